@@ -1,0 +1,10 @@
+/** @type {import('next').NextConfig} */
+const config = {
+  agentRules: false,
+  poweredByHeader: false,
+  images: { unoptimized: true },
+  // `npm run check` runs tsc; a second run would only slow the first start.
+  typescript: { ignoreBuildErrors: true },
+};
+
+export default config;

@@ -1,0 +1,17 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  resolve: { alias: { '@': import.meta.dirname } },
+  test: {
+    globalSetup: './test/support/global-setup.ts',
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    // Much of the suite waits on PostgreSQL or on a relay, so more files than cores can run at once.
+    maxWorkers: 3,
+    expect: { poll: { timeout: 30_000, interval: 50 } },
+    projects: [
+      { extends: true, test: { name: 'main', exclude: ['node_modules', '.next', 'e2e', 'test/broker'] } },
+      { extends: true, test: { name: 'broker', include: ['test/broker/*.test.ts'] } },
+    ],
+  },
+});
