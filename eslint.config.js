@@ -13,7 +13,9 @@ function layer(files, allowed, bannedPackages = []) {
   const patterns = [
     { regex: `^@/(${banned.join('|')})(/|$)`, message },
     { regex: '^\\.\\./', message: 'Import from another folder by its @/ path.' },
-    ...(bannedPackages.length > 0 ? [{ group: bannedPackages, message: 'SQL belongs in outbox/, db/ or core/.' }] : []),
+    ...(bannedPackages.length > 0
+      ? [{ group: bannedPackages, message: 'SQL belongs in outbox/, db/ or core/.' }]
+      : []),
   ];
   return { files: [files], ignores: tests, rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
@@ -31,7 +33,10 @@ export default defineConfig(
       '@typescript-eslint/no-floating-promises': ['error', { checkThenables: true }],
       '@typescript-eslint/no-misused-promises': 'error',
       '@typescript-eslint/no-non-null-assertion': 'error',
-      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
     },
   },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },

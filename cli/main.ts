@@ -1,0 +1,34 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { loggableError } from '@/core/loggable-error';
+import { addAuditCommands } from './commands/audit';
+import { addDemoCommand } from './commands/demo';
+import { addDoctorCommand } from './commands/doctor';
+import { addInitCommand } from './commands/init';
+import { addServeCommand } from './commands/serve';
+import { addStatusCommand } from './commands/status';
+import { addTokenCommands } from './commands/token';
+import { addUserCommands } from './commands/user';
+import { addCommonOptions } from './options';
+
+const program = addCommonOptions(new Command('outbox-console'))
+  .description('See why a PostgreSQL outbox is stuck, and repair it safely.')
+  .configureHelp({ showGlobalOptions: true });
+
+addDemoCommand(program);
+addServeCommand(program);
+addInitCommand(program);
+addDoctorCommand(program);
+addStatusCommand(program);
+addUserCommands(program);
+addTokenCommands(program);
+addAuditCommands(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(loggableError(error).message);
+  process.exitCode = 1;
+}
+// Next keeps timers of its own, so the process would not end by itself.
+process.stdout.write('', () => process.exit());

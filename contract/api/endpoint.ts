@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import type { Role } from '@/contract/roles';
+
+export const apiPrefix = '/api/v1';
+
+/** Declared once: the handler, the client and the role test all derive from it. */
+export interface Endpoint<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
+  method: 'GET' | 'POST' | 'DELETE';
+  /** Under `apiPrefix`. `{name}` takes the input field of that name. */
+  path: string;
+  /** The least role that may call it. */
+  access: Role | 'public';
+  summary: string;
+  /** Path parameters, together with the query of a GET or the JSON body of anything else. */
+  input: Input;
+  output: Output;
+}
+
+export type InputOf<E extends Endpoint> = z.input<E['input']>;
+export type ParsedInputOf<E extends Endpoint> = z.output<E['input']>;
+export type OutputOf<E extends Endpoint> = z.output<E['output']>;
+
+export function endpoint<Input extends z.ZodObject, Output extends z.ZodType>(
+  declaration: Endpoint<Input, Output>,
+): Endpoint<Input, Output> {
+  return declaration;
+}
+
+/** The output of an endpoint that answers with a file instead of JSON. */
+export interface Download {
+  filename: string;
+  contentType: string;
+  chunks: AsyncIterable<string | Uint8Array> | Iterable<string | Uint8Array>;
+}
+export const download = z.custom<Download>().meta({ download: true });
+
+export function isDownloadEndpoint({ output }: Endpoint): boolean {
+  return output.meta()?.download === true;
+}
+
+/** PostgreSQL cannot hold or compare a NUL. */
+export const text = z.string().refine((value) => !value.includes('\0'), 'must not hold a NUL character');
+
+export const reason = text.trim().min(1, 'say why').max(2000);
+
+export const paging = {
+  limit: z.coerce.number<number>().int().min(1).max(1000).default(50),
+  cursor: text.max(4000).optional(),
+};
+
+export function pageOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ items: z.ZodArray<Item>; nextCursor: z.ZodNullable<z.ZodString> }> {
+  return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+}
+
+/** The path, query and body that carry an input. */
+export function requestOf<E extends Endpoint>(target: E, input: InputOf<E>): { url: string; body?: string } {
+  const rest = new Map(Object.entries(input).filter(([, value]) => value !== undefined));
+  const path = target.path.replace(/\{(\w+)\}/g, (_, name: string) => {
+    const value = String(rest.get(name));
+    rest.delete(name);
+    return encodeURIComponent(value);
+  });
+  if (target.method !== 'GET')
+    return { url: apiPrefix + path, body: JSON.stringify(Object.fromEntries(rest)) };
+  const query = new URLSearchParams([...rest].map(([name, value]) => [name, String(value)])).toString();
+  return { url: apiPrefix + path + (query && `?${query}`) };
+}

@@ -1,0 +1,19 @@
+import { accessEndpoints } from './access';
+import { auditEndpoints } from './audit';
+import { demoEndpoints } from './demo';
+import { doctorEndpoints } from './doctor';
+import { healthEndpoints } from './health';
+import { messageEndpoints } from './messages';
+import { operationEndpoints } from './operations';
+import { retentionEndpoints } from './retention';
+
+export const endpoints = {
+  ...healthEndpoints,
+  ...messageEndpoints,
+  ...operationEndpoints,
+  ...retentionEndpoints,
+  ...doctorEndpoints,
+  ...auditEndpoints,
+  ...accessEndpoints,
+  ...demoEndpoints,
+};

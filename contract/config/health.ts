@@ -1,0 +1,2 @@
+/** How a source is sampled, and when a finding is raised. */
+export const healthSettings = {};

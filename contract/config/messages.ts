@@ -1,0 +1,2 @@
+/** How a source's messages are shown. */
+export const messageSettings = {};

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { duration } from '@/contract/duration';
+import { count, positiveCount, sqlFragment } from './values';
+
+/** Splits `column = expression`. */
+export const assignmentPattern = /^("(?:[^"]|"")+"|[^\s="]+)\s*=\s*(\S[\s\S]*)$/;
+
+const assignment = sqlFragment.regex(assignmentPattern, 'expected column = expression');
+const assignments = z.union([assignment.transform((one) => [one]), z.array(assignment).min(1)], {
+  error: 'expected a list of column = expression',
+});
+
+/** The new row takes each column that both tables have, unless `values` or `omit` names it. */
+const insertion = {
+  /** Default: the source's table. */
+  into: sqlFragment.optional(),
+  /** Expressions over the original row. */
+  values: assignments.default([]),
+  /** Columns left to their defaults. */
+  omit: z.array(z.string()).default([]),
+};
+
+const actionFields = {
+  set: assignments.optional(),
+  move: z.strictObject(insertion).optional(),
+  /** `set` touches the original, so that a crashed batch can be told from one that never ran. */
+  copy: z.strictObject({ ...insertion, set: assignments }).optional(),
+  /** An expression that is evaluated once for each row, such as the library's own function. */
+  call: sqlFragment.optional(),
+};
+
+export const actionNames = ['set', 'move', 'copy', 'call'] as const;
+const oneAction = 'expected exactly one of set, move, copy and call';
+
+function hasOneAction(settings: Partial<Record<(typeof actionNames)[number], unknown>>): boolean {
+  return actionNames.filter((name) => settings[name] !== undefined).length === 1;
+}
+
+const action = z.strictObject(actionFields).refine(hasOneAction, oneAction);
+export type ActionSettings = z.infer<typeof action>;
+
+/** An action of its own for one state, or the reason why that state's rows cannot be replayed. */
+const stateAction = z.union([action, z.strictObject({ unavailable: z.string() })], {
+  error: `${oneAction}, or { unavailable: the reason }`,
+});
+
+const replay = z
+  .strictObject({
+    ...actionFields,
+    from: z
+      .strictObject({ sent: stateAction, inFlight: stateAction, retrying: stateAction })
+      .partial()
+      .default({}),
+    /** Sent with each batch, to wake a relay that listens. */
+    notify: z.strictObject({ channel: z.string(), payload: z.string().default('') }).optional(),
+  })
+  .refine(hasOneAction, oneAction);
+
+/** How rows are repaired. An approval is bound to these settings, as to the mapping. */
+export const repairSettings = { replay: replay.optional(), discard: action.optional() };
+
+export const approvalSettings = z.strictObject({
+  /** People, other than the requester, who must agree. */
+  approvers: count.default(1),
+  /** Rows that may be replayed with no approval, by everyone together, within `window`. */
+  waiveUpTo: count.default(0),
+  window: duration.prefault('1h'),
+  /** How long a dry run can be submitted, and a request approved. */
+  expiry: duration.prefault('4h'),
+});
+
+export const paceSettings = z.strictObject({
+  rowsPerSecond: positiveCount.nullable().default(500),
+  /** Rows sent ahead of a replay of more than `canaryAbove` rows. */
+  canary: count.default(20),
+  canaryAbove: count.default(1000),
+  canaryTimeout: duration.prefault('2m'),
+  /** A replay pauses itself when more than this share of its rows has died again. */
+  maxDeadShare: z.number().min(0).max(1).default(0.2),
+  /** A replay waits while the backlog is above this. */
+  backlogCeiling: positiveCount.optional(),
+});

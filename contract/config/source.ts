@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { healthSettings } from './health';
+import { mappingSettings } from './mapping';
+import { messageSettings } from './messages';
+import { approvalSettings, paceSettings, repairSettings } from './repairs';
+import { retentionSettings } from './retention';
+import { flag, postgresUrl } from './values';
+
+const sentences = z.array(z.string()).default([]);
+
+/** A source once its preset, if it names one, has been applied. */
+export const sourceSettings = z.strictObject({
+  url: postgresUrl,
+  writable: flag.default(false),
+  preset: z.string().optional(),
+  with: z.record(z.string(), z.unknown()).optional(),
+  ...mappingSettings,
+  ...repairSettings,
+  ...healthSettings,
+  ...messageSettings,
+  approval: approvalSettings.prefault({}),
+  pace: paceSettings.prefault({}),
+  retention: retentionSettings.optional(),
+  /** What the mapping takes for granted or leaves open; shown on the source's page. */
+  assumptions: sentences,
+  /** Shown in each dry run of that kind. */
+  warnings: z.strictObject({ replay: sentences, discard: sentences, purge: sentences }).prefault({}),
+  /** Why a state, a column or a kind of operation is not mapped, by its name; shown in its place. */
+  unavailable: z.record(z.string(), z.string()).default({}),
+});
+export type SourceSettings = z.infer<typeof sourceSettings>;
+
+export const sourceName = z
+  .string()
+  .regex(
+    /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u,
+    'expected a name of letters, digits, dots, dashes and underscores',
+  );

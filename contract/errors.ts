@@ -1,0 +1,39 @@
+import { z } from 'zod';
+
+export const errorStatuses = {
+  'invalid-input': 400,
+  'not-signed-in': 401,
+  forbidden: 403,
+  'own-request': 403,
+  'not-found': 404,
+  conflict: 409,
+  'wrong-status': 409,
+  'too-large': 413,
+  'not-supported': 422,
+  'too-many-requests': 429,
+  internal: 500,
+  'source-failed': 502,
+  'store-unavailable': 503,
+  'source-timeout': 504,
+} as const;
+
+export type ErrorCode = keyof typeof errorStatuses;
+
+export const errorBody = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+
+/** An error whose message is written for the person who caused it, and is safe to show to them. */
+export class ConsoleError extends Error {
+  readonly isConsoleError = true;
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The launcher and Next each load their own copy of the class, so `instanceof` cannot be used. */
+export function isConsoleError(error: unknown): error is ConsoleError {
+  return error instanceof Error && 'isConsoleError' in error;
+}

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+
+export const quality = z.enum(['exact', 'atLeast', 'estimate', 'unknown']);
+export type Quality = z.infer<typeof quality>;
+
+export const figure = z.object({
+  value: z.number().nullable(),
+  quality,
+  /** When it was read. */
+  at: z.string().optional(),
+  /** Why it is not exact. */
+  reason: z.string().optional(),
+});
+export type Figure = z.infer<typeof figure>;
+
+export function unknownFigure(reason: string): Figure {
+  return { value: null, quality: 'unknown', reason };
+}

@@ -1,0 +1,167 @@
+import { z } from 'zod';
+import { text } from './api/endpoint';
+import { durationText } from './duration';
+import { quality } from './figure';
+import { state, type State } from './states';
+
+export const operationKinds = ['replay', 'discard', 'purge', 'restore', 'recall'] as const;
+export const operationKind = z.enum(operationKinds);
+export type OperationKind = z.infer<typeof operationKind>;
+
+export const operationStatus = z.enum([
+  'previewing',
+  'previewed',
+  'awaitingApproval',
+  'running',
+  'paused',
+  'completed',
+  'rejected',
+  'expired',
+  'cancelled',
+  'failed',
+]);
+export type OperationStatus = z.infer<typeof operationStatus>;
+
+/** Every part that is given must hold. */
+export const selection = z.strictObject({
+  /** Default: dead, or sent for a purge. */
+  state: state.optional(),
+  ids: z.array(text).min(1).max(10_000).optional(),
+  q: text.optional(),
+  cause: text.optional(),
+  olderThan: durationText.optional(),
+  /** The operation that a restore or a recall undoes. */
+  operation: z.uuid().optional(),
+  /** Leaves out rows whose aggregate has a newer event that is already sent. */
+  leaveOutOvertaken: z.boolean().optional(),
+});
+export type Selection = z.infer<typeof selection>;
+
+export const counts = z.object({
+  selected: z.number(),
+  applied: z.number(),
+  skipped: z.number(),
+  unknown: z.number(),
+});
+export type Counts = z.infer<typeof counts>;
+
+const tally = z.array(z.object({ label: z.string(), count: z.number() }));
+export type Tally = z.infer<typeof tally>;
+
+export const previewWarning = z.object({
+  code: z.enum([
+    'overtaken',
+    'replayed-before',
+    'in-other-operation',
+    'relay-not-running',
+    'triggers',
+    'missing-privileges',
+    'duplicates',
+    'no-archive',
+    'publishes-again',
+    'mapping',
+  ]),
+  message: z.string(),
+  count: z.number().optional(),
+});
+export type PreviewWarning = z.infer<typeof previewWarning>;
+
+const sample = z.object({
+  id: z.string(),
+  type: z.string().nullable(),
+  /** One line on what happens to the row, such as "Deleted, with a copy in the archive". */
+  effect: z.string(),
+  changes: z.array(
+    z.object({ column: z.string(), before: z.string().nullable(), after: z.string().nullable() }),
+  ),
+});
+export type Sample = z.infer<typeof sample>;
+
+export const preview = z.object({
+  at: z.string(),
+  /** Of `counts.selected`. */
+  quality,
+  /** The absolute time that `olderThan` came to. */
+  cutoff: z.string().nullable(),
+  oldest: z.string().nullable(),
+  newest: z.string().nullable(),
+  byType: tally,
+  byCause: tally,
+  byAge: tally,
+  /** Rows that were asked for and are not selected, by reason. */
+  leftOut: tally,
+  samples: z.array(sample),
+  /** The statements that each batch runs. */
+  sql: z.array(z.string()),
+  warnings: z.array(previewWarning),
+  /** What a submit uses when it names no pace. */
+  suggestedPace: z.object({ rowsPerSecond: z.number().nullable(), canary: z.number() }),
+  /** At the suggested pace. */
+  expectedSeconds: z.number(),
+  expectedWalBytes: z.number().nullable(),
+  expectedArchiveBytes: z.number().nullable(),
+});
+export type Preview = z.infer<typeof preview>;
+
+const signature = z.object({ by: z.string(), at: z.string(), reason: z.string().nullable() });
+export type Signature = z.infer<typeof signature>;
+
+export const operationSummary = z.object({
+  id: z.string(),
+  source: z.string(),
+  kind: operationKind,
+  /** The state of the selected rows. */
+  state,
+  status: operationStatus,
+  /** Why it is paused, waiting, failed or over early. */
+  statusReason: z.string().nullable(),
+  counts,
+  select: selection,
+  requestedBy: z.string(),
+  reason: z.string().nullable(),
+  createdAt: z.string(),
+  submittedAt: z.string().nullable(),
+  startedAt: z.string().nullable(),
+  finishedAt: z.string().nullable(),
+  expiresAt: z.string().nullable(),
+  approvals: z.array(signature),
+  approvalsNeeded: z.number(),
+  brokenGlass: signature.extend({ review: signature.nullable() }).nullable(),
+});
+export type OperationSummary = z.infer<typeof operationSummary>;
+
+export const decisions = [
+  'submit',
+  'approve',
+  'reject',
+  'breakGlass',
+  'review',
+  'pause',
+  'resume',
+  'pace',
+  'cancel',
+] as const;
+export type Decision = (typeof decisions)[number];
+
+export const operation = operationSummary.extend({
+  preview: preview.nullable(),
+  archive: z.boolean(),
+  rowsPerSecond: z.number().nullable(),
+  canary: z.number(),
+  /** The decisions that its status allows, each with the reason why the caller may not take it, or null. */
+  decisions: z.partialRecord(z.enum(decisions), z.string().nullable()),
+  /** How it can be undone; `unavailable` is the reason why it cannot be now. */
+  undo: z.object({ kind: z.enum(['restore', 'recall']), unavailable: z.string().nullable() }).nullable(),
+});
+export type Operation = z.infer<typeof operation>;
+
+const replayVerbs: Partial<Record<State, string>> = {
+  inFlight: 'Release',
+  retrying: 'Retry now',
+  sent: 'Resend',
+};
+
+/** What the button that starts it says. */
+export function operationVerb(kind: OperationKind, from: State): string {
+  return (kind === 'replay' && replayVerbs[from]) || kind.charAt(0).toUpperCase() + kind.slice(1);
+}

@@ -1,0 +1,17 @@
+import { randomUUID } from 'node:crypto';
+import { hashPassword } from 'better-auth/crypto';
+import { and, eq } from 'drizzle-orm';
+import type { Context } from '@/core/context';
+import { accounts, sessions } from '@/db/schema/access';
+
+const providerId = 'credential';
+
+/** Also ends the user's sessions, which whoever knew the old password may hold. */
+export async function setPassword({ store }: Context, userId: string, password: string): Promise<void> {
+  const hash = await hashPassword(password);
+  await store.delete(sessions).where(eq(sessions.userId, userId));
+  await store.delete(accounts).where(and(eq(accounts.userId, userId), eq(accounts.providerId, providerId)));
+  await store
+    .insert(accounts)
+    .values({ id: randomUUID(), userId, accountId: userId, providerId, password: hash });
+}

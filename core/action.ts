@@ -1,0 +1,44 @@
+import type { Endpoint, InputOf, OutputOf, ParsedInputOf } from '@/contract/api/endpoint';
+import { ConsoleError, isConsoleError } from '@/contract/errors';
+import { includesRole } from '@/contract/roles';
+import { recordRefusal } from '@/core/audit/record-refusal';
+import type { Context } from './context';
+
+export interface Action<E extends Endpoint, C extends Context = Context> {
+  (context: C, input: InputOf<E>): Promise<OutputOf<E>>;
+  endpoint: E;
+}
+
+function authorize({ actor }: Context, { access }: Endpoint): void {
+  if (access === 'public' || actor.type === 'system') return;
+  if (actor.type === 'nobody') throw new ConsoleError('not-signed-in', 'Sign in, or send a token.');
+  if (!includesRole(actor.role, access)) {
+    throw new ConsoleError('forbidden', `This takes the ${access} role; yours is ${actor.role}.`);
+  }
+}
+
+function parse<E extends Endpoint>(endpoint: E, input: unknown): ParsedInputOf<E> {
+  const parsed = endpoint.input.safeParse(input);
+  if (parsed.success) return parsed.data as ParsedInputOf<E>;
+  const problems = parsed.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
+  throw new ConsoleError('invalid-input', problems.join('; '));
+}
+
+/** Whoever calls an action, over HTTP or not, is authorized first, has their input parsed, and their refusal audited. */
+export function defineAction<E extends Endpoint, C extends Context = Context>(
+  endpoint: E,
+  perform: (context: C, input: ParsedInputOf<E>) => Promise<OutputOf<E>>,
+): Action<E, C> {
+  async function action(context: C, input: InputOf<E>): Promise<OutputOf<E>> {
+    try {
+      authorize(context, endpoint);
+      return await perform(context, parse(endpoint, input));
+    } catch (error) {
+      if (isConsoleError(error)) await recordRefusal(context, endpoint, input, error);
+      throw error;
+    }
+  }
+  return Object.assign(action, { endpoint });
+}

@@ -1,0 +1,18 @@
+import { isNull } from 'drizzle-orm';
+import { ConsoleError } from '@/contract/errors';
+import type { Context } from '@/core/context';
+import { auditHead } from '@/db/schema/audit';
+import { keyedHash } from './chain';
+
+/** Stops a process whose entries would never verify beside those already in the store. */
+export async function checkSecret({ store, secret }: Context): Promise<void> {
+  const secretFingerprint = keyedHash(secret, 'fingerprint').slice(0, 16);
+  await store.update(auditHead).set({ secretFingerprint }).where(isNull(auditHead.secretFingerprint));
+  const [head] = await store.select().from(auditHead);
+  if (head && head.secretFingerprint !== secretFingerprint) {
+    throw new ConsoleError(
+      'conflict',
+      "This store's audit log is signed with another secret. Use the same `secret`, or the same --data-dir, as the process that set it up.",
+    );
+  }
+}

@@ -1,0 +1,41 @@
+import { actorName, type Context, inTransaction } from '@/core/context';
+import { auditEntries, auditHead } from '@/db/schema/audit';
+import { linkAfter, macOf } from './chain';
+
+export interface AuditEvent {
+  /** Subject, a dot, and what happened to it. */
+  action: `${string}.${string}`;
+  source?: string | null;
+  operation?: string | null;
+  reason?: string | null;
+  /** Counts, ids and settings. Never a payload, an error text or any other value from a user's row. */
+  detail?: Record<string, unknown>;
+}
+
+// The signature must cover the text as PostgreSQL will store it.
+const storable = (text: string): string => Buffer.from(text).toString().replaceAll('\0', '');
+
+/** Call it last in the transaction of the thing recorded: it holds the lock that orders all audit writers. */
+export async function recordAudit(context: Context, event: AuditEvent): Promise<void> {
+  const { actor, secret } = context;
+  const [head] = await context.store.select().from(auditHead).for('update');
+  if (!head) throw new Error('The audit chain has no head.');
+  const entry = {
+    sequence: head.sequence + 1,
+    at: context.now(),
+    actor: storable(actorName(actor)),
+    action: event.action,
+    source: event.source ?? null,
+    operation: event.operation?.toLowerCase() ?? null,
+    reason: event.reason ? storable(event.reason) : null,
+    detail: JSON.stringify({ ...event.detail, via: actor.type === 'user' ? actor.via : undefined }),
+  };
+  const mac = macOf(secret, head.link, entry);
+  await context.store.insert(auditEntries).values({ ...entry, mac });
+  await context.store.update(auditHead).set({ sequence: entry.sequence, link: linkAfter(secret, mac) });
+}
+
+/** For an event that changes nothing else in the store. */
+export function recordAuditAlone(context: Context, event: AuditEvent): Promise<void> {
+  return inTransaction(context, (transaction) => recordAudit(transaction, event));
+}

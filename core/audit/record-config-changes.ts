@@ -1,0 +1,48 @@
+import { sql } from 'drizzle-orm';
+import { type Context, inTransaction } from '@/core/context';
+import { settingHashes } from '@/db/schema/audit';
+import { keyedHash } from './chain';
+import { recordAudit } from './record-audit';
+
+type Hashes = Record<string, string>;
+
+function hashesOf(secret: string, settings: object): Hashes {
+  return Object.fromEntries(
+    Object.entries(settings).map(([name, value]) => [name, keyedHash(secret, 'setting', value)]),
+  );
+}
+
+/** Audits how the config differs from the one last started. It names the settings, never their values. */
+export function recordConfigChanges(outer: Context): Promise<void> {
+  const { sources, store: _store, secret: _secret, ...general } = outer.config;
+  const current = new Map(
+    Object.entries({ '': general, ...sources }).map(([source, settings]) => [
+      source,
+      hashesOf(outer.secret, settings),
+    ]),
+  );
+  return inTransaction(outer, async (context) => {
+    await context.store.execute(sql`lock table ${settingHashes} in exclusive mode`);
+    const stored = await context.store.delete(settingHashes).returning();
+    const previous = new Map(stored.map(({ source, hashes }) => [source, hashes]));
+    await context.store
+      .insert(settingHashes)
+      .values([...current].map(([source, hashes]) => ({ source, hashes })));
+
+    for (const source of new Set([...previous.keys(), ...current.keys()])) {
+      const [before, after] = [previous.get(source), current.get(source)];
+      const settings = Object.keys({ ...before, ...after }).filter(
+        (name) => before?.[name] !== after?.[name],
+      );
+      if (before && after && settings.length > 0) {
+        await recordAudit(context, {
+          action: 'config.changed',
+          source: source || null,
+          detail: { settings },
+        });
+      } else if (source && !(before && after)) {
+        await recordAudit(context, { action: after ? 'config.sourceAdded' : 'config.sourceRemoved', source });
+      }
+    }
+  });
+}

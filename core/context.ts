@@ -1,0 +1,59 @@
+import type { Logger } from 'pino';
+import type { Config } from '@/contract/config/config';
+import { ConsoleError } from '@/contract/errors';
+import type { Role } from '@/contract/roles';
+import type { Store } from '@/db/store';
+import type { Source } from '@/outbox/source';
+
+export interface UserActor {
+  type: 'user';
+  id: string;
+  email: string;
+  /** For a token, the lesser of its own role and its owner's. */
+  role: Role;
+  via: 'session' | 'token';
+}
+
+export type Actor = UserActor | { type: 'system'; part: string } | { type: 'nobody' };
+
+export interface Context {
+  config: Config;
+  store: Store;
+  sources: ReadonlyMap<string, Source>;
+  /** Signs cookies and the audit chain. It is never written to the store. */
+  secret: string;
+  /** Where people open the console, with no trailing slash. */
+  publicUrl: string;
+  /** Names this process in leases. */
+  replica: string;
+  log: Logger;
+  now(): Date;
+  actor: Actor;
+}
+
+export function actorName(actor: Actor): string {
+  return actor.type === 'user' ? actor.email : actor.type === 'system' ? `system:${actor.part}` : 'nobody';
+}
+
+export function asSystem<C extends Context>(context: C, part: string): C {
+  return { ...context, actor: { type: 'system', part } };
+}
+
+/** Runs `work` with a context whose store is one transaction, so that a change and its audit entry commit together. */
+export function inTransaction<C extends Context, T>(
+  context: C,
+  work: (context: C) => Promise<T>,
+): Promise<T> {
+  return context.store.transaction((store) => work({ ...context, store }));
+}
+
+export function requireSource(context: Context, name: string): Source {
+  const source = context.sources.get(name);
+  if (!source) throw new ConsoleError('not-found', `There is no source named ${name}.`);
+  return source;
+}
+
+export function requireUser({ actor }: Context): UserActor {
+  if (actor.type !== 'user') throw new ConsoleError('forbidden', 'Only a person can do this.');
+  return actor;
+}

@@ -1,0 +1,124 @@
+import {
+  bigint,
+  boolean,
+  doublePrecision,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  text,
+  uuid,
+} from 'drizzle-orm/pg-core';
+import type { OperationKind, OperationStatus, Preview, Selection, Signature } from '@/contract/operation';
+import type { State } from '@/contract/states';
+import { bytea, instant } from '@/db/columns';
+
+export type StoredSignature = Signature & { userId: string };
+
+/** What a purge of sent rows is bound to, in place of a frozen set. */
+export interface Sweep {
+  /** The id of the last row that the dry run counted: nothing beyond it is deleted. */
+  lastId: string;
+  /** The id up to which the table has been swept. */
+  cursor: string | null;
+}
+
+export const operations = pgTable(
+  'operations',
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    /** Orders operations, and keeps the keys of their many rows small. */
+    number: integer().generatedAlwaysAsIdentity().notNull().unique(),
+    source: text().notNull(),
+    kind: text().$type<OperationKind>().notNull(),
+    state: text().$type<State>().notNull(),
+    selection: jsonb().$type<Selection>().notNull(),
+    archive: boolean().notNull(),
+    mappingHash: text().notNull(),
+    status: text().$type<OperationStatus>().notNull(),
+    statusReason: text(),
+    preview: jsonb().$type<Preview>(),
+    sweep: jsonb().$type<Sweep>(),
+    selected: bigint({ mode: 'number' }).notNull().default(0),
+    applied: bigint({ mode: 'number' }).notNull().default(0),
+    skipped: bigint({ mode: 'number' }).notNull().default(0),
+    unknown: bigint({ mode: 'number' }).notNull().default(0),
+    /** Null when a retention policy started it. */
+    requesterId: text(),
+    requestedBy: text().notNull(),
+    reason: text(),
+    approvals: jsonb().$type<StoredSignature[]>().notNull().default([]),
+    approvalsNeeded: integer().notNull(),
+    /** It ran under the source's allowance for small replays, and counts against it. */
+    waived: boolean().notNull().default(false),
+    brokenGlass: jsonb().$type<StoredSignature>(),
+    review: jsonb().$type<StoredSignature>(),
+    rowsPerSecond: doublePrecision(),
+    approvedRowsPerSecond: doublePrecision(),
+    canary: integer().notNull().default(0),
+    /** Rows up to this position no longer count when the replay decides whether to pause itself. */
+    acceptedThrough: integer().notNull().default(0),
+    /** The runner has work here: a dry run, a run, or a last batch to settle after an early end. */
+    needsRunner: boolean().notNull().default(true),
+    createdAt: instant().notNull(),
+    submittedAt: instant(),
+    startedAt: instant(),
+    finishedAt: instant(),
+    expiresAt: instant(),
+  },
+  (table) => [
+    index().on(table.source, table.number),
+    index().on(table.status),
+    index().on(table.needsRunner),
+  ],
+);
+
+export type RowStatus = 'waiting' | 'applied' | 'skipped' | 'unknown';
+
+/** The frozen selection. It has no foreign key, whose check for each row would double a dry run's time. */
+export const operationRows = pgTable(
+  'operation_rows',
+  {
+    operationNumber: integer().notNull(),
+    /** From 1, in the order in which the rows are changed. */
+    position: integer().notNull(),
+    id: text().notNull(),
+    /** The row's `xmin` in the dry run. Null binds it to its key and state alone. */
+    version: text(),
+    status: text().$type<RowStatus>().notNull().default('waiting'),
+    skipReason: text(),
+    /** The id of the row that a move or a copy inserted. */
+    newId: text(),
+  },
+  (table) => [primaryKey({ columns: [table.operationNumber, table.position] }), index().on(table.id)],
+);
+
+export type BatchStatus = 'unconfirmed' | 'applied' | 'unknown';
+
+/** Committed before the source commits. A batch that turns out not to have committed is deleted. */
+export const batches = pgTable(
+  'batches',
+  {
+    id: bigint({ mode: 'number' }).primaryKey().generatedAlwaysAsIdentity(),
+    operationId: uuid()
+      .notNull()
+      .references(() => operations.id),
+    status: text().$type<BatchStatus>().notNull(),
+    rowCount: integer().notNull(),
+    /** Gzipped JSON: the keys, and their old and new `xmin`s. */
+    record: bytea().notNull(),
+    createdAt: instant().notNull(),
+  },
+  (table) => [index().on(table.operationId, table.id)],
+);
+
+/** A batch's before-images, which are also the archive: gzipped NDJSON, a line for each row. */
+export const archiveChunks = pgTable('archive_chunks', {
+  batchId: bigint({ mode: 'number' })
+    .primaryKey()
+    .references(() => batches.id, { onDelete: 'cascade' }),
+  sha256: text().notNull(),
+  bytes: integer().notNull(),
+  data: bytea().notNull(),
+});

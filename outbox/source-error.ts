@@ -1,0 +1,34 @@
+import { ConsoleError, isConsoleError } from '@/contract/errors';
+
+export const sqlStates = {
+  lockNotAvailable: '55P03',
+  queryCanceled: '57014',
+  insufficientPrivilege: '42501',
+} as const;
+
+/** A failure of a source. `sqlState` is absent where no statement failed, as when it cannot be reached. */
+export class SourceError extends ConsoleError {
+  constructor(
+    message: string,
+    readonly sqlState?: string,
+  ) {
+    const timedOut = sqlState === sqlStates.queryCanceled || sqlState === sqlStates.lockNotAvailable;
+    super(timedOut ? 'source-timeout' : 'source-failed', message);
+  }
+}
+
+export function isSourceError(error: unknown): error is SourceError {
+  return isConsoleError(error) && 'sqlState' in error;
+}
+
+/** Whether the connection failed, rather than a statement or the mapping. */
+export function isConnectionFailure({ sqlState }: SourceError): boolean {
+  return sqlState === undefined || /^(08|25P03|28|3D|53300|57P)/.test(sqlState);
+}
+
+/** Keeps the driver's message alone: its detail and its parameters can hold users' rows. */
+export function toSourceError(error: unknown): SourceError {
+  const { name, message, code } = error as NodeJS.ErrnoException;
+  if (name === 'PostgresError') return new SourceError(message, code);
+  return new SourceError(`The connection to the database failed: ${message || code}`);
+}

@@ -1,0 +1,42 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { TimeColumn } from '@/contract/config/mapping';
+import { fragment } from './sql';
+
+/** A mapped time. Filter and sort on `stored`, as it is, so that the owner's indexes match. */
+export interface TimeExpression {
+  stored: SQL;
+  /** Turns a stored value, by default the row's own, into a timestamptz. Not for a WHERE clause. */
+  toInstant(stored?: SQL): SQL;
+  /** Turns a timestamptz into a value that `stored` can be compared with. */
+  fromInstant(instant: SQL): SQL;
+}
+
+const unitsPerSecond = { s: '1', ms: '1000', us: '1000000' };
+
+export function timeExpression(column: TimeColumn): TimeExpression {
+  if (typeof column === 'string') {
+    const stored = fragment(column);
+    return {
+      stored,
+      toInstant: (value = stored) => sql`(${value})::timestamptz`,
+      fromInstant: (instant) => instant,
+    };
+  }
+  const stored = fragment(column.column);
+  const units = sql.raw(unitsPerSecond[column.epoch]);
+  return {
+    stored,
+    toInstant: (value = stored) => sql`to_timestamp((${value})::numeric / ${units})`,
+    fromInstant: (instant) => sql`floor(extract(epoch from ${instant}) * ${units})::bigint`,
+  };
+}
+
+/** A timestamptz as ISO 8601 in UTC with microseconds, or `infinity` or `-infinity`. */
+export function isoText(instant: SQL): SQL {
+  return sql`coalesce(to_char(${instant} at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'), ${instant}::text)`;
+}
+
+/** A row's mapped time as `isoText`, or null where it is not mapped. */
+export function timeText(time: TimeExpression | undefined): SQL {
+  return time ? isoText(time.toInstant()) : sql`null::text`;
+}

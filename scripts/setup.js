@@ -1,0 +1,15 @@
+// Runs the named set-up steps, and skips those that are done. Plain JavaScript: it runs before any package is installed.
+import { build } from './setup/build.js';
+import { installPackages } from './setup/packages.js';
+import { installProgram } from './setup/programs.js';
+
+try {
+  for (const step of process.argv.slice(2)) {
+    if (step === 'packages') installPackages();
+    else if (step === 'build') await build();
+    else installProgram(step);
+  }
+} catch (error) {
+  console.error(error instanceof Error ? error.message : error);
+  process.exit(1);
+}

@@ -1,0 +1,22 @@
+import { asSystem, type Context } from '@/core/context';
+import { runSamplers } from '@/core/health/run-samplers';
+import { releaseLeases } from '@/core/leases';
+
+/** Each runs until its signal fires, and then finishes what it has in hand. */
+const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<void>> = {
+  sampler: runSamplers,
+};
+
+/** Returns the function that stops them. */
+export function startBackground(context: Context): () => Promise<void> {
+  const stopping = new AbortController();
+  const running = Object.entries(loops).map(([part, loop]) =>
+    loop({ ...asSystem(context, part), log: context.log.child({ part }) }, stopping.signal),
+  );
+  return async () => {
+    stopping.abort();
+    await Promise.all(running);
+    // If the store is down, they lapse by themselves.
+    await releaseLeases(context).catch(() => undefined);
+  };
+}

@@ -1,0 +1,30 @@
+import { ConsoleError } from '@/contract/errors';
+import { identifyToken, identifyUser } from '@/core/access/identify';
+import type { Actor } from '@/core/context';
+import type { Runtime } from '@/server/runtime';
+
+/** A page on another site can make a browser send our cookie, but cannot forge these headers. */
+function refuseCrossSite({ method, headers }: Request, publicUrl: string): void {
+  if (method === 'GET' || method === 'HEAD') return;
+  const origin = headers.get('origin');
+  const ownOrigins = [
+    new URL(publicUrl).origin,
+    `http://${headers.get('host')}`,
+    `https://${headers.get('host')}`,
+  ];
+  const sameOrigin = origin === null ? !headers.has('cookie') : ownOrigins.includes(origin);
+  if (!sameOrigin) {
+    throw new ConsoleError(
+      'forbidden',
+      "A change must come from the console's own pages, or carry a token. Behind a proxy, set `publicUrl`.",
+    );
+  }
+}
+
+export async function identifyCaller({ context, auth }: Runtime, request: Request): Promise<Actor> {
+  const token = /^Bearer\s+(\S+)$/i.exec(request.headers.get('authorization') ?? '')?.[1];
+  if (token) return identifyToken(context, token);
+  refuseCrossSite(request, context.publicUrl);
+  const session = await auth.api.getSession({ headers: request.headers });
+  return session ? identifyUser(context, session.user.id) : { type: 'nobody' };
+}

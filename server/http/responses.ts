@@ -1,0 +1,26 @@
+import { Readable } from 'node:stream';
+import type { Logger } from 'pino';
+import type { Download } from '@/contract/api/endpoint';
+import { ConsoleError, errorStatuses, isConsoleError } from '@/contract/errors';
+import { loggableError } from '@/core/loggable-error';
+
+export function downloadResponse({ filename, contentType, chunks }: Download, headers: Headers): Response {
+  headers.set('content-type', contentType);
+  headers.set('content-disposition', `attachment; filename="${filename.replace(/[^\w.-]+/g, '_')}"`);
+  const bytes = Readable.from(chunks, { objectMode: false });
+  return new Response(Readable.toWeb(bytes) as ReadableStream, { headers });
+}
+
+function explain(error: unknown, log: Logger): ConsoleError {
+  if (isConsoleError(error)) return error;
+  const loggable = loggableError(error);
+  log.error({ error: loggable }, 'A request failed');
+  return /^(ECONN|ENOENT|CONNECT|57P)/.test(loggable.code ?? '')
+    ? new ConsoleError('store-unavailable', "The console's own store cannot be reached.")
+    : new ConsoleError('internal', "Something went wrong in the console. The process's log has the cause.");
+}
+
+export function errorResponse(error: unknown, log: Logger, headers: Headers): Response {
+  const { code, message } = explain(error, log);
+  return Response.json({ error: { code, message } }, { status: errorStatuses[code], headers });
+}

@@ -1,0 +1,74 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { destination, pino } from 'pino';
+import type { Config } from '@/contract/config/config';
+import { newSecret } from '@/core/access/secrets';
+import type { Context } from '@/core/context';
+import { openPrivatePostgres } from '@/db/private-postgres/private-postgres';
+import { openStore } from '@/db/store';
+import { openSource, type Source } from '@/outbox/source';
+
+export interface Place {
+  dataDir: string;
+  host: string;
+  port: number;
+}
+
+export interface OpenContext {
+  context: Context;
+  close(): Promise<void>;
+}
+
+function secretIn(dataDir: string): string {
+  const file = path.join(dataDir, 'secret');
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  if (!existsSync(file)) writeFileSync(file, newSecret(), { mode: 0o600, flag: 'wx', flush: true });
+  return readFileSync(file, 'utf8').trim();
+}
+
+function listeningUrl({ host, port }: Place): string {
+  const reachable = host === '0.0.0.0' || host === '::' ? 'localhost' : host;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
+}
+
+export function openSources(config: Config): Map<string, Source> {
+  return new Map(
+    Object.entries(config.sources).map(([name, settings]) => [name, openSource(name, settings)]),
+  );
+}
+
+export async function closeSources(sources: ReadonlyMap<string, Source>): Promise<void> {
+  await Promise.all([...sources.values()].map((source) => source.connection.close()));
+}
+
+async function openStoreOf(config: Config, dataDir: string): ReturnType<typeof openStore> {
+  if (config.store) return openStore(config.store, config.takeoverAfter);
+  const postgres = await openPrivatePostgres(dataDir);
+  try {
+    const { store, close } = await openStore(await postgres.database('outbox_console'), config.takeoverAfter);
+    return { store, close: () => close().finally(() => postgres.release()) };
+  } catch (error) {
+    await postgres.release();
+    throw error;
+  }
+}
+
+/** Opens and migrates the store. `part` names the process in the audit log. */
+export async function openContext(config: Config, place: Place, part: string): Promise<OpenContext> {
+  const secret = config.secret ?? secretIn(place.dataDir);
+  const { store, close } = await openStoreOf(config, place.dataDir);
+  const sources = openSources(config);
+  const context: Context = {
+    config,
+    store,
+    sources,
+    secret,
+    publicUrl: (config.publicUrl ?? listeningUrl(place)).replace(/\/+$/, ''),
+    replica: crypto.randomUUID(),
+    // Standard output is for what a command prints.
+    log: pino({ level: process.env.LOG_LEVEL ?? 'info' }, destination({ dest: 2, sync: true })),
+    now: () => new Date(),
+    actor: { type: 'system', part },
+  };
+  return { context, close: () => closeSources(sources).finally(close) };
+}

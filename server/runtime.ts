@@ -1,0 +1,31 @@
+import type { Role } from '@/contract/roles';
+import type { Context } from '@/core/context';
+import type { Store } from '@/db/store';
+import type { Auth } from './sign-in/auth';
+
+/** What only `outbox-console demo` provides. */
+export interface DemoRuntime {
+  accounts: { role: Role; email: string; password: string }[];
+}
+
+/** What the launcher hands to the routes. */
+export interface Runtime {
+  context: Context;
+  auth: Auth;
+  /** better-auth on a transaction, so that a session and its audit entry commit together. */
+  authOn(store: Store): Auth;
+  demo?: DemoRuntime;
+}
+
+// Next gives the routes their own copy of every module, so the one shared place is the global object.
+const shared = globalThis as { outboxConsole?: Runtime };
+
+export function setRuntime(runtime: Runtime): void {
+  shared.outboxConsole = runtime;
+}
+
+export function getRuntime(): Runtime {
+  if (!shared.outboxConsole)
+    throw new Error('Start the console with `outbox-console serve`, not with `next start`.');
+  return shared.outboxConsole;
+}

@@ -1,0 +1,31 @@
+import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import postgres from 'postgres';
+
+export const uniqueName = (prefix) => `${prefix}_${randomBytes(5).toString('hex')}`;
+
+export const fixture = (name) => readFileSync(new URL(`../fixtures/${name}`, import.meta.url), 'utf8');
+
+/** A new database, with `ddl` run in it. `sql` is a superuser's connection, which closes itself when idle. */
+export async function createDatabase(ddl = '', serverUrl = process.env.TEST_POSTGRES_URL) {
+  const name = uniqueName('test');
+  const server = postgres(serverUrl, { max: 1 });
+  await server`create database ${server(name)}`;
+  await server.end();
+  const url = Object.assign(new URL(serverUrl), { pathname: `/${name}` }).href;
+  const sql = postgres(url, { idle_timeout: 1, onnotice: () => {} });
+  if (ddl) await sql.unsafe(ddl);
+  return {
+    name,
+    url,
+    sql,
+    /** The URL of a new role with nothing but these grants, such as `select on outbox`. */
+    async roleUrl(...grants) {
+      const role = uniqueName('role');
+      await sql.unsafe(
+        [`create role ${role} login`, ...grants.map((grant) => `grant ${grant} to ${role}`)].join(';'),
+      );
+      return Object.assign(new URL(url), { username: role }).href;
+    },
+  };
+}
