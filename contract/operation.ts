@@ -59,6 +59,8 @@ export const previewWarning = z.object({
     'duplicates',
     'no-archive',
     'publishes-again',
+    'estimate',
+    'held',
     'mapping',
   ]),
   message: z.string(),
@@ -94,6 +96,8 @@ export const preview = z.object({
   /** The statements that each batch runs. */
   sql: z.array(z.string()),
   warnings: z.array(previewWarning),
+  /** Steps for the table's owner, which the console never takes itself. */
+  advice: z.array(z.object({ title: z.string(), text: z.string(), sql: z.string().nullable() })),
   /** What a submit uses when it names no pace. */
   suggestedPace: z.object({ rowsPerSecond: z.number().nullable(), canary: z.number() }),
   /** At the suggested pace. */

@@ -11,6 +11,8 @@ export interface UserActor {
   email: string;
   /** For a token, the lesser of its own role and its owner's. */
   role: Role;
+  /** The sources that the role is limited to. Default: all. */
+  sources?: string[];
   via: 'session' | 'token';
 }
 

@@ -1,1 +1,152 @@
-export const retentionEndpoints = {};
+import { z } from 'zod';
+import { figure } from '@/contract/figure';
+import { operationSummary } from '@/contract/operation';
+import { state } from '@/contract/states';
+import { download, endpoint, pageOf, paging, reason, text } from './endpoint';
+
+const time = z.iso.datetime({ offset: true });
+
+/** Every part that is given must match. The range is on `createdAt`: from is included, to is not. */
+const holdFilter = z.object({
+  aggregate: text.min(1).nullable().default(null),
+  type: text.min(1).nullable().default(null),
+  from: time.nullable().default(null),
+  to: time.nullable().default(null),
+});
+export type HoldFilter = z.infer<typeof holdFilter>;
+
+const hold = holdFilter.extend({
+  id: z.string(),
+  source: z.string(),
+  reason: z.string(),
+  placedBy: z.string(),
+  placedAt: z.string(),
+});
+export type Hold = z.infer<typeof hold>;
+
+const policy = z.object({
+  /** Names this very policy; an edit changes it. */
+  hash: z.string(),
+  /** The policy in words. */
+  sentences: z.array(z.string()),
+  status: z.enum(['awaitingApproval', 'active', 'runAwaitingApproval', 'failing', 'overdue']),
+  /** What is wrong, unless it is active. */
+  problem: z.string().nullable(),
+  approval: z.object({ by: z.string(), at: z.string(), mostRows: z.number() }).nullable(),
+  /** Why the caller cannot approve it now; null if they can. */
+  approveUnavailable: z.string().nullable(),
+  nextRuns: z.array(z.string()),
+});
+export type Policy = z.infer<typeof policy>;
+
+const retention = z.object({
+  source: z.string(),
+  policy: policy.nullable(),
+  /** The latest purges, by policy or by hand. */
+  runs: z.array(operationSummary),
+  holds: z.array(hold),
+});
+export type Retention = z.infer<typeof retention>;
+
+const forecast = z.object({
+  /** The run that it is for. */
+  runAt: z.string(),
+  items: z.array(z.object({ state, rows: figure })),
+});
+export type Forecast = z.infer<typeof forecast>;
+
+const archive = z.object({
+  operation: operationSummary,
+  rows: z.number(),
+  bytes: z.number(),
+  expiresAt: z.string().nullable(),
+});
+export type Archive = z.infer<typeof archive>;
+
+const archivedMessage = z.object({
+  operation: z.string(),
+  archivedAt: z.string(),
+  id: z.string(),
+  type: z.string().nullable(),
+  aggregate: z.string().nullable(),
+  createdAt: z.string().nullable(),
+  /** Each column's stored text, masked, and cut short if it is long. */
+  row: z.record(z.string(), z.string().nullable()),
+});
+export type ArchivedMessage = z.infer<typeof archivedMessage>;
+
+const name = text;
+
+export const retentionEndpoints = {
+  listRetention: endpoint({
+    method: 'GET',
+    path: '/retention',
+    access: 'viewer',
+    summary: "Each source's policy, latest purges and holds",
+    input: z.object({}),
+    output: z.object({ items: z.array(retention) }),
+  }),
+  getForecast: endpoint({
+    method: 'GET',
+    path: '/sources/{name}/retention/forecast',
+    access: 'viewer',
+    summary: "What the policy's next run would delete, of the rows that are there now",
+    input: z.object({ name }),
+    output: forecast,
+  }),
+  approvePolicy: endpoint({
+    method: 'POST',
+    path: '/sources/{name}/retention/approve',
+    access: 'approver',
+    summary: 'Approve the policy with this hash, so that it runs on its schedule',
+    input: z.strictObject({ name, hash: text, reason: reason.optional() }),
+    output: retention,
+  }),
+  placeHold: endpoint({
+    method: 'POST',
+    path: '/sources/{name}/holds',
+    access: 'operator',
+    summary: 'Keep the matching rows, and their archives, from every purge',
+    input: z.strictObject({ name, ...holdFilter.shape, reason }),
+    output: hold,
+  }),
+  liftHold: endpoint({
+    method: 'POST',
+    path: '/sources/{name}/holds/{id}/lift',
+    access: 'approver',
+    summary: 'Lift a hold',
+    input: z.strictObject({ name, id: z.uuid(), reason }),
+    output: z.object({}),
+  }),
+  listArchives: endpoint({
+    method: 'GET',
+    path: '/sources/{name}/archives',
+    access: 'viewer',
+    summary: 'The purges and discards whose rows can be restored, newest first',
+    input: z.object({
+      name,
+      limit: paging.limit,
+      cursor: z
+        .string()
+        .regex(/^\d{1,9}$/, 'is not a cursor of this list')
+        .optional(),
+    }),
+    output: pageOf(archive),
+  }),
+  findArchived: endpoint({
+    method: 'GET',
+    path: '/sources/{name}/archives/messages',
+    access: 'viewer',
+    summary: 'Archived messages with this id, message id or aggregate, newest first',
+    input: z.object({ name, find: text.trim().min(1), limit: paging.limit }),
+    output: z.object({ items: z.array(archivedMessage), more: z.boolean() }),
+  }),
+  downloadArchive: endpoint({
+    method: 'GET',
+    path: '/operations/{id}/archive',
+    access: 'operator',
+    summary: "An operation's before-images as NDJSON, masked",
+    input: z.object({ id: z.uuid() }),
+    output: download,
+  }),
+};

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { duration, second } from '@/contract/duration';
+import { archiveSettings } from './retention';
 import { sourceName, sourceSettings } from './source';
 import { postgresUrl } from './values';
 
@@ -10,6 +11,8 @@ export const configSchema = z.strictObject({
   publicUrl: z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' }).optional(),
   /** How long a silent replica keeps its work before another takes it over. */
   takeoverAfter: duration.refine((value) => value >= second, 'expected at least 1s').prefault('12s'),
+  /** Where before-images are kept. Default: in the store. */
+  archive: archiveSettings.optional(),
   sources: z.record(sourceName, sourceSettings, { error: 'expected a map from names to sources' }),
 });
 export type Config = z.infer<typeof configSchema>;

@@ -1,10 +1,39 @@
 import { z } from 'zod';
 import { duration } from '@/contract/duration';
-import { timeZone } from './values';
+import { flag, positiveCount, timeZone } from './values';
+
+const clockTime = '([01]\\d|2[0-3]):[0-5]\\d';
 
 export const retentionSettings = z.strictObject({
+  /** How long sent rows are kept. */
   keep: duration,
+  /** The same for sent rows of these types. */
+  byType: z.record(z.string(), duration).default({}),
+  /** Discarded and dead rows stay, unless they are named here. They are always archived. */
+  keepDiscarded: duration.optional(),
+  keepDead: duration.optional(),
+  archive: flag.default(true),
+  /** How long archives and before-images are kept. Default: for ever. */
+  keepArchive: duration.optional(),
   cron: z.string().default('0 3 * * *'),
   timezone: timeZone.default('UTC'),
+  /** The time of day outside which a run rests. */
+  window: z
+    .string()
+    .regex(new RegExp(`^${clockTime} ?- ?${clockTime}$`), 'expected two times of day, such as 22:00-06:00')
+    .optional(),
+  /** A larger run waits for a person. Default: set when the policy is approved. */
+  mostRows: positiveCount.optional(),
 });
 export type RetentionSettings = z.infer<typeof retentionSettings>;
+
+export const archiveSettings = z.strictObject({
+  s3: z.strictObject({
+    /** The bucket's address, with a prefix if wanted: https://s3.eu-west-1.amazonaws.com/bucket/prefix */
+    url: z.url({ protocol: /^https?$/, error: "expected the bucket's http:// or https:// address" }),
+    region: z.string().default('us-east-1'),
+    accessKeyId: z.string(),
+    secretAccessKey: z.string(),
+  }),
+});
+export type BucketSettings = z.infer<typeof archiveSettings>['s3'];

@@ -1,0 +1,32 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { TableReference } from '@/contract/footprint';
+import { describeTable, type Table } from '@/outbox/catalog';
+import type { Transaction } from '@/outbox/connection';
+import { hasIdIn, idOf } from '@/outbox/keys';
+
+export function describeReference(transaction: Transaction, { name, key }: TableReference): Promise<Table> {
+  return describeTable(transaction, name, key);
+}
+
+/** One value for each of these rows that exists, by id. */
+export async function readByIds<Value>(
+  transaction: Transaction,
+  table: Table,
+  ids: string[],
+  value: SQL,
+): Promise<Map<string, Value>> {
+  if (ids.length === 0) return new Map();
+  const rows = await transaction.rows<{ _oc_id: string; _oc_value: Value }>(
+    sql`select ${idOf(table)} as _oc_id, ${value} as _oc_value from ${table.sql} where ${hasIdIn(table, ids)}`,
+  );
+  return new Map(rows.map((row) => [row._oc_id, row._oc_value]));
+}
+
+/** The `xmin` of each of these rows that exists. */
+export function readVersions(
+  transaction: Transaction,
+  table: Table,
+  ids: string[],
+): Promise<Map<string, string>> {
+  return readByIds(transaction, table, ids, sql`xmin::text`);
+}

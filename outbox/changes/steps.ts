@@ -1,0 +1,180 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { Image } from '@/contract/footprint';
+import type { Column, Table } from '@/outbox/catalog';
+import type { Transaction } from '@/outbox/connection';
+import type { Scope } from '@/outbox/mapping';
+import { SourceError } from '@/outbox/source-error';
+import { readByIds, readVersions } from './locate-rows';
+import type { Assignment } from './plan-change';
+import { guardOf, insertStatement, rowTexts, takeStatement, type Taking, type Target } from './statements';
+
+/** A row as it was, with what it can be found and held by. One line of the archive. */
+export interface BeforeImage {
+  id: string;
+  messageId: string | null;
+  aggregate: string | null;
+  type: string | null;
+  createdAt: string | null;
+  row: Image;
+}
+
+export interface TakenRow {
+  id: string;
+  version: string;
+  before: BeforeImage | null;
+  /** The texts of `Steps.values`. */
+  values: (string | null)[];
+}
+
+export interface RowVersion {
+  id: string;
+  version: string;
+}
+
+/** The evidence by which a batch is settled. A null version means that the row did not exist. */
+export interface ChangedRow {
+  id: string;
+  oldVersion: string | null;
+  newVersion: string | null;
+  inserted?: RowVersion;
+}
+
+export interface BatchResult {
+  changed: ChangedRow[];
+  beforeImages: BeforeImage[];
+  skipped: { id: string; reason: string }[];
+  /** To be tried again later. */
+  locked: string[];
+}
+
+/** Every change is these steps: take the rows, perhaps alter them, perhaps insert others in their place. */
+export interface Steps {
+  scope: Scope;
+  taking: Taking;
+  keepsImages: boolean;
+  values: Assignment[];
+  alter?(rows: TakenRow[]): Promise<unknown>;
+  insert?(rows: TakenRow[]): Promise<RowVersion[]>;
+}
+
+export const skipReasons = {
+  gone: 'No longer in the table',
+  changed: 'Changed since the dry run',
+  vetoed: 'Left as it was by a trigger or a function',
+};
+
+type Texts = Record<string, string | null> & { _oc_id: string; _oc_version: string };
+
+export function beforeImageOf({ columns }: Table, texts: Texts): BeforeImage {
+  return {
+    id: texts._oc_id,
+    messageId: texts._oc_message ?? null,
+    aggregate: texts._oc_aggregate ?? null,
+    type: texts._oc_type ?? null,
+    createdAt: texts._oc_created ?? null,
+    row: Object.fromEntries(columns.map(({ name }, index) => [name, texts[`_oc_c${index}`] ?? null])),
+  };
+}
+
+export function takeStatementOf({ scope, taking, keepsImages, values }: Steps, guard: SQL): SQL {
+  return takeStatement(scope.table, taking, guard, keepsImages ? rowTexts(scope, values) : []);
+}
+
+export async function takeRows(transaction: Transaction, steps: Steps, guard: SQL): Promise<TakenRow[]> {
+  const rows = await transaction.rows<Texts>(takeStatementOf(steps, guard));
+  return rows.map((texts) => ({
+    id: texts._oc_id,
+    version: texts._oc_version,
+    before: steps.keepsImages ? beforeImageOf(steps.scope.table, texts) : null,
+    values: steps.values.map((_, index) => texts[`_oc_v${index}`] ?? null),
+  }));
+}
+
+/** Fails, and so rolls the batch back, unless every row went in. */
+export async function insertRows(
+  transaction: Transaction,
+  table: Table,
+  columns: Column[],
+  rows: (string | null)[][],
+): Promise<RowVersion[]> {
+  const ids = (await transaction.rows<{ id: string }>(insertStatement(table, columns, rows))).map(
+    ({ id }) => id,
+  );
+  // Read apart from the insert, which cannot return `xmin` on a partitioned table.
+  const versions = await readVersions(transaction, table, ids);
+  if (versions.size !== rows.length)
+    throw new SourceError(`A trigger or a rule kept the new row out of ${table.name}.`, '23000');
+  return ids.map((id) => ({ id, version: versions.get(id) ?? '' }));
+}
+
+/** Only rows that are gone or have a new `xmin` count, since a trigger or a function can leave some alone. */
+export async function finishRows(
+  transaction: Transaction,
+  steps: Steps,
+  taken: TakenRow[],
+): Promise<Omit<BatchResult, 'locked'>> {
+  if (taken.length > 0) await steps.alter?.(taken);
+  const versions = await readVersions(
+    transaction,
+    steps.scope.table,
+    taken.map(({ id }) => id),
+  );
+  const changed = taken.filter(({ id, version }) => versions.get(id) !== version);
+  const inserted = changed.length > 0 ? await steps.insert?.(changed) : undefined;
+  return {
+    changed: changed.map(({ id, version }, index) => ({
+      id,
+      oldVersion: version,
+      newVersion: versions.get(id) ?? null,
+      inserted: inserted?.[index],
+    })),
+    beforeImages: changed.flatMap(({ before }) => before ?? []),
+    skipped: taken
+      .filter(({ id, version }) => versions.get(id) === version)
+      .map(({ id }) => ({ id, reason: skipReasons.vetoed })),
+  };
+}
+
+/** Applies the steps to those frozen rows that are still as they were, and accounts for each of the others. */
+export async function applySteps(
+  transaction: Transaction,
+  steps: Steps,
+  targets: (Target & { aggregate: string | null })[],
+): Promise<BatchResult> {
+  const { scope } = steps;
+  const taken = new Map(
+    (await takeRows(transaction, steps, guardOf(scope, targets))).map((row) => [row.id, row]),
+  );
+  const missed = targets.filter(({ id }) => !taken.has(id));
+  const stillMatches = await readByIds<boolean>(
+    transaction,
+    scope.table,
+    missed.map(({ id }) => id),
+    sql`${guardOf(scope, missed)} is true`,
+  );
+
+  const ready: TakenRow[] = [];
+  const locked: string[] = [];
+  const skipped: BatchResult['skipped'] = [];
+  const heldUp = new Set<string | null>();
+  for (const { id, aggregate } of targets) {
+    const row = taken.get(id);
+    const isLocked = stillMatches.get(id) === true && steps.taking === 'skipLocked';
+    // A row must not overtake a locked one of its aggregate.
+    if (isLocked || (row && heldUp.has(aggregate))) {
+      locked.push(id);
+      if (aggregate !== null) heldUp.add(aggregate);
+    } else if (row) ready.push(row);
+    else
+      skipped.push({
+        id,
+        reason: !stillMatches.has(id)
+          ? skipReasons.gone
+          : stillMatches.get(id)
+            ? skipReasons.vetoed
+            : skipReasons.changed,
+      });
+  }
+  const finished = await finishRows(transaction, steps, ready);
+  return { ...finished, skipped: [...skipped, ...finished.skipped], locked };
+}

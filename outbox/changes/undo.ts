@@ -1,0 +1,198 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { Footprint, Image } from '@/contract/footprint';
+import type { Column, Table } from '@/outbox/catalog';
+import type { Transaction } from '@/outbox/connection';
+import type { Scope } from '@/outbox/mapping';
+import { SourceError } from '@/outbox/source-error';
+import { describeReference, readVersions } from './locate-rows';
+import { referenceTo, refuseCascades, requireWritableTable } from './plan-change';
+import type { Privilege } from './privileges';
+import { guardOf, insertStatement, revertStatement, type Target } from './statements';
+import {
+  applySteps,
+  type BatchResult,
+  type ChangedRow,
+  insertRows,
+  type Steps,
+  type TakenRow,
+  takeRows,
+  takeStatementOf,
+} from './steps';
+
+/** The reverse of an earlier operation's change. */
+export interface Undo {
+  original: Footprint;
+  /** Where the before-images go back to. */
+  home: Table;
+  /** Where the earlier operation left the rows. */
+  current: Table;
+}
+
+/** What an earlier batch recorded of a row. */
+export interface Origin extends ChangedRow {
+  image: Image;
+}
+
+export async function planUndo(transaction: Transaction, original: Footprint): Promise<Undo> {
+  const home = await describeReference(transaction, original.table);
+  const current = original.into ? await describeReference(transaction, original.into) : home;
+  [home, current].forEach(requireWritableTable);
+  if (original.into) await refuseCascades(transaction, current);
+  return { original, home, current };
+}
+
+/** The row that an earlier change left behind, which an undo must find untouched. */
+export function leftBehind({ id, newVersion, inserted }: ChangedRow): Target {
+  return inserted ?? { id, version: newVersion };
+}
+
+const reinserts = ({ original }: Undo): boolean => original.action === 'delete' || original.action === 'move';
+const wholeTable = (table: Table): Scope => ({ table, predicate: sql`true`, columns: {} });
+
+/** A column that the table has gained since takes its default; a generated one is computed again. */
+function restorable({ columns }: Table, image?: Image): Column[] {
+  return columns.filter(({ name, generated }) => !generated && (!image || Object.hasOwn(image, name)));
+}
+
+/** A function may have set any column, so there the rows themselves say which. */
+function revertedColumns({ original, home }: Undo, pairs: [Image, Image | undefined][]): Column[] {
+  return restorable(home, pairs[0]?.[0]).filter(({ name }) =>
+    original.action === 'call'
+      ? pairs.some(([before, now]) => before[name] !== now?.[name])
+      : original.columns.includes(name),
+  );
+}
+
+const textsOf = (columns: Column[], image: Image): (string | null)[] =>
+  columns.map(({ name }) => image[name] ?? null);
+
+function reinsert(
+  transaction: Transaction,
+  { home }: Undo,
+  origins: Origin[],
+): ReturnType<typeof insertRows> {
+  const columns = restorable(home, origins[0]?.image);
+  return insertRows(
+    transaction,
+    home,
+    columns,
+    origins.map(({ image }) => textsOf(columns, image)),
+  );
+}
+
+async function revert(
+  transaction: Transaction,
+  undo: Undo,
+  origins: Origin[],
+  rows: TakenRow[],
+): Promise<void> {
+  const columns = revertedColumns(
+    undo,
+    origins.map(({ image }, index) => [image, rows[index]?.before?.row]),
+  );
+  const values = origins.map(({ id, image }) => ({ id, texts: textsOf(columns, image) }));
+  if (columns.length > 0) await transaction.rows(revertStatement(undo.home, columns, values));
+}
+
+/** Takes back the mark on the originals of withdrawn copies. Without its original, a copy is the only one left. */
+async function revertOriginals(
+  transaction: Transaction,
+  undo: Undo,
+  origins: Origin[],
+): ReturnType<typeof insertRows> {
+  const scope = wholeTable(undo.home);
+  const guard = guardOf(
+    scope,
+    origins.map(({ id, newVersion }) => ({ id, version: newVersion })),
+  );
+  const originals = await takeRows(
+    transaction,
+    { scope, taking: 'waitForLock', keepsImages: false, values: [] },
+    guard,
+  );
+  if (originals.length !== origins.length)
+    throw new SourceError('The original has changed or is gone, so its copy stays.', '23000');
+  await revert(transaction, undo, origins, []);
+  const versions = await readVersions(
+    transaction,
+    undo.home,
+    origins.map(({ id }) => id),
+  );
+  return origins.map(({ id }) => ({ id, version: versions.get(id) ?? '' }));
+}
+
+async function restoreDeleted(transaction: Transaction, undo: Undo, origins: Origin[]): Promise<BatchResult> {
+  const existing = await readVersions(
+    transaction,
+    undo.home,
+    origins.map(({ id }) => id),
+  );
+  const absent = origins.filter(({ id }) => !existing.has(id));
+  const inserted = absent.length > 0 ? await reinsert(transaction, undo, absent) : [];
+  return {
+    changed: absent.map(({ id }, index) => ({
+      id,
+      oldVersion: null,
+      newVersion: null,
+      inserted: inserted[index],
+    })),
+    beforeImages: [],
+    skipped: [...existing.keys()].map((id) => ({ id, reason: 'A row with this key exists again' })),
+    locked: [],
+  };
+}
+
+function takingSteps({ original, current }: Undo): Steps {
+  return {
+    scope: wholeTable(current),
+    taking: original.into ? 'delete' : 'skipLocked',
+    keepsImages: true,
+    values: [],
+  };
+}
+
+export function applyUndo(transaction: Transaction, undo: Undo, origins: Origin[]): Promise<BatchResult> {
+  const { action } = undo.original;
+  if (action === 'delete') return restoreDeleted(transaction, undo, origins);
+  const byId = new Map(origins.map((origin) => [leftBehind(origin).id, origin]));
+  const originsOf = (rows: TakenRow[]): Origin[] => rows.flatMap(({ id }) => byId.get(id) ?? []);
+  const putBack = action === 'move' ? reinsert : revertOriginals;
+  const steps: Steps = undo.original.into
+    ? { ...takingSteps(undo), insert: (rows) => putBack(transaction, undo, originsOf(rows)) }
+    : { ...takingSteps(undo), alter: (rows) => revert(transaction, undo, originsOf(rows), rows) };
+  return applySteps(
+    transaction,
+    steps,
+    origins.map((origin) => ({ ...leftBehind(origin), aggregate: null })),
+  );
+}
+
+export function undoFootprint(undo: Undo): Footprint {
+  const into = reinserts(undo) || undo.original.into ? referenceTo(undo.home) : null;
+  return { action: 'undo', table: referenceTo(undo.current), into, columns: [] };
+}
+
+function shownColumns({ original, home }: Undo): Column[] {
+  return restorable(home).filter(({ name }) => original.action === 'call' || original.columns.includes(name));
+}
+
+/** The statements of a batch, for no rows. */
+export function undoStatements(undo: Undo): SQL[] {
+  const steps = takingSteps(undo);
+  const take = undo.original.action === 'delete' ? [] : [takeStatementOf(steps, guardOf(steps.scope, []))];
+  const { home } = undo;
+  return [
+    ...take,
+    reinserts(undo)
+      ? insertStatement(home, restorable(home), [])
+      : revertStatement(home, shownColumns(undo), []),
+  ];
+}
+
+export function undoPrivileges(undo: Undo): Privilege[] {
+  const { home, current, original } = undo;
+  const putBack: Privilege = reinserts(undo)
+    ? { table: home, name: 'INSERT' }
+    : { table: home, name: 'UPDATE', columns: shownColumns(undo) };
+  return original.into ? [putBack, { table: current, name: 'DELETE' }] : [putBack];
+}

@@ -1,0 +1,101 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { Transaction } from '@/outbox/connection';
+import { idOf, keyColumns } from '@/outbox/keys';
+import type { Mapping, Scope, StateScope } from '@/outbox/mapping';
+import { errorTextOf } from '@/outbox/messages/error-text';
+import { allOf, asText, commaList } from '@/outbox/sql';
+import { timeText } from '@/outbox/time';
+import { type Exclusion, exclusionOf } from './conditions';
+
+export interface Candidate {
+  id: string;
+  version: string | null;
+  type: string | null;
+  aggregate: string | null;
+  createdAt: string | null;
+  error: string | null;
+  /** Why it is not selected after all. */
+  leftOut: string | null;
+}
+
+const longestLabel = 200;
+
+function aggregateOf({ columns: { aggregate, aggregateType } }: Scope): SQL {
+  return aggregate && aggregateType
+    ? sql`coalesce(${aggregateType}::text, '') || ' ' || ${aggregate}::text`
+    : asText(aggregate);
+}
+
+export function typeLabel({ columns }: Scope): SQL {
+  return sql`left(${asText(columns.type)}, ${sql.raw(String(longestLabel))})`;
+}
+
+/** The rows that meet a condition, in an order that keeps each aggregate's own. */
+export async function* readCandidates(
+  transaction: Transaction,
+  scope: StateScope,
+  condition: SQL,
+  exclusions: Exclusion[],
+): AsyncIterable<Candidate[]> {
+  const { table, columns, state } = scope;
+  // The relay keeps rewriting the rows that it works on.
+  const version =
+    state === 'pending' || state === 'retrying' || state === 'inFlight' ? sql`null::text` : sql`xmin::text`;
+  const error = state === 'dead' || state === 'retrying' ? errorTextOf(scope) : sql`null::text`;
+  const values = {
+    id: idOf(table),
+    version,
+    type: typeLabel(scope),
+    aggregate: aggregateOf(scope),
+    createdAt: timeText(columns.createdAt),
+    error,
+    leftOut: exclusionOf(exclusions),
+  };
+  const order = [columns.sequence, columns.createdAt?.stored, keyColumns(table)].filter(
+    (part) => part !== undefined,
+  );
+  // Prefixed, or ORDER BY would take our text for the owner's column of the same name.
+  const selected = commaList(
+    Object.entries(values).map(([name, value]) => sql`${value} as ${sql.raw(`"_oc_${name}"`)}`),
+  );
+  const query = sql`select ${selected} from ${table.sql} where ${allOf(scope.predicate, condition)} order by ${commaList(order)}`;
+  for await (const page of transaction.pages<{ [Name in keyof Candidate as `_oc_${Name}`]: Candidate[Name] }>(
+    query,
+    5000,
+  )) {
+    yield page.map((row) => ({
+      id: row._oc_id,
+      version: row._oc_version,
+      type: row._oc_type,
+      aggregate: row._oc_aggregate,
+      createdAt: row._oc_createdAt,
+      error: row._oc_error,
+      leftOut: row._oc_leftOut,
+    }));
+  }
+}
+
+/** The ids of rows whose aggregate has a newer event that is sent. Undefined where the mapping cannot tell. */
+export async function readOvertaken(
+  transaction: Transaction,
+  { states: { sent } }: Mapping,
+  scope: StateScope,
+  condition: SQL,
+): Promise<Set<string> | undefined> {
+  if (!sent?.columns.aggregate || !scope.columns.aggregate) return undefined;
+  const bySequence = sent.columns.sequence && scope.columns.sequence;
+  const [ownOrder, sentOrder] = [scope, sent].map(({ columns }) =>
+    bySequence ? columns.sequence : columns.createdAt?.toInstant(),
+  );
+  if (!ownOrder || !sentOrder) return undefined;
+  const typed = sent.columns.aggregateType && scope.columns.aggregateType;
+  const [ownType, sentType] = [scope, sent].map(({ columns }) => asText(typed && columns.aggregateType));
+  const rows = await transaction.rows<{ id: string }>(sql`
+    select _oc_id as id
+    from (select ${idOf(scope.table)} as _oc_id, ${scope.columns.aggregate} as _oc_aggregate, ${ownType} as _oc_type, ${ownOrder} as _oc_order
+            from ${scope.table.sql} where ${allOf(scope.predicate, condition)}) _oc_selected
+    where exists (
+      select from ${sent.table.sql}
+      where ${sent.predicate} and ${sent.columns.aggregate} = _oc_aggregate and ${sentType} is not distinct from _oc_type and ${sentOrder} > _oc_order)`);
+  return new Set(rows.map(({ id }) => id));
+}

@@ -1,0 +1,82 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { Table } from '@/outbox/catalog';
+import { readByIds } from '@/outbox/changes/locate-rows';
+import type { Assignment, Change } from '@/outbox/changes/plan-change';
+import type { Transaction } from '@/outbox/connection';
+import { idOf } from '@/outbox/keys';
+import { familyOf } from '@/outbox/side-effects';
+import { isConnectionFailure, isSourceError } from '@/outbox/source-error';
+import { commaList } from '@/outbox/sql';
+
+/** Enough of a value to judge it by; a payload can be many megabytes. */
+export const longestSampleText = 2000;
+const cut = (text: SQL): SQL => sql`left(${text}::text, ${sql.raw(String(longestSampleText))})`;
+
+export interface RowText {
+  id: string;
+  /** By column name, each cut short. */
+  texts: Record<string, string | null>;
+}
+
+export async function readRowTexts(
+  transaction: Transaction,
+  table: Table,
+  condition: SQL,
+  limit: number,
+): Promise<RowText[]> {
+  const rows = await transaction.rows<{ _oc_id: string; _oc_texts: (string | null)[] }>(sql`
+    select ${idOf(table)} as _oc_id, to_json(array[${commaList(table.columns.map((column) => cut(column.sql)))}]) as _oc_texts
+    from ${table.sql} where ${condition} limit ${limit}`);
+  return rows.map((row) => ({
+    id: row._oc_id,
+    texts: Object.fromEntries(table.columns.map(({ name }, index) => [name, row._oc_texts[index] ?? null])),
+  }));
+}
+
+/** Undefined for what only a write can tell, such as DEFAULT or nextval(). */
+async function evaluate(
+  transaction: Transaction,
+  table: Table,
+  ids: string[],
+  { column, expression }: Assignment,
+): Promise<Map<string, string | null> | undefined> {
+  try {
+    return await transaction.savepoint(() =>
+      readByIds(transaction, table, ids, cut(sql`${expression}::${sql.raw(column.type)}`)),
+    );
+  } catch (error) {
+    if (isSourceError(error) && !isConnectionFailure(error)) return undefined;
+    throw error;
+  }
+}
+
+/** What each column that a change writes would become, worked out by reading alone. */
+export async function readNewValues(
+  transaction: Transaction,
+  { scope, assignments, insertion }: Change,
+  ids: string[],
+): Promise<{ column: string; values?: Map<string, string | null> }[]> {
+  const given = insertion?.values.filter(({ column, expression }) => expression !== column.sql);
+  const columns = [];
+  for (const assignment of given ?? assignments) {
+    columns.push({
+      column: assignment.column.name,
+      values: await evaluate(transaction, scope.table, ids, assignment),
+    });
+  }
+  return columns;
+}
+
+export interface TableSize {
+  pages: number;
+  /** The planner's estimate; 0 before the first ANALYZE. */
+  rows: number;
+}
+
+export async function readTableSize(transaction: Transaction, table: Table): Promise<TableSize> {
+  const [size] = await transaction.rows<TableSize>(sql`
+    select coalesce(sum(pg_relation_size(oid)) / current_setting('block_size')::int, 0)::float8 as pages,
+      coalesce(sum(greatest(reltuples, 0)), 0)::float8 as rows
+    from pg_class where oid in ${familyOf(table)} and relkind = 'r'`);
+  return size ?? { pages: 0, rows: 0 };
+}

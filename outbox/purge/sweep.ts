@@ -1,0 +1,97 @@
+import { type SQL, sql } from 'drizzle-orm';
+import { ConsoleError } from '@/contract/errors';
+import type { Table } from '@/outbox/catalog';
+import { type BatchResult, finishRows, type Steps, takeRows } from '@/outbox/changes/steps';
+import type { Transaction } from '@/outbox/connection';
+import { typeLabel } from '@/outbox/dry-run/candidates';
+import { ageTime, type Exclusion, exclusionOf, isOlderThan } from '@/outbox/dry-run/conditions';
+import { idOf, keyColumns, keyValues } from '@/outbox/keys';
+import type { StateScope } from '@/outbox/mapping';
+import { allOf, anyOf, commaList, isNotTrue } from '@/outbox/sql';
+import { isoText } from '@/outbox/time';
+
+export interface Cutoffs {
+  cutoff: string;
+  /** Types that have a cut-off of their own. */
+  typeCutoffs: Record<string, string>;
+}
+
+export interface SweepGroup {
+  type: string | null;
+  leftOut: string | null;
+  count: number;
+  oldest: string;
+  newest: string;
+}
+
+export function isPastCutoffs(scope: StateScope, { cutoff, typeCutoffs }: Cutoffs): SQL {
+  const own = Object.entries(typeCutoffs);
+  if (own.length === 0) return isOlderThan(scope, cutoff);
+  const { type } = scope.columns;
+  if (!type)
+    throw new ConsoleError('not-supported', '`retention.byType` needs `columns.type` in the mapping.');
+  const isType = (name: string): SQL => sql`${type}::text = ${name}::text`;
+  return anyOf(
+    allOf(isNotTrue(anyOf(...own.map(([name]) => isType(name)))), isOlderThan(scope, cutoff)),
+    ...own.map(([name, instant]) => allOf(isType(name), isOlderThan(scope, instant))),
+  );
+}
+
+/** Counts by type, over the whole table or over `percent` of its pages. */
+export function countSweep(
+  transaction: Transaction,
+  scope: StateScope,
+  condition: SQL,
+  exclusions: Exclusion[],
+  percent?: number,
+): Promise<SweepGroup[]> {
+  const time = ageTime(scope);
+  const sampled = percent === undefined ? sql`` : sql`tablesample system (${percent}::float4)`;
+  return transaction.rows<SweepGroup>(sql`
+    select ${typeLabel(scope)} as type, ${exclusionOf(exclusions)} as "leftOut", count(*)::float8 as count,
+      ${isoText(time.toInstant(sql`min(${time.stored})`))} as oldest, ${isoText(time.toInstant(sql`max(${time.stored})`))} as newest
+    from ${scope.table.sql} ${sampled} where ${allOf(scope.predicate, condition)} group by 1, 2`);
+}
+
+export async function readLastId(transaction: Transaction, table: Table): Promise<string | undefined> {
+  const descending = commaList(table.key.map((column) => sql`${column.sql} desc`));
+  const [last] = await transaction.rows<{ _oc_id: string }>(
+    sql`select ${idOf(table)} as _oc_id from ${table.sql} order by ${descending} limit 1`,
+  );
+  return last?._oc_id;
+}
+
+export function inKeyRange(table: Table, after: string | null, through: string): SQL {
+  const key = sql`(${keyColumns(table)})`;
+  return allOf(
+    after === null ? undefined : sql`${key} > (${keyValues(table, after)})`,
+    sql`${key} <= (${keyValues(table, through)})`,
+  );
+}
+
+/** The id that lies `size` keys on. Going by keys bounds a batch's work with no index but the primary key's. */
+export async function readWindowEnd(
+  transaction: Transaction,
+  table: Table,
+  after: string | null,
+  lastId: string,
+  size: number,
+): Promise<string> {
+  const [end] = await transaction.rows<{ _oc_id: string }>(sql`
+    select ${idOf(table)} as _oc_id
+    from (select ${keyColumns(table)} from ${table.sql} where ${inKeyRange(table, after, lastId)} order by ${keyColumns(table)} offset ${size - 1} limit 1) _oc_end`);
+  return end?._oc_id ?? lastId;
+}
+
+/** Deletes the rows of a window that meet the guard, and never more than `most`. */
+export async function sweepWindow(
+  transaction: Transaction,
+  steps: Steps,
+  guard: SQL,
+  most: number | undefined,
+): Promise<BatchResult> {
+  const { table } = steps.scope;
+  const firstRows = sql`(${keyColumns(table)}) in (select ${keyColumns(table)} from ${table.sql} where ${guard} order by ${keyColumns(table)} limit ${most})`;
+  const taken = await takeRows(transaction, steps, most === undefined ? guard : allOf(guard, firstRows));
+  return { ...(await finishRows(transaction, steps, taken)), skipped: [], locked: [] };
+}
