@@ -9,12 +9,25 @@ export interface Action<E extends Endpoint, C extends Context = Context> {
   endpoint: E;
 }
 
-function authorize({ actor }: Context, { access }: Endpoint): void {
+function authorize({ actor }: Context, { access, allSources }: Endpoint): void {
   if (access === 'public' || actor.type === 'system') return;
   if (actor.type === 'nobody') throw new ConsoleError('not-signed-in', 'Sign in, or send a token.');
   if (!includesRole(actor.role, access)) {
     throw new ConsoleError('forbidden', `This takes the ${access} role; yours is ${actor.role}.`);
   }
+  if (allSources && actor.sources) {
+    throw new ConsoleError(
+      'forbidden',
+      `This takes the ${access} role on all sources; yours is limited to some.`,
+    );
+  }
+}
+
+/** To a person whose role is limited to some sources, the others do not exist. */
+function narrowSources<C extends Context>(context: C): C {
+  const allowed = context.actor.type === 'user' ? context.actor.sources : undefined;
+  if (!allowed) return context;
+  return { ...context, sources: new Map([...context.sources].filter(([name]) => allowed.includes(name))) };
 }
 
 function parse<E extends Endpoint>(endpoint: E, input: unknown): ParsedInputOf<E> {
@@ -34,7 +47,7 @@ export function defineAction<E extends Endpoint, C extends Context = Context>(
   async function action(context: C, input: InputOf<E>): Promise<OutputOf<E>> {
     try {
       authorize(context, endpoint);
-      return await perform(context, parse(endpoint, input));
+      return await perform(narrowSources(context), parse(endpoint, input));
     } catch (error) {
       if (isConsoleError(error)) await recordRefusal(context, endpoint, input, error);
       throw error;

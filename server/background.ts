@@ -1,3 +1,4 @@
+import { logAudit } from '@/core/audit/log-audit';
 import { asSystem, type Context } from '@/core/context';
 import { runSamplers } from '@/core/health/run-samplers';
 import { releaseLeases } from '@/core/leases';
@@ -5,6 +6,7 @@ import { releaseLeases } from '@/core/leases';
 /** Each runs until its signal fires, and then finishes what it has in hand. */
 const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<void>> = {
   sampler: runSamplers,
+  audit: logAudit,
 };
 
 /** Returns the function that stops them. */

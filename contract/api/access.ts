@@ -1,15 +1,26 @@
 import { z } from 'zod';
-import { durationText } from '@/contract/duration';
+import { day, durationText, parseDuration } from '@/contract/duration';
 import { role } from '@/contract/roles';
-import { endpoint, text } from './endpoint';
+import { endpoint, redirect, text } from './endpoint';
 
 export const email = text.trim().toLowerCase().pipe(z.email('expected an email address').max(254));
 export const password = text.min(12, 'use at least 12 characters').max(128);
+export const tokenLifetime = durationText.refine((lifetime) => {
+  const milliseconds = parseDuration(lifetime);
+  return milliseconds === undefined || (milliseconds > 0 && milliseconds <= 366 * day);
+}, 'expected more than 0s and at most 366d');
+
+/** The sources that a role is limited to; null for all of them. */
+const sources = z.array(z.string()).nullable();
+const chosenSources = z.array(text).min(1, 'name at least one source, or give null for all').nullable();
 
 const user = z.object({
   id: z.string(),
   email: z.string(),
   role,
+  sources,
+  /** The provider's groups set their role and sources, and they have no password. */
+  singleSignOn: z.boolean(),
   status: z.enum(['invited', 'active', 'disabled']),
   createdAt: z.string(),
 });
@@ -20,19 +31,36 @@ const token = z.object({
   name: z.string(),
   /** The most that the token may do; its owner's own role limits it too. */
   role,
+  sources,
   createdAt: z.string(),
   expiresAt: z.string(),
 });
 export type Token = z.infer<typeof token>;
 
 const session = z.object({
-  user: user.pick({ id: true, email: true, role: true }).nullable(),
+  user: user.pick({ id: true, email: true, role: true, sources: true }).nullable(),
+  /** Whether one can sign in with a password. */
+  passwords: z.boolean(),
+  /** The provider that `startSingleSignOn` leads to, if there is one. */
+  singleSignOn: z.object({ label: z.string() }).nullable(),
   /** The roles offered for one-click sign-in. Empty outside the demo. */
   demoRoles: z.array(role),
   /** No admin can sign in yet: the process has printed a link that makes one. */
   needsFirstAdmin: z.boolean(),
 });
 export type Session = z.infer<typeof session>;
+
+/** A single sign-on that fails ends at `/sign-in?error=` and one of these keys. */
+export const singleSignOnErrors = {
+  'provider-unreachable': "The sign-in provider cannot be reached. The console's log has the cause.",
+  'provider-refused': "The sign-in provider did not confirm who you are. The console's log has the cause.",
+  expired: 'That sign-in took too long, or began in another browser. Try again.',
+  'no-email': 'The sign-in provider gave no verified email address for you.',
+  'email-taken': 'Your email address belongs to another account here. Ask an admin.',
+  'no-role': 'None of your groups has a role in this console. Ask an admin.',
+  disabled: 'Your account is disabled. Ask an admin.',
+} as const;
+export type SingleSignOnError = keyof typeof singleSignOnErrors;
 
 const nothing = z.object({});
 
@@ -60,6 +88,23 @@ export const accessEndpoints = {
     summary: 'Sign in with one click; only the demo has it',
     input: z.strictObject({ role }),
     output: nothing,
+  }),
+  startSingleSignOn: endpoint({
+    method: 'GET',
+    path: '/session/oidc',
+    access: 'public',
+    summary: 'Send the browser to the sign-in provider',
+    /** `next` is the page to end at, such as `/operations`, without the base path. */
+    input: z.object({ next: text.max(2000).startsWith('/').catch('/') }),
+    output: redirect,
+  }),
+  finishSingleSignOn: endpoint({
+    method: 'GET',
+    path: '/session/oidc/callback',
+    access: 'public',
+    summary: 'Where the sign-in provider sends the browser back to',
+    input: z.object({}).catchall(z.string()),
+    output: redirect,
   }),
   signOut: endpoint({
     method: 'DELETE',
@@ -89,6 +134,7 @@ export const accessEndpoints = {
     method: 'GET',
     path: '/users',
     access: 'admin',
+    allSources: true,
     summary: 'Everyone who has an account',
     input: nothing,
     output: z.object({ items: z.array(user) }),
@@ -97,22 +143,30 @@ export const accessEndpoints = {
     method: 'POST',
     path: '/users',
     access: 'admin',
+    allSources: true,
     summary: 'Add a user, and get the one-time link that sets their password',
-    input: z.strictObject({ email, role }),
+    input: z.strictObject({ email, role, sources: chosenSources.optional() }),
     output: z.object({ user, link: z.string() }),
   }),
   changeUser: endpoint({
     method: 'POST',
     path: '/users/{id}',
     access: 'admin',
-    summary: "Change a user's role, or disable or enable them",
-    input: z.strictObject({ id: text, role: role.optional(), disabled: z.boolean().optional() }),
+    allSources: true,
+    summary: "Change a user's role or sources, or disable or enable them",
+    input: z.strictObject({
+      id: text,
+      role: role.optional(),
+      sources: chosenSources.optional(),
+      disabled: z.boolean().optional(),
+    }),
     output: user,
   }),
   inviteUser: endpoint({
     method: 'POST',
     path: '/users/{id}/invitation',
     access: 'admin',
+    allSources: true,
     summary: 'Get a new one-time link for a user who has lost their password',
     input: z.strictObject({ id: text }),
     output: z.object({ link: z.string() }),
@@ -133,7 +187,8 @@ export const accessEndpoints = {
     input: z.strictObject({
       name: text.trim().min(1).max(100),
       role: role.optional(),
-      expiresIn: durationText.default('90d'),
+      sources: chosenSources.optional(),
+      expiresIn: tokenLifetime.default('90d'),
     }),
     output: z.object({ token, secret: z.string() }),
   }),

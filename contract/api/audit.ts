@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { endpoint, pageOf, paging, text } from './endpoint';
+import { download, endpoint, pageOf, paging, text } from './endpoint';
 
 const auditEntry = z.object({
   sequence: z.number(),
@@ -17,10 +17,29 @@ export type AuditEntry = z.infer<typeof auditEntry>;
 
 const verification = z.object({
   entries: z.number(),
+  /** Names the last sound entry. Keep it outside the store, and pass it to a later check. */
+  head: z.string().nullable(),
   /** The first entry that was altered, removed or reordered. */
   broken: z.object({ sequence: z.number(), problem: z.string() }).nullable(),
 });
 export type AuditVerification = z.infer<typeof verification>;
+
+const auditFilter = z.object({
+  /** Part of the actor's name. */
+  actor: text.optional(),
+  /** A whole action, or its subject alone: `operation`. */
+  action: text.optional(),
+  source: text.optional(),
+  operation: z.uuid().optional(),
+  from: z.iso.datetime({ offset: true }).optional(),
+  to: z.iso.datetime({ offset: true }).optional(),
+});
+export type AuditFilter = z.infer<typeof auditFilter>;
+
+export const auditHeadText = z
+  .string()
+  .trim()
+  .regex(/^[1-9]\d{0,14}:[0-9a-f]{64}$/, 'expected SEQUENCE:SIGNATURE, as `audit verify` prints it');
 
 export const auditEndpoints = {
   listAudit: endpoint({
@@ -28,15 +47,7 @@ export const auditEndpoints = {
     path: '/audit',
     access: 'viewer',
     summary: 'Audit entries, newest first',
-    input: z.object({
-      /** Part of the actor's name. */
-      actor: text.optional(),
-      /** A whole action, or its subject alone: `operation`. */
-      action: text.optional(),
-      source: text.optional(),
-      operation: z.uuid().optional(),
-      from: z.iso.datetime({ offset: true }).optional(),
-      to: z.iso.datetime({ offset: true }).optional(),
+    input: auditFilter.extend({
       limit: paging.limit,
       cursor: z
         .string()
@@ -45,12 +56,21 @@ export const auditEndpoints = {
     }),
     output: pageOf(auditEntry),
   }),
+  exportAudit: endpoint({
+    method: 'GET',
+    path: '/audit/export',
+    access: 'viewer',
+    summary: 'Audit entries as a file, oldest first',
+    input: auditFilter.extend({ format: z.enum(['ndjson', 'csv']).default('ndjson') }),
+    output: download,
+  }),
   verifyAudit: endpoint({
     method: 'GET',
     path: '/audit/verification',
     access: 'admin',
-    summary: 'Check the whole audit chain',
-    input: z.object({}),
+    allSources: true,
+    summary: 'Check the whole audit chain, and that it still holds a head recorded earlier',
+    input: z.object({ head: auditHeadText.optional() }),
     output: verification,
   }),
 };

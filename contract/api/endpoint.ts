@@ -10,6 +10,8 @@ export interface Endpoint<Input extends z.ZodObject = z.ZodObject, Output extend
   path: string;
   /** The least role that may call it. */
   access: Role | 'public';
+  /** It reaches beyond any one source, so a role that is limited to some may not call it. */
+  allSources?: true;
   summary: string;
   /** Path parameters, together with the query of a GET or the JSON body of anything else. */
   input: Input;
@@ -36,6 +38,13 @@ export const download = z.custom<Download>().meta({ download: true });
 
 export function isDownloadEndpoint({ output }: Endpoint): boolean {
   return output.meta()?.download === true;
+}
+
+/** The output of an endpoint that a browser visits, and that sends it on. */
+export const redirect = z.object({ location: z.string() }).meta({ redirect: true });
+
+export function isRedirectEndpoint({ output }: Endpoint): boolean {
+  return output.meta()?.redirect === true;
 }
 
 /** PostgreSQL cannot hold or compare a NUL. */

@@ -1,18 +1,22 @@
 import { z } from 'zod';
 import { duration, second } from '@/contract/duration';
+import { accessSettings, checkGroupSources } from './access';
 import { archiveSettings } from './retention';
 import { sourceName, sourceSettings } from './source';
 import { postgresUrl } from './values';
 
-export const configSchema = z.strictObject({
-  store: postgresUrl.optional(),
-  secret: z.string().min(16, 'expected at least 16 characters').optional(),
-  /** The address that people open, for links and the origin check. Default: the one that is listened on. */
-  publicUrl: z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' }).optional(),
-  /** How long a silent replica keeps its work before another takes it over. */
-  takeoverAfter: duration.refine((value) => value >= second, 'expected at least 1s').prefault('12s'),
-  /** Where before-images are kept. Default: in the store. */
-  archive: archiveSettings.optional(),
-  sources: z.record(sourceName, sourceSettings, { error: 'expected a map from names to sources' }),
-});
+export const configSchema = z
+  .strictObject({
+    store: postgresUrl.optional(),
+    secret: z.string().min(16, 'expected at least 16 characters').optional(),
+    /** The address that people open, for links and the origin check. Default: the one that is listened on. */
+    publicUrl: z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' }).optional(),
+    ...accessSettings,
+    /** How long a silent replica keeps its work before another takes it over. */
+    takeoverAfter: duration.refine((value) => value >= second, 'expected at least 1s').prefault('12s'),
+    /** Where before-images are kept. Default: in the store. */
+    archive: archiveSettings.optional(),
+    sources: z.record(sourceName, sourceSettings, { error: 'expected a map from names to sources' }),
+  })
+  .superRefine(checkGroupSources);
 export type Config = z.infer<typeof configSchema>;

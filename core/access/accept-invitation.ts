@@ -1,4 +1,4 @@
-import { eq, sql } from 'drizzle-orm';
+import { eq, isNull, sql } from 'drizzle-orm';
 import { accessEndpoints, type User } from '@/contract/api/access';
 import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
@@ -9,8 +9,10 @@ import { loadInvitation } from './invitations';
 import { setPassword } from './set-password';
 import { insertUser, loadUser } from './users';
 
-function addFirstAdmin(context: Context, email: string | undefined): Promise<User> {
+async function addFirstAdmin(context: Context, email: string | undefined): Promise<User> {
   if (!email) throw new ConsoleError('invalid-input', 'email: the first admin needs one');
+  // Each start printed a link of its own.
+  await context.store.delete(invitations).where(isNull(invitations.userId));
   return insertUser(context, email, 'admin');
 }
 

@@ -3,13 +3,14 @@ import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { inTransaction } from '@/core/context';
 import { issueInvitation } from './invitations';
-import { insertUser } from './users';
+import { insertUser, requireSources } from './users';
 
-export const addUser = defineAction(accessEndpoints.addUser, (outer, { email, role }) =>
+export const addUser = defineAction(accessEndpoints.addUser, (outer, { email, role, sources }) =>
   inTransaction(outer, async (context) => {
-    const user = await insertUser(context, email, role);
+    requireSources(context, sources);
+    const user = await insertUser(context, email, role, sources);
     const link = await issueInvitation(context, user.id);
-    await recordAudit(context, { action: 'user.added', detail: { email, role } });
+    await recordAudit(context, { action: 'user.added', detail: { email, role, sources } });
     return { user, link };
   }),
 );

@@ -4,24 +4,32 @@ import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { inTransaction } from '@/core/context';
-import { invitations, sessions, tokens, users } from '@/db/schema/access';
-import { loadUser } from './users';
+import { users } from '@/db/schema/access';
+import { endAccess } from './end-access';
+import { loadUser, requireSources } from './users';
 
-export const changeUser = defineAction(accessEndpoints.changeUser, (outer, { id, role, disabled }) =>
+export const changeUser = defineAction(accessEndpoints.changeUser, (outer, { id, role, sources, disabled }) =>
   inTransaction(outer, async (context) => {
     const { actor, store } = context;
     if (actor.type === 'user' && actor.id === id) {
       throw new ConsoleError('own-request', 'You cannot change your own account. Ask another admin.');
     }
     const before = await loadUser(context, { id });
-    await store.update(users).set({ role, disabled, updatedAt: context.now() }).where(eq(users.id, id));
-    if (disabled) {
-      for (const table of [sessions, tokens, invitations])
-        await store.delete(table).where(eq(table.userId, id));
+    if (before.singleSignOn && (role !== undefined || sources !== undefined)) {
+      throw new ConsoleError(
+        'conflict',
+        `${before.email} has their role from their groups at the sign-in provider.`,
+      );
     }
+    requireSources(context, sources);
+    await store
+      .update(users)
+      .set({ role, sources, disabled, updatedAt: context.now() })
+      .where(eq(users.id, id));
+    if (disabled) await endAccess(context, id);
     await recordAudit(context, {
       action: 'user.changed',
-      detail: { email: before.email, previousRole: before.role, role, disabled },
+      detail: { email: before.email, previousRole: before.role, role, sources, disabled },
     });
     return loadUser(context, { id });
   }),

@@ -18,15 +18,25 @@ export async function issueInvitation(context: Context, userId: string | null): 
   return `${context.publicUrl}/welcome#${code}`;
 }
 
+export function requirePasswords({ config }: Context): void {
+  if (!config.signIn.passwords)
+    throw new ConsoleError('not-supported', 'Passwords are switched off here. Use single sign-on.');
+}
+
+export async function needsFirstAdmin(context: Context): Promise<boolean> {
+  return context.config.signIn.passwords && !(await hasActiveAdmin(context));
+}
+
 /** The link that makes the first admin; undefined once there is one. */
 export async function inviteFirstAdmin(context: Context): Promise<string | undefined> {
-  return (await hasActiveAdmin(context)) ? undefined : issueInvitation(context, null);
+  return (await needsFirstAdmin(context)) ? issueInvitation(context, null) : undefined;
 }
 
 export async function loadInvitation(
   context: Context,
   code: string,
 ): Promise<typeof invitations.$inferSelect> {
+  requirePasswords(context);
   const [invitation] = await context.store
     .select()
     .from(invitations)

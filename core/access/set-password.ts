@@ -3,8 +3,7 @@ import { hashPassword } from 'better-auth/crypto';
 import { and, eq } from 'drizzle-orm';
 import type { Context } from '@/core/context';
 import { accounts, sessions } from '@/db/schema/access';
-
-const providerId = 'credential';
+import { passwordProvider as providerId } from './users';
 
 /** Also ends the user's sessions, which whoever knew the old password may hold. */
 export async function setPassword({ store }: Context, userId: string, password: string): Promise<void> {

@@ -1,8 +1,9 @@
 import type { Token } from '@/contract/api/access';
 import { parseDuration } from '@/contract/duration';
-import type { Role } from '@/contract/roles';
+import { ConsoleError } from '@/contract/errors';
+import { includesRole } from '@/contract/roles';
 import { recordAudit } from '@/core/audit/record-audit';
-import { type Context, inTransaction } from '@/core/context';
+import { type Context, inTransaction, type UserActor } from '@/core/context';
 import { tokens } from '@/db/schema/access';
 import { hashSecret, newSecret } from './secrets';
 
@@ -10,26 +11,35 @@ export function presentToken({
   id,
   name,
   role,
+  sources,
   createdAt,
   expiresAt,
 }: Omit<typeof tokens.$inferSelect, 'secretHash' | 'userId'>): Token {
-  return { id, name, role, createdAt: createdAt.toISOString(), expiresAt: expiresAt.toISOString() };
+  return { id, name, role, sources, createdAt: createdAt.toISOString(), expiresAt: expiresAt.toISOString() };
 }
 
-export function issueToken(
+export async function issueToken(
   outer: Context,
-  owner: { id: string; email: string },
-  { name, role, expiresIn }: { name: string; role: Role; expiresIn: string },
+  owner: Pick<UserActor, 'id' | 'email' | 'role' | 'sources'>,
+  { name, role, sources, expiresIn }: Pick<Token, 'name' | 'role' | 'sources'> & { expiresIn: string },
 ): Promise<{ token: Token; secret: string }> {
+  if (!includesRole(owner.role, role))
+    throw new ConsoleError('forbidden', `A token cannot have more than its owner's role, ${owner.role}.`);
+  const beyond = sources?.find(
+    (source) => !outer.sources.has(source) || owner.sources?.includes(source) === false,
+  );
+  if (beyond !== undefined)
+    throw new ConsoleError('not-found', `${owner.email} has no source named ${beyond}.`);
+
   const secret = `oc_${newSecret()}`;
   const createdAt = outer.now();
   const expiresAt = new Date(createdAt.getTime() + (parseDuration(expiresIn) ?? 0));
-  const token = { id: crypto.randomUUID(), name, role, createdAt, expiresAt };
+  const token = { id: crypto.randomUUID(), name, role, sources, createdAt, expiresAt };
   return inTransaction(outer, async (context) => {
     await context.store.insert(tokens).values({ ...token, userId: owner.id, secretHash: hashSecret(secret) });
     await recordAudit(context, {
       action: 'token.created',
-      detail: { owner: owner.email, name, role, expiresAt },
+      detail: { owner: owner.email, name, role, sources, expiresAt },
     });
     return { token: presentToken(token), secret };
   });

@@ -1,37 +1,54 @@
 import { randomUUID } from 'node:crypto';
-import { and, eq, type SQL, sql } from 'drizzle-orm';
+import { and, eq, isNull, type SQL, sql } from 'drizzle-orm';
 import type { User } from '@/contract/api/access';
 import { ConsoleError } from '@/contract/errors';
 import type { Role } from '@/contract/roles';
-import type { Context } from '@/core/context';
+import { type Context, requireSource } from '@/core/context';
 import { accounts, users } from '@/db/schema/access';
 
 const hasAccount = sql<boolean>`${users.id} in (select user_id from ${accounts})`;
 
+/** The `providerId` of a password. Any other account is a single sign-on, and has the issuer there. */
+export const passwordProvider = 'credential';
+export const usesSingleSignOn = sql<boolean>`${users.id} in (select user_id from ${accounts} where provider_id <> ${passwordProvider})`;
+
 export async function findUsers({ store }: Context, where?: SQL): Promise<User[]> {
-  const rows = await store.select({ user: users, hasAccount }).from(users).where(where).orderBy(users.email);
-  return rows.map(({ user: { id, email, role, disabled, createdAt }, hasAccount }) => ({
-    id,
-    email,
-    role,
-    status: disabled ? 'disabled' : hasAccount ? 'active' : 'invited',
-    createdAt: createdAt.toISOString(),
-  }));
+  const rows = await store
+    .select({ user: users, hasAccount, singleSignOn: usesSingleSignOn })
+    .from(users)
+    .where(where)
+    .orderBy(users.email);
+  return rows.map(
+    ({ user: { id, email, role, sources, disabled, createdAt }, hasAccount, singleSignOn }) => ({
+      id,
+      email,
+      role,
+      sources,
+      singleSignOn,
+      status: disabled ? 'disabled' : hasAccount ? 'active' : 'invited',
+      createdAt: createdAt.toISOString(),
+    }),
+  );
 }
 
 export async function loadUser(context: Context, by: { id: string } | { email: string }): Promise<User> {
   const [user] = await findUsers(
     context,
-    'id' in by ? eq(users.id, by.id) : eq(users.email, by.email.toLowerCase()),
+    'id' in by ? eq(users.id, by.id) : eq(users.email, by.email.trim().toLowerCase()),
   );
   if (!user) throw new ConsoleError('not-found', `There is no user ${'id' in by ? by.id : by.email}.`);
   return user;
 }
 
-export async function insertUser(context: Context, email: string, role: Role): Promise<User> {
+export async function insertUser(
+  context: Context,
+  email: string,
+  role: Role,
+  sources: string[] | null = null,
+): Promise<User> {
   const [inserted] = await context.store
     .insert(users)
-    .values({ id: randomUUID(), name: email, email, role, createdAt: context.now() })
+    .values({ id: randomUUID(), name: email, email, role, sources, createdAt: context.now() })
     .onConflictDoNothing()
     .returning({ id: users.id });
   if (!inserted) throw new ConsoleError('conflict', `${email} has an account already.`);
@@ -41,7 +58,12 @@ export async function insertUser(context: Context, email: string, role: Role): P
 export async function hasActiveAdmin(context: Context): Promise<boolean> {
   const admins = await findUsers(
     context,
-    and(eq(users.role, 'admin'), eq(users.disabled, false), hasAccount),
+    and(eq(users.role, 'admin'), isNull(users.sources), eq(users.disabled, false), hasAccount),
   );
   return admins.length > 0;
+}
+
+/** A misspelt name would otherwise make a role that silently reaches nothing. */
+export function requireSources(context: Context, names: string[] | null | undefined): void {
+  for (const name of names ?? []) requireSource(context, name);
 }

@@ -21,7 +21,7 @@ async function withEntries(count) {
 
 test('concurrent writers make one unbroken chain', async () => {
   const { admin } = await withEntries(30);
-  expect(await verifyAudit(admin, {})).toEqual({ entries: 30, broken: null });
+  expect(await verifyAudit(admin, {})).toMatchObject({ entries: 30, broken: null });
 });
 
 test.each(["update audit_entries set actor = 'x'", 'delete from audit_entries', 'truncate audit_entries'])(
@@ -63,7 +63,7 @@ test('an entry is undone with its transaction', async () => {
     throw new Error('no');
   });
   await expect(failing).rejects.toThrow('no');
-  expect(await verifyAudit(admin, {})).toEqual({ entries: 1, broken: null });
+  expect(await verifyAudit(admin, {})).toMatchObject({ entries: 1, broken: null });
 });
 
 test('a process with another secret is stopped', async () => {

@@ -1,50 +1,51 @@
-import { gt } from 'drizzle-orm';
 import { auditEndpoints, type AuditVerification } from '@/contract/api/audit';
 import { defineAction } from '@/core/action';
-import { auditEntries, auditHead } from '@/db/schema/audit';
-import type { Store } from '@/db/store';
+import type { Context } from '@/core/context';
+import { auditHead } from '@/db/schema/audit';
 import { firstLink, linkAfter, macOf } from './chain';
+import { headAt, pagesOfEntries } from './entries';
 
-async function* entriesInOrder(store: Store): AsyncIterable<typeof auditEntries.$inferSelect> {
-  for (let after = Number.MIN_SAFE_INTEGER; ;) {
-    const page = await store
-      .select()
-      .from(auditEntries)
-      .where(gt(auditEntries.sequence, after))
-      .orderBy(auditEntries.sequence)
-      .limit(2000);
-    yield* page;
-    const last = page.at(-1);
-    if (!last) return;
-    after = last.sequence;
-  }
+interface VerifyingContext extends Context {
+  onProgress?(done: number, total: number): void;
 }
 
-async function walkChain(store: Store, secret: string): Promise<AuditVerification> {
+async function walkChain(context: VerifyingContext, recordedHead?: string): Promise<AuditVerification> {
+  const { store, secret } = context;
+  const [end] = await store.select().from(auditHead);
+  const recordedSequence = Number(recordedHead?.split(':')[0] ?? 0);
   let entries = 0;
+  let head: string | null = null;
   let link = firstLink;
   const brokenAt = (problem: string): AuditVerification => ({
     entries,
+    head,
     broken: { sequence: entries + 1, problem },
   });
-  for await (const entry of entriesInOrder(store)) {
-    if (entry.sequence > entries + 1) return brokenAt('is missing: it was removed or renumbered');
-    if (entry.mac !== macOf(secret, link, entry))
-      return brokenAt(
-        'does not match its signature: it was altered or reordered, or signed with another secret',
-      );
-    entries += 1;
-    link = linkAfter(secret, entry.mac);
+  for await (const page of pagesOfEntries(store)) {
+    for (const entry of page) {
+      if (entry.sequence > entries + 1) return brokenAt('is missing: it was removed or renumbered');
+      if (entry.mac !== macOf(secret, link, entry))
+        return brokenAt(
+          'does not match its signature: it was altered or reordered, or signed with another secret',
+        );
+      if (entry.sequence === recordedSequence && headAt(entry) !== recordedHead)
+        return brokenAt('is not the recorded head: the log was rewritten at or before it');
+      entries += 1;
+      head = headAt(entry);
+      link = linkAfter(secret, entry.mac);
+    }
+    context.onProgress?.(entries, end?.sequence ?? entries);
   }
-  const [head] = await store.select().from(auditHead);
-  if (head?.sequence !== entries || head.link !== link)
+  if (end?.sequence !== entries || end.link !== link)
     return brokenAt('is missing: the end of the log was removed');
-  return { entries, broken: null };
+  if (entries < recordedSequence)
+    return brokenAt(`is missing: the recorded head says that the log went on to entry ${recordedSequence}`);
+  return { entries, head, broken: null };
 }
 
-export const verifyAudit = defineAction(auditEndpoints.verifyAudit, ({ store, secret }) =>
+export const verifyAudit = defineAction(auditEndpoints.verifyAudit, (context: VerifyingContext, { head }) =>
   // One snapshot, so that entries written meanwhile do not look like a mismatch with the head.
-  store.transaction((snapshot) => walkChain(snapshot, secret), {
+  context.store.transaction((store) => walkChain({ ...context, store }, head), {
     isolationLevel: 'repeatable read',
     accessMode: 'read only',
   }),

@@ -1,4 +1,4 @@
-import { boolean, index, pgTable, text, uuid } from 'drizzle-orm/pg-core';
+import { boolean, index, integer, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
 import type { Role } from '@/contract/roles';
 import { instant } from '@/db/columns';
 
@@ -15,6 +15,8 @@ export const users = pgTable('users', {
   emailVerified: boolean().notNull().default(true),
   image: text(),
   role: text().$type<Role>().notNull().default('viewer'),
+  /** The sources that the role is limited to; null for all. */
+  sources: text().array(),
   disabled: boolean().notNull().default(false),
   ...timestamps,
 });
@@ -79,6 +81,27 @@ export const tokens = pgTable('tokens', {
   name: text().notNull(),
   secretHash: text().notNull().unique(),
   role: text().$type<Role>().notNull(),
+  sources: text().array(),
   createdAt: instant().notNull(),
   expiresAt: instant().notNull(),
 });
+
+/** Recent sign-ins that did not succeed, by a keyed hash of the account, address or browser. */
+export const signInAttempts = pgTable(
+  'sign_in_attempts',
+  { key: text().primaryKey(), count: integer().notNull(), expiresAt: instant().notNull() },
+  (table) => [index().on(table.expiresAt)],
+);
+
+export const idempotencyKeys = pgTable(
+  'idempotency_keys',
+  {
+    ...owner,
+    key: text().notNull(),
+    requestHash: text().notNull(),
+    /** Encrypted, since it can hold a token or a link. Null until the request has ended. */
+    answer: text(),
+    expiresAt: instant().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.userId, table.key] }), index().on(table.expiresAt)],
+);

@@ -24,6 +24,8 @@ export const auditHead = pgTable('audit_head', {
   singleton: boolean().primaryKey().default(true),
   sequence: bigint({ mode: 'number' }).notNull(),
   link: text().notNull(),
+  /** The last entry that `audit.log` has written to the process's log. */
+  loggedSequence: bigint({ mode: 'number' }).notNull().default(0),
   /** Tells a process that has another secret, before it writes entries that would never verify. */
   secretFingerprint: text(),
 });

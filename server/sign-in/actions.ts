@@ -1,7 +1,7 @@
 import { accessEndpoints } from '@/contract/api/access';
 import { ConsoleError } from '@/contract/errors';
 import { identifyUser } from '@/core/access/identify';
-import { hasActiveAdmin } from '@/core/access/users';
+import { needsFirstAdmin } from '@/core/access/invitations';
 import { defineAction } from '@/core/action';
 import { recordAudit, recordAuditAlone } from '@/core/audit/record-audit';
 import { inTransaction } from '@/core/context';
@@ -31,10 +31,16 @@ async function startSession(outer: RequestContext, email: string, password: stri
 
 export const getSession = defineAction(accessEndpoints.getSession, async (context: RequestContext) => {
   const { actor, runtime } = context;
+  const { signIn } = context.config;
   return {
-    user: actor.type === 'user' ? { id: actor.id, email: actor.email, role: actor.role } : null,
+    user:
+      actor.type === 'user'
+        ? { id: actor.id, email: actor.email, role: actor.role, sources: actor.sources ?? null }
+        : null,
+    passwords: signIn.passwords,
+    singleSignOn: signIn.oidc ? { label: signIn.oidc.label } : null,
     demoRoles: runtime.demo?.accounts.map(({ role }) => role) ?? [],
-    needsFirstAdmin: actor.type === 'nobody' && !(await hasActiveAdmin(context)),
+    needsFirstAdmin: actor.type === 'nobody' && (await needsFirstAdmin(context)),
   };
 });
 
