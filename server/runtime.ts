@@ -1,3 +1,4 @@
+import type { DemoSwitches } from '@/contract/api/demo';
 import type { Role } from '@/contract/roles';
 import type { Context } from '@/core/context';
 import type { Store } from '@/db/store';
@@ -6,6 +7,8 @@ import type { Auth } from './sign-in/auth';
 /** What only `outbox-console demo` provides. */
 export interface DemoRuntime {
   accounts: { role: Role; email: string; password: string }[];
+  /** The shop's services, by the name of their source. */
+  services: ReadonlyMap<string, { switches: DemoSwitches; poison(): Promise<void> }>;
 }
 
 /** What the launcher hands to the routes. */

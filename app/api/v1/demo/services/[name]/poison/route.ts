@@ -1,0 +1,4 @@
+import { poisonDemoService } from '@/server/demo/actions';
+import { route } from '@/server/http/route';
+
+export const POST = route(poisonDemoService);
