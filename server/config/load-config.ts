@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { type Config, configSchema } from '@/contract/config/config';
 import { ConsoleError } from '@/contract/errors';
+import { applyPresets } from '@/outbox/presets/apply-preset';
 import { type ConfigProblem, problemsOf } from './config-problems';
 
 type Environment = Record<string, string | undefined>;
@@ -63,7 +64,10 @@ export function parseConfig(text: string, fileName: string, environment: Environ
   const unset = fillInVariables(document, environment);
   if (unset.length > 0) refuse(unset);
 
-  const parsed = configSchema.safeParse(document.toJS() ?? {});
+  const { config, problems } = applyPresets(document.toJS() ?? {});
+  if (problems.length > 0) refuse(problems.map((problem) => locate(document, problem)));
+
+  const parsed = configSchema.safeParse(config);
   if (!parsed.success) refuse(problemsOf(parsed.error.issues).map((problem) => locate(document, problem)));
   return parsed.data;
 }

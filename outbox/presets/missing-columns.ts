@@ -1,0 +1,41 @@
+import type { Mapping } from '@/outbox/mapping';
+import { chosenVariants, nameParts, resolveParameters } from './parameters';
+import { allPresets } from './preset';
+
+export interface MissingColumn {
+  table: string;
+  column: string;
+}
+
+function textsIn(node: unknown): string[] {
+  if (typeof node === 'string') return [node];
+  return typeof node === 'object' && node !== null ? Object.values(node).flatMap(textsIn) : [];
+}
+
+/** The columns that a source's preset relies on and its tables lack. One that overrides have replaced is not missed. */
+export function missingPresetColumns({ settings, main, states }: Mapping): MissingColumn[] {
+  const preset = allPresets().get(settings.preset ?? '');
+  if (!preset) return [];
+  const { values } = resolveParameters(preset, settings.with ?? {}, settings.table);
+  const fragments = textsIn([
+    settings.where,
+    settings.columns,
+    settings.states,
+    settings.replay,
+    settings.discard,
+  ]);
+  const used = new Set(fragments.flatMap((text) => text.replace(/'[^']*'/g, '').match(/\w+/g) ?? []));
+
+  const tables = new Map([main, ...Object.values(states)].map(({ table }) => [table.name, table]));
+  return [...tables.values()].flatMap((table) => {
+    const bareName = nameParts(table.name).at(-1) ?? '';
+    const expected =
+      table.oid === main.table.oid
+        ? [preset, ...chosenVariants(preset, values)]
+        : preset.sideTables.filter(({ name }) => name.test(bareName));
+    return expected
+      .flatMap(({ columns = [] }) => columns)
+      .filter((column) => used.has(column) && !table.columns.some(({ name }) => name === column))
+      .map((column) => ({ table: table.name, column }));
+  });
+}

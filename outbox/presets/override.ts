@@ -1,0 +1,48 @@
+import { actionNames } from '@/contract/config/repairs';
+
+export type Settings = Record<string, unknown>;
+
+export function isMap(value: unknown): value is Settings {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+const sentenceLists = ['assumptions', 'warnings'];
+const actionHolders = ['replay', 'discard'];
+
+/** A repair has one action, so naming another takes the old one's place. */
+function withoutOtherActions(base: Settings, over: Settings): Settings {
+  const alternatives: string[] = [...actionNames, 'unavailable'];
+  if (!alternatives.some((name) => over[name] != null)) return base;
+  return Object.fromEntries(
+    Object.entries(base).filter(([name]) => !alternatives.includes(name) || name in over),
+  );
+}
+
+function mergeMaps(base: Settings, over: Settings, section?: string): Settings {
+  const merged = new Map(
+    Object.entries(section && actionHolders.includes(section) ? withoutOtherActions(base, over) : base),
+  );
+  for (const [name, value] of Object.entries(over)) {
+    const [old, within] = [merged.get(name), section ?? name];
+    if (value === null && old !== undefined) merged.delete(name);
+    else if (isMap(old) && isMap(value)) merged.set(name, mergeMaps(old, value, within));
+    else if (Array.isArray(old) && Array.isArray(value) && sentenceLists.includes(within))
+      merged.set(name, [...new Set([...old, ...value])]);
+    else merged.set(name, value);
+  }
+  return Object.fromEntries(merged);
+}
+
+/** The reason why something is not mapped no longer holds once `over` maps it. */
+function withoutStaleReasons(base: Settings, over: Settings): Settings {
+  if (!isMap(base.unavailable)) return base;
+  const isMapped = (name: string): boolean =>
+    [over, over.states, over.columns].some((part) => isMap(part) && part[name] != null);
+  const reasons = Object.entries(base.unavailable).filter(([name]) => !isMapped(name));
+  return { ...base, unavailable: Object.fromEntries(reasons) };
+}
+
+/** Maps merge, sentences add up, null removes, and anything else replaces. */
+export function override(base: Settings, over: Settings): Settings {
+  return mergeMaps(withoutStaleReasons(base, over), over);
+}

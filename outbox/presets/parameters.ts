@@ -1,0 +1,115 @@
+import { duration } from '@/contract/duration';
+import { plainColumnName, quoteName } from '@/outbox/sql';
+import type { Parameter, Preset, Variant } from './preset';
+
+export interface PresetProblem {
+  /** From the source's settings. */
+  path: string[];
+  message: string;
+}
+
+/** A parameter's value as `{{name.text}}` and as `{{name}}` give it. */
+interface Value {
+  text: string;
+  sql: string;
+}
+export type Values = Map<string, Value>;
+
+/** An escape string reads the same whatever `standard_conforming_strings` is. */
+function quoteLiteral(text: string): string {
+  const quoted = `'${text.replaceAll("'", "''")}'`;
+  return text.includes('\\') ? `E${quoted.replaceAll('\\', '\\\\')}` : quoted;
+}
+
+function sqlFor(type: Parameter['type'], text: string): string | undefined {
+  if (text.includes('\0')) return undefined;
+  if (Array.isArray(type)) return type.includes(text) ? quoteLiteral(text) : undefined;
+  if (type === 'text') return quoteLiteral(text);
+  if (type === 'name') return text === '' ? undefined : quoteName(text);
+  if (type === 'count') return /^\d{1,9}$/.test(text) ? text : undefined;
+  const { data: milliseconds } = duration.safeParse(text);
+  return milliseconds === undefined ? undefined : `interval '${milliseconds / 1000} seconds'`;
+}
+
+function expectation({ type, about }: Parameter): string {
+  const kinds = { text: 'text', name: 'a name', count: 'a whole number', duration: 'a duration such as 7d' };
+  return `expected ${Array.isArray(type) ? type.join(' or ') : kinds[type]}: ${about}`;
+}
+
+export function fillIn(template: string, values: Values): string {
+  return template.replace(/\{\{(\w+)(?:\.(text|literal))?\}\}/g, (_, name: string, form?: string) => {
+    const value = values.get(name);
+    if (!value) throw new Error(`A preset uses {{${name}}} where it is not set.`);
+    if (form === undefined) return value.sql;
+    return form === 'text' ? value.text : quoteLiteral(value.text);
+  });
+}
+
+/** The parts of `schema.table`, as the catalog spells them. */
+export function nameParts(table: string): string[] {
+  const parts = table.match(/"(?:[^"]|"")+"|[^."\s]+/g) ?? [];
+  return parts.map((part) => plainColumnName(part) ?? part);
+}
+
+function parametersOf(preset: Preset, table: string | undefined): Map<string, Parameter> {
+  const schema: Parameter = {
+    type: 'name',
+    about: "the schema of the library's tables",
+    default: nameParts(table ?? '').at(-2) ?? preset.schema,
+    required: false,
+  };
+  return new Map(Object.entries({ schema, ...preset.parameters }));
+}
+
+/** The source's own `table` if it has one, or else the preset's. */
+function tableValue(preset: Preset, values: Values, table: string | undefined): Value | undefined {
+  if (table !== undefined) {
+    const parts = nameParts(table);
+    const inSchema = parts.length === 1 && values.get('schema')?.text !== preset.schema;
+    return {
+      text: parts.at(-1) ?? table,
+      sql: inSchema ? `${fillIn('{{schema}}', values)}.${table}` : table,
+    };
+  }
+  if (preset.table === undefined) return undefined;
+  const text = fillIn(preset.table, values);
+  return { text, sql: `${fillIn('{{schema}}', values)}.${quoteName(text)}` };
+}
+
+/** Checks what `with` gives and adds the defaults. The messages never quote a value. */
+export function resolveParameters(
+  preset: Preset,
+  given: Record<string, unknown>,
+  table: string | undefined,
+): { values: Values; problems: PresetProblem[] } {
+  const parameters = parametersOf(preset, table);
+  const values: Values = new Map();
+  const problems = Object.keys(given)
+    .filter((name) => !parameters.has(name))
+    .map((name) => ({
+      path: ['with', name],
+      message: `is not a parameter of this preset; expected one of ${[...parameters.keys()].join(', ')}. Settings such as \`table\` go beside \`preset\``,
+    }));
+  for (const [name, parameter] of parameters) {
+    const value = given[name] ?? parameter.default;
+    if (value === undefined && !parameter.required) continue;
+    const text = ['string', 'number', 'boolean'].includes(typeof value) ? String(value) : undefined;
+    const sql = text === undefined ? undefined : sqlFor(parameter.type, text);
+    if (text !== undefined && sql !== undefined) values.set(name, { text, sql });
+    else problems.push({ path: ['with', name], message: expectation(parameter) });
+  }
+  if (problems.length > 0) return { values, problems };
+
+  const main = tableValue(preset, values, table);
+  if (main) values.set('table', main);
+  else problems.push({ path: ['table'], message: `expected the name of your ${preset.library} table` });
+  return { values, problems };
+}
+
+export function chosenVariants({ variants }: Preset, values: Values): Variant[] {
+  return variants.filter(
+    ({ when, given }) =>
+      (given === undefined || values.has(given)) &&
+      Object.entries(when).every(([name, text]) => (values.get(name)?.text ?? null) === text),
+  );
+}

@@ -1,0 +1,89 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { parse } from 'yaml';
+import { z } from 'zod';
+
+const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const pattern = z.string().transform((text) => new RegExp(text, 'i'));
+const columnNames = z.array(z.string());
+const settings = z.record(z.string(), z.unknown()).default({});
+
+const parameter = z.strictObject({
+  /** Decides which values are accepted, and how one is quoted in SQL. A list is a choice. */
+  type: z.union([z.enum(['text', 'name', 'count', 'duration']), z.array(scalar)]),
+  about: z.string(),
+  default: scalar.optional(),
+  required: z.boolean().default(false),
+});
+export type Parameter = z.infer<typeof parameter>;
+
+const variant = z.strictObject({
+  /** The values that these parameters must have; null for one that is not set. */
+  when: z.record(z.string(), scalar.nullable()).default({}),
+  /** A parameter that must be set, to any value. */
+  given: z.string().optional(),
+  /** Further columns of the main table. A table that has them is recognized as this variant. */
+  columns: columnNames.optional(),
+  source: settings,
+});
+export type Variant = z.infer<typeof variant>;
+
+const sideTable = z.strictObject({
+  name: pattern,
+  columns: columnNames,
+  /** Completes "This table holds ...". */
+  holds: z.string(),
+});
+
+/** docs/presets.md describes the format. */
+const presetFile = z.strictObject({
+  library: z.string(),
+  /** The version whose source the preset was checked against. */
+  version: z.string(),
+  evidence: z.enum(['run', 'read']),
+  schema: z.string().default('public'),
+  /** The table's default name, unquoted. Absent where each application chooses its own. */
+  table: z.string().optional(),
+  columns: columnNames.default([]),
+  parameters: z.record(z.string(), parameter).default({}),
+  recognize: z
+    .strictObject({
+      /** A table with such a column belongs to something else. */
+      unlessColumn: pattern.optional(),
+      /** Each row holds the parameters of one source. */
+      query: z.string().optional(),
+      /** What the query takes for granted. */
+      notes: z.array(z.string()).default([]),
+    })
+    .prefault({}),
+  sideTables: z.array(sideTable).default([]),
+  source: settings,
+  variants: z.array(variant).default([]),
+});
+export type Preset = z.infer<typeof presetFile>;
+
+function presetsFolder(): string {
+  // Not imported, or Next's bundler would replace the path with a module id of its own.
+  const { createRequire } = process.getBuiltinModule('node:module');
+  const packageFile = createRequire(import.meta.url).resolve('outbox-console/package.json');
+  return path.join(path.dirname(packageFile), 'outbox', 'presets');
+}
+
+function readPresets(): Map<string, Preset> {
+  const folder = presetsFolder();
+  const files = readdirSync(folder).filter((file) => file.endsWith('.yaml'));
+  return new Map(
+    files
+      .sort()
+      .map((file) => [
+        path.basename(file, '.yaml'),
+        presetFile.parse(parse(readFileSync(path.join(folder, file), 'utf8'))),
+      ]),
+  );
+}
+
+let presets: ReadonlyMap<string, Preset> | undefined;
+
+export function allPresets(): ReadonlyMap<string, Preset> {
+  return (presets ??= readPresets());
+}
