@@ -1,0 +1,3 @@
+export { SignIn as default } from '@/components/access/sign-in';
+
+export const metadata = { title: 'Sign in' };

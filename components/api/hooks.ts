@@ -1,0 +1,36 @@
+import {
+  useMutation,
+  type UseMutationResult,
+  useQuery,
+  useQueryClient,
+  type UseQueryOptions,
+  type UseQueryResult,
+} from '@tanstack/react-query';
+import { type ApiError, callApi, type EndpointName, type Input, type Output } from './client';
+
+export type ApiQuery<Data> = UseQueryResult<Data, ApiError>;
+
+export function useApi<Name extends EndpointName>(
+  name: Name,
+  input: Input<Name>,
+  options?: Omit<UseQueryOptions<Output<Name>, ApiError>, 'queryKey' | 'queryFn'>,
+): ApiQuery<Output<Name>> {
+  return useQuery({
+    queryKey: [name, input],
+    queryFn: ({ signal }) => callApi(name, input, signal),
+    ...options,
+  });
+}
+
+/** Whatever is on the screen is fetched again afterwards: a refusal, too, may mean that it is out of date. */
+export function useApiMutation<Name extends EndpointName>(
+  name: Name,
+  { onSuccess }: { onSuccess?: (output: Output<Name>, input: Input<Name>) => unknown } = {},
+): UseMutationResult<Output<Name>, ApiError, Input<Name>> {
+  const queries = useQueryClient();
+  return useMutation({
+    mutationFn: (input) => callApi(name, input),
+    onSuccess,
+    onSettled: () => void queries.invalidateQueries(),
+  });
+}

@@ -1,0 +1,16 @@
+import type { Session } from '@/contract/api/access';
+import { minute } from '@/contract/duration';
+import { includesRole, type Role } from '@/contract/roles';
+import { type ApiQuery, useApi } from './hooks';
+
+export function useSession(): ApiQuery<Session> {
+  return useApi('getSession', {}, { staleTime: minute });
+}
+
+/** Why the person may not do what takes this role; null if they may, or until that is known. The server decides. */
+export function useRoleRefusal(needed: Role): string | null {
+  const user = useSession().data?.user;
+  return user && !includesRole(user.role, needed)
+    ? `This takes the ${needed} role; yours is ${user.role}.`
+    : null;
+}

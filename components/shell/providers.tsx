@@ -1,0 +1,31 @@
+'use client';
+
+import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
+import { NuqsAdapter } from 'nuqs/adapters/next/app';
+import { type ReactNode, useState } from 'react';
+import { ApiError } from '@/components/api/client';
+
+function createQueryClient(): QueryClient {
+  return new QueryClient({
+    defaultOptions: {
+      queries: {
+        staleTime: 1000,
+        // Offline, a request must fail and be shown as stale, rather than wait in silence.
+        networkMode: 'always',
+        // Only a lost request is sent again: asking twice for what timed out would load a struggling source.
+        retry: (failures, error) => failures < 1 && error instanceof ApiError && error.status === 0,
+      },
+      // An approval must never be queued, to be sent when the network is back.
+      mutations: { networkMode: 'always' },
+    },
+  });
+}
+
+export function Providers({ children }: { children: ReactNode }): ReactNode {
+  const [client] = useState(createQueryClient);
+  return (
+    <QueryClientProvider client={client}>
+      <NuqsAdapter>{children}</NuqsAdapter>
+    </QueryClientProvider>
+  );
+}

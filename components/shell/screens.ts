@@ -1,0 +1,13 @@
+import { Archive, Gauge, ListChecks, ScrollText, Settings } from 'lucide-react';
+
+export const screens = [
+  { href: '/', label: 'Overview', icon: Gauge },
+  { href: '/operations', label: 'Operations', icon: ListChecks },
+  { href: '/retention', label: 'Retention', icon: Archive },
+  { href: '/audit', label: 'Audit', icon: ScrollText },
+  { href: '/settings', label: 'Settings', icon: Settings },
+];
+
+export function isWithin(pathname: string, href: string): boolean {
+  return pathname === href || pathname.startsWith(`${href}/`);
+}

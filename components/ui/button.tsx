@@ -1,0 +1,76 @@
+import { clsx } from 'clsx';
+import { Download, LoaderCircle, type LucideIcon } from 'lucide-react';
+import Link from 'next/link';
+import type { ComponentProps, ReactNode } from 'react';
+
+const variants = {
+  primary: 'border-transparent bg-accent-solid text-white hover:brightness-95',
+  secondary: 'border-line-strong bg-surface text-ink hover:bg-sunken',
+  ghost: 'border-transparent text-muted hover:bg-sunken hover:text-ink',
+  danger: 'border-transparent bg-bad-solid text-white hover:brightness-95',
+};
+
+const sizes = {
+  sm: 'min-h-7 px-2 text-xs',
+  md: 'min-h-8 px-3 text-sm max-md:min-h-10',
+  lg: 'min-h-9 px-4 text-base max-md:min-h-12',
+};
+
+export interface ButtonLook {
+  variant?: keyof typeof variants;
+  size?: keyof typeof sizes;
+  icon?: LucideIcon;
+  className?: string;
+}
+
+function classesOf({ variant = 'secondary', size = 'md', className }: ButtonLook): string {
+  return clsx(
+    'inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md border font-medium whitespace-nowrap',
+    'disabled:cursor-not-allowed disabled:opacity-50 [&>svg]:size-3.5 [&>svg]:shrink-0',
+    variants[variant],
+    sizes[size],
+    className,
+  );
+}
+
+type ButtonProps = ButtonLook & ComponentProps<'button'> & { busy?: boolean };
+
+/** While `busy` it ignores clicks but is not disabled, so that it keeps the keyboard's focus. */
+export function Button(props: ButtonProps): ReactNode {
+  const { variant, size, className, icon: Icon, busy, onClick, children, ...rest } = props;
+  return (
+    <button
+      type="button"
+      {...rest}
+      aria-busy={busy}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
+      className={classesOf({ variant, size, className })}
+    >
+      {busy ? (
+        <LoaderCircle aria-hidden className="motion-safe:animate-spin" />
+      ) : (
+        Icon && <Icon aria-hidden />
+      )}
+      {children}
+    </button>
+  );
+}
+
+export function LinkButton(props: ButtonLook & ComponentProps<typeof Link>): ReactNode {
+  const { variant, size, className, icon: Icon, children, ...rest } = props;
+  return (
+    <Link {...rest} className={classesOf({ variant, size, className })}>
+      {Icon && <Icon aria-hidden />}
+      {children}
+    </Link>
+  );
+}
+
+export function DownloadButton(props: ButtonLook & { href: string; children: ReactNode }): ReactNode {
+  return (
+    <a href={props.href} download className={classesOf(props)}>
+      <Download aria-hidden />
+      {props.children}
+    </a>
+  );
+}

@@ -1,0 +1,34 @@
+import { clsx } from 'clsx';
+import { type ReactNode, useId } from 'react';
+
+interface CardProps {
+  /** Names the card as a region. */
+  title?: ReactNode;
+  description?: ReactNode;
+  actions?: ReactNode;
+  /** No padding: for a table or a list that runs from edge to edge. */
+  flush?: boolean;
+  className?: string;
+  children?: ReactNode;
+}
+
+export function Card({ title, description, actions, flush, className, children }: CardProps): ReactNode {
+  const titleId = useId();
+  return (
+    <section
+      aria-labelledby={title ? titleId : undefined}
+      className={clsx('min-w-0 overflow-clip rounded-lg border bg-surface', className)}
+    >
+      {title && (
+        <div className="flex min-h-11 flex-wrap items-center gap-x-3 gap-y-1.5 border-b px-4 py-1.5 last:border-b-0">
+          <h2 id={titleId} className="min-w-0 font-semibold wrap-anywhere">
+            {title}
+          </h2>
+          {description && <div className="min-w-0 text-muted">{description}</div>}
+          {actions && <div className="ml-auto flex flex-wrap items-center gap-2">{actions}</div>}
+        </div>
+      )}
+      {children && <div className={clsx(!flush && 'p-4')}>{children}</div>}
+    </section>
+  );
+}

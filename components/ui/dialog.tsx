@@ -1,0 +1,91 @@
+'use client';
+
+import { clsx } from 'clsx';
+import { X } from 'lucide-react';
+import { Dialog as Radix } from 'radix-ui';
+import { type ReactNode, useState } from 'react';
+import { Button } from './button';
+
+/** Both are open for as long as they are rendered. */
+interface OverlayProps {
+  title: ReactNode;
+  onClose: () => unknown;
+  children: ReactNode;
+}
+
+/** Radix returns the focus only to a trigger of its own; these are opened by state or by the URL. */
+function useReturnFocus(): () => void {
+  const [opener] = useState(() => (typeof document === 'undefined' ? null : document.activeElement));
+  return () => {
+    if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+  };
+}
+
+function CloseButton({ className }: { className?: string }): ReactNode {
+  return (
+    <Radix.Close asChild>
+      <Button variant="ghost" size="sm" icon={X} aria-label="Close" className={className} />
+    </Radix.Close>
+  );
+}
+
+/** `bare` leaves the whole box to the children, and the title to screen readers. */
+export function Dialog({ title, onClose, bare, children }: OverlayProps & { bare?: boolean }): ReactNode {
+  return (
+    <Radix.Root open onOpenChange={() => onClose()}>
+      <Radix.Portal>
+        <div data-backdrop className="fixed inset-0 z-40 bg-black/50" />
+        <Radix.Content
+          aria-describedby={undefined}
+          onCloseAutoFocus={useReturnFocus()}
+          className={clsx(
+            'fixed inset-x-3 top-[8dvh] z-50 mx-auto flex max-h-[84dvh] max-w-lg flex-col gap-3 overflow-y-auto',
+            'rounded-xl border bg-surface shadow-2xl outline-none md:top-[14dvh] md:max-h-[76dvh]',
+            !bare && 'p-5',
+          )}
+        >
+          <Radix.Title className={bare ? 'sr-only' : 'pr-8 text-base font-semibold wrap-anywhere'}>
+            {title}
+          </Radix.Title>
+          {children}
+          {!bare && <CloseButton className="absolute top-4 right-4" />}
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+/** Not modal: the list beside it stays in use, and another row can be opened without closing it. */
+export function SidePanel({
+  title,
+  actions,
+  onClose,
+  children,
+}: OverlayProps & { actions?: ReactNode }): ReactNode {
+  return (
+    <Radix.Root open modal={false} onOpenChange={() => onClose()}>
+      <Radix.Portal>
+        <Radix.Content
+          aria-describedby={undefined}
+          onInteractOutside={(event) => event.preventDefault()}
+          onCloseAutoFocus={useReturnFocus()}
+          className="fixed inset-y-0 right-0 z-30 flex w-full max-w-2xl flex-col border-l bg-surface shadow-2xl outline-none"
+        >
+          <div className="flex min-h-12 flex-wrap items-center gap-2 border-b py-2 pr-14 pl-4">
+            <Radix.Title className="mr-auto min-w-0 text-base font-semibold wrap-anywhere">
+              {title}
+            </Radix.Title>
+            <CloseButton className="absolute top-2.5 right-4" />
+            {actions}
+          </div>
+          <div
+            tabIndex={0}
+            className="flex grow flex-col gap-4 overflow-y-auto overscroll-contain p-4 -outline-offset-2 *:shrink-0"
+          >
+            {children}
+          </div>
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}

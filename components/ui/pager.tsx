@@ -1,0 +1,25 @@
+import { ChevronRight, ChevronsLeft } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from './button';
+
+interface PagerProps {
+  cursor: string | null;
+  nextCursor: string | null;
+  /** Push it onto the history, so that the browser's Back is the way to the page before. */
+  onChange: (cursor: string | null) => unknown;
+}
+
+export function Pager({ cursor, nextCursor, onChange }: PagerProps): ReactNode {
+  if (!cursor && !nextCursor) return null;
+  return (
+    <div className="flex justify-end gap-2 border-t px-4 py-2">
+      <Button size="sm" icon={ChevronsLeft} disabled={!cursor} onClick={() => onChange(null)}>
+        First page
+      </Button>
+      <Button size="sm" disabled={!nextCursor} onClick={() => onChange(nextCursor)}>
+        Next page
+        <ChevronRight aria-hidden />
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import { Inbox, type LucideIcon, SearchX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { ApiQuery } from '@/components/api/hooks';
+import { Button } from './button';
+import { Notice } from './notice';
+import { Time } from './time';
+
+export function Loading({ rows = 3 }: { rows?: number }): ReactNode {
+  return (
+    <div role="status" aria-label="Loading" className="flex flex-col gap-4 p-4 motion-safe:animate-pulse">
+      {Array.from({ length: rows }, (_, row) => (
+        <div key={row} className="h-4 rounded bg-line/70 last:w-2/3" />
+      ))}
+    </div>
+  );
+}
+
+interface EmptyProps {
+  title: string;
+  icon?: LucideIcon;
+  action?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Empty({ title, icon: Icon = Inbox, action, children }: EmptyProps): ReactNode {
+  return (
+    <div className="flex flex-col items-center gap-1 px-4 py-10 text-center">
+      <Icon aria-hidden className="mb-1 size-5 text-muted" />
+      <p className="font-medium">{title}</p>
+      {children && <div className="max-w-md text-muted">{children}</div>}
+      {action && <div className="mt-2">{action}</div>}
+    </div>
+  );
+}
+
+/** There may be rows, but none passes the filter. `what` is a plural: "entries". */
+export function NoMatch({ what, onClear }: { what: string; onClear: () => unknown }): ReactNode {
+  const action = <Button onClick={() => onClear()}>Clear the filter</Button>;
+  return <Empty icon={SearchX} title={`No ${what} match this filter`} action={action} />;
+}
+
+interface LoadedProps<Data> {
+  query: ApiQuery<Data>;
+  loading?: ReactNode;
+  children: (data: Data) => ReactNode;
+}
+
+/** Tells loading, failed and stale apart: when a refresh fails, the last answer stays, with its age. */
+export function Loaded<Data>({ query, loading = <Loading />, children }: LoadedProps<Data>): ReactNode {
+  const { data, error, dataUpdatedAt } = query;
+  if (data === undefined && !error) return loading;
+  const retry = (
+    <Button size="sm" busy={query.isFetching} onClick={() => void query.refetch()}>
+      Try again
+    </Button>
+  );
+  return (
+    <>
+      {error && (
+        <div className="in-[section]:p-2">
+          {data === undefined ? (
+            <Notice tone="bad" role="alert" title="This could not be loaded" action={retry}>
+              {error.message}
+            </Notice>
+          ) : (
+            <Notice tone="warn" role="status" action={retry}>
+              Out of date: last updated <Time value={dataUpdatedAt} />. {error.message}
+            </Notice>
+          )}
+        </div>
+      )}
+      {data !== undefined && children(data)}
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+import { useEffect, useEffectEvent } from 'react';
+
+const takesKeys = 'input:not([type=checkbox]), textarea, select';
+
+/** A single key, such as `j` or `?`. It rests while someone types, and while a modal dialog is open. */
+export function useShortcut(key: string, handler: (event: KeyboardEvent) => unknown): void {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if (event.key !== key || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target instanceof Element && event.target.matches(takesKeys)) return;
+    if (document.querySelector('[data-backdrop]')) return;
+    event.preventDefault();
+    handler(event);
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent): void => onKeyDown(event);
+    document.addEventListener('keydown', listener);
+    return () => document.removeEventListener('keydown', listener);
+  }, []);
+}
