@@ -1,0 +1,17 @@
+/** Every limit that a caller can meet. Past one, a request is refused at once, or the answer says what was cut. */
+export const limits = {
+  /** Characters in a filter. */
+  filterLength: 2000,
+  /** Conditions in a filter. */
+  filterTerms: 50,
+  /** Levels of parentheses in a filter, and of keys in one of its paths. */
+  filterNesting: 16,
+  /** Characters shown of a payload; bytes, if it is binary. The download has the rest. */
+  payloadShown: 256 * 1024,
+  /** The same for an error, the headers and each other column. */
+  valueShown: 64 * 1024,
+  /** Exports and downloads that one process streams at once. */
+  exportsAtOnce: 2,
+  /** Causes listed for one state. The rows of rarer ones are counted together. */
+  causesListed: 100,
+} as const;

@@ -1,0 +1,115 @@
+import {
+  contentOf,
+  jsonEscape,
+  type JsonToken,
+  jsonTokens,
+  looksLikeJson,
+  unescapeJson,
+} from '@/contract/json-tokens';
+import { descend, isMaskedHere, type PathRest } from './paths';
+import { type Secret, textSecrets, type TextRules } from './text-secrets';
+
+export interface Rules extends TextRules {
+  /** Matches any text that could hold a secret, so that the rest is passed over quickly. */
+  suspect: RegExp;
+}
+
+/** JSON in a string in JSON in a string: deeper than this it is read as plain text. */
+const deepestEncoding = 4;
+
+/** Turns ascending places in the unescaped content of a string into places in its stored text. */
+function placesIn(content: string): (place: number) => number {
+  const escapes = content.matchAll(jsonEscape);
+  let next = escapes.next().value;
+  let shift = 0;
+  return (place) => {
+    for (; next && next.index - shift < place; next = escapes.next().value) shift += next[0].length - 1;
+    return place + shift;
+  };
+}
+
+/** In order, with those that overlap joined. */
+function merged(secrets: Secret[]): Secret[] {
+  const result: Secret[] = [];
+  for (const secret of secrets.sort((a, b) => a.start - b.start || b.end - a.end)) {
+    const last = result.at(-1);
+    if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
+    else result.push(secret);
+  }
+  return result;
+}
+
+function* stringSecrets(
+  text: string,
+  token: JsonToken,
+  rules: Rules,
+  paths: PathRest[],
+  depth: number,
+): Generator<Secret> {
+  const content = contentOf(text, token);
+  const secrets = findSecrets(unescapeJson(content), rules, paths, depth + 1);
+  if (secrets.length === 0) return;
+  const place = placesIn(content);
+  for (const { start, end } of secrets)
+    yield { start: token.start + 1 + place(start), end: token.start + 1 + place(end) };
+}
+
+/** Takes the tokens of the value that `first` begins, and gives its end. */
+function skipValue(text: string, first: JsonToken, tokens: Iterator<JsonToken>): number {
+  let { end } = first;
+  for (let depth = first.kind === 'open' ? 1 : 0; depth > 0;) {
+    const next = tokens.next();
+    if (next.done) return text.length;
+    depth += Number(next.value.kind === 'open') - Number(next.value.kind === 'close');
+    end = next.value.end;
+  }
+  return end;
+}
+
+function* jsonSecrets(text: string, rules: Rules, root: PathRest[], depth: number): Generator<Secret> {
+  const outer: PathRest[][] = [];
+  let inside = root;
+  let key: string | undefined;
+  // Headers are often a list of { "key": "authorization", "value": ... }.
+  let namesSecret = false;
+  const tokens = jsonTokens(text);
+  for (const token of tokens) {
+    if (token.kind === 'key') {
+      key = unescapeJson(contentOf(text, token));
+      yield* stringSecrets(text, token, rules, [], depth);
+      continue;
+    }
+    if (token.kind === 'close') {
+      inside = outer.pop() ?? root;
+      namesSecret = false;
+      continue;
+    }
+    const paths = outer.length === 0 ? root : descend(inside, key);
+    const masked =
+      isMaskedHere(paths) ||
+      (key !== undefined && (rules.keys.kindOf(key) || (namesSecret && isPairValue(key))));
+    if (masked && !text.startsWith('null', token.start)) {
+      yield { start: token.start, end: skipValue(text, token, tokens), whole: true };
+    } else if (token.kind === 'open') {
+      outer.push(inside);
+      inside = paths;
+    } else if (token.kind === 'string') {
+      if (key !== undefined && /^(key|name)$/i.test(key))
+        namesSecret = rules.keys.kindOf(contentOf(text, token)) !== undefined;
+      yield* stringSecrets(text, token, rules, paths, depth);
+    }
+    if (token.kind === 'junk') yield* textSecrets(text, rules);
+    key = undefined;
+  }
+}
+
+export function isPairValue(key: string): boolean {
+  return key.toLowerCase() === 'value';
+}
+
+/** The stretches to mask in a stored text, JSON or not, whole or cut short. */
+export function findSecrets(text: string, rules: Rules, paths: PathRest[], depth = 0): Secret[] {
+  if (paths.length === 0 && !rules.suspect.test(text)) return [];
+  const isJson = depth < deepestEncoding && looksLikeJson(text);
+  return merged(isJson ? [...jsonSecrets(text, rules, paths, depth)] : textSecrets(text, rules));
+}

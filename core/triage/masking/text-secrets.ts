@@ -1,0 +1,91 @@
+import { closingQuote, endOfMatch } from '@/contract/json-tokens';
+import type { KeyNames } from './key-names';
+
+/** A stretch of text to mask. `whole` marks a JSON value, whose replacement needs quotes. */
+export interface Secret {
+  start: number;
+  end: number;
+  whole?: boolean;
+}
+
+export interface TextRules {
+  keys: KeyNames;
+  /** The first group of each is the secret. */
+  patterns: RegExp[];
+}
+
+// Every repetition is bounded or anchored, so that a megabyte of anything takes linear time.
+export const credentialPatterns = [
+  /:\/\/[^\s:/@]{0,200}:(?!\d+[/"',])([^\s"]{1,500})@/dg,
+  // A URL that was cut short before its @.
+  /:\/\/[^\s:/@[]{0,200}:(?!\d+\b)([^\s@"]{1,500})$/dg,
+  /\b(?:bearer|basic) {1,5}((?=[\w.~+/-]{0,40}[\d=._-]\S|[\w.~+/-]{20})[\w.~+/=-]{6,})/dgi,
+  /(?<![\w-])(eyJ[\w-]{8,}\.[\w.-]*)/dg,
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----([^-]+)/dg,
+  /\bcookie: {0,5}([^\s="]{1,100}=[^\r\n]*)/dgi,
+];
+
+/** The domain stays, since it often is the cause. The look back starts from the @, which is quick to find. */
+export const emailPattern = /@(?<=([\p{L}\p{N}._%+-]{1,64})@)[\p{L}\p{N}-]{1,63}\.\p{L}/dgu;
+
+/** `key=`, `"key": `, `\"key\":`, `(key)=`, `<key>`, and PHP's `"key";s:5:`. */
+const assignment =
+  /(?<![\p{L}\p{N}_.-])([\p{L}\p{N}_.-]{1,100})(\\{0,7}["')\]]?)(?:[ \t]{0,5}(=>|[:=])\s{0,5}|(>)|;s:\d{1,9}:)/gu;
+const bareValue =
+  /(?:(?:bearer|basic|digest|token) )?\S{1,4000}?(?=[,;&][\w.-]{1,50}[=:]|[,;)}\]"']{0,5}(?:\s|$))(?:[ -]\d{2,}\b)*|\S+/iy;
+const prose = /^(?:\p{L}\p{Ll}*|\d{1,3})[.:]?$/u;
+const escapedQuote = /\\+["']/y;
+
+function endOfBrackets(text: string, start: number): number {
+  let depth = 0;
+  for (let at = start; at < text.length; at += 1) {
+    const character = text.charAt(at);
+    if (character === '"') at = closingQuote(text, at);
+    else if ('{[('.includes(character)) depth += 1;
+    else if ('}])'.includes(character) && (depth -= 1) === 0) return at + 1;
+  }
+  return text.length;
+}
+
+function upTo(text: string, start: number, closer: string): Secret {
+  const end = text.indexOf(closer, start);
+  return { start, end: end === -1 ? text.length : end };
+}
+
+function valueAt(text: string, start: number): Secret {
+  const first = text.charAt(start);
+  if (first === '"' || first === "'") return { start: start + 1, end: closingQuote(text, start) };
+  if (/[{[(]/.test(first)) return { start, end: endOfBrackets(text, start) };
+  const afterQuote = endOfMatch(escapedQuote, text, start);
+  if (afterQuote > start) return upTo(text, afterQuote, text.slice(start, afterQuote));
+  return { start, end: endOfMatch(bareValue, text, start) };
+}
+
+function assignedSecrets(text: string, keys: KeyNames): Secret[] {
+  const secrets: Secret[] = [];
+  assignment.lastIndex = 0;
+  for (let match = assignment.exec(text); match; match = assignment.exec(text)) {
+    const [, key = '', quote, sign, tag] = match;
+    const kind = keys.kindOf(key);
+    const start = assignment.lastIndex;
+    if (!kind || (tag && !/[<:]/.test(text.charAt(match.index - 1)))) continue;
+    const value = tag ? upTo(text, start, '</') : valueAt(text, start);
+    // "could not send email: connection refused" assigns nothing.
+    const isSentence = kind === 'everyday' && sign === ':' && !quote && value.start === start;
+    if (isSentence && prose.test(text.slice(start, value.end))) continue;
+    secrets.push(value);
+    assignment.lastIndex = value.end;
+  }
+  return secrets;
+}
+
+/** The secrets in text that has no structure to go by. */
+export function textSecrets(text: string, { keys, patterns }: TextRules): Secret[] {
+  const matched = patterns.flatMap((pattern) =>
+    [...text.matchAll(pattern)].map(({ indices }) => {
+      const [start = 0, end = 0] = indices?.[1] ?? [];
+      return { start, end };
+    }),
+  );
+  return [...matched, ...assignedSecrets(text, keys)].filter(({ start, end }) => end > start);
+}
