@@ -1,5 +1,6 @@
 /** @type {import('next').NextConfig} */
 const config = {
+  basePath: process.env.NEXT_PUBLIC_BASE_PATH ?? '',
   agentRules: false,
   poweredByHeader: false,
   images: { unoptimized: true },

@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { loggableError } from '@/core/loggable-error';
+import manifest from '@/package.json';
 import { addAuditCommands } from './commands/audit';
+import { addConfigCommands } from './commands/config';
 import { addDemoCommand } from './commands/demo';
 import { addDoctorCommand } from './commands/doctor';
 import { addInitCommand } from './commands/init';
@@ -13,7 +15,10 @@ import { addCommonOptions } from './options';
 
 const program = addCommonOptions(new Command('outbox-console'))
   .description('See why a PostgreSQL outbox is stuck, and repair it safely.')
-  .configureHelp({ showGlobalOptions: true });
+  .version(manifest.version)
+  .configureHelp({ showGlobalOptions: true })
+  // Commander puts its suggestion on a second line.
+  .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll('\n', ' ')}\n`) });
 
 addDemoCommand(program);
 addServeCommand(program);
@@ -23,6 +28,7 @@ addStatusCommand(program);
 addUserCommands(program);
 addTokenCommands(program);
 addAuditCommands(program);
+addConfigCommands(program);
 
 try {
   await program.parseAsync();

@@ -1,5 +1,8 @@
 /** Every limit that a caller can meet. Past one, a request is refused at once, or the answer says what was cut. */
 export const limits = {
+  requestBodyBytes: 2 * 1024 * 1024,
+  /** API requests from one person, or from one address before sign-in, to one replica. */
+  requestsPerMinute: 30_000,
   /** Characters in a filter. */
   filterLength: 2000,
   /** Conditions in a filter. */

@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { destination, pino } from 'pino';
+import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
 import type { Config } from '@/contract/config/config';
 import { newSecret } from '@/core/access/secrets';
 import type { Context } from '@/core/context';
 import { openPrivatePostgres } from '@/db/private-postgres/private-postgres';
 import { openStore } from '@/db/store';
 import { openSource, type Source } from '@/outbox/source';
+import { builtBasePath } from './base-path';
 
 export interface Place {
   dataDir: string;
@@ -28,7 +29,19 @@ function secretIn(dataDir: string): string {
 
 function listeningUrl({ host, port }: Place): string {
   const reachable = host === '0.0.0.0' || host === '::' ? 'localhost' : host;
-  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}${builtBasePath()}`;
+}
+
+/** JSON lines on standard error: standard output is for what a command prints. */
+function openLog(): Logger {
+  return pino(
+    {
+      level: process.env.LOG_LEVEL?.toLowerCase() || 'info',
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    destination({ dest: 2, sync: true }),
+  );
 }
 
 export function openSources(config: Config): Map<string, Source> {
@@ -55,6 +68,7 @@ async function openStoreOf(config: Config, dataDir: string): ReturnType<typeof o
 
 /** Opens and migrates the store. `part` names the process in the audit log. */
 export async function openContext(config: Config, place: Place, part: string): Promise<OpenContext> {
+  const log = openLog();
   const secret = config.secret ?? secretIn(place.dataDir);
   const { store, close } = await openStoreOf(config, place.dataDir);
   const sources = openSources(config);
@@ -65,8 +79,7 @@ export async function openContext(config: Config, place: Place, part: string): P
     secret,
     publicUrl: (config.publicUrl ?? listeningUrl(place)).replace(/\/+$/, ''),
     replica: crypto.randomUUID(),
-    // Standard output is for what a command prints.
-    log: pino({ level: process.env.LOG_LEVEL ?? 'info' }, destination({ dest: 2, sync: true })),
+    log,
     now: () => new Date(),
     actor: { type: 'system', part },
   };

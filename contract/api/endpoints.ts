@@ -5,6 +5,7 @@ import { doctorEndpoints } from './doctor';
 import { healthEndpoints } from './health';
 import { messageEndpoints } from './messages';
 import { operationEndpoints } from './operations';
+import { referenceEndpoints } from './reference';
 import { retentionEndpoints } from './retention';
 
 export const endpoints = {
@@ -16,4 +17,5 @@ export const endpoints = {
   ...auditEndpoints,
   ...accessEndpoints,
   ...demoEndpoints,
+  ...referenceEndpoints,
 };

@@ -23,6 +23,8 @@ const oidcSettings = z.strictObject({
   issuer,
   clientId: z.string({ error: 'expected text; put a number in quotes' }).min(1),
   clientSecret: z.string().min(1),
+  /** How the secret is sent: in the body, or as HTTP Basic. */
+  clientAuthentication: z.enum(['post', 'basic']).default('post'),
   /** Names the provider on the sign-in button. */
   label: z.string().min(1).default('single sign-on'),
   scopes: z.array(z.string()).default(['email', 'profile', 'groups']),

@@ -21,10 +21,10 @@ function refuseCrossSite({ method, headers }: Request, publicUrl: string): void 
   }
 }
 
-export async function identifyCaller({ context, auth }: Runtime, request: Request): Promise<Actor> {
+export async function identifyCaller({ context, sessions }: Runtime, request: Request): Promise<Actor> {
   const token = /^Bearer\s+(\S+)$/i.exec(request.headers.get('authorization') ?? '')?.[1];
   if (token) return identifyToken(context, token);
   refuseCrossSite(request, context.publicUrl);
-  const session = await auth.api.getSession({ headers: request.headers });
-  return session ? identifyUser(context, session.user.id) : { type: 'nobody' };
+  const userId = request.headers.has('cookie') ? await sessions.userIdOf(request.headers) : undefined;
+  return userId ? identifyUser(context, userId) : { type: 'nobody' };
 }

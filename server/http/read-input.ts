@@ -1,14 +1,21 @@
 import { ConsoleError } from '@/contract/errors';
+import { limits } from '@/contract/limits';
 
-const largestBodyBytes = 2 * 1024 * 1024;
+function refuseAbove(bytes: number): void {
+  if (bytes <= limits.requestBodyBytes) return;
+  throw new ConsoleError(
+    'too-large',
+    `The request body is larger than ${limits.requestBodyBytes / 2 ** 20} MiB.`,
+  );
+}
 
 async function readBody(request: Request): Promise<string> {
+  refuseAbove(Number(request.headers.get('content-length')));
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of (request.body ?? []) as AsyncIterable<Uint8Array>) {
     bytes += chunk.length;
-    if (bytes > largestBodyBytes)
-      throw new ConsoleError('too-large', 'The request body is larger than 2 MiB.');
+    refuseAbove(bytes);
     chunks.push(chunk);
   }
   return new TextDecoder().decode(Buffer.concat(chunks));
@@ -29,4 +36,10 @@ function parseObject(body: string): object {
 export async function readInput(request: Request): Promise<object> {
   if (request.method !== 'GET' && request.method !== 'HEAD') return parseObject(await readBody(request));
   return Object.fromEntries([...new URL(request.url).searchParams].filter(([, value]) => value !== ''));
+}
+
+export function readIdempotencyKey(headers: Headers): string | undefined {
+  const key = headers.get('idempotency-key') ?? undefined;
+  if (key === undefined || /^[ -~]{1,255}$/.test(key)) return key;
+  throw new ConsoleError('invalid-input', 'An Idempotency-Key is 1 to 255 printable ASCII characters.');
 }

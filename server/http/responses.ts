@@ -1,14 +1,27 @@
 import { Readable } from 'node:stream';
 import type { Logger } from 'pino';
-import type { Download } from '@/contract/api/endpoint';
+import {
+  type Download,
+  type Endpoint,
+  isDownloadEndpoint,
+  isRedirectEndpoint,
+  redirect,
+} from '@/contract/api/endpoint';
 import { ConsoleError, errorStatuses, isConsoleError } from '@/contract/errors';
 import { loggableError } from '@/core/loggable-error';
 
-export function downloadResponse({ filename, contentType, chunks }: Download, headers: Headers): Response {
+function downloadResponse({ filename, contentType, chunks }: Download, headers: Headers): Response {
   headers.set('content-type', contentType);
   headers.set('content-disposition', `attachment; filename="${filename.replace(/[^\w.-]+/g, '_')}"`);
   const bytes = Readable.from(chunks, { objectMode: false });
   return new Response(Readable.toWeb(bytes) as ReadableStream, { headers });
+}
+
+export function responseOf(endpoint: Endpoint, output: unknown, headers: Headers): Response {
+  if (isDownloadEndpoint(endpoint)) return downloadResponse(output as Download, headers);
+  if (!isRedirectEndpoint(endpoint)) return Response.json(output, { headers });
+  headers.set('location', redirect.parse(output).location);
+  return new Response(null, { status: 303, headers });
 }
 
 function explain(error: unknown, log: Logger): ConsoleError {
@@ -22,5 +35,6 @@ function explain(error: unknown, log: Logger): ConsoleError {
 
 export function errorResponse(error: unknown, log: Logger, headers: Headers): Response {
   const { code, message } = explain(error, log);
+  if (code === 'not-signed-in') headers.set('www-authenticate', 'Bearer');
   return Response.json({ error: { code, message } }, { status: errorStatuses[code], headers });
 }

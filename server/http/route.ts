@@ -1,46 +1,87 @@
-import { type Download, type Endpoint, type InputOf, isDownloadEndpoint } from '@/contract/api/endpoint';
+import type { Logger } from 'pino';
+import type { Endpoint, InputOf, OutputOf } from '@/contract/api/endpoint';
+import { second } from '@/contract/duration';
+import { ConsoleError } from '@/contract/errors';
+import { limits } from '@/contract/limits';
+import { countOf } from '@/contract/wording';
 import type { Action } from '@/core/action';
-import type { Context } from '@/core/context';
+import { type Actor, actorName, type Context } from '@/core/context';
+import { onceForKey } from '@/core/idempotency';
 import { getRuntime, type Runtime } from '@/server/runtime';
 import { identifyCaller } from './identify-caller';
-import { readInput } from './read-input';
-import { downloadResponse, errorResponse } from './responses';
+import { addressHeader, requestIdHeader } from './own-headers';
+import { readIdempotencyKey, readInput } from './read-input';
+import { errorResponse, responseOf } from './responses';
 
 export interface RequestContext extends Context {
   runtime: Runtime;
+  /** The caller's IP address, by the word of trusted proxies only. */
+  address: string;
   requestHeaders: Headers;
   responseHeaders: Headers;
 }
 
 type Handler = (request: Request, segment: { params: Promise<object> }) => Promise<Response>;
 
+function refuseFlood({ runtime, actor, address, responseHeaders }: RequestContext): void {
+  const waitMs = runtime.requestRate(actor.type === 'user' ? actor.id : address);
+  if (waitMs === undefined) return;
+  const seconds = Math.ceil(waitMs / second);
+  responseHeaders.set('retry-after', String(seconds));
+  throw new ConsoleError(
+    'too-many-requests',
+    `The limit is ${countOf(limits.requestsPerMinute, 'request')} a minute. Try again in ${countOf(seconds, 'second')}.`,
+  );
+}
+
+async function perform<E extends Endpoint>(
+  action: Action<E, RequestContext>,
+  context: RequestContext,
+  input: InputOf<E>,
+): Promise<OutputOf<E>> {
+  const { method, path, access } = action.endpoint;
+  const keepsKeys = method !== 'GET' && access !== 'public' && context.actor.type === 'user';
+  const key = keepsKeys ? readIdempotencyKey(context.requestHeaders) : undefined;
+  if (key === undefined) return action(context, input);
+  const { output, repeated } = await onceForKey(context, key, [method, path, input], () =>
+    action(context, input),
+  );
+  if (repeated) context.responseHeaders.set('idempotent-replayed', 'true');
+  return output;
+}
+
+/** Pages poll, so reads that went well are kept to `debug`. Paths, queries and bodies can hold users' data. */
+function logRequest(log: Logger, { method }: Request, { status }: Response, fields: object): void {
+  const level = status >= 500 ? 'warn' : method === 'GET' && status < 400 ? 'debug' : 'info';
+  log[level]({ status, ...fields }, 'Request');
+}
+
 /** Binds an action to HTTP: `export const POST = route(approveOperation)`. */
 export function route<E extends Endpoint>(action: Action<E, RequestContext>): Handler {
+  const { endpoint } = action;
   return async (request, { params }) => {
+    const startedAt = performance.now();
     const runtime = getRuntime();
-    const requestId = crypto.randomUUID();
+    const requestHeaders = request.headers;
+    const address = requestHeaders.get(addressHeader) ?? '';
     const log = runtime.context.log.child({
-      requestId,
-      endpoint: `${action.endpoint.method} ${action.endpoint.path}`,
+      requestId: requestHeaders.get(requestIdHeader),
+      endpoint: `${endpoint.method} ${endpoint.path}`,
     });
-    const responseHeaders = new Headers({ 'cache-control': 'no-store', 'x-request-id': requestId });
+    const responseHeaders = new Headers({ 'cache-control': 'no-store' });
+    let actor: Actor = { type: 'nobody' };
+    let response: Response;
     try {
-      const actor = await identifyCaller(runtime, request);
-      const context = {
-        ...runtime.context,
-        actor,
-        log,
-        runtime,
-        requestHeaders: request.headers,
-        responseHeaders,
-      };
-      const input = { ...(await readInput(request)), ...(await params) };
-      const output = await action(context, input as InputOf<E>);
-      return isDownloadEndpoint(action.endpoint)
-        ? downloadResponse(output as Download, responseHeaders)
-        : Response.json(output, { headers: responseHeaders });
+      actor = await identifyCaller(runtime, request);
+      const context = { ...runtime.context, actor, log, runtime, address, requestHeaders, responseHeaders };
+      refuseFlood(context);
+      const input = { ...(await readInput(request)), ...(await params) } as InputOf<E>;
+      response = responseOf(endpoint, await perform(action, context, input), responseHeaders);
     } catch (error) {
-      return errorResponse(error, log, responseHeaders);
+      response = errorResponse(error, log, responseHeaders);
     }
+    const durationMs = Math.round(performance.now() - startedAt);
+    logRequest(log, request, response, { actor: actorName(actor), address, durationMs });
+    return response;
   };
 }

@@ -1,44 +1,56 @@
 import { accessEndpoints } from '@/contract/api/access';
+import { day, minute, second } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
-import { identifyUser } from '@/core/access/identify';
-import { needsFirstAdmin } from '@/core/access/invitations';
+import { countOf } from '@/contract/wording';
+import { checkPassword, stillHolds } from '@/core/access/check-password';
+import { needsFirstAdmin, requirePasswords } from '@/core/access/invitations';
+import { type Allowance, countAttempt, forgiveAttempt } from '@/core/access/throttle';
 import { defineAction } from '@/core/action';
 import { recordAudit, recordAuditAlone } from '@/core/audit/record-audit';
 import { inTransaction } from '@/core/context';
 import type { RequestContext } from '@/server/http/route';
+import { passOnCookies, sealCookie, unsealCookie } from './cookies';
+import { startSession } from './start-session';
 
-function passOnCookies({ responseHeaders }: RequestContext, from: Response): void {
-  for (const cookie of from.headers.getSetCookie()) responseHeaders.append('set-cookie', cookie);
+interface KnownBrowser {
+  email: string;
+  id: string;
 }
 
-async function startSession(outer: RequestContext, email: string, password: string): Promise<void> {
-  const answer = await inTransaction(outer, async (context) => {
-    const { api } = context.runtime.authOn(context.store);
-    const answer = await api.signInEmail({ body: { email, password }, asResponse: true });
-    if (!answer.ok) return undefined;
-    const { user } = (await answer.json()) as { user: { id: string } };
-    const actor = await identifyUser(context, user.id);
-    if (actor.type === 'nobody') return undefined;
-    await recordAudit({ ...context, actor }, { action: 'session.started' });
-    return answer;
-  });
-  if (!answer) {
-    await recordAuditAlone(outer, { action: 'session.refused', detail: { email } });
-    throw new ConsoleError('not-signed-in', 'The email or the password is wrong.');
-  }
-  passOnCookies(outer, answer);
+/** A browser that has signed in to the account before has its own, so that a guesser cannot lock the owner out. */
+async function allowancesFor(context: RequestContext, email: string): Promise<Allowance[]> {
+  const browser = await unsealCookie<KnownBrowser>(context, 'browser');
+  if (browser?.email === email) return [{ kind: 'browser', name: browser.id }];
+  return [
+    { kind: 'address', name: context.address },
+    { kind: 'account', name: email },
+  ];
+}
+
+async function signInWithPassword(outer: RequestContext, email: string, password: string): Promise<void> {
+  const credential = await checkPassword(outer, email, password);
+  const started =
+    credential &&
+    (await inTransaction(
+      outer,
+      async (context) =>
+        (await stillHolds(context, credential)) && startSession(context, credential.userId, 'password'),
+    ));
+  if (started) return;
+  await recordAuditAlone(outer, { action: 'session.refused', detail: { email, address: outer.address } });
+  throw new ConsoleError('not-signed-in', 'The email or the password is wrong.');
 }
 
 export const getSession = defineAction(accessEndpoints.getSession, async (context: RequestContext) => {
   const { actor, runtime } = context;
-  const { signIn } = context.config;
+  const { passwords, oidc } = context.config.signIn;
   return {
     user:
       actor.type === 'user'
         ? { id: actor.id, email: actor.email, role: actor.role, sources: actor.sources ?? null }
         : null,
-    passwords: signIn.passwords,
-    singleSignOn: signIn.oidc ? { label: signIn.oidc.label } : null,
+    passwords,
+    singleSignOn: oidc ? { label: oidc.label } : null,
     demoRoles: runtime.demo?.accounts.map(({ role }) => role) ?? [],
     needsFirstAdmin: actor.type === 'nobody' && (await needsFirstAdmin(context)),
   };
@@ -47,7 +59,22 @@ export const getSession = defineAction(accessEndpoints.getSession, async (contex
 export const signIn = defineAction(
   accessEndpoints.signIn,
   async (context: RequestContext, { email, password }) => {
-    await startSession(context, email, password);
+    requirePasswords(context);
+    const allowances = await allowancesFor(context, email);
+    const waitMs = await countAttempt(context, allowances);
+    if (waitMs !== undefined) {
+      context.responseHeaders.set('retry-after', String(Math.ceil(waitMs / second)));
+      const wait = countOf(Math.ceil(waitMs / minute), 'minute');
+      throw new ConsoleError('too-many-requests', `Too many sign-ins have failed. Try again in ${wait}.`);
+    }
+    await signInWithPassword(context, email, password);
+    await forgiveAttempt(context, allowances);
+    await sealCookie(
+      context,
+      'browser',
+      { email, id: crypto.randomUUID() } satisfies KnownBrowser,
+      365 * day,
+    );
     return {};
   },
 );
@@ -57,15 +84,15 @@ export const signInToDemo = defineAction(
   async (context: RequestContext, { role }) => {
     const account = context.runtime.demo?.accounts.find((candidate) => candidate.role === role);
     if (!account) throw new ConsoleError('not-found', 'One-click sign-in exists only in the demo.');
-    await startSession(context, account.email, account.password);
+    await signInWithPassword(context, account.email, account.password);
     return {};
   },
 );
 
 export const signOut = defineAction(accessEndpoints.signOut, (outer: RequestContext) =>
   inTransaction(outer, async (context) => {
-    const { api } = context.runtime.authOn(context.store);
-    passOnCookies(context, await api.signOut({ headers: context.requestHeaders, asResponse: true }));
+    if (context.actor.type !== 'user' || context.actor.via !== 'session') return {};
+    passOnCookies(context, await context.runtime.sessionsOn(context.store).end(context.requestHeaders));
     await recordAudit(context, { action: 'session.ended' });
     return {};
   }),

@@ -1,0 +1,4 @@
+import { route } from '@/server/http/route';
+import { getConfigSchema } from '@/server/reference/config-schema';
+
+export const GET = route(getConfigSchema);

@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { and, eq } from 'drizzle-orm';
+import { email as emailAddress, type SingleSignOnError, type User } from '@/contract/api/access';
+import type { OidcSettings } from '@/contract/config/access';
+import { type Role, roles } from '@/contract/roles';
+import { recordAudit } from '@/core/audit/record-audit';
+import { asSystem, type Context } from '@/core/context';
+import { accounts, invitations, sessions, users } from '@/db/schema/access';
+import { endAccess } from './end-access';
+import { findUsers, insertUser, loadUser } from './users';
+
+/** Who the sign-in provider says that someone is. */
+export interface Identity {
+  issuer: string;
+  subject: string;
+  email?: string;
+  /** Some providers do not say. */
+  emailVerified?: boolean;
+  groups: string[];
+}
+
+interface Grant {
+  role: Role;
+  sources: string[] | null;
+}
+
+type Admission = { userId: string } | { refusal: SingleSignOnError };
+
+const noAccess: Grant = { role: 'viewer', sources: [] };
+
+/** The highest role, on the sources of the groups that give that very role: a lesser group never widens it. */
+function grantFor(settings: OidcSettings, groups: string[]): Grant | undefined {
+  const held = Object.entries(settings.groups).flatMap(([name, grant]) =>
+    groups.includes(name) ? [grant] : [],
+  );
+  const role = roles.findLast((candidate) => held.some((grant) => grant.role === candidate));
+  if (!role) return undefined;
+  const limits = held.filter((grant) => grant.role === role).map(({ sources }) => sources);
+  return {
+    role,
+    sources: limits.includes(undefined) ? null : [...new Set(limits.flatMap((names) => names ?? []))].sort(),
+  };
+}
+
+async function applyGrant(context: Context, user: User, grant: Grant): Promise<void> {
+  if (user.role === grant.role && JSON.stringify(user.sources) === JSON.stringify(grant.sources)) return;
+  await context.store
+    .update(users)
+    .set({ ...grant, updatedAt: context.now() })
+    .where(eq(users.id, user.id));
+  await recordAudit(context, {
+    action: 'user.changed',
+    detail: { email: user.email, previousRole: user.role, ...grant },
+  });
+}
+
+/** The password goes: with it, someone whom the provider has dropped could still sign in. */
+async function link(
+  context: Context,
+  { id: userId, email }: User,
+  { issuer, subject }: Identity,
+): Promise<void> {
+  for (const table of [accounts, sessions, invitations])
+    await context.store.delete(table).where(eq(table.userId, userId));
+  await context.store
+    .insert(accounts)
+    .values({ id: randomUUID(), userId, providerId: issuer, accountId: subject });
+  await recordAudit(context, { action: 'user.linked', detail: { email, issuer, subject } });
+}
+
+async function admitKnown(context: Context, user: User, grant: Grant | undefined): Promise<Admission> {
+  if (user.status === 'disabled') return { refusal: 'disabled' };
+  if (!grant) await endAccess(context, user.id);
+  await applyGrant(context, user, grant ?? noAccess);
+  return grant ? { userId: user.id } : { refusal: 'no-role' };
+}
+
+async function admitNew(context: Context, identity: Identity, grant: Grant): Promise<Admission> {
+  const email = emailAddress.safeParse(identity.email).data;
+  if (!email || identity.emailVerified === false) return { refusal: 'no-email' };
+  const [namesake] = await findUsers(context, eq(users.email, email));
+  if (!namesake) {
+    const user = await insertUser(context, email, grant.role, grant.sources);
+    await recordAudit(context, { action: 'user.added', detail: { email, ...grant } });
+    await link(context, user, identity);
+    return { userId: user.id };
+  }
+  const linkedThere = await context.store.$count(
+    accounts,
+    and(eq(accounts.userId, namesake.id), eq(accounts.providerId, identity.issuer)),
+  );
+  // An address that nobody checked, or that has passed to a new person, must not open someone's account.
+  if (!identity.emailVerified || linkedThere > 0) return { refusal: 'email-taken' };
+  if (namesake.status !== 'disabled') await link(context, namesake, identity);
+  return admitKnown(context, namesake, grant);
+}
+
+/** Finds or adds the person, and sets their role from their groups. Call it in a transaction. */
+export async function admitIdentity(
+  outer: Context,
+  settings: OidcSettings,
+  identity: Identity,
+): Promise<Admission> {
+  const context = asSystem(outer, 'single-sign-on');
+  const grant = grantFor(settings, identity.groups);
+  const [account] = await context.store
+    .select({ id: accounts.userId })
+    .from(accounts)
+    .where(and(eq(accounts.providerId, identity.issuer), eq(accounts.accountId, identity.subject)));
+  if (account) return admitKnown(context, await loadUser(context, account), grant);
+  return grant ? admitNew(context, identity, grant) : { refusal: 'no-role' };
+}

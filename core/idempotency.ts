@@ -1,0 +1,54 @@
+import { symmetricDecrypt, symmetricEncrypt } from 'better-auth/crypto';
+import { and, eq, lte } from 'drizzle-orm';
+import { day } from '@/contract/duration';
+import { ConsoleError, errorStatuses, isConsoleError } from '@/contract/errors';
+import { keyedHash } from '@/core/audit/chain';
+import { idempotencyKeys } from '@/db/schema/access';
+import { type Context, requireUser } from './context';
+
+/**
+ * Does a person's request at most once for each key, and answers a repeat as it answered the first.
+ * A refusal changed nothing, so it frees the key. Any other failure may have changed something, so it does not.
+ */
+export async function onceForKey<T>(
+  context: Context,
+  key: string,
+  request: unknown,
+  perform: () => Promise<T>,
+): Promise<{ output: T; repeated: boolean }> {
+  const { store, secret } = context;
+  const { id: userId, role, sources, via } = requireUser(context);
+  // With the caller's rights in it, a narrower token cannot fetch what a wider one was told.
+  const requestHash = keyedHash(secret, 'request', role, sources, via, request);
+  const encryptionKey = keyedHash(secret, 'answers');
+  const thisKey = and(eq(idempotencyKeys.userId, userId), eq(idempotencyKeys.key, key));
+
+  await store.delete(idempotencyKeys).where(lte(idempotencyKeys.expiresAt, context.now()));
+  const claimed = await store
+    .insert(idempotencyKeys)
+    .values({ userId, key, requestHash, expiresAt: new Date(context.now().getTime() + day) })
+    .onConflictDoNothing()
+    .returning();
+  if (claimed.length === 0) {
+    const [first] = await store.select().from(idempotencyKeys).where(thisKey);
+    if (first && first.requestHash !== requestHash)
+      throw new ConsoleError('key-reused', 'This Idempotency-Key was used for another request.');
+    if (!first?.answer) {
+      throw new ConsoleError(
+        'conflict',
+        'The first request with this Idempotency-Key is still running, or was cut off. Try again shortly; if this stays, check whether it took effect, then use a new key.',
+      );
+    }
+    const answer = await symmetricDecrypt({ key: encryptionKey, data: first.answer });
+    return { output: JSON.parse(answer) as T, repeated: true };
+  }
+
+  const output = await perform().catch(async (error: unknown) => {
+    if (isConsoleError(error) && errorStatuses[error.code] < 500)
+      await store.delete(idempotencyKeys).where(thisKey);
+    throw error;
+  });
+  const answer = await symmetricEncrypt({ key: encryptionKey, data: JSON.stringify(output) });
+  await store.update(idempotencyKeys).set({ answer }).where(thisKey);
+  return { output, repeated: false };
+}

@@ -1,0 +1,66 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import proxyAddress from 'proxy-addr';
+import { apiPrefix } from '@/contract/api/endpoint';
+import { endpoints } from '@/contract/api/endpoints';
+import { type ErrorCode, errorStatuses } from '@/contract/errors';
+import type { Context } from '@/core/context';
+import { storeAnswers } from '@/core/store-answers';
+import { addressHeader, requestIdHeader } from './own-headers';
+import { securityHeaders } from './security-headers';
+
+const declared = Object.values(endpoints).map(({ method, path }) => ({
+  method: method as string,
+  pattern: new RegExp(`^${apiPrefix}${path.replaceAll('.', '\\.').replace(/\{\w+\}/g, '[^/]+')}/?$`),
+}));
+
+function answer(response: ServerResponse, status: number, body: object): void {
+  response.writeHead(status, { 'content-type': 'application/json', 'cache-control': 'no-store' });
+  response.end(JSON.stringify(body));
+}
+
+function refuse(response: ServerResponse, code: ErrorCode, message: string): void {
+  answer(response, errorStatuses[code], { error: { code, message } });
+}
+
+/** Next would answer these with a page or with nothing, which a script cannot read. True if it refused. */
+function refuseUndeclared({ method = '' }: IncomingMessage, response: ServerResponse, path: string): boolean {
+  const methods = declared.filter(({ pattern }) => pattern.test(path)).map((endpoint) => endpoint.method);
+  if (methods.includes(method === 'HEAD' ? 'GET' : method)) return false;
+  if (methods.length === 0) {
+    refuse(response, 'not-found', `There is no such endpoint. ${apiPrefix}/openapi.json lists them.`);
+  } else {
+    response.setHeader('allow', methods.join(', '));
+    refuse(response, 'wrong-method', `This endpoint takes ${methods.join(' or ')}, not ${method}.`);
+  }
+  return true;
+}
+
+/** A proxy's id is kept, so that one id runs through both logs. */
+function requestIdOf({ headers }: IncomingMessage): string {
+  const given = headers[requestIdHeader];
+  return typeof given === 'string' && /^[\w.-]{8,64}$/.test(given) ? given : crypto.randomUUID();
+}
+
+/** What every request passes before Next sees it. The probes answer at the root whatever the base path. */
+export function frontDoor(context: Context, basePath: string, next: RequestListener): RequestListener {
+  const isTrusted = proxyAddress.compile(context.config.trustedProxies);
+  return (request, response) => {
+    const headers = { ...securityHeaders(context.publicUrl), [requestIdHeader]: requestIdOf(request) };
+    for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
+    // Next takes the nonce for its scripts from the request's copy of the policy.
+    Object.assign(request.headers, headers, { [addressHeader]: proxyAddress(request, isTrusted) ?? '' });
+
+    const [fullPath = ''] = (request.url ?? '').split('?');
+    const path = fullPath.startsWith(`${basePath}/`) ? fullPath.slice(basePath.length) : fullPath;
+    if (path === '/healthz') return answer(response, 200, { status: 'alive' });
+    if (path === '/readyz') {
+      return void storeAnswers(context).then((ready) =>
+        ready
+          ? answer(response, 200, { status: 'ready' })
+          : refuse(response, 'store-unavailable', "The console's own store cannot be reached."),
+      );
+    }
+    if (path.startsWith('/api/') && refuseUndeclared(request, response, path)) return;
+    next(request, response);
+  };
+}

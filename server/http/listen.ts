@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { second } from '@/contract/duration';
+import { ConsoleError } from '@/contract/errors';
+import type { Context } from '@/core/context';
+import { builtBasePath, packageFolder } from '@/server/base-path';
+import type { Place } from '@/server/open-context';
+import { frontDoor } from './front-door';
+
+const drainMs = 5 * second;
+
+function checkBasePath({ publicUrl }: Context, basePath: string): void {
+  const wanted = new URL(publicUrl).pathname.replace(/\/$/, '');
+  if (wanted === basePath) return;
+  throw new ConsoleError(
+    'invalid-input',
+    `publicUrl has the path ${wanted || '/'}, but the pages were built for ${basePath || '/'}. Build them with NEXT_PUBLIC_BASE_PATH=${wanted}, or change publicUrl.`,
+  );
+}
+
+/** Serves pages and API. Returns the function that stops, once the requests in hand are answered. */
+export async function listen(context: Context, { host, port }: Place): Promise<() => Promise<void>> {
+  const basePath = builtBasePath();
+  checkBasePath(context, basePath);
+  // Next reads next.config.js again, and must find there what the build found.
+  Object.assign(process.env, {
+    NODE_ENV: 'production',
+    NEXT_TELEMETRY_DISABLED: '1',
+    NEXT_PUBLIC_BASE_PATH: basePath,
+  });
+  const { default: next } = await import('next');
+  const app = next({ dir: packageFolder(), dev: false, hostname: host, port, quiet: true });
+  await app.prepare();
+  const handle = app.getRequestHandler();
+  const server = createServer(
+    // Longer than proxies keep an idle connection, so that they never reuse one that we are closing.
+    { keepAliveTimeout: 75 * second },
+    frontDoor(context, basePath, (request, response) => void handle(request, response)),
+  );
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (error) {
+    throw new ConsoleError(
+      'conflict',
+      `${(error as Error).message}. Choose another address with --host and --port.`,
+    );
+  }
+  return async () => {
+    const closing = setInterval(() => server.closeIdleConnections(), 50);
+    const cutting = setTimeout(() => server.closeAllConnections(), drainMs);
+    await once(server.close(), 'close');
+    clearInterval(closing);
+    clearTimeout(cutting);
+  };
+}
