@@ -51,11 +51,11 @@ export function nameParts(table: string): string[] {
   return parts.map((part) => plainColumnName(part) ?? part);
 }
 
-function parametersOf(preset: Preset, table: string | undefined): Map<string, Parameter> {
+function parametersOf(preset: Preset): Map<string, Parameter> {
   const schema: Parameter = {
     type: 'name',
     about: "the schema of the library's tables",
-    default: nameParts(table ?? '').at(-2) ?? preset.schema,
+    default: preset.schema,
     required: false,
   };
   return new Map(Object.entries({ schema, ...preset.parameters }));
@@ -71,8 +71,9 @@ function tableValue(preset: Preset, values: Values, table: string | undefined): 
       sql: inSchema ? `${fillIn('{{schema}}', values)}.${table}` : table,
     };
   }
-  if (preset.table === undefined) return undefined;
-  const text = fillIn(preset.table, values);
+  const name = chosenVariants(preset, values).find((variant) => variant.table)?.table ?? preset.table;
+  if (name === undefined) return undefined;
+  const text = fillIn(name, values);
   return { text, sql: `${fillIn('{{schema}}', values)}.${quoteName(text)}` };
 }
 
@@ -82,7 +83,8 @@ export function resolveParameters(
   given: Record<string, unknown>,
   table: string | undefined,
 ): { values: Values; problems: PresetProblem[] } {
-  const parameters = parametersOf(preset, table);
+  const parameters = parametersOf(preset);
+  const own: Record<string, unknown> = { schema: nameParts(table ?? '').at(-2), ...given };
   const values: Values = new Map();
   const problems = Object.keys(given)
     .filter((name) => !parameters.has(name))
@@ -91,7 +93,9 @@ export function resolveParameters(
       message: `is not a parameter of this preset; expected one of ${[...parameters.keys()].join(', ')}. Settings such as \`table\` go beside \`preset\``,
     }));
   for (const [name, parameter] of parameters) {
-    const value = given[name] ?? parameter.default;
+    // A default can be made of earlier parameters, which must then be sound.
+    const fallback = problems.length === 0 ? parameter.default : undefined;
+    const value = own[name] ?? (fallback && fillIn(fallback, values));
     if (value === undefined && !parameter.required) continue;
     const text = ['string', 'number', 'boolean'].includes(typeof value) ? String(value) : undefined;
     const sql = text === undefined ? undefined : sqlFor(parameter.type, text);

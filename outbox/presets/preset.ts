@@ -24,6 +24,7 @@ const variant = z.strictObject({
   given: z.string().optional(),
   /** Further columns of the main table. A table that has them is recognized as this variant. */
   columns: columnNames.optional(),
+  table: z.string().optional(),
   source: settings,
 });
 export type Variant = z.infer<typeof variant>;

@@ -80,7 +80,7 @@ function sourceOf(name: string, preset: Preset, table: Table, found: Parameters)
       table: table.name,
       ...(stated.length > 0 && { with: Object.fromEntries(stated) }),
     },
-    notes: [...preset.recognize.notes, ...assumptions],
+    notes: [...new Set([...preset.recognize.notes, ...assumptions])],
   };
 }
 
