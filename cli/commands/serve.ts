@@ -1,12 +1,32 @@
 import type { Command } from 'commander';
-import { type CommonOptions, placeOf, requireConfig } from '@/cli/options';
+import { type CommonOptions, defaultConfigFile, hasConfig, placeOf, requireConfig } from '@/cli/options';
 import { stopSignal } from '@/cli/stop-signal';
+import { tableOption } from '@/cli/table-option';
+import { type Config, configSchema } from '@/contract/config/config';
+import { ConsoleError } from '@/contract/errors';
 import { inviteFirstAdmin } from '@/core/access/invitations';
+import { discoverSources } from '@/core/attach/discover-sources';
+import { applyPresets } from '@/outbox/presets/apply-preset';
 import { openContext } from '@/server/open-context';
 import { startServer } from '@/server/start-server';
 
-async function serve(options: CommonOptions): Promise<void> {
-  const config = requireConfig(options);
+type ServeOptions = CommonOptions & { table?: string[] };
+
+async function discoveredConfig(givenUrl: string, options: ServeOptions): Promise<Config> {
+  if (options.config !== undefined)
+    throw new ConsoleError('invalid-input', 'Give either a POSTGRES_URL or --config, not both.');
+  const { url, sources, leftOut } = await discoverSources(givenUrl, options.table);
+  if (hasConfig(options)) console.log(`${defaultConfigFile} is not read, because a URL was given.`);
+  for (const { name, shape } of sources) console.log(`Attached to ${shape.qualified}, read-only, as ${name}.`);
+  for (const sentence of leftOut) console.log(sentence);
+  const named = sources.map(({ name, settings }) => [name, { url, ...settings }]);
+  return configSchema.parse(applyPresets({ sources: Object.fromEntries(named) }).config);
+}
+
+async function serve(url: string | undefined, options: ServeOptions): Promise<void> {
+  if (url === undefined && options.table)
+    throw new ConsoleError('invalid-input', '--table needs a POSTGRES_URL. A config names its own tables.');
+  const config = url === undefined ? requireConfig(options) : await discoveredConfig(url, options);
   const place = placeOf(options);
   const stopped = stopSignal();
   const { context, close } = await openContext(config, place, 'server');
@@ -26,5 +46,7 @@ export function addServeCommand(program: Command): void {
   program
     .command('serve')
     .description('serve the dashboard and the API')
-    .action((_, command: Command) => serve(command.optsWithGlobals()));
+    .argument('[postgres-url]', 'instead of a config: find the outboxes of this database and attach read-only')
+    .addOption(tableOption())
+    .action((url: string | undefined, _, command: Command) => serve(url, command.optsWithGlobals()));
 }

@@ -1,0 +1,81 @@
+import { stringify } from 'yaml';
+import { configText } from '@/outbox/discovery/config-text';
+import type { Note } from '@/outbox/discovery/inference';
+import type { DiscoveredSource, Discovery } from './discover-sources';
+import { hidePasswords } from './hide-passwords';
+
+const commentWidth = 100;
+const settingOrder = ['preset', 'table', 'with', 'where', 'key', 'timezone', 'rowSecurity', 'columns', 'states', 'relay'] as const;
+
+/** Two marks, so that taking one off every line leaves a remark a remark. A name's line break must not end it. */
+function remark(text: string): string[] {
+  const oneLine = text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ');
+  return (oneLine.match(new RegExp(`\\S.{0,${commentWidth}}(?= |$)|\\S+`, 'gu')) ?? []).map((line) => `## ${line}`);
+}
+
+const linesOf = (text: string): string[] => text.split('\n');
+const commentedOut = (text: string): string[] => linesOf(text).map((line) => `# ${line}`);
+const indented = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
+
+function noteLines({ text, unknown }: Note): string[] {
+  return remark(`${unknown ? 'To fill in' : 'Assumed'}: ${text}`);
+}
+
+function mappingLines({ settings, notes }: DiscoveredSource): string[] {
+  return settingOrder.flatMap((name) => [
+    ...notes.filter(({ setting }) => setting === name).flatMap(noteLines),
+    ...(settings[name] === undefined ? [] : linesOf(configText({ [name]: settings[name] }))),
+  ]);
+}
+
+function shownLines({ settings: { assumptions, unavailable } }: DiscoveredSource): string[] {
+  if (!assumptions) return [];
+  return [
+    ...remark('The console shows these with the source. Delete each one once you have settled it.'),
+    ...linesOf(configText({ assumptions, unavailable })),
+  ];
+}
+
+function proposalLines({ library, proposals: { replay, discard, retention } }: DiscoveredSource): string[] {
+  const propose = (text: string | undefined, why: string, otherwise: string): string[] =>
+    text ? [...remark(why), ...commentedOut(text)] : remark(otherwise);
+  return [
+    ...commentedOut('writable: true'),
+    ...(library
+      ? remark('The preset brings its own replay and discard, where the library allows them.')
+      : [
+          ...propose(replay, 'A replay hands a row back to the relay:', 'No replay can be proposed until states.pending says how a row is made pending. The console then shows one.'),
+          ...propose(discard, 'A discard gives a row up:', 'A discard needs no setting here: it archives the row and deletes it.'),
+        ]),
+    ...(retention ? [...remark('Archives and deletes old sent rows, once a person has approved the policy:'), ...commentedOut(retention)] : []),
+    ...remark('A second person approves each change, except replays of up to 100 rows an hour. If you work alone, set approvers to 0.'),
+    ...commentedOut(configText({ approval: { approvers: 1, waiveUpTo: 100 } })),
+  ];
+}
+
+/** A config file for what was discovered: read-only as it stands, with the repairs commented out. */
+export function printConfig({ url: givenUrl, sources, leftOut }: Discovery): string {
+  const { url, variables } = hidePasswords(givenUrl);
+  const sourceLines = sources.flatMap((source) => [
+    ...(source.library ? remark(`An outbox of ${source.library}.`) : []),
+    `${configText({ [source.name]: null }).replace(/ null$/, '')}`,
+    ...indented([
+      stringify({ url }, { lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true }).trimEnd(),
+      ...mappingLines(source),
+      ...shownLines(source),
+      '',
+      ...proposalLines(source),
+    ]),
+    '',
+  ]);
+  return [
+    ...remark('Written by outbox-console init. Save it as outbox-console.yaml and check it with outbox-console doctor.'),
+    ...remark('It only reads. To allow repairs, uncomment the settings at the end of a source; the console then shows any GRANT that they need.'),
+    ...variables.flatMap((variable) =>
+      remark(`Set the environment variable ${variable} to the password, written as it is in a URL (an @ as %40).`),
+    ),
+    ...leftOut.flatMap(remark),
+    'sources:',
+    ...indented(sourceLines),
+  ].join('\n');
+}

@@ -1,0 +1,91 @@
+import type { Columns } from '@/contract/config/mapping';
+import { type Time, timesFor, unnamedCreationTime } from './infer-times';
+import { assume, leaveOpen, type Note } from './inference';
+import type { Profile, ProfiledColumn } from './profile';
+import { columnsFor, compact, type PartName } from './vocabulary';
+
+export interface InferredColumns {
+  columns: Columns;
+  /** The names of the mapped times that have no zone. */
+  zoneless: string[];
+  notes: Note[];
+}
+
+function unnamedPayload(profile: Profile): ProfiledColumn | undefined {
+  const explained = columnsFor(profile, 'headers', 'error');
+  const candidates = profile.columns.filter((column) => !explained.includes(column));
+  return (
+    candidates.find(({ kind }) => kind === 'json' || kind === 'binary') ??
+    candidates.find(({ kind, sample }) => kind === 'text' && sample.some((text) => /^\s*[{[<]/.test(text ?? '')))
+  );
+}
+
+/** A message's id is its own column, or else a key that was not counted out by the table. */
+function messageIdOf(profile: Profile): ProfiledColumn | undefined {
+  const [key, ...more] = profile.table.key;
+  const keyColumn = profile.columns.find(({ name }) => name === key?.name && more.length === 0);
+  return columnsFor(profile, 'messageId')[0] ?? (keyColumn?.kind === 'integer' ? undefined : keyColumn);
+}
+
+/** Within an aggregate, rows go out in the order of their sequence column, or of a serial key. */
+function sequenceOf(profile: Profile): ProfiledColumn | undefined {
+  const serial = profile.columns.find(
+    ({ name, kind, hasDefault }) => kind === 'integer' && hasDefault && profile.table.key.some((key) => key.name === name),
+  );
+  return columnsFor(profile, 'sequence')[0] ?? serial;
+}
+
+/** In a table of dead letters, `created_at` is when the row died, if the message's own time is there too. */
+function creationTimeOf(profile: Profile): Time | undefined {
+  const original = profile.columns.filter(({ name }) => /^original/.test(compact(name)));
+  const renamed = original.map((column) => ({ ...column, name: column.name.replace(/^original/i, '') }));
+  const isFilled = ({ column }: Time): boolean => column.sample.length === 0 || column.sample.some((text) => text !== null);
+  return [...timesFor({ ...profile, columns: renamed }, 'createdAt'), ...timesFor(profile, 'createdAt')].find(isFilled);
+}
+
+/** `finishedBy` names the times that end a row's life in this table. */
+export function inferColumns(profile: Profile, finishedBy: PartName[]): InferredColumns {
+  const first = (...parts: PartName[]): ProfiledColumn | undefined => columnsFor(profile, ...parts)[0];
+  const notes: Note[] = [];
+  const namedCreation = creationTimeOf(profile);
+  const createdAt = namedCreation ?? unnamedCreationTime(profile);
+  if (createdAt && !namedCreation)
+    notes.push(assume(`${createdAt.column.quoted} is taken for the time when a row was created, from its type alone.`, 'columns'));
+  if (!createdAt)
+    notes.push(leaveOpen(['createdAt'], 'No column looks like a creation time, so ages are unknown. If one is, name it in columns.createdAt.', 'columns'));
+  const times = Object.entries({
+    createdAt,
+    dueAt: timesFor(profile, 'dueAt')[0],
+    finishedAt: timesFor(profile, ...finishedBy)[0],
+    leaseUntil: timesFor(profile, 'leaseUntil')[0],
+  }).flatMap(([name, time]) => (time ? [{ name, ...time }] : []));
+  for (const { column, mapped, unitIsAssumed } of times) {
+    if (!unitIsAssumed || typeof mapped !== 'object') continue;
+    const unit = mapped.epoch === 's' ? 'seconds' : 'milliseconds';
+    notes.push(assume(`${column.quoted} is taken to count ${unit} since 1970: it has no values yet to tell by.`, 'columns'));
+  }
+
+  const payload = first('payload') ?? unnamedPayload(profile);
+  const aggregate = first('aggregate');
+  const named = {
+    messageId: messageIdOf(profile),
+    type: columnsFor(profile, 'eventType', 'type', 'destination').find((column) => column !== payload),
+    aggregate,
+    aggregateType: aggregate && first('aggregateType'),
+    sequence: aggregate && sequenceOf(profile),
+    schemaVersion: first('schemaVersion'),
+    correlationId: first('correlationId'),
+    attempts: first('attempts'),
+    error: first('error'),
+    payload,
+    headers: first('headers'),
+  };
+  return {
+    columns: Object.fromEntries([
+      ...times.map(({ name, mapped }) => [name, mapped]),
+      ...Object.entries(named).flatMap(([name, column]) => (column ? [[name, column.quoted]] : [])),
+    ]),
+    zoneless: times.filter(({ zoneless }) => zoneless).map(({ column }) => column.quoted),
+    notes,
+  };
+}
