@@ -17,7 +17,8 @@ async function discoveredConfig(givenUrl: string, options: ServeOptions): Promis
     throw new ConsoleError('invalid-input', 'Give either a POSTGRES_URL or --config, not both.');
   const { url, sources, leftOut } = await discoverSources(givenUrl, options.table);
   if (hasConfig(options)) console.log(`${defaultConfigFile} is not read, because a URL was given.`);
-  for (const { name, shape } of sources) console.log(`Attached to ${shape.qualified}, read-only, as ${name}.`);
+  for (const { name, shape } of sources)
+    console.log(`Attached to ${shape.qualified}, read-only, as ${name}.`);
   for (const sentence of leftOut) console.log(sentence);
   const named = sources.map(({ name, settings }) => [name, { url, ...settings }]);
   return configSchema.parse(applyPresets({ sources: Object.fromEntries(named) }).config);
@@ -46,7 +47,10 @@ export function addServeCommand(program: Command): void {
   program
     .command('serve')
     .description('serve the dashboard and the API')
-    .argument('[postgres-url]', 'instead of a config: find the outboxes of this database and attach read-only')
+    .argument(
+      '[postgres-url]',
+      'instead of a config: find the outboxes of this database and attach read-only',
+    )
     .addOption(tableOption())
     .action((url: string | undefined, _, command: Command) => serve(url, command.optsWithGlobals()));
 }

@@ -32,11 +32,17 @@ function withNotes({ settings, notes }: FoundOutbox): FoundOutbox['settings'] {
   };
 }
 
-async function proposalsFor(connection: Connection, url: string, { settings }: FoundOutbox): Promise<Proposals> {
+async function proposalsFor(
+  connection: Connection,
+  url: string,
+  { settings }: FoundOutbox,
+): Promise<Proposals> {
   const { config } = applyPresets({ sources: { found: { url, ...settings } } });
   const parsed = sourceSettings.parse((config as { sources: { found: unknown } }).sources.found);
   try {
-    return await connection.read(async (transaction) => proposeRepairs(transaction, await resolveMapping(transaction, parsed)));
+    return await connection.read(async (transaction) =>
+      proposeRepairs(transaction, await resolveMapping(transaction, parsed)),
+    );
   } catch (error) {
     // A preset's other tables may be closed to this role. The doctor says so; the source is still worth printing.
     if (isSourceError(error) && !isConnectionFailure(error)) return {};
@@ -47,7 +53,8 @@ async function proposalsFor(connection: Connection, url: string, { settings }: F
 /** Finds and maps the outboxes of a database, or only the named tables. It reads, and fails if it finds none. */
 export async function discoverSources(givenUrl: string, tables: string[] = []): Promise<Discovery> {
   const { data: url, error } = postgresUrl.safeParse(givenUrl);
-  if (url === undefined) throw new ConsoleError('invalid-input', `POSTGRES_URL: ${error?.issues[0]?.message}.`);
+  if (url === undefined)
+    throw new ConsoleError('invalid-input', `POSTGRES_URL: ${error?.issues[0]?.message}.`);
   const connection = connect({ url });
   try {
     const { outboxes, leftOut } = await findOutboxes(connection, tables);

@@ -5,12 +5,25 @@ import type { DiscoveredSource, Discovery } from './discover-sources';
 import { hidePasswords } from './hide-passwords';
 
 const commentWidth = 100;
-const settingOrder = ['preset', 'table', 'with', 'where', 'key', 'timezone', 'rowSecurity', 'columns', 'states', 'relay'] as const;
+const settingOrder = [
+  'preset',
+  'table',
+  'with',
+  'where',
+  'key',
+  'timezone',
+  'rowSecurity',
+  'columns',
+  'states',
+  'relay',
+] as const;
 
 /** Two marks, so that taking one off every line leaves a remark a remark. A name's line break must not end it. */
 function remark(text: string): string[] {
   const oneLine = text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ');
-  return (oneLine.match(new RegExp(`\\S.{0,${commentWidth}}(?= |$)|\\S+`, 'gu')) ?? []).map((line) => `## ${line}`);
+  return (oneLine.match(new RegExp(`\\S.{0,${commentWidth}}(?= |$)|\\S+`, 'gu')) ?? []).map(
+    (line) => `## ${line}`,
+  );
 }
 
 const linesOf = (text: string): string[] => text.split('\n');
@@ -44,11 +57,26 @@ function proposalLines({ library, proposals: { replay, discard, retention } }: D
     ...(library
       ? remark('The preset brings its own replay and discard, where the library allows them.')
       : [
-          ...propose(replay, 'A replay hands a row back to the relay:', 'No replay can be proposed until states.pending says how a row is made pending. The console then shows one.'),
-          ...propose(discard, 'A discard gives a row up:', 'A discard needs no setting here: it archives the row and deletes it.'),
+          ...propose(
+            replay,
+            'A replay hands a row back to the relay:',
+            'No replay can be proposed until states.pending says how a row is made pending. The console then shows one.',
+          ),
+          ...propose(
+            discard,
+            'A discard gives a row up:',
+            'A discard needs no setting here: it archives the row and deletes it.',
+          ),
         ]),
-    ...(retention ? [...remark('Archives and deletes old sent rows, once a person has approved the policy:'), ...commentedOut(retention)] : []),
-    ...remark('A second person approves each change, except replays of up to 100 rows an hour. If you work alone, set approvers to 0.'),
+    ...(retention
+      ? [
+          ...remark('Archives and deletes old sent rows, once a person has approved the policy:'),
+          ...commentedOut(retention),
+        ]
+      : []),
+    ...remark(
+      'A second person approves each change, except replays of up to 100 rows an hour. If you work alone, set approvers to 0.',
+    ),
     ...commentedOut(configText({ approval: { approvers: 1, waiveUpTo: 100 } })),
   ];
 }
@@ -69,10 +97,14 @@ export function printConfig({ url: givenUrl, sources, leftOut }: Discovery): str
     '',
   ]);
   return [
-    ...remark('Written by outbox-console init. Save it as outbox-console.yaml and check it with outbox-console doctor.'),
-    ...remark('It only reads. To allow repairs, uncomment the settings at the end of a source; the console then shows any GRANT that they need.'),
+    ...remark('Save this as outbox-console.yaml, and check it with: outbox-console doctor'),
+    ...remark(
+      'It only reads. To allow repairs, uncomment the settings at the end of a source; the console then shows any GRANT that they need.',
+    ),
     ...variables.flatMap((variable) =>
-      remark(`Set the environment variable ${variable} to the password, written as it is in a URL (an @ as %40).`),
+      remark(
+        `Set the environment variable ${variable} to the password, written as it is in a URL (an @ as %40).`,
+      ),
     ),
     ...leftOut.flatMap(remark),
     'sources:',

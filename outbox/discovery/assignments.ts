@@ -32,10 +32,13 @@ export function nowAs(mapped: TimeColumn | undefined): string {
   return `floor(extract(epoch from now())${{ s: '', ms: ' * 1000', us: ' * 1000000' }[mapped.epoch]})`;
 }
 
+function nonNullColumn(condition: string, shape: Shape): ShapeColumn | undefined {
+  return mappedColumn(shape, /^(.+?)\s+is\s+not\s+null$/is.exec(condition)?.[1]);
+}
+
 /** One way to make a condition true. */
 function satisfy(text: string, { columns }: SourceSettings, shape: Shape): Assignments | undefined {
-  const [, setName] = /^(.+?)\s+is\s+not\s+null$/is.exec(text) ?? [];
-  const stamped = mappedColumn(shape, setName);
+  const stamped = nonNullColumn(text, shape);
   if (stamped) return isTimestamp(stamped) ? new Map([[stamped, 'now()']]) : undefined;
   const condition = conditionOf(text);
   const column = writableColumn(shape, condition?.column);
@@ -69,9 +72,8 @@ export function assignmentsInto(
 ): Assignments | undefined {
   const { [state]: target, ...rest } = settings.states;
   if (typeof target !== 'string') return undefined;
-  const others = Object.values(rest).flatMap((rows) =>
-    typeof rows === 'string' ? [operandsOf(rows, 'and')] : [],
-  );
+  const origins = state === 'pending' ? Object.values(rest) : [settings.states.dead, settings.states.pending];
+  const others = origins.flatMap((rows) => (typeof rows === 'string' ? [operandsOf(rows, 'and')] : []));
   const origin = settings.states.dead ?? settings.states.pending;
   const holdsAlready = typeof origin === 'string' && origin !== target ? operandsOf(origin, 'and') : [];
 
@@ -96,8 +98,13 @@ export function assignmentsInto(
 }
 
 /** What else a relay may look at before it takes a row: its count, its due time, a claim, an earlier outcome. */
-export function freshStart({ columns }: SourceSettings, shape: Shape): Assignments {
+export function freshStart({ columns, states: { dead } }: SourceSettings, shape: Shape): Assignments {
+  // An error that is part of what makes a row dead would make it look dead again once it is sent.
+  const error = mappedColumn(shape, columns.error);
+  const marksDeath =
+    typeof dead === 'string' && operandsOf(dead, 'and').some((one) => nonNullColumn(one, shape) === error);
   const cleared = [
+    marksDeath ? error : undefined,
     mappedColumn(shape, columns.finishedAt),
     mappedColumn(shape, columns.leaseUntil),
     ...columnsFor(shape, 'claim'),

@@ -31,29 +31,51 @@ interface Candidate {
 /** A preset goes by the columns' names, so thousands of tables need no query each. */
 function outlineOf({ oid, qualified, columns }: Shape): Table {
   const named = columns.map((column) => ({ ...column, sql: sql.raw(column.quoted), type: column.kind }));
-  return { oid, name: qualified, sql: sql.raw(qualified), kind: 'table', columns: named, key: [], keyIsUnique: false };
+  return {
+    oid,
+    name: qualified,
+    sql: sql.raw(qualified),
+    kind: 'table',
+    columns: named,
+    key: [],
+    keyIsUnique: false,
+  };
 }
 
 async function namedCandidate(transaction: Transaction, name: string): Promise<Candidate> {
   const shapes = await shapesNamed(transaction, name);
   const [shape] = shapes.length > 1 ? shapes.filter(({ schema }) => schema === 'public') : shapes;
-  if (!shape && shapes.length === 0) throw new ConsoleError('not-found', `This database has no table or view named ${name}.`);
-  if (!shape) throw new ConsoleError('invalid-input', `${name} could mean ${listOf(shapes.map(({ qualified }) => qualified))}. Name one with its schema.`);
+  if (!shape && shapes.length === 0)
+    throw new ConsoleError('not-found', `This database has no table or view named ${name}.`);
+  if (!shape)
+    throw new ConsoleError(
+      'invalid-input',
+      `${name} could mean ${listOf(shapes.map(({ qualified }) => qualified))}. Name one with its schema.`,
+    );
   const recognition = await recognizePreset(transaction, outlineOf(shape), { named: true });
   if (recognition?.kind === 'sideTable')
-    throw new ConsoleError('invalid-input', `${shape.qualified} is not an outbox: it is where ${recognition.library} holds ${recognition.holds}.`);
+    throw new ConsoleError(
+      'invalid-input',
+      `${shape.qualified} is not an outbox: it is where ${recognition.library} holds ${recognition.holds}.`,
+    );
   return { shape, recognition };
 }
 
 async function listCandidates(transaction: Transaction, shapes: Shape[]): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
-  for (const shape of shapes) candidates.push({ shape, recognition: await recognizePreset(transaction, outlineOf(shape)) });
+  for (const shape of shapes)
+    candidates.push({ shape, recognition: await recognizePreset(transaction, outlineOf(shape)) });
   return candidates;
 }
 
-const isTaken = ({ shape, recognition }: Candidate): boolean => (recognition ? recognition.kind === 'outbox' : isOutbox(shape));
+const isTaken = ({ shape, recognition }: Candidate): boolean =>
+  recognition ? recognition.kind === 'outbox' : isOutbox(shape);
 
-async function mapCandidate(connection: Connection, { shape, recognition }: Candidate, deadLetters?: Shape): Promise<FoundOutbox[]> {
+async function mapCandidate(
+  connection: Connection,
+  { shape, recognition }: Candidate,
+  deadLetters?: Shape,
+): Promise<FoundOutbox[]> {
   const found: FoundOutbox[] =
     recognition?.kind === 'outbox'
       ? recognition.sources.map(({ label, settings, notes }) => ({
@@ -63,7 +85,12 @@ async function mapCandidate(connection: Connection, { shape, recognition }: Cand
           settings,
           notes: notes.map((text) => assume(text, 'table')),
         }))
-      : [{ shape, ...(await connection.read((transaction) => inferSource(transaction, shape, deadLetters))) }];
+      : [
+          {
+            shape,
+            ...(await connection.read((transaction) => inferSource(transaction, shape, deadLetters))),
+          },
+        ];
   const hiding = [shape, deadLetters].find((one) => one?.hidesRows);
   if (!hiding) return found;
   const text = `Row-level security hides rows of ${hiding.qualified} from this role, so reads fail rather than count too few. Use a role with BYPASSRLS, or set rowSecurity to accept to count only what this role sees.`;
@@ -88,7 +115,9 @@ export async function findOutboxes(connection: Connection, named: string[]): Pro
   for (const candidate of wanted) {
     const { shape, recognition } = candidate;
     if (shape.grants.length > 0) {
-      findings.leftOut.push(`${shape.qualified} is left out, because this role may not read it. That takes: ${shape.grants.join(' ')}`);
+      findings.leftOut.push(
+        `${shape.qualified} is left out, because this role may not read it. That takes: ${shape.grants.join(' ')}`,
+      );
       continue;
     }
     try {

@@ -16,7 +16,9 @@ function unnamedPayload(profile: Profile): ProfiledColumn | undefined {
   const candidates = profile.columns.filter((column) => !explained.includes(column));
   return (
     candidates.find(({ kind }) => kind === 'json' || kind === 'binary') ??
-    candidates.find(({ kind, sample }) => kind === 'text' && sample.some((text) => /^\s*[{[<]/.test(text ?? '')))
+    candidates.find(
+      ({ kind, sample }) => kind === 'text' && sample.some((text) => /^\s*[{[<]/.test(text ?? '')),
+    )
   );
 }
 
@@ -30,7 +32,8 @@ function messageIdOf(profile: Profile): ProfiledColumn | undefined {
 /** Within an aggregate, rows go out in the order of their sequence column, or of a serial key. */
 function sequenceOf(profile: Profile): ProfiledColumn | undefined {
   const serial = profile.columns.find(
-    ({ name, kind, hasDefault }) => kind === 'integer' && hasDefault && profile.table.key.some((key) => key.name === name),
+    ({ name, kind, hasDefault }) =>
+      kind === 'integer' && hasDefault && profile.table.key.some((key) => key.name === name),
   );
   return columnsFor(profile, 'sequence')[0] ?? serial;
 }
@@ -39,8 +42,11 @@ function sequenceOf(profile: Profile): ProfiledColumn | undefined {
 function creationTimeOf(profile: Profile): Time | undefined {
   const original = profile.columns.filter(({ name }) => /^original/.test(compact(name)));
   const renamed = original.map((column) => ({ ...column, name: column.name.replace(/^original/i, '') }));
-  const isFilled = ({ column }: Time): boolean => column.sample.length === 0 || column.sample.some((text) => text !== null);
-  return [...timesFor({ ...profile, columns: renamed }, 'createdAt'), ...timesFor(profile, 'createdAt')].find(isFilled);
+  const isFilled = ({ column }: Time): boolean =>
+    column.sample.length === 0 || column.sample.some((text) => text !== null);
+  return [...timesFor({ ...profile, columns: renamed }, 'createdAt'), ...timesFor(profile, 'createdAt')].find(
+    isFilled,
+  );
 }
 
 /** `finishedBy` names the times that end a row's life in this table. */
@@ -50,9 +56,20 @@ export function inferColumns(profile: Profile, finishedBy: PartName[]): Inferred
   const namedCreation = creationTimeOf(profile);
   const createdAt = namedCreation ?? unnamedCreationTime(profile);
   if (createdAt && !namedCreation)
-    notes.push(assume(`${createdAt.column.quoted} is taken for the time when a row was created, from its type alone.`, 'columns'));
+    notes.push(
+      assume(
+        `${createdAt.column.quoted} is taken for the time when a row was created, from its type alone.`,
+        'columns',
+      ),
+    );
   if (!createdAt)
-    notes.push(leaveOpen(['createdAt'], 'No column looks like a creation time, so ages are unknown. If one is, name it in columns.createdAt.', 'columns'));
+    notes.push(
+      leaveOpen(
+        ['createdAt'],
+        'No column looks like a creation time, so ages are unknown. If one is, name it in columns.createdAt.',
+        'columns',
+      ),
+    );
   const times = Object.entries({
     createdAt,
     dueAt: timesFor(profile, 'dueAt')[0],
@@ -62,7 +79,12 @@ export function inferColumns(profile: Profile, finishedBy: PartName[]): Inferred
   for (const { column, mapped, unitIsAssumed } of times) {
     if (!unitIsAssumed || typeof mapped !== 'object') continue;
     const unit = mapped.epoch === 's' ? 'seconds' : 'milliseconds';
-    notes.push(assume(`${column.quoted} is taken to count ${unit} since 1970: it has no values yet to tell by.`, 'columns'));
+    notes.push(
+      assume(
+        `${column.quoted} is taken to count ${unit} since 1970: it has no values yet to tell by.`,
+        'columns',
+      ),
+    );
   }
 
   const payload = first('payload') ?? unnamedPayload(profile);

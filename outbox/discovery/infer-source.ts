@@ -19,10 +19,15 @@ export interface InferredSource {
 
 function keyOf(profile: Profile): { key?: string[]; notes: Note[] } {
   if (profile.table.key.length > 0) return { notes: [] };
-  const id = profile.columns.find(({ name }) => compact(name) === 'id') ?? columnsFor(profile, 'originalId', 'messageId')[0];
+  const id =
+    profile.columns.find(({ name }) => compact(name) === 'id') ??
+    columnsFor(profile, 'originalId', 'messageId')[0];
   const lacks = `${profile.qualified} has no primary key, so its rows cannot be changed`;
-  if (id) return { key: [id.name], notes: [assume(`${lacks}. ${id.quoted} is taken to identify a row.`, 'key')] };
-  return { notes: [leaveOpen([], `${lacks}. To list them, name the columns that identify a row in key.`, 'key')] };
+  if (id)
+    return { key: [id.name], notes: [assume(`${lacks}. ${id.quoted} is taken to identify a row.`, 'key')] };
+  return {
+    notes: [leaveOpen([], `${lacks}. To list them, name the columns that identify a row in key.`, 'key')],
+  };
 }
 
 /** Only what the dead-letter table does not inherit from the outbox. */
@@ -32,7 +37,10 @@ function ownColumns(own: Columns, inherited: Columns): Columns | undefined {
   return differing.length > 0 ? Object.fromEntries(differing) : undefined;
 }
 
-function deadLetterState(profile: Profile, main: InferredColumns): InferredColumns & { dead: { table: string } } {
+function deadLetterState(
+  profile: Profile,
+  main: InferredColumns,
+): InferredColumns & { dead: { table: string } } {
   const own = inferColumns(profile, ['deadAt', 'failedAt']);
   const { key, notes } = keyOf(profile);
   const dead = { table: profile.qualified, key, columns: ownColumns(own.columns, main.columns) };
@@ -54,16 +62,28 @@ async function inferStates(
   hasDeadLetters: boolean,
 ): Promise<InferredStates & Pick<InferredSource['settings'], 'relay'>> {
   const status = statusColumnOf(profile);
-  if (status) return statesFromStatus(profile, status, await readStatusValues(transaction, profile, status), hasDeadLetters);
+  if (status)
+    return statesFromStatus(
+      profile,
+      status,
+      await readStatusValues(transaction, profile, status),
+      hasDeadLetters,
+    );
   const { deletesOnSuccess, ...marked } = statesFromMarkers(profile, hasDeadLetters);
   if (!deletesOnSuccess) return marked;
-  if (!profile.published || marked.states.pending !== 'true') return { ...marked, relay: { deletesOnSuccess } };
-  const text = 'Nothing marks a row as sent and a publication carries its inserts, so the relay is taken to read the WAL. If it polls and deletes instead, remove relay and set states.pending to true.';
+  if (!profile.published || marked.states.pending !== 'true')
+    return { ...marked, relay: { deletesOnSuccess } };
+  const text =
+    'Nothing marks a row as sent and a publication carries its inserts, so the relay is taken to read the WAL. If it polls and deletes instead, remove relay and set states.pending to true.';
   return { states: {}, relay: { reads: 'wal' }, notes: [assume(text, 'relay')] };
 }
 
 /** Maps a hand-made outbox. Whatever the database does not prove is in the notes. */
-export async function inferSource(transaction: Transaction, shape: Shape, deadLetters?: Shape): Promise<InferredSource> {
+export async function inferSource(
+  transaction: Transaction,
+  shape: Shape,
+  deadLetters?: Shape,
+): Promise<InferredSource> {
   const profile = await readProfile(transaction, shape);
   const { key, notes } = keyOf(profile);
   const mapped = inferColumns(profile, ['sentAt']);
@@ -75,18 +95,41 @@ export async function inferSource(transaction: Transaction, shape: Shape, deadLe
   notes.push(...mapped.notes, ...inferred.notes, ...(moved?.notes ?? []));
 
   if (deadLetters && !moved) {
-    const next = inferred.states.dead ? 'They are in no figure.' : `To count them, run ${deadLetters.grants.join(' ')} and then init again.`;
-    notes.push(leaveOpen(states.dead ? [] : ['dead'], `${deadLetters.qualified} seems to hold dead messages of this outbox. ${next}`));
+    const next = inferred.states.dead
+      ? 'They are in no figure.'
+      : `To count them, run ${deadLetters.grants.join(' ')} and then init again.`;
+    notes.push(
+      leaveOpen(
+        states.dead ? [] : ['dead'],
+        `${deadLetters.qualified} seems to hold dead messages of this outbox. ${next}`,
+      ),
+    );
   } else if (!states.dead && states.pending) notes.push(unknownDeath(profile));
 
   const softDeleted = markerFor(profile, undefined, 'deletedAt');
   const where = softDeleted && states.sent !== softDeleted.set ? softDeleted.unset : undefined;
-  if (where) notes.push(assume(`The relay is taken to pass over soft-deleted rows, so only rows where ${where} count.`, 'where'));
+  if (where)
+    notes.push(
+      assume(
+        `The relay is taken to pass over soft-deleted rows, so only rows where ${where} count.`,
+        'where',
+      ),
+    );
   const zoneless = [...new Set([...mapped.zoneless, ...(moved?.zoneless ?? [])])];
   if (zoneless.length > 0)
-    notes.push(assume(`The times in ${listOf(zoneless)} have no zone, and are taken to be UTC. If the application writes local time, name its zone in timezone.`, 'timezone'));
+    notes.push(
+      assume(
+        `The times in ${listOf(zoneless)} have no zone, and are taken to be UTC. If the application writes local time, name its zone in timezone.`,
+        'timezone',
+      ),
+    );
   if (profile.published && inferred.relay?.reads !== 'wal')
-    notes.push(assume("A publication carries this table's inserts, but the relay is taken to poll it. If it reads the WAL, set relay.reads to wal: an UPDATE would deliver nothing.", 'relay'));
+    notes.push(
+      assume(
+        "A publication carries this table's inserts, but the relay is taken to poll it. If it reads the WAL, set relay.reads to wal: an UPDATE would deliver nothing.",
+        'relay',
+      ),
+    );
 
   const settings = {
     table: profile.qualified,

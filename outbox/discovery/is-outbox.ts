@@ -12,26 +12,36 @@ const messageWords = /events?|messages?|publications?/;
 
 export function isDeadLetterTable({ name }: Shape): boolean {
   const word = new RegExp(`^(${deadLetterWords.source})$`);
-  return wordsOf(name).some((one) => word.test(one)) || /deadletter|outbox\w*(dlq|dead|failed)/.test(compact(name));
+  return (
+    wordsOf(name).some((one) => word.test(one)) || /deadletter|outbox\w*(dlq|dead|failed)/.test(compact(name))
+  );
 }
 
 function carriesMessages(shape: Shape): boolean {
   const unnamed = shape.columns.filter(({ kind }) => kind === 'json' || kind === 'binary' || kind === 'text');
-  return hasColumnFor(shape, 'payload', 'status', 'sentAt', 'sentFlag') || (unnamed.length > 0 && shape.columns.length > 2);
+  return (
+    hasColumnFor(shape, 'payload', 'status', 'sentAt', 'sentFlag') ||
+    (unnamed.length > 0 && shape.columns.length > 2)
+  );
 }
 
 /** Without "outbox" in its name a table must hold messages, record their delivery, and show that they go out. */
 function isShapedLikeOutbox(shape: Shape, words: string[]): boolean {
   const described = hasColumnFor(shape, 'eventType', 'destination', 'type') && hasColumnFor(shape, 'payload');
-  const tracked = hasColumnFor(shape, 'sentAt', 'sentFlag') || (hasColumnFor(shape, 'status') && hasColumnFor(shape, 'attempts'));
+  const tracked =
+    hasColumnFor(shape, 'sentAt', 'sentFlag') ||
+    (hasColumnFor(shape, 'status') && hasColumnFor(shape, 'attempts'));
   if (!described || !tracked || words.some((word) => incomingWords.test(word))) return false;
-  const routed = hasColumnFor(shape, 'destination') || shape.columns.some(({ name }) => /^aggregate/.test(compact(name)));
+  const routed =
+    hasColumnFor(shape, 'destination') || shape.columns.some(({ name }) => /^aggregate/.test(compact(name)));
   if (!messageWords.test(compact(shape.name))) return routed && hasColumnFor(shape, 'eventType');
   // A calendar's events have a topic, a body and a published_at too; but no payload, and no aggregate.
   const hasPayload = columnsFor(shape, 'payload').some(({ name }) => /payload|data/i.test(name));
   const saysOutgoing = words.some((word) => outgoingWords.test(word)) && shape.refersTo.length === 0;
   const published = hasColumnFor(shape, 'publishedAt', 'publishedFlag');
-  return saysOutgoing || (routed && hasColumnFor(shape, 'eventType')) || (hasPayload && (routed || published));
+  return (
+    saysOutgoing || (routed && hasColumnFor(shape, 'eventType')) || (hasPayload && (routed || published))
+  );
 }
 
 export function isOutbox(shape: Shape): boolean {
@@ -39,7 +49,13 @@ export function isOutbox(shape: Shape): boolean {
   if (isDeadLetterTable(shape)) return false;
   // `audit_outbox` is an outbox of audit events; `outbox_audit` is the audit trail of an outbox.
   const name = shape.name.split(/(?:outbox|(?<![a-z])out_box)(?:es)?/i);
-  const qualifiers = name.length > 1 ? [...wordsOf(name.at(-1) ?? ''), ...words.filter((word) => /^(archived|old|tmp|temp|backup)$/.test(word))] : words;
+  const qualifiers =
+    name.length > 1
+      ? [
+          ...wordsOf(name.at(-1) ?? ''),
+          ...words.filter((word) => /^(archived|old|tmp|temp|backup)$/.test(word)),
+        ]
+      : words;
   if (qualifiers.some((word) => companionWords.test(word))) return false;
   const inOutboxSchema = /outbox/.test(compact(shape.schema)) && messageWords.test(compact(shape.name));
   return name.length > 1 || inOutboxSchema ? carriesMessages(shape) : isShapedLikeOutbox(shape, words);
@@ -56,10 +72,15 @@ export function deadLetterTableOf(outbox: Shape, outboxes: Shape[], shapes: Shap
   const [payload] = columnsFor(outbox, 'payload');
   const holdsItsRows = (shape: Shape): boolean =>
     !shape.refersTo.includes(outbox.oid) &&
-    (hasColumnFor(shape, 'payload') || (!payload && shape.columns.filter(({ name }) => outbox.columns.some((column) => column.name === name)).length > 2));
-  const isNamesake = (shape: Shape, of: Shape): boolean => stem(shape).replace(/s$/, '') === compact(of.name).replace(/s$/, '');
+    (hasColumnFor(shape, 'payload') ||
+      (!payload &&
+        shape.columns.filter(({ name }) => outbox.columns.some((column) => column.name === name)).length >
+          2));
+  const isNamesake = (shape: Shape, of: Shape): boolean =>
+    stem(shape).replace(/s$/, '') === compact(of.name).replace(/s$/, '');
   const isOnlyFit = (shape: Shape): boolean =>
-    subject(shape) === subject(outbox) && !rivals.some((rival) => isNamesake(shape, rival) || subject(rival) === subject(shape));
+    subject(shape) === subject(outbox) &&
+    !rivals.some((rival) => isNamesake(shape, rival) || subject(rival) === subject(shape));
   const fitting = candidates.filter(holdsItsRows);
   return fitting.find((shape) => isNamesake(shape, outbox)) ?? fitting.find(isOnlyFit);
 }

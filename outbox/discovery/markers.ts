@@ -18,7 +18,14 @@ function booleanMarker(column: ProfiledColumn): Marker {
   return { column, set: quoted, unset: holdsNulls ? `${quoted} IS NOT TRUE` : `NOT ${quoted}` };
 }
 
-const flagSpellings = [['0', '1'], ['N', 'Y'], ['n', 'y'], ['F', 'T'], ['f', 't'], ['false', 'true']];
+const flagSpellings = [
+  ['0', '1'],
+  ['N', 'Y'],
+  ['n', 'y'],
+  ['F', 'T'],
+  ['f', 't'],
+  ['false', 'true'],
+];
 
 export function flagMarker(column: ProfiledColumn): Marker | undefined {
   if (column.kind === 'boolean') return booleanMarker(column);
@@ -41,7 +48,8 @@ function timeMarker(column: ProfiledColumn, profile: Profile): Marker | undefine
   const zero = isTimestamp(column)
     ? sample.some((text) => text?.startsWith('0001-01-01')) && "'0001-01-01 00:00:00'"
     : (sample.includes('0') || column.default === '0') && '0';
-  if (!zero) return notNull ? undefined : { column, set: `${quoted} IS NOT NULL`, unset: `${quoted} IS NULL` };
+  if (!zero)
+    return notNull ? undefined : { column, set: `${quoted} IS NOT NULL`, unset: `${quoted} IS NULL` };
   const unset = sample.includes(null) ? `(${quoted} = ${zero} OR ${quoted} IS NULL)` : `${quoted} = ${zero}`;
   return { column, set: `${quoted} > ${zero}`, unset };
 }
@@ -64,21 +72,41 @@ export function sentMarkerOf(profile: Profile): { marker: Marker; note?: Note } 
   const [waiting] = columnsFor(profile, 'pendingFlag').flatMap((column) => flagMarker(column) ?? []);
   if (waiting) return { marker: inverted(waiting) };
 
-  const explained = columnsFor(profile, 'deadFlag', 'failedFlag', 'discardedFlag', 'deadAt', 'failedAt', 'discardedAt', 'deletedAt', 'claim', 'leaseUntil', 'dueAt');
+  const explained = columnsFor(
+    profile,
+    'deadFlag',
+    'failedFlag',
+    'discardedFlag',
+    'deadAt',
+    'failedAt',
+    'discardedAt',
+    'deletedAt',
+    'claim',
+    'leaseUntil',
+    'dueAt',
+  );
   const rest = profile.columns.filter((column) => !explained.includes(column));
   const flags = rest.filter(({ kind }) => kind === 'boolean');
   const indexedFlag = flags.find(({ indexed }) => new Set(indexed).size === 1);
   const indexedTime = rest.find((column) => isTimestamp(column) && column.indexed.includes('NULL'));
   const indexed = indexedFlag
-    ? (indexedFlag.indexed.includes('true') ? inverted : (marker: Marker) => marker)(booleanMarker(indexedFlag))
+    ? (indexedFlag.indexed.includes('true') ? inverted : (marker: Marker) => marker)(
+        booleanMarker(indexedFlag),
+      )
     : indexedTime && timeMarker(indexedTime, profile);
   if (indexed) {
     const text = `Rows where ${indexed.unset} are taken to be pending and the others to be sent, because a partial index singles them out.`;
     return { marker: indexed, note: assume(text) };
   }
   const status = flags.find(({ name }) => /^(status|state)$/i.test(name));
-  const marker = status && (status.default === 'true' ? inverted(booleanMarker(status)) : booleanMarker(status));
-  return marker && { marker, note: assume(`Rows where ${marker.unset} are taken to be pending and the others to be sent.`) };
+  const marker =
+    status && (status.default === 'true' ? inverted(booleanMarker(status)) : booleanMarker(status));
+  return (
+    marker && {
+      marker,
+      note: assume(`Rows where ${marker.unset} are taken to be pending and the others to be sent.`),
+    }
+  );
 }
 
 /** Where each row has its own limit of attempts. */

@@ -27,7 +27,13 @@ export interface Profile extends Shape {
 }
 
 interface Definitions {
-  columns: { name: string; default: string | null; comment: string | null; labels: string[]; domainChecks: string[] }[];
+  columns: {
+    name: string;
+    default: string | null;
+    comment: string | null;
+    labels: string[];
+    domainChecks: string[];
+  }[];
   checks: string[];
   predicates: string[];
 }
@@ -52,7 +58,11 @@ async function readDefinitions(transaction: Transaction, { oid }: Shape): Promis
   return definitions;
 }
 
-async function readSample(transaction: Transaction, shape: Shape, table: Table): Promise<(string | null)[][]> {
+async function readSample(
+  transaction: Transaction,
+  shape: Shape,
+  table: Table,
+): Promise<(string | null)[][]> {
   if (shape.hidesRows) return [];
   const texts = shape.columns.map(({ kind, quoted }) =>
     ['json', 'binary', 'other'].includes(kind) ? sql`null` : sql`left(${sql.raw(quoted)}::text, 64)`,

@@ -18,7 +18,12 @@ function deathOf(profile: Profile, hasDeadLetters: boolean): Death | undefined {
 /** Some relays try once, and mark the row as processed whether or not that worked. The rows must show it. */
 function failureAmongSent(profile: Profile, sent: Marker): Death | undefined {
   const [error] = columnsFor(profile, 'error');
-  if (!error || columnsFor(profile, 'attempts').length > 0 || !/process|handled|finish/i.test(sent.column.name)) return undefined;
+  if (
+    !error ||
+    columnsFor(profile, 'attempts').length > 0 ||
+    !/process|handled|finish/i.test(sent.column.name)
+  )
+    return undefined;
   const isMarked = (row: number): boolean => ![null, 'false', '0'].includes(sent.column.sample[row] ?? null);
   const withError = error.sample.flatMap((text, row) => (text ? [row] : []));
   if (withError.length === 0 || !withError.every(isMarked) || error.sample.includes('')) return undefined;
@@ -28,10 +33,31 @@ function failureAmongSent(profile: Profile, sent: Marker): Death | undefined {
 
 /** Columns that no part explains, and that could be how the relay marks its progress. */
 function possibleMarkers(profile: Profile): string[] {
-  const explained = columnsFor(profile, 'createdAt', 'updatedAt', 'dueAt', 'leaseUntil', 'claim', 'deadAt', 'failedAt', 'deadFlag', 'failedFlag', 'discardedAt', 'discardedFlag');
+  const explained = columnsFor(
+    profile,
+    'createdAt',
+    'updatedAt',
+    'dueAt',
+    'leaseUntil',
+    'claim',
+    'deadAt',
+    'failedAt',
+    'deadFlag',
+    'failedFlag',
+    'discardedAt',
+    'discardedFlag',
+  );
   return profile.columns
-    .filter((column) => !explained.includes(column) && !/expir|attempt|tried|retr|error|fail|lock/i.test(column.name))
-    .filter((column) => column.kind === 'boolean' || column.kind === 'transactionId' || (isTimestamp(column) && !column.notNull && !column.hasDefault))
+    .filter(
+      (column) =>
+        !explained.includes(column) && !/expir|attempt|tried|retr|error|fail|lock/i.test(column.name),
+    )
+    .filter(
+      (column) =>
+        column.kind === 'boolean' ||
+        column.kind === 'transactionId' ||
+        (isTimestamp(column) && !column.notNull && !column.hasDefault),
+    )
     .map(({ quoted }) => quoted);
 }
 
@@ -39,11 +65,17 @@ function leaseOf(profile: Profile): Omit<Marker, 'column'> | undefined {
   const lease = timesFor(profile, 'leaseUntil').find(({ column }) => isTimestamp(column))?.column;
   if (!lease) return undefined;
   const over = `${lease.quoted} <= now()`;
-  return { set: `${lease.quoted} > now()`, unset: lease.notNull ? over : `(${lease.quoted} IS NULL OR ${over})` };
+  return {
+    set: `${lease.quoted} > now()`,
+    unset: lease.notNull ? over : `(${lease.quoted} IS NULL OR ${over})`,
+  };
 }
 
 /** The states of a table with no status column. */
-export function statesFromMarkers(profile: Profile, hasDeadLetters: boolean): InferredStates & { deletesOnSuccess?: boolean } {
+export function statesFromMarkers(
+  profile: Profile,
+  hasDeadLetters: boolean,
+): InferredStates & { deletesOnSuccess?: boolean } {
   const found = sentMarkerOf(profile);
   const softDeleted = found ? undefined : markerFor(profile, undefined, 'deletedAt');
   const sent = found?.marker ?? softDeleted;
@@ -69,8 +101,15 @@ export function statesFromMarkers(profile: Profile, hasDeadLetters: boolean): In
     deletesOnSuccess: !sent,
     notes: [
       found?.note,
-      softDeleted && assume(`A row with a ${softDeleted.column.quoted} is taken to be sent, since nothing else marks one.`),
-      sent ? undefined : assume('Nothing marks a row as sent, so the relay is taken to delete what it has delivered. If it keeps a position elsewhere instead, the backlog is overstated.'),
+      softDeleted &&
+        assume(
+          `A row with a ${softDeleted.column.quoted} is taken to be sent, since nothing else marks one.`,
+        ),
+      sent
+        ? undefined
+        : assume(
+            'Nothing marks a row as sent, so the relay is taken to delete what it has delivered. If it keeps a position elsewhere instead, the backlog is overstated.',
+          ),
       (death ?? deathAmongSent)?.note,
     ].filter((note) => note !== undefined),
   };

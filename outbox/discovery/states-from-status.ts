@@ -19,25 +19,47 @@ function declaredValues(column: ProfiledColumn): string[] {
 
 /** By its name; or, whatever its name, a column of a few values that mostly read as states. */
 export function statusColumnOf(profile: Profile): ProfiledColumn | undefined {
-  const others = columnsFor(profile, 'eventType', 'type', 'destination', 'error', 'payload', 'aggregateType', 'sentFlag');
-  const rest = profile.columns.filter((column) => (column.kind === 'text' || column.kind === 'enum') && !others.includes(column));
+  const others = columnsFor(
+    profile,
+    'eventType',
+    'type',
+    'destination',
+    'error',
+    'payload',
+    'aggregateType',
+    'sentFlag',
+  );
+  const rest = profile.columns.filter(
+    (column) => (column.kind === 'text' || column.kind === 'enum') && !others.includes(column),
+  );
   const readsAsStates = (column: ProfiledColumn): boolean => {
     const values = new Set([...declaredValues(column), ...column.sample.filter((value) => value !== null)]);
     const meanings = [...values].map(meaningOf).filter((meaning) => meaning !== undefined);
     return values.size <= 12 && meanings.length > values.size / 2 && meanings.includes('pending');
   };
-  const isPolled = (column: ProfiledColumn): boolean => column.indexed.some((literal) => valueOf(literal) === defaultOf(column));
+  const isPolled = (column: ProfiledColumn): boolean =>
+    column.indexed.some((literal) => valueOf(literal) === defaultOf(column));
   const isMarked = markerFor(profile, 'sentFlag', 'sentAt') !== undefined;
-  return columnsFor(profile, 'status')[0] ?? (isMarked ? undefined : (rest.find(readsAsStates) ?? rest.find(isPolled)));
+  return (
+    columnsFor(profile, 'status')[0] ??
+    (isMarked ? undefined : (rest.find(readsAsStates) ?? rest.find(isPolled)))
+  );
 }
 
 /** A comment such as "0 = pending, 1 = sent" is the one place where the database names integer codes. */
 function legendOf({ comment }: ProfiledColumn): Map<string, string> {
-  const entries = [...(comment ?? '').matchAll(/(?<![\w-])(-?\d+|[A-Z])\s*[=:-]\s*(\p{L}[\p{L}_ ]*?)(?=\s*(?:[^\p{L}_ ]|$|\b[A-Z]\s*[=:-]))/gu)];
+  const entries = [
+    ...(comment ?? '').matchAll(
+      /(?<![\w-])(-?\d+|[A-Z])\s*[=:-]\s*(\p{L}[\p{L}_ ]*?)(?=\s*(?:[^\p{L}_ ]|$|\b[A-Z]\s*[=:-]))/gu,
+    ),
+  ];
   return new Map(entries.length > 1 ? entries.map(([, code = '', label = '']) => [code, label]) : []);
 }
 
-function explainValues(column: ProfiledColumn, values: string[]): { meanings: Map<string, Meaning>; notes: Note[] } {
+function explainValues(
+  column: ProfiledColumn,
+  values: string[],
+): { meanings: Map<string, Meaning>; notes: Note[] } {
   const legend = legendOf(column);
   const meanings = new Map<string, Meaning>();
   const notes: Note[] = [];
@@ -45,16 +67,25 @@ function explainValues(column: ProfiledColumn, values: string[]): { meanings: Ma
     const meaning = meaningOf(legend.get(value) ?? value);
     if (meaning) meanings.set(value, meaning);
   }
-  if (legend.size > 0) notes.push(assume(`The codes of ${column.quoted} are read from the column's comment.`));
+  if (legend.size > 0)
+    notes.push(assume(`The codes of ${column.quoted} are read from the column's comment.`));
   const hasPending = [...meanings.values()].includes('pending');
   for (const [value, meaning] of meanings) {
     if (meaning !== 'started') continue;
     meanings.set(value, hasPending ? 'inFlight' : 'pending');
-    if (!hasPending) notes.push(assume(`${literalOf(value)} is taken to mean pending, since no other value does.`));
+    if (!hasPending)
+      notes.push(assume(`${literalOf(value)} is taken to mean pending, since no other value does.`));
   }
-  const [indexed, ...moreIndexed] = new Set(column.indexed.filter((literal) => literal !== 'NULL').map(valueOf));
+  const [indexed, ...moreIndexed] = new Set(
+    column.indexed.filter((literal) => literal !== 'NULL').map(valueOf),
+  );
   const initial = defaultOf(column) ?? (moreIndexed.length === 0 ? indexed : undefined);
-  if (![...meanings.values()].includes('pending') && initial !== undefined && !isCode(initial) && !meanings.has(initial)) {
+  if (
+    ![...meanings.values()].includes('pending') &&
+    initial !== undefined &&
+    !isCode(initial) &&
+    !meanings.has(initial)
+  ) {
     meanings.set(initial, 'pending');
     const why = initial === defaultOf(column) ? 'new rows start with it' : 'a partial index singles it out';
     notes.push(assume(`${literalOf(initial)} is taken to mean pending, because ${why}.`));
@@ -64,36 +95,58 @@ function explainValues(column: ProfiledColumn, values: string[]): { meanings: Ma
 
 function unreadable(column: ProfiledColumn, values: string[]): InferredStates {
   const codes = column.kind === 'integer';
-  const shown = values.length > mostStatusValues ? [] : values.map((value) => (codes ? value : literalOf(value)));
+  const shown =
+    values.length > mostStatusValues ? [] : values.map((value) => (codes ? value : literalOf(value)));
   const seen = shown.length > 0 ? ` (${shown.join(', ')})` : '';
   const problem = codes
     ? `${column.quoted} holds integer codes${seen}, and only the application knows what they mean.`
     : `${column.quoted} has no values${seen} whose meaning is plain.`;
   const predicate = `${column.quoted} = ${codes ? 'CODE' : "'VALUE'"}`;
   const text = `${problem} Under states, fill in pending, dead and sent, each as ${predicate}.`;
-  return { states: {}, notes: [leaveOpen(['pending', 'inFlight', 'dead', 'sent'], text)] };
+  return { states: {}, notes: [leaveOpen(['pending', 'dead', 'sent'], text)] };
 }
 
 /** The states of a table with a status column, which was `seen` to hold these values. */
-export function statesFromStatus(profile: Profile, column: ProfiledColumn, seen: string[], hasDeadLetters: boolean): InferredStates {
-  const values = [...new Set([...column.allowed, ...seen, ...declaredValues(column)])];
+export function statesFromStatus(
+  profile: Profile,
+  column: ProfiledColumn,
+  seen: string[],
+  hasDeadLetters: boolean,
+): InferredStates {
+  const values = [...new Set([...declaredValues(column), ...seen])];
   const { meanings, notes } = explainValues(column, values);
   if (meanings.size === 0 || values.length > mostStatusValues) return unreadable(column, values);
 
   const literal = (value: string): string => (column.kind === 'integer' ? value : literalOf(value));
   const meaning = (...wanted: Meaning[]): string[] =>
-    wanted.flatMap((one) => [...meanings].filter(([, found]) => found === one).map(([value]) => literal(value)));
+    wanted.flatMap((one) =>
+      [...meanings].filter(([, found]) => found === one).map(([value]) => literal(value)),
+    );
   const isOneOf = (literals: string[]): string | undefined =>
-    literals.length > 1 ? `${column.quoted} IN (${literals.join(', ')})` : literals[0] && `${column.quoted} = ${literals[0]}`;
+    literals.length > 1
+      ? `${column.quoted} IN (${literals.join(', ')})`
+      : literals[0] && `${column.quoted} = ${literals[0]}`;
 
-  const deadMarker = meaning('dead').length > 0 || hasDeadLetters ? undefined : markerFor(profile, 'deadFlag', 'deadAt');
-  const death = meaning('dead').length > 0 || hasDeadLetters ? undefined : (deadMarker ?? exhaustionOf(profile));
+  const deadMarker =
+    meaning('dead').length > 0 || hasDeadLetters ? undefined : markerFor(profile, 'deadFlag', 'deadAt');
+  const death =
+    meaning('dead').length > 0 || hasDeadLetters ? undefined : (deadMarker ?? exhaustionOf(profile));
   // Beside a value that means "retry", a failure is final even where rows count their attempts.
-  const failedIsDead = meaning('dead').length === 0 && !hasDeadLetters && (!death || meaning('retrying').length > 0);
+  const failedIsDead =
+    meaning('dead').length === 0 && !hasDeadLetters && (!death || meaning('retrying').length > 0);
   const failed = listOf(meaning('failed'));
-  if (failed && failedIsDead) notes.push(assume(`${failed} is taken to mean dead, since no other value does. If the relay tries such rows again, it belongs under pending.`));
+  if (failed && failedIsDead)
+    notes.push(
+      assume(
+        `${failed} is taken to mean dead, since no other value does. If the relay tries such rows again, it belongs under pending.`,
+      ),
+    );
   if (failed && !failedIsDead) {
-    const beside = hasDeadLetters ? 'dead rows have a table of their own' : death ? `a row is dead only where ${death.set}` : `${listOf(meaning('dead'))} means dead`;
+    const beside = hasDeadLetters
+      ? 'dead rows have a table of their own'
+      : death
+        ? `a row is dead only where ${death.set}`
+        : `${listOf(meaning('dead'))} means dead`;
     notes.push(assume(`${failed} is taken to mean retrying, and counts as backlog, because ${beside}.`));
   }
   const limit = failed && failedIsDead ? undefined : death;
@@ -103,16 +156,31 @@ export function statesFromStatus(profile: Profile, column: ProfiledColumn, seen:
   let waiting = isOneOf([...meaning('pending'), ...retried]);
   const unexplained = values.filter((value) => !meanings.has(value)).map(literal);
   if (meaning('pending').length === 0) {
-    const settled = meaning('inFlight', 'dead', 'sent', 'discarded', ...(failedIsDead ? (['failed'] as const) : []));
+    const settled = meaning(
+      'inFlight',
+      'dead',
+      'sent',
+      'discarded',
+      ...(failedIsDead ? (['failed'] as const) : []),
+    );
     if (column.sample.includes(null)) {
       waiting = waiting ? `(${column.quoted} IS NULL OR ${waiting})` : `${column.quoted} IS NULL`;
       notes.push(assume(`A row with no ${column.quoted} is taken to be pending, since no value means that.`));
     } else if (meaning('sent').length > 0 && unexplained.length === 0) {
       waiting = `${column.quoted} NOT IN (${settled.join(', ')})`;
-      notes.push(assume(`No value of ${column.quoted} that means pending was seen, so any new value is taken to. Name the right one in states.pending; a replay needs it.`));
+      notes.push(
+        assume(
+          `No value of ${column.quoted} that means pending was seen, so any new value is taken to. Name the right one in states.pending; a replay needs it.`,
+        ),
+      );
     } else {
       waiting = undefined;
-      notes.push(leaveOpen(['pending'], `No value of ${column.quoted} is known to mean pending. Fill in states.pending as ${column.quoted} = 'VALUE'.`));
+      notes.push(
+        leaveOpen(
+          ['pending'],
+          `No value of ${column.quoted} is known to mean pending. Fill in states.pending as ${column.quoted} = 'VALUE'.`,
+        ),
+      );
     }
   }
   if (unexplained.length > 0) {
@@ -120,12 +188,20 @@ export function statesFromStatus(profile: Profile, column: ProfiledColumn, seen:
     notes.push(leaveOpen([], text));
   }
   if (meaning('sent').length === 0 && column.allowed.length === 0)
-    notes.push(leaveOpen(['sent'], `No value of ${column.quoted} that means sent was seen. If the relay keeps sent rows, fill in states.sent as ${column.quoted} = 'VALUE'.`));
+    notes.push(
+      leaveOpen(
+        ['sent'],
+        `No value of ${column.quoted} that means sent was seen. If the relay keeps sent rows, fill in states.sent as ${column.quoted} = 'VALUE'.`,
+      ),
+    );
   return {
     states: {
       pending: waiting && both(waiting, limit?.unset),
       inFlight: isOneOf(meaning('inFlight')),
-      dead: limit && waiting ? both(waiting, limit.set) : isOneOf(failedIsDead ? meaning('failed') : meaning('dead')),
+      dead:
+        limit && waiting
+          ? both(waiting, limit.set)
+          : isOneOf(failedIsDead ? meaning('failed') : meaning('dead')),
       sent: isOneOf(meaning('sent')),
       discarded: isOneOf(meaning('discarded')),
     },

@@ -1,0 +1,40 @@
+import { sql } from 'drizzle-orm';
+import { mappedStates } from '@/contract/states';
+import { discoverSources } from '@/core/attach/discover-sources';
+import { printConfig } from '@/core/attach/print-config';
+import { openSource } from '@/outbox/source';
+import { parseConfig } from '@/server/config/load-config';
+
+export const init = async (url, ...tables) => printConfig(await discoverSources(url, tables));
+
+export const sourcesOf = (printed, environment = {}) =>
+  parseConfig(printed, 'printed.yaml', environment).sources;
+
+/** Takes one mark off every comment, as an editor's "uncomment" does. */
+export const uncomment = (printed) => printed.replace(/^( *)# /gm, '$1');
+
+export async function readFrom(settings, work) {
+  const source = openSource('source', settings);
+  try {
+    return await source.read(work);
+  } finally {
+    await source.connection.close();
+  }
+}
+
+/** The rows in each mapped state, and `hours`, the age of the oldest in the backlog. */
+export const figuresOf = (settings) =>
+  readFrom(settings, async (transaction, { states }) => {
+    const figures = {};
+    for (const state of mappedStates.filter((name) => states[name])) {
+      const { table, predicate, columns } = states[state];
+      const oldest = columns.createdAt ? sql`min(${columns.createdAt.toInstant()})` : sql`null::timestamptz`;
+      const [{ count, hours }] = await transaction.rows(
+        sql`select count(*)::int as count, round(extract(epoch from now() - ${oldest}) / 3600)::int as hours from ${table.sql} where ${predicate}`,
+      );
+      figures[state] = count;
+      if (hours !== null && (state === 'pending' || state === 'inFlight'))
+        figures.hours = Math.max(figures.hours ?? hours, hours);
+    }
+    return figures;
+  });
