@@ -21,7 +21,7 @@ async function seedOrders(sql: TransactionSql): Promise<void> {
       from generate_series(0, 7 * 24 * 60 - 1) ago,
         generate_series(1, floor(
           0.4 + 0.25 * cos(2 * pi() * ago / (24 * 60))
-          + ${ordersPerMinute}::int * exp(-least(ago / 75.0, 9) ^ 2) + (hashint4(ago) & 255) / 256.0)::int)
+          + ${ordersPerMinute}::int * exp(-power(least(ago / 75.0::float8, 9), 2)) + (hashint4(ago) & 255) / 256.0)::int)
       union all
       select now() - "hoursAgo" * interval '1 hour' + random() * minutes * interval '1 minute', error
       from jsonb_to_recordset(${JSON.stringify(incidents)}::text::jsonb)
