@@ -10,7 +10,19 @@ export default defineConfig({
     maxWorkers: 3,
     expect: { poll: { timeout: 30_000, interval: 50 } },
     projects: [
-      { extends: true, test: { name: 'main', exclude: ['node_modules', '.next', 'e2e', 'test/broker'] } },
+      {
+        extends: true,
+        test: { name: 'main', exclude: ['node_modules', '.next', 'e2e', 'test/broker', 'test/package'] },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'package',
+          include: ['test/package/*.test.ts'],
+          testTimeout: 180_000,
+          hookTimeout: 600_000,
+        },
+      },
       { extends: true, test: { name: 'broker', include: ['test/broker/*.test.ts'] } },
     ],
   },

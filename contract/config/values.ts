@@ -25,12 +25,16 @@ export const postgresUrl = z
     abort: true,
   })
   .refine(
-    (url) => !/^[^/]*\/\/[^/?]*[/?][^=]*@/.test(url),
+    // An @ past the end of the host means that the password ended it early; part of it would be taken for the host.
+    (url) =>
+      !/^[^/]*\/\/[^/?]*[/?].*@/.test(
+        url.replace(/(?<=[?&](user|password|application_name|host|ssl\w+)=)[^&]*/g, ''),
+      ),
     'the password holds a / or a ?; write them as %2F and %3F',
   );
 
 /** `${NAME}` yields text, so a switch or a count may arrive as either. */
-export const flag = z.union([z.boolean(), z.stringbool()], { error: 'expected true or false' });
+export const flag = z.union([z.boolean(), z.stringbool({ error: 'expected true or false' })], { error: 'expected true or false' });
 
 export const count = z
   .union([z.number(), z.string().regex(/^\d+$/).transform(Number)], { error: 'expected a whole number' })

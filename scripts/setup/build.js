@@ -17,13 +17,11 @@ export async function build() {
     stampCommand();
   }
 
-  const stampPages = outdated('.next/inputs.sha256', [
-    ...shared,
-    'app',
-    'components',
-    'public',
-    'next.config.js',
-  ]);
+  const stampPages = outdated(
+    '.next/inputs.sha256',
+    [...shared, 'app', 'components', 'public', 'next.config.js'],
+    process.env.NEXT_PUBLIC_BASE_PATH,
+  );
   if (stampPages) {
     console.error('Building the dashboard. This takes about a minute.');
     run([process.execPath, 'node_modules/next/dist/bin/next', 'build'], { NEXT_TELEMETRY_DISABLED: '1' });

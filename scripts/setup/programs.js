@@ -21,6 +21,7 @@ const programs = {
     brew: 'google-chrome',
   },
   pgbouncer: { names: ['pgbouncer'], 'apt-get': 'pgbouncer', dnf: 'pgbouncer', brew: 'pgbouncer' },
+  nginx: { names: ['nginx'], 'apt-get': 'nginx-light', dnf: 'nginx', brew: 'nginx' },
   openssl: { names: ['openssl'], 'apt-get': 'openssl', dnf: 'openssl', brew: 'openssl' },
   rabbitmq: {
     names: ['rabbitmq-server'],

@@ -36,10 +36,11 @@ function fingerprintOf(inputs) {
  * Returns undefined if the inputs are as the stamp last saw them, and otherwise a function that renews the stamp.
  * @param {string} stampFile
  * @param {string[]} inputs
+ * @param {string} [setting] what else the result depends on
  * @returns {(() => void) | undefined}
  */
-export function outdated(stampFile, inputs) {
-  const fingerprint = fingerprintOf(inputs);
+export function outdated(stampFile, inputs, setting = '') {
+  const fingerprint = fingerprintOf(inputs) + setting;
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === fingerprint) return undefined;
   return () => writeFileSync(stampFile, fingerprint);
 }

@@ -1,16 +1,30 @@
 import type { z } from 'zod';
+import { nearestSetting } from './nearest-setting';
 
 export interface ConfigProblem {
   path: PropertyKey[];
   message: string;
 }
 
+export interface LocatedProblem {
+  /** Characters from the start of the file. */
+  offset: number;
+  message: string;
+}
+
+function unknownSetting(parent: PropertyKey[], key: string): ConfigProblem {
+  const nearest = nearestSetting(parent, key);
+  return {
+    path: [...parent, key],
+    message: `is not a known setting${nearest ? `; did you mean ${nearest}?` : ''}`,
+  };
+}
+
 /** Says what was expected, and where. It never quotes a value, which may be a secret. */
 export function problemsOf(issues: z.core.$ZodIssue[], prefix: PropertyKey[] = []): ConfigProblem[] {
   return issues.flatMap((issue): ConfigProblem[] => {
     const path = [...prefix, ...issue.path];
-    if (issue.code === 'unrecognized_keys')
-      return issue.keys.map((key) => ({ path: [...path, key], message: 'is not a known setting' }));
+    if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownSetting(path, key));
     if (issue.code === 'invalid_key') return problemsOf(issue.issues, path);
     if (issue.code === 'invalid_union') {
       // Where the value has the shape of just one alternative, that one's complaint is the useful one.

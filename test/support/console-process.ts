@@ -8,13 +8,13 @@ import { stringify } from 'yaml';
 import { createDatabase } from './database';
 import { freePort } from './server';
 
-const command = path.join(import.meta.dirname, '../../dist/cli.js');
+const builtCommand = path.join(import.meta.dirname, '../../dist/cli.js');
 
 export const scratchFolder = () =>
   mkdtempSync(path.join(process.env.TEST_SCRATCH ?? tmpdir(), 'outbox-console-'));
 
 /** Runs the built command to its end. */
-export function runCommand(args, { env, ...options } = {}) {
+export function runCommand(args, { env, command = builtCommand, ...options } = {}) {
   return new Promise((resolve) => {
     execFile(
       process.execPath,
@@ -26,7 +26,7 @@ export function runCommand(args, { env, ...options } = {}) {
 }
 
 /** Starts `serve` or `demo` from the build, and waits until it listens. The caller stops it. */
-export async function startCommand(args, { env, port, ...options } = {}) {
+export async function startCommand(args, { env, port, command = builtCommand, ...options } = {}) {
   port ??= await freePort();
   const child = spawn(process.execPath, [command, ...args, '--port', String(port)], {
     ...options,
