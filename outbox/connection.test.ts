@@ -28,6 +28,16 @@ test('every statement has a timeout', async () => {
   await expect(slow).rejects.toMatchObject({ code: 'source-timeout', sqlState: '57014' });
 });
 
+test('a read goes on after a statement has failed in a savepoint', async () => {
+  const { connection } = await connected('');
+  const rows = await connection.read(async (transaction) => {
+    const failing = transaction.savepoint(() => transaction.rows(sql`select 1 / 0`));
+    await expect(failing).rejects.toThrow('division by zero');
+    return transaction.rows(sql`select 1 as one`);
+  });
+  expect(rows[0]).toEqual({ one: 1 });
+});
+
 test('rows hidden by row-level security are an error, unless the source accepts it', async () => {
   const { roleUrl } = await createDatabase(
     'create table t (a int); insert into t values (1); alter table t enable row level security',

@@ -3,6 +3,7 @@ import postgres from 'postgres';
 import { isConsoleError } from '@/contract/errors';
 import { SourceError, toSourceError } from './source-error';
 import { commaList, render } from './sql';
+import { withLibpqDefaults } from './tls';
 
 export interface Transaction {
   /** Cast what is selected to text, int, float8 or boolean: those are the types that arrive exactly. */
@@ -37,7 +38,7 @@ export interface ConnectionSettings {
 const graceMs = 3000;
 
 function openPool(url: string): postgres.Sql {
-  return postgres(url, {
+  return postgres(withLibpqDefaults(url), {
     max: 4,
     // PgBouncer in transaction mode needs both of these.
     prepare: false,
@@ -51,12 +52,11 @@ function openPool(url: string): postgres.Sql {
     backoff: () => 0.25,
     onnotice: () => undefined,
     connection: { application_name: 'outbox-console' },
-    // libpq's default, where the URL and the environment are silent.
-    ...(/[?&]ssl\w*=/.test(url) || process.env.PGSSLMODE ? {} : { ssl: 'prefer' }),
   });
 }
 
-function wrap(session: postgres.TransactionSql, statementMs: number): Transaction {
+function wrap(outermost: postgres.TransactionSql, statementMs: number): Transaction {
+  let session = outermost;
   let cursors = 0;
   async function rows<Row extends object>(query: SQL): Promise<Row[]> {
     const { text, parameters } = render(query);
@@ -82,7 +82,14 @@ function wrap(session: postgres.TransactionSql, statementMs: number): Transactio
       }
     },
     async savepoint(work) {
-      const [result] = await session.savepoint(async () => [await work()] as const);
+      const outer = session;
+      // The driver fails the scope that a failed statement was sent through, even if the error was caught.
+      const [result] = await outer
+        .savepoint(async (inner) => {
+          session = inner;
+          return [await work()] as const;
+        })
+        .finally(() => (session = outer));
       return result;
     },
   };

@@ -1,4 +1,5 @@
 import { ConsoleError, isConsoleError } from '@/contract/errors';
+import { tlsAdvice } from './tls';
 
 export const sqlStates = {
   lockNotAvailable: '55P03',
@@ -30,5 +31,8 @@ export function isConnectionFailure({ sqlState }: SourceError): boolean {
 export function toSourceError(error: unknown): SourceError {
   const { name, message, code } = error as NodeJS.ErrnoException;
   if (name === 'PostgresError') return new SourceError(message, code);
-  return new SourceError(`The connection to the database failed: ${message || code}`);
+  const advice = tlsAdvice(error as NodeJS.ErrnoException);
+  return new SourceError(
+    `The connection to the database failed: ${message || code}${advice ? `. ${advice}` : ''}`,
+  );
 }

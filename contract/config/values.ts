@@ -31,6 +31,10 @@ export const postgresUrl = z
         url.replace(/(?<=[?&](user|password|application_name|host|ssl\w+)=)[^&]*/g, ''),
       ),
     'the password holds a / or a ?; write them as %2F and %3F',
+  )
+  .refine(
+    (url) => !/[?&]sslmode=(?!(disable|allow|prefer|require|verify-ca|verify-full)(&|$))/.test(url),
+    'expected sslmode to be disable, allow, prefer, require, verify-ca or verify-full',
   );
 
 /** `${NAME}` yields text, so a switch or a count may arrive as either. */
