@@ -65,7 +65,8 @@ function parametersOf(preset: Preset): Map<string, Parameter> {
 function tableValue(preset: Preset, values: Values, table: string | undefined): Value | undefined {
   if (table !== undefined) {
     const parts = nameParts(table);
-    const inSchema = parts.length === 1 && values.get('schema')?.text !== preset.schema;
+    // A bare name is left to the search path only where no other schema is known.
+    const inSchema = parts.length === 1 && values.get('schema')?.text !== 'public';
     return {
       text: parts.at(-1) ?? table,
       sql: inSchema ? `${fillIn('{{schema}}', values)}.${table}` : table,

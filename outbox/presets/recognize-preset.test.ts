@@ -1,0 +1,81 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { stringify } from 'yaml';
+import { describeTable } from '@/outbox/catalog';
+import { connect } from '@/outbox/connection';
+import { resolveMapping } from '@/outbox/mapping';
+import { parseConfig } from '@/server/config/load-config';
+import { createLibraryTables } from '@/test/presets/cases';
+import { createDatabase, fixture } from '@/test/support/database';
+import { missingPresetColumns } from './missing-columns';
+import { recognizePreset } from './recognize-preset';
+
+function readerOf(url) {
+  const connection = connect({ url });
+  onTestFinished(() => connection.close());
+  return {
+    recognize: (name, options) =>
+      connection.read(async (transaction) =>
+        recognizePreset(transaction, await describeTable(transaction, name), options),
+      ),
+    missing(source) {
+      const settings = parseConfig(stringify({ sources: { a: { url, ...source } } }), 'f.yaml').sources.a;
+      return connection.read(async (transaction) =>
+        missingPresetColumns(await resolveMapping(transaction, settings)),
+      );
+    },
+  };
+}
+
+test("no hand-made table is taken for a library's", async () => {
+  const { url, sql } = await createDatabase(`${fixture('hand-made.sql')}
+    create table polled (id uuid, aggregatetype text, aggregateid text, type text, payload jsonb, processed_at timestamptz)`);
+  const { recognize } = readerOf(url);
+  const tables = await sql`select relid::regclass::text as name from pg_stat_user_tables`;
+  expect(tables.length).toBeGreaterThan(8);
+  for (const { name } of tables) expect(await recognize(name), name).toBeUndefined();
+});
+
+test('a table of several queues gives a source for each, or one for all if they cannot be read', async () => {
+  const { url, roleUrl } = await createLibraryTables({
+    tables: 'pg-boss',
+    alter: "insert into pgboss.queue (name) values ('invoices')",
+  });
+  const { sources } = await readerOf(url).recognize('pgboss.job');
+  expect(sources.map(({ label, settings }) => [label, settings.with.queue])).toEqual([
+    ['invoices', 'invoices'],
+    ["it's mail", "it's mail"],
+  ]);
+
+  const limited = readerOf(await roleUrl('usage on schema pgboss', 'select on pgboss.job'));
+  expect((await limited.recognize('pgboss.job')).sources).toMatchObject([
+    { label: undefined, settings: { with: { version: '10' } } },
+  ]);
+});
+
+test('an inbox is a side table, unless it is asked for by name', async () => {
+  const { recognize } = readerOf((await createLibraryTables({ tables: 'cap' })).url);
+  expect(await recognize('cap.received')).toMatchObject({ kind: 'sideTable', library: 'DotNetCore.CAP' });
+  expect(await recognize('cap.received', { named: true })).toMatchObject({
+    sources: [
+      {
+        settings: { preset: 'cap', table: 'cap.received' },
+        notes: [expect.stringContaining('50 retries'), expect.anything()],
+      },
+    ],
+  });
+});
+
+test('the columns that a preset needs and a table lacks are named, unless the source replaces them', async () => {
+  const { url } = await createLibraryTables({
+    tables: 'wolverine',
+    alter: `alter table wolverine.wolverine_outgoing_envelopes rename attempts to tries;
+            alter table wolverine.wolverine_dead_letters drop exception_type`,
+  });
+  const { missing } = readerOf(url);
+  const exceptionType = { table: 'wolverine.wolverine_dead_letters', column: 'exception_type' };
+  expect(await missing({ preset: 'wolverine' })).toEqual([
+    { table: 'wolverine.wolverine_outgoing_envelopes', column: 'attempts' },
+    exceptionType,
+  ]);
+  expect(await missing({ preset: 'wolverine', columns: { attempts: 'tries' } })).toEqual([exceptionType]);
+});
