@@ -1,5 +1,53 @@
 import type { Command } from 'commander';
+import { type CommonOptions, requireConfig } from '@/cli/options';
+import type { Figure } from '@/contract/figure';
+import type { Health } from '@/contract/health';
+import { formatBytes, formatCount, formatSeconds } from '@/contract/quantities';
+import { glanceAt } from '@/core/health/glance';
+import { worstFirst } from '@/core/health/verdict';
+import { closeSources, openSources } from '@/server/open-context';
+
+const qualifiers = { exact: '', atLeast: 'at least ', estimate: 'about ', unknown: '' };
+
+function describeFigure({ value, quality }: Figure, format = formatCount): string {
+  return value === null ? 'unknown' : qualifiers[quality] + format(value);
+}
+
+function describeHealth({ name, verdict, backlog, wal, oldestAgeSeconds, dead, findings }: Health): string {
+  const figures = [
+    wal ? `slot lag ${describeFigure(wal.lagBytes, formatBytes)}` : `backlog ${describeFigure(backlog)}`,
+    `oldest ${describeFigure(oldestAgeSeconds, formatSeconds)}`,
+    `dead ${describeFigure(dead)}`,
+  ];
+  const lines = [
+    figures.join(', '),
+    ...(findings.some(({ message }) => message === verdict.message) ? [] : [verdict.message]),
+    ...findings.flatMap(({ code, message, nextStep }) => [`${code}: ${message}`, `  ${nextStep}`]),
+  ];
+  // An application's name or a server's message must not steer the terminal.
+  return [`${name}: ${verdict.level}`, ...lines.map((line) => `  ${line.replace(/\p{Cc}/gu, ' ')}`)].join(
+    '\n',
+  );
+}
 
 export function addStatusCommand(program: Command): void {
-  program.command('status');
+  program
+    .command('status')
+    .description('take one fresh reading of each source; needs no store')
+    .option('--json', 'print the readings as JSON')
+    .action(async ({ json }: { json?: boolean }, command: Command) => {
+      const sources = openSources(requireConfig(command.optsWithGlobals<CommonOptions>()));
+      try {
+        const items = (await Promise.all([...sources.values()].map((source) => glanceAt(source)))).sort(
+          worstFirst,
+        );
+        console.log(
+          json
+            ? JSON.stringify({ items })
+            : items.map(describeHealth).join('\n\n') || 'The config has no sources.',
+        );
+      } finally {
+        await closeSources(sources);
+      }
+    });
 }

@@ -1,5 +1,89 @@
+import { once } from 'node:events';
+import { eq } from 'drizzle-orm';
+import { minute, second } from '@/contract/duration';
 import type { Context } from '@/core/context';
+import { holdLease } from '@/core/leases';
+import { repeat } from '@/core/repeat';
+import { readRequests } from '@/db/schema/health';
+import { openSource, type Source } from '@/outbox/source';
+import { pruneHistory } from './history';
+import type { Memory } from './sampler/memory';
+import { replayTimesOf } from './sampler/replay-times';
+import { sample } from './sampler/sample';
+import { recallMemory, storeReading } from './sampler/store-reading';
 
-export async function runSamplers(context: Context, signal: AbortSignal): Promise<void> {
-  context.log.debug({ aborted: signal.aborted }, 'No sampler yet');
+/** Samples one source for as long as this replica holds its lease. `requested` has the sources to read now. */
+async function runSampler(
+  context: Context,
+  { name, settings }: Source,
+  requested: Set<string>,
+  signal: AbortSignal,
+): Promise<void> {
+  const { takeoverAfter } = context.config;
+  const { interval } = settings.sampling;
+  const replayTimes = replayTimesOf(context, name);
+  // A pool of its own, so that slow searches cannot make a healthy source look unreachable.
+  let source = openSource(name, settings);
+  let memory: Memory | undefined;
+  let heldUntil = 0;
+  let nextRoundAt = 0;
+
+  async function renewLease(): Promise<void> {
+    const until = performance.now() + takeoverAfter;
+    heldUntil = (await holdLease(context, `sampler:${name}`)) ? until : 0;
+  }
+
+  async function takeRound(): Promise<void> {
+    if (performance.now() >= heldUntil) {
+      // Another replica may learn more meanwhile.
+      memory = undefined;
+      return;
+    }
+    const isRequested = requested.delete(name) && (await takeRequest(context, name));
+    if (!isRequested && context.now().getTime() < nextRoundAt) return;
+    memory ??= await recallMemory(context, name);
+    const at = context.now();
+    nextRoundAt = at.getTime() + interval;
+    const kind = isRequested ? 'everything' : 'budgeted';
+    memory = await sample(source, memory, { at: at.getTime(), kind, replayTimes });
+    if (signal.aborted) return;
+    await storeReading(context, name, memory, at);
+    if (memory.failure?.kind !== 'connection') return;
+    // Its connection may hang for good.
+    await source.connection.close();
+    source = openSource(name, settings);
+  }
+
+  const loops = [
+    repeat(context, takeoverAfter / 4, signal, renewLease),
+    repeat(context, Math.min(interval / 2, 100), signal, takeRound),
+  ];
+  // Closing the pool ends a read that hangs, so that stopping does not wait for it.
+  if (!signal.aborted) await once(signal, 'abort');
+  await Promise.all([...loops, source.connection.close()]);
+}
+
+async function takeRequest({ store }: Context, name: string): Promise<boolean> {
+  return (await store.delete(readRequests).where(eq(readRequests.source, name)).returning()).length > 0;
+}
+
+/** Each source has a loop of its own, so that one which hangs holds up no other. */
+export async function runSamplers(context: Context, stopping: AbortSignal): Promise<void> {
+  const requested = new Set<string>();
+  async function noteRequests(): Promise<void> {
+    for (const { source } of await context.store.select().from(readRequests)) requested.add(source);
+  }
+  await Promise.all([
+    repeat(context, second / 2, stopping, noteRequests),
+    repeat(context, 5 * minute, stopping, () => pruneHistory(context)),
+    ...[...context.sources.values()].map((source) =>
+      // A signal each, since Node warns of a leak at eleven listeners on one.
+      runSampler(
+        { ...context, log: context.log.child({ source: source.name }) },
+        source,
+        requested,
+        AbortSignal.any([stopping]),
+      ),
+    ),
+  ]);
 }

@@ -1,0 +1,13 @@
+import type { Finding } from '@/contract/health';
+import type { Context } from '@/core/context';
+
+/**
+ * Findings of another subject, for the named sources. It runs on each request for health, so it reads the store
+ * alone, with one query however many sources there are.
+ */
+export type FindingProvider = (
+  context: Context,
+  sources: string[],
+) => Promise<(Finding & { source: string })[]>;
+
+export const findingProviders: FindingProvider[] = [];

@@ -1,0 +1,142 @@
+import { second } from '@/contract/duration';
+import type { Finding } from '@/contract/health';
+import { formatCount } from '@/contract/quantities';
+import { countOf } from '@/contract/wording';
+import { answered } from '@/core/health/sampler/memory';
+import { steadyChange } from '@/core/health/sampler/trends';
+import { examinedRows } from '@/outbox/health/aggregates-probe';
+import { type Facts, flowEvidence, messagesLink, type Rule, span } from './facts';
+
+const dueAgeMs = ({ headline }: Facts): number => (headline.dueAgeSeconds.value ?? 0) * second;
+
+function oldestDueRows({ memory, at }: Facts): Finding['rows'] {
+  return memory.due
+    .slice(0, 5)
+    .flatMap(({ id, dueAt }) =>
+      id === null ? [] : [{ id, state: 'pending', note: `due for ${span(at - dueAt)}` }],
+    );
+}
+
+/** Rows that wait behind a failed row of their aggregate say nothing about the relay. */
+function freeWaitMs({ memory }: Facts, at: number): number {
+  const waitMs = at - (memory.due[0]?.dueAt ?? at);
+  const aggregates = answered(memory, 'aggregates');
+  if (!aggregates || aggregates.answer.count === 0) return waitMs;
+  const { freeWaitSeconds, examined } = aggregates.answer;
+  if (freeWaitSeconds === null) return examined < examinedRows ? 0 : waitMs;
+  return Math.min(waitMs, freeWaitSeconds * second + at - aggregates.at);
+}
+
+export const relayStopped: Rule = (facts) => {
+  const { memory, settings, headline } = facts;
+  const ages = answered(memory, 'ages');
+  if (!ages || headline.wal || memory.due.length === 0) return undefined;
+  const quietMs = ages.at - (memory.quietSince ?? ages.at);
+  const waitMs = freeWaitMs(facts, ages.at);
+  if (Math.min(quietMs, waitMs) < settings.thresholds.stoppedAfter) return undefined;
+  const evidence = [
+    `No row has been seen to be delivered, claimed or retried for at least ${span(quietMs)}.`,
+  ];
+  const common = {
+    code: 'relay-stopped',
+    severity: 'critical',
+    rows: oldestDueRows(facts),
+    link: messagesLink(facts, 'pending', 'Open the pending rows'),
+  } as const;
+  const waited = `rows have been due for ${span(waitMs)} and none is moving`;
+  if (settings.columns.attempts) {
+    return {
+      ...common,
+      message: `The relay has stopped: ${waited}.`,
+      evidence,
+      nextStep:
+        'Start the relay, or read its log to learn why it takes no rows. The rows are safe, and need no replay.',
+    };
+  }
+  return {
+    ...common,
+    message: `The relay has stopped, or is stuck on a poison row: ${waited}.`,
+    evidence: [...evidence, 'The table records no attempts, so the two look alike from here.'],
+    nextStep:
+      "Read the relay's log. If it is not running, start it. If it fails again and again on one of the oldest rows, discard that row.",
+  };
+};
+
+export const draining: Rule = (facts) => {
+  const { memory, settings, headline, raised } = facts;
+  const { behindAfter, trendRows } = settings.thresholds;
+  const backlog = headline.backlog.value;
+  if (!backlog || dueAgeMs(facts) < behindAfter || raised.has('relay-stopped')) return undefined;
+  // From the peak, so that the climb before it does not hide a recovery.
+  const points = memory.trends.backlog;
+  const peak = Math.max(...points.map(({ value }) => value));
+  const change = steadyChange(
+    points.slice(
+      Math.max(
+        points.findLastIndex(({ value }) => value === peak),
+        0,
+      ),
+    ),
+  );
+  if (!change || -change.rows < trendRows || change.seconds * second < settings.sampling.window / 3)
+    return undefined;
+  const perSecond = -change.rows / change.seconds;
+  return {
+    code: 'draining',
+    severity: 'notice',
+    message: `The backlog of ${countOf(backlog, 'row')} is draining, and will be empty in about ${span((backlog / perSecond) * second)}.`,
+    evidence: [
+      `It fell by ${countOf(-change.rows, 'row')} in ${span(change.seconds * second)}: ${formatCount(perSecond)} a second.`,
+      ...flowEvidence(facts),
+    ],
+    nextStep: 'Wait. If that is too long, add relay workers.',
+  };
+};
+
+export const fallingBehind: Rule = (facts) => {
+  const { memory, settings, headline, raised } = facts;
+  const { behindAfter, trendRows } = settings.thresholds;
+  if (headline.backlog.value === null || dueAgeMs(facts) < behindAfter) return undefined;
+  if (raised.has('relay-stopped') || raised.has('draining')) return undefined;
+  const change = steadyChange(memory.trends.backlog);
+  if (!change || change.rows < trendRows || change.seconds * second < settings.sampling.window)
+    return undefined;
+  // With no sign of the relay during the climb, it is too early to say whether it is slow or has stopped.
+  if ((memory.quietSince ?? 0) <= (memory.trends.backlog.at(-1)?.at ?? 0) - (change.seconds * second) / 2)
+    return undefined;
+  return {
+    code: 'falling-behind',
+    severity: 'warning',
+    message: `The relay is falling behind: the backlog grows by ${formatCount(change.rows / change.seconds)} rows a second.`,
+    evidence: [
+      ...flowEvidence(facts),
+      `The backlog rose by ${countOf(change.rows, 'row')} in ${span(change.seconds * second)}, and the oldest has been due for ${span(dueAgeMs(facts))}.`,
+    ],
+    nextStep:
+      'If more rows come in than usual, add relay workers or find the writer. If fewer go out, look at the broker.',
+  };
+};
+
+/** The net under the other rules: however the relay looks, a row that waits this long is not healthy. */
+export const overdue: Rule = (facts) => {
+  const explained = [
+    'relay-stopped',
+    'falling-behind',
+    'draining',
+    'blocked-aggregate',
+    'stuck-in-flight',
+    'lock-blocked',
+  ];
+  if (facts.headline.dueAgeSeconds.value === null || explained.some((code) => facts.raised.has(code)))
+    return undefined;
+  if (dueAgeMs(facts) < Math.max(facts.settings.thresholds.overdueAfter, 1)) return undefined;
+  return {
+    code: 'overdue',
+    severity: 'warning',
+    message: `A row has been due for ${span(dueAgeMs(facts))} and is not yet delivered.`,
+    evidence: flowEvidence(facts),
+    rows: oldestDueRows(facts),
+    nextStep: 'Check that the relay is running, and whether it passes over the oldest rows.',
+    link: messagesLink(facts, 'pending', 'Open the pending rows'),
+  };
+};

@@ -1,0 +1,131 @@
+import { second } from '@/contract/duration';
+import { formatCount } from '@/contract/quantities';
+import { countOf } from '@/contract/wording';
+import { answered } from '@/core/health/sampler/memory';
+import { changeOver } from '@/core/health/sampler/trends';
+import { maskerFor } from '@/core/triage/masking/masker';
+import { watchedRows } from '@/outbox/health/age-probes';
+import { examinedRows } from '@/outbox/health/aggregates-probe';
+import { messagesLink, type Rule, span } from './facts';
+
+export const retryStorm: Rule = (facts) => {
+  const { memory, settings, headline, figures } = facts;
+  const retries = answered(memory, 'retries')?.answer;
+  if (!retries) return undefined;
+  // Its count can be older than the backlog's, and is never more.
+  const retrying = Math.min(retries.count, figures.pending.value ?? Infinity);
+  // A busy outbox always has a few rows in backoff, so they are weighed against a minute of deliveries.
+  const others =
+    figures.outPerSecond.value === null
+      ? (headline.backlog.value ?? retrying) - retrying
+      : figures.outPerSecond.value * 60;
+  const { retryingRows, retryingShare } = settings.thresholds;
+  if (retrying < retryingRows || retrying / (retrying + Math.max(others, 0)) < retryingShare)
+    return undefined;
+  const perSecond = figures.retriesPerSecond.value;
+  return {
+    code: 'retry-storm',
+    severity: 'warning',
+    message: `Deliveries are failing: ${countOf(retrying, 'row has', 'rows have')} failed and will be tried again.`,
+    evidence: [
+      `The most attempts on one row is ${retries.mostAttempts}.`,
+      ...(perSecond ? [`About ${formatCount(perSecond)} retries are made each second.`] : []),
+    ],
+    nextStep:
+      'See what they fail with, and mend that before they run out of attempts. It is often the broker.',
+    link: messagesLink(facts, 'retrying', 'See their causes'),
+  };
+};
+
+export const deadGrowing: Rule = (facts) => {
+  const { memory, settings, headline } = facts;
+  const points = memory.trends.dead;
+  // From the lowest point, so that a replay just before does not hide new deaths.
+  const lowest = Math.min(...points.map(({ value }) => value));
+  const change = changeOver(
+    points.slice(
+      Math.max(
+        points.findIndex(({ value }) => value === lowest),
+        0,
+      ),
+    ),
+  );
+  if (headline.dead.value === null || !change || change.rows < settings.thresholds.newDeadRows)
+    return undefined;
+  return {
+    code: 'dead-growing',
+    severity: 'warning',
+    message: `Rows are dying: ${formatCount(change.rows)} more in the last ${span(change.seconds * second)}.`,
+    evidence: [`The relay has given up on ${countOf(headline.dead.value, 'row')} in all.`],
+    nextStep:
+      'Find the cause that was seen last, and mend it. Replay its rows only then, or they will die again.',
+    link: messagesLink(facts, 'dead', 'See their causes'),
+  };
+};
+
+export const stuckInFlight: Rule = (facts) => {
+  const { memory, settings } = facts;
+  const ages = answered(memory, 'ages');
+  if (!ages) return undefined;
+  const { lapsedCount, lapsed } = ages.answer;
+  const hasLeases = lapsedCount !== null;
+  const stuck = hasLeases
+    ? lapsed.map(({ id, lapsedSeconds }) => ({
+        id,
+        note: `lease lapsed ${span(lapsedSeconds * second)} ago`,
+      }))
+    : memory.claimed
+        .filter(({ seenAt }) => ages.at > seenAt && ages.at - seenAt >= settings.thresholds.claimTimeout)
+        .map(({ id, seenAt }) => ({ id, note: `claimed for at least ${span(ages.at - seenAt)}` }));
+  if (stuck.length === 0) return undefined;
+  const count = countOf(lapsedCount ?? stuck.length, 'row is', 'rows are');
+  return {
+    code: 'stuck-in-flight',
+    severity: 'warning',
+    message: `${!hasLeases && stuck.length >= watchedRows ? 'At least ' : ''}${count} stuck in flight.`,
+    evidence: [
+      hasLeases
+        ? 'The lease has lapsed, and no relay has taken over.'
+        : `The claim has not changed for over ${span(settings.thresholds.claimTimeout)}.`,
+    ],
+    rows: stuck.slice(0, 5).flatMap(({ id, note }) => (id === null ? [] : [{ id, state: 'inFlight', note }])),
+    nextStep:
+      'Make sure that the worker which claimed them is gone, then release them. One that it had published will be delivered twice.',
+    link: messagesLink(facts, 'inFlight', 'Open the rows in flight'),
+  };
+};
+
+export const blockedAggregate: Rule = (facts) => {
+  const { memory, settings, headline } = facts;
+  const reading = answered(memory, 'aggregates');
+  const [first] = reading?.answer.longest ?? [];
+  if (!reading || !first) return undefined;
+  const { count, waiting, examined, freeWaitSeconds, longest } = reading.answer;
+  const { blockedAfter } = settings.thresholds;
+  const waitMs = Math.min(first.waitSeconds, headline.dueAgeSeconds.value ?? 0) * second;
+  // In a plain queue some rows follow a failed one by chance. Blocked ones are those that the relay has passed over.
+  const passedOver = (first.waitSeconds - (freeWaitSeconds ?? 0)) * second >= blockedAfter / 2;
+  if (waitMs < blockedAfter || !passedOver) return undefined;
+  const masker = maskerFor(settings);
+  return {
+    code: 'blocked-aggregate',
+    severity: 'warning',
+    message: `${examined < examinedRows ? '' : 'At least '}${countOf(waiting, 'row waits', 'rows wait')} behind a failed row, in ${countOf(count, 'aggregate')}.`,
+    evidence: [
+      `The relay has passed over them for ${span(waitMs)}, as one does that keeps each aggregate in order.`,
+    ],
+    rows: longest.flatMap(({ holderId, holderState, aggregate, waiting }) =>
+      holderId === null
+        ? []
+        : [
+            {
+              id: holderId,
+              state: holderState,
+              note: `is ${holderState}, and holds up ${countOf(waiting, 'row')} of ${masker.field('aggregate', aggregate)}`,
+            },
+          ],
+    ),
+    nextStep:
+      'Replay the row that holds the others up once its cause is mended, or discard it to let them go.',
+  };
+};

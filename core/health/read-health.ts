@@ -1,0 +1,76 @@
+import { eq, inArray } from 'drizzle-orm';
+import type { SourceSettings } from '@/contract/config/source';
+import { second } from '@/contract/duration';
+import type { Health, HealthDetail, SourceHealth } from '@/contract/health';
+import { type Context, requireSource } from '@/core/context';
+import { healthReadings, type HealthSummary } from '@/db/schema/health';
+import { detailOf, headlineOf } from './figures';
+import { type FindingProvider, findingProviders } from './finding-providers';
+import { newMemory } from './sampler/memory';
+import { judge, noSparklines } from './verdict';
+
+type Stored = { sampledAt: Date; summary: HealthSummary };
+type Provided = Awaited<ReturnType<FindingProvider>>;
+
+const summaryColumns = { sampledAt: healthReadings.sampledAt, summary: healthReadings.summary };
+
+/** Room for a takeover and for a round whose statements time out. */
+function staleAfterMs({ config }: Context, { sampling }: SourceSettings): number {
+  return 2 * sampling.interval + 3 * sampling.timeout + config.takeoverAfter + 5 * second;
+}
+
+async function provideFindings(context: Context, names: string[]): Promise<Provided> {
+  return (await Promise.all(findingProviders.map((provide) => provide(context, names)))).flat();
+}
+
+function healthOf(context: Context, name: string, stored: Stored | undefined, provided: Provided): Health {
+  const { settings } = requireSource(context, name);
+  const summary = stored?.summary ?? {
+    ...headlineOf({ settings, memory: newMemory(settings) }),
+    findings: [],
+    sparklines: noSparklines,
+  };
+  return judge({
+    name,
+    sampledAt: stored?.sampledAt.toISOString() ?? null,
+    stale: !!stored && context.now().getTime() - stored.sampledAt.getTime() > staleAfterMs(context, settings),
+    ...summary,
+    findings: [
+      ...summary.findings,
+      ...provided.flatMap(({ source, ...finding }) => (source === name ? [finding] : [])),
+    ],
+  });
+}
+
+export function withDetail(health: Health, detail: HealthDetail, settings: SourceSettings): SourceHealth {
+  const { table, preset = null, writable, assumptions } = settings;
+  return { ...health, ...detail, table, preset, writable, assumptions };
+}
+
+/** The latest stored reading. It never touches the source. */
+export async function readHealth(context: Context, name: string): Promise<SourceHealth> {
+  const { settings } = requireSource(context, name);
+  const [[stored], provided] = await Promise.all([
+    context.store
+      .select({ ...summaryColumns, detail: healthReadings.detail })
+      .from(healthReadings)
+      .where(eq(healthReadings.source, name)),
+    provideFindings(context, [name]),
+  ]);
+  const detail = stored?.detail ?? detailOf({ settings, memory: newMemory(settings) });
+  return withDetail(healthOf(context, name, stored, provided), detail, settings);
+}
+
+/** The same for every source that the caller may see, in one query. */
+export async function readAllHealth(context: Context): Promise<Health[]> {
+  const names = [...context.sources.keys()];
+  const [rows, provided] = await Promise.all([
+    context.store
+      .select({ source: healthReadings.source, ...summaryColumns })
+      .from(healthReadings)
+      .where(inArray(healthReadings.source, names)),
+    provideFindings(context, names),
+  ]);
+  const stored = new Map(rows.map((row) => [row.source, row]));
+  return names.map((name) => healthOf(context, name, stored.get(name), provided));
+}

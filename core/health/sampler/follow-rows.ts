@@ -1,0 +1,40 @@
+import { second } from '@/contract/duration';
+import { type WaitingRow, watchedRows } from '@/outbox/health/age-probes';
+import type { FollowedRow } from './memory';
+
+/** When each of these rows was last replayed, for those that were. */
+export type ReplayTimes = (ids: string[]) => Promise<Map<string, number>>;
+
+function isUnchanged(before: WaitingRow, now: WaitingRow): boolean {
+  return now.attempts === before.attempts && (now.waitSeconds ?? 0) >= (before.waitSeconds ?? 0);
+}
+
+/** `moved` says that a row of the last reading has gone or has been tried again. */
+export async function followRows(
+  before: FollowedRow[],
+  found: WaitingRow[],
+  at: number,
+  replayTimes: ReplayTimes,
+): Promise<{ rows: FollowedRow[]; moved: boolean }> {
+  const byId = new Map(found.map((row) => [row.id, row]));
+  const followed = before.filter(({ id }) => id !== null);
+  const stayed = followed.flatMap((row) => {
+    const now = byId.get(row.id);
+    return now && isUnchanged(row, now) ? [{ ...row, ...now }] : [];
+  });
+  const fresh = (byId.has(null) ? found : [...byId.values()]).filter(
+    (row) => !stayed.some(({ id }) => id === row.id),
+  );
+  const waitingIds = fresh.flatMap(({ id, waitSeconds }) =>
+    id !== null && (waitSeconds ?? 0) > 1 ? [id] : [],
+  );
+  const replayedAt = waitingIds.length > 0 ? await replayTimes(waitingIds) : undefined;
+  const added = fresh.map((row) => {
+    const dueAt = Math.max(at - (row.waitSeconds ?? 0) * second, replayedAt?.get(row.id ?? '') ?? -Infinity);
+    return { ...row, seenAt: at, dueAt: Math.min(dueAt, at) };
+  });
+  // A row that stayed keeps its place, so that a flood of old, replayed rows cannot hide one that is stuck.
+  const longest = (rows: FollowedRow[]): FollowedRow[] => rows.sort((a, b) => a.dueAt - b.dueAt);
+  const rows = [...longest(stayed).slice(0, watchedRows), ...longest(added).slice(0, watchedRows)];
+  return { rows: longest(rows), moved: stayed.length < followed.length };
+}

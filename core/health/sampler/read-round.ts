@@ -1,0 +1,162 @@
+import { second } from '@/contract/duration';
+import { formatSeconds } from '@/contract/quantities';
+import { maskerFor } from '@/core/triage/masking/masker';
+import type { Transaction } from '@/outbox/connection';
+import { type AccessPaths, findAccessPaths, preferIndexes } from '@/outbox/health/access-paths';
+import type { WaitingRow } from '@/outbox/health/age-probes';
+import { type ProbeName, type Question, readProbes } from '@/outbox/health/read-probes';
+import { liveStates } from '@/outbox/health/row-sets';
+import type { Mapping } from '@/outbox/mapping';
+import type { Source } from '@/outbox/source';
+import { isConnectionFailure, isSourceError, type SourceError, sqlStates } from '@/outbox/source-error';
+import { activityJob, type Job, planJobs, restAfter } from './jobs';
+import { answered, type Failure, type Memory } from './memory';
+
+/** `budgeted` runs the jobs that are due, `everything` all of them, and `glance` all that are quick. */
+export type RoundKind = 'budgeted' | 'everything' | 'glance';
+
+export interface Round {
+  source: Source;
+  memory: Memory;
+  at: number;
+  kind: RoundKind;
+  /** Called before each statement. It throws if the round has been given up. */
+  stillWanted(): void;
+}
+
+/** A glance makes the thorough reads only up to this many pending and dead rows. */
+const glanceRows = 10_000;
+/** Thorough jobs wait for the next round once this one has taken so long, so that health is stored first. */
+const roundPatienceMs = second;
+/** "Read now" lets each statement run this much longer. */
+const readNowPatience = 6;
+
+export function timeoutOf({ source, kind }: Pick<Round, 'source' | 'kind'>): number {
+  const { timeout } = source.settings.sampling;
+  return kind === 'everything' ? Math.min(timeout * readNowPatience, 60 * second) : timeout;
+}
+
+/** A mapping is resolved anew every so often, and after any error, and its paths with it. */
+const pathsByMapping = new WeakMap<Mapping, AccessPaths>();
+
+function questionOf({ memory }: Round, mapping: Mapping, paths: Question['paths']): Question {
+  const ids = (rows: WaitingRow[] = []): string[] => rows.flatMap(({ id }) => id ?? []);
+  const retrying = ids(answered(memory, 'retries')?.answer.sample);
+  return { mapping, paths, watched: { due: ids(memory.due), claimed: ids(memory.claimed), retrying } };
+}
+
+function leaveUnanswered({ memory, at }: Round, names: ProbeName[], reason: string, failed: boolean): void {
+  for (const name of names) memory.readings[name] = { at, reason, failed };
+}
+
+async function plan(round: Round, transaction: Transaction, mapping: Mapping): Promise<[Job[], Question]> {
+  let paths = pathsByMapping.get(mapping);
+  if (paths) await preferIndexes(transaction);
+  else pathsByMapping.set(mapping, (paths = await findAccessPaths(transaction, mapping)));
+  const { sets, mappingProblem } = paths;
+  round.memory.mappingProblem = mappingProblem;
+  round.memory.unindexed = liveStates.filter((state) => sets[state]?.indexed === false);
+  const question = questionOf(round, mapping, sets);
+  const { jobs, tooCostly } = planJobs(question);
+  leaveUnanswered(round, tooCostly, 'The table is large, and no index finds its latest rows by time.', false);
+  return [jobs, question];
+}
+
+function isWanted({ memory, at, kind }: Round, job: Job, elapsedMs: number): boolean {
+  if (kind === 'everything') return true;
+  if (kind === 'budgeted')
+    return (memory.nextAt[job.name] ?? 0) <= at && !(job.thorough && elapsedMs > roundPatienceMs);
+  const rows =
+    (answered(memory, 'backlog')?.answer.pending ?? 0) + (answered(memory, 'dead')?.answer.count ?? 0);
+  return !job.thorough || rows <= glanceRows;
+}
+
+const isBounded = ({ memory, at }: Round, job: Job): boolean => (memory.boundedUntil[job.name] ?? 0) > at;
+
+async function run(round: Round, transaction: Transaction, job: Job, question: Question): Promise<void> {
+  const { memory, at, source } = round;
+  const partial = isBounded(round, job);
+  const bound = partial ? source.settings.sampling.boundedRows : undefined;
+  const { answers, costMs } = await readProbes(transaction, job.probes, { ...question, bound });
+  round.stillWanted();
+  for (const name of job.probes)
+    Object.assign(memory.readings, { [name]: { at, answer: answers[name], partial } });
+  // Bounded reads and the attempts at a whole one have half of the job's share each.
+  memory.nextAt[job.name] = at + restAfter(job, partial ? 2 * costMs : costMs, source.settings);
+}
+
+function failureOf(error: SourceError, message: string): Failure {
+  if (error.sqlState === sqlStates.lockNotAvailable) return { kind: 'lock', message };
+  if (error.sqlState === sqlStates.insufficientPrivilege) return { kind: 'privilege', message };
+  const down = isConnectionFailure(error) || error.sqlState === sqlStates.queryCanceled;
+  return { kind: down ? 'connection' : 'mapping', message };
+}
+
+/** Returns whether the job is over for this round; after its first timeout it is tried as a bounded read. */
+function recordJobError(
+  round: Round,
+  job: Job,
+  error: SourceError,
+  message: string,
+  costMs: number,
+): boolean {
+  const { memory, at, source } = round;
+  const timedOut = error.sqlState === sqlStates.queryCanceled;
+  const restMs = restAfter(job, timedOut ? 2 * timeoutOf(round) : costMs, source.settings);
+  if (timedOut && !isBounded(round, job)) {
+    memory.boundedUntil[job.name] = at + restMs;
+    return false;
+  }
+  const reason = timedOut
+    ? `Even a bounded read took over ${formatSeconds(timeoutOf(round) / second)}.`
+    : message;
+  leaveUnanswered(round, job.probes, reason, !timedOut);
+  memory.nextAt[job.name] = at + restMs;
+  return true;
+}
+
+/** Brings `memory.readings` up to date, in one transaction; a job that fails costs the others a new one. */
+export async function readRound(round: Round): Promise<void> {
+  const { source, memory } = round;
+  const began = performance.now();
+  const over = new Set<string>();
+  const retried = new Set<string>();
+  let inHand: { job: Job; began: number } | undefined;
+
+  async function runWanted(transaction: Transaction, jobs: Job[], question: Question): Promise<void> {
+    for (const job of jobs) {
+      round.stillWanted();
+      if (over.has(job.name)) continue;
+      if (!retried.has(job.name) && !isWanted(round, job, performance.now() - began)) continue;
+      inHand = { job, began: performance.now() };
+      await run(round, transaction, job, question);
+      inHand = undefined;
+      over.add(job.name);
+    }
+  }
+  async function work(transaction: Transaction, mapping: Mapping): Promise<void> {
+    await runWanted(transaction, [activityJob], questionOf(round, mapping, {}));
+    await runWanted(transaction, ...(await plan(round, transaction, mapping)));
+  }
+
+  memory.failure = null;
+  if (round.kind === 'everything') memory.boundedUntil = {};
+  for (;;) {
+    try {
+      const statementMs = timeoutOf(round);
+      return await source.read(work, { statementMs, lockMs: Math.min(second, statementMs / 2) });
+    } catch (error) {
+      round.stillWanted();
+      if (!isSourceError(error)) throw error;
+      // The server's message can quote a value that it could not cast.
+      const message = maskerFor(source.settings).text(error.message.slice(0, 500));
+      if (!inHand || isConnectionFailure(error) || error.sqlState === sqlStates.lockNotAvailable) {
+        memory.failure = failureOf(error, message);
+        return;
+      }
+      const isOver = recordJobError(round, inHand.job, error, message, performance.now() - inHand.began);
+      (isOver ? over : retried).add(inHand.job.name);
+      inHand = undefined;
+    }
+  }
+}

@@ -1,0 +1,64 @@
+import { eq, lte } from 'drizzle-orm';
+import { minute } from '@/contract/duration';
+import type { Health } from '@/contract/health';
+import { type Context, requireSource } from '@/core/context';
+import { assess, type Assessment } from '@/core/health/assess';
+import { type HistoryPoint, readHistory, recordHistory } from '@/core/health/history';
+import { healthReadings } from '@/db/schema/health';
+import { type Memory, newMemory } from './memory';
+
+function pointOf({ headline: { wal, ...headline }, detail }: Assessment, at: Date): HistoryPoint {
+  const figures = Object.entries({
+    ...detail.figures,
+    ...headline,
+    ...(wal && { slotLagBytes: wal.lagBytes }),
+  });
+  return {
+    ...Object.fromEntries(figures.map(([name, { value }]) => [name, value])),
+    at,
+    lowerBound: [headline.backlog, headline.dead].some(({ quality }) => quality === 'atLeast'),
+  };
+}
+
+async function readSparklines(context: Context, name: string, isWal: boolean): Promise<Health['sparklines']> {
+  const { series } = await readHistory(context, name, { spanMs: 30 * minute, stepMs: minute });
+  return {
+    backlog: isWal ? series.slotLagBytes : series.backlog,
+    oldestAgeSeconds: series.oldestAgeSeconds.map((seconds) => seconds && Math.round(seconds)),
+    dead: series.dead,
+  };
+}
+
+/** Stores what pages read, ready to serve. A replica that wakes after a freeze cannot overwrite a newer reading. */
+export async function storeReading(
+  context: Context,
+  source: string,
+  memory: Memory,
+  sampledAt: Date,
+): Promise<void> {
+  const assessment = assess(source, requireSource(context, source).settings, memory, sampledAt.getTime());
+  const { headline, detail, findings } = assessment;
+  await recordHistory(context, source, [pointOf(assessment, sampledAt)]);
+  const sparklines = await readSparklines(context, source, headline.wal !== null);
+  const reading = { sampledAt, summary: { ...headline, findings, sparklines }, detail, memory };
+  await context.store
+    .insert(healthReadings)
+    .values({ source, ...reading })
+    .onConflictDoUpdate({
+      target: healthReadings.source,
+      set: reading,
+      setWhere: lte(healthReadings.sampledAt, sampledAt),
+    });
+}
+
+/** What the last sampler knew, unless the source's settings have changed or nobody has watched it for a while. */
+export async function recallMemory(context: Context, source: string): Promise<Memory> {
+  const blank = newMemory(requireSource(context, source).settings);
+  const [stored] = await context.store
+    .select({ memory: healthReadings.memory, sampledAt: healthReadings.sampledAt })
+    .from(healthReadings)
+    .where(eq(healthReadings.source, source));
+  if (!stored || context.now().getTime() - stored.sampledAt.getTime() > 2 * minute) return blank;
+  const memory = stored.memory as Memory;
+  return memory.fingerprint === blank.fingerprint ? memory : blank;
+}

@@ -1,0 +1,44 @@
+import { boolean, doublePrecision, integer, json, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import type { Health, HealthDetail } from '@/contract/health';
+import { instant } from '@/db/columns';
+
+/** The part of a source's health that its sampler decides. */
+export type HealthSummary = Omit<Health, 'name' | 'sampledAt' | 'stale' | 'verdict'>;
+
+/** The latest reading of each source. */
+export const healthReadings = pgTable('health_readings', {
+  source: text().primaryKey(),
+  sampledAt: instant().notNull(),
+  summary: json().$type<HealthSummary>().notNull(),
+  detail: json().$type<HealthDetail>().notNull(),
+  /** What the sampler remembers, so that another replica goes on with the same trends and the same budget. */
+  memory: json().notNull(),
+});
+
+/** A "Read now" that the source's sampler has not yet taken up. */
+export const readRequests = pgTable('read_requests', { source: text().primaryKey() });
+
+/** Each reading is folded into one row for each length of step, so that no chart has to aggregate. */
+export const healthHistory = pgTable(
+  'health_history',
+  {
+    source: text().notNull(),
+    stepSeconds: integer().notNull(),
+    at: instant().notNull(),
+    readings: integer().notNull(),
+    lowerBound: boolean().notNull(),
+    backlog: doublePrecision(),
+    dead: doublePrecision(),
+    oldestAgeSeconds: doublePrecision(),
+    dueAgeSeconds: doublePrecision(),
+    slotLagBytes: doublePrecision(),
+    tableBytes: doublePrecision(),
+    inPerSecond: doublePrecision(),
+    outPerSecond: doublePrecision(),
+    retriesPerSecond: doublePrecision(),
+    latencyP50Seconds: doublePrecision('latency_p50_seconds'),
+    latencyP95Seconds: doublePrecision('latency_p95_seconds'),
+    latencyP99Seconds: doublePrecision('latency_p99_seconds'),
+  },
+  (table) => [primaryKey({ columns: [table.source, table.stepSeconds, table.at] })],
+);
