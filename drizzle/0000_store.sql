@@ -107,6 +107,39 @@ CREATE TABLE "setting_hashes" (
 	"hashes" jsonb NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "health_history" (
+	"source" text NOT NULL,
+	"step_seconds" integer NOT NULL,
+	"at" timestamp (3) with time zone NOT NULL,
+	"readings" integer NOT NULL,
+	"lower_bound" boolean NOT NULL,
+	"backlog" double precision,
+	"dead" double precision,
+	"oldest_age_seconds" double precision,
+	"due_age_seconds" double precision,
+	"slot_lag_bytes" double precision,
+	"table_bytes" double precision,
+	"in_per_second" double precision,
+	"out_per_second" double precision,
+	"retries_per_second" double precision,
+	"latency_p50_seconds" double precision,
+	"latency_p95_seconds" double precision,
+	"latency_p99_seconds" double precision,
+	CONSTRAINT "health_history_source_step_seconds_at_pk" PRIMARY KEY("source","step_seconds","at")
+);
+--> statement-breakpoint
+CREATE TABLE "health_readings" (
+	"source" text PRIMARY KEY NOT NULL,
+	"sampled_at" timestamp (3) with time zone NOT NULL,
+	"summary" json NOT NULL,
+	"detail" json NOT NULL,
+	"memory" json NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "read_requests" (
+	"source" text PRIMARY KEY NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "leases" (
 	"name" text PRIMARY KEY NOT NULL,
 	"holder" text NOT NULL,
