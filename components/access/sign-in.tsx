@@ -1,15 +1,18 @@
 'use client';
 
+import { useSearchParams } from 'next/navigation';
 import { type ReactNode, useEffect } from 'react';
+import { downloadUrl } from '@/components/api/client';
 import { useApiMutation } from '@/components/api/hooks';
 import { useSession } from '@/components/api/session';
-import { returnFromSignIn } from '@/components/api/sign-in-redirect';
+import { pageAfterSignIn, returnFromSignIn } from '@/components/api/sign-in-redirect';
 import { Doorway } from '@/components/shell/doorway';
-import { Button } from '@/components/ui/button';
+import { AnchorButton, Button } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/fields';
 import { Form } from '@/components/ui/form';
 import { ErrorNotice, Notice } from '@/components/ui/notice';
 import { Loaded } from '@/components/ui/states';
+import { singleSignOnErrors } from '@/contract/api/access';
 import type { Role } from '@/contract/roles';
 import { roleDescriptions } from './role-descriptions';
 
@@ -37,25 +40,25 @@ function DemoAccounts({ roles }: { roles: Role[] }): ReactNode {
       <details className="border-t pt-3">
         <summary className="text-muted">Use a password</summary>
         <div className="pt-3">
-          <PasswordForm />
+          <PasswordForm secondary />
         </div>
       </details>
     </>
   );
 }
 
-function PasswordForm(): ReactNode {
+function PasswordForm({ secondary }: { secondary: boolean }): ReactNode {
   const signIn = useApiMutation('signIn');
   return (
     <Form onSubmit={(valueOf) => signIn.mutate({ email: valueOf('email'), password: valueOf('password') })}>
       <Field label="Email">
-        <Input name="email" type="email" autoComplete="username" required autoFocus />
+        <Input name="email" type="email" autoComplete="username" required autoFocus={!secondary} />
       </Field>
       <Field label="Password">
         <Input name="password" type="password" autoComplete="current-password" required />
       </Field>
       <ErrorNotice error={signIn.error} />
-      <Button type="submit" variant="primary" size="lg" busy={signIn.isPending}>
+      <Button type="submit" variant={secondary ? 'secondary' : 'primary'} size="lg" busy={signIn.isPending}>
         Sign in
       </Button>
     </Form>
@@ -64,6 +67,8 @@ function PasswordForm(): ReactNode {
 
 export function SignIn(): ReactNode {
   const session = useSession();
+  const errorKey = useSearchParams().get('error');
+  const problem = Object.entries(singleSignOnErrors).find(([key]) => key === errorKey)?.[1];
   const signedIn = Boolean(session.data?.user);
   useEffect(() => {
     if (signedIn) returnFromSignIn();
@@ -72,14 +77,35 @@ export function SignIn(): ReactNode {
   return (
     <Doorway title="Sign in">
       <Loaded query={session}>
-        {({ demoRoles, needsFirstAdmin }) => (
+        {({ demoRoles, needsFirstAdmin, passwords, singleSignOn }) => (
           <>
             {needsFirstAdmin && (
               <Notice tone="info" title="There is no admin yet">
                 Open the one-time link that the console printed when it started.
               </Notice>
             )}
-            {demoRoles.length > 0 ? <DemoAccounts roles={demoRoles} /> : <PasswordForm />}
+            {problem && (
+              <Notice tone="bad" role="alert">
+                {problem}
+              </Notice>
+            )}
+            {singleSignOn && (
+              <AnchorButton
+                variant="primary"
+                size="lg"
+                href={downloadUrl('startSingleSignOn', { next: pageAfterSignIn() })}
+              >
+                Continue with {singleSignOn.label}
+              </AnchorButton>
+            )}
+            {singleSignOn && passwords && (
+              <p className="text-center text-xs text-muted">or, with a password</p>
+            )}
+            {demoRoles.length > 0 ? (
+              <DemoAccounts roles={demoRoles} />
+            ) : (
+              passwords && <PasswordForm secondary={singleSignOn !== null} />
+            )}
           </>
         )}
       </Loaded>

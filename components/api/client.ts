@@ -42,7 +42,7 @@ export async function callApi<Name extends EndpointName>(
   throw await errorOf(response);
 }
 
-/** The address of an endpoint that answers with a file. */
+/** The address of an endpoint that answers with a file or a redirect. */
 export function downloadUrl<Name extends EndpointName>(name: Name, input: Input<Name>): string {
   return basePath + requestOf<Endpoint>(endpoints[name], input).url;
 }

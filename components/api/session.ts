@@ -14,3 +14,9 @@ export function useRoleRefusal(needed: Role): string | null {
     ? `This takes the ${needed} role; yours is ${user.role}.`
     : null;
 }
+
+/** An admin whose role is not limited to some sources. */
+export function useIsFullAdmin(): boolean {
+  const user = useSession().data?.user;
+  return user?.role === 'admin' && user.sources === null;
+}

@@ -1,6 +1,6 @@
 import { basePath } from './base-path';
 
-// Both load the page anew, so that nothing that one person fetched is shown to the next.
+// Both ways load the page anew, so that nothing that one person fetched is shown to the next.
 
 export function goToSignIn(): void {
   const here = location.pathname.slice(basePath.length) + location.search;
@@ -8,8 +8,13 @@ export function goToSignIn(): void {
   location.replace(`${basePath}/sign-in${query}`);
 }
 
-/** Opens the link that led to the sign-in page. It is joined to our origin, so it cannot lead elsewhere. */
-export function returnFromSignIn(): void {
+/** The link that led to the sign-in page. */
+export function pageAfterSignIn(): string {
   const next = new URLSearchParams(location.search).get('next');
-  location.replace(location.origin + basePath + (next?.startsWith('/') ? next : '/'));
+  return next?.startsWith('/') ? next : '/';
+}
+
+export function returnFromSignIn(): void {
+  // Joined to our origin, so that it cannot lead elsewhere.
+  location.replace(location.origin + basePath + pageAfterSignIn());
 }

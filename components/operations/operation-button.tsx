@@ -1,13 +1,10 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { Button, type ButtonLook } from '@/components/ui/button';
-import { Dialog } from '@/components/ui/dialog';
-import { ErrorNotice } from '@/components/ui/notice';
+import type { ButtonLook } from '@/components/ui/button';
 import { type OperationKind, operationVerb, type Selection } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
-import { UnavailableButton } from './unavailable';
-import { useDryRun } from './use-dry-run';
+import { DryRunButton } from './dry-run-button';
 import { useObstacle } from './use-obstacle';
 import { actionLabel } from './wording';
 
@@ -26,34 +23,15 @@ interface OperationButtonProps extends ButtonLook {
 export function OperationButton(props: OperationButtonProps): ReactNode {
   const { source, kind, select, count, rows, unavailable, ...look } = props;
   const state = select.state ?? (kind === 'purge' ? 'sent' : 'dead');
-  const sourceObstacle = useObstacle(source, kind, state);
-  const dryRun = useDryRun();
+  const obstacle = useObstacle(source, kind, state);
   const object = rows ?? (count === undefined ? undefined : countOf(count, 'row'));
-  const label = object ? actionLabel(kind, state, object) : operationVerb(kind, state);
-
-  const obstacle = unavailable ? { reason: unavailable } : sourceObstacle;
-  if (obstacle) {
-    return (
-      <UnavailableButton {...look} obstacle={obstacle}>
-        {label}
-      </UnavailableButton>
-    );
-  }
   return (
-    <>
-      <Button
-        {...look}
-        title="Starts a dry run. Nothing changes yet."
-        busy={dryRun.isPending || dryRun.isSuccess}
-        onClick={() => dryRun.mutate({ source, kind, select })}
-      >
-        {label}
-      </Button>
-      {dryRun.error && (
-        <Dialog title="The dry run did not start" onClose={dryRun.reset}>
-          <ErrorNotice error={dryRun.error} />
-        </Dialog>
-      )}
-    </>
+    <DryRunButton
+      {...look}
+      input={{ source, kind, select }}
+      obstacle={unavailable ? { reason: unavailable } : obstacle}
+    >
+      {object ? actionLabel(kind, state, object) : operationVerb(kind, state)}
+    </DryRunButton>
   );
 }

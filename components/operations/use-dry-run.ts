@@ -1,15 +1,8 @@
-import { useQueryClient } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
-import { useApiMutation } from '@/components/api/hooks';
+import { useDecision } from './decisions/use-decision';
 
 /** Starts a dry run and opens its page. */
-export function useDryRun(): ReturnType<typeof useApiMutation<'startOperation'>> {
+export function useDryRun(): ReturnType<typeof useDecision<'startOperation'>> {
   const router = useRouter();
-  const queries = useQueryClient();
-  return useApiMutation('startOperation', {
-    onSuccess: (operation) => {
-      queries.setQueryData(['getOperation', { id: operation.id }], operation);
-      router.push(`/operations/${operation.id}`);
-    },
-  });
+  return useDecision('startOperation', ({ id }) => router.push(`/operations/${id}`));
 }

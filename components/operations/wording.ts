@@ -1,4 +1,9 @@
-import { type OperationKind, type OperationSummary, operationVerb } from '@/contract/operation';
+import {
+  type Operation,
+  type OperationKind,
+  type OperationSummary,
+  operationVerb,
+} from '@/contract/operation';
 import { type State, stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 
@@ -8,10 +13,26 @@ export function actionLabel(kind: OperationKind, state: State, rows: string): st
   return [verb, rows, ...rest].join(' ');
 }
 
+const qualifiers = { exact: '', atLeast: 'at least ', estimate: 'about ', unknown: '' };
+
+function selectedRows({ counts, preview }: OperationSummary & Partial<Operation>, noun: string): string {
+  return qualifiers[preview?.quality ?? 'exact'] + countOf(counts.selected, noun);
+}
+
 /** `Replay 12 dead rows`; with no count where the dry run has not given one. */
-export function operationTitle({ kind, state, status, counts }: OperationSummary): string {
+export function operationTitle(operation: OperationSummary): string {
+  const { kind, state, status, counts } = operation;
   const noun = kind === 'recall' || kind === 'restore' ? 'row' : `${stateLabels[state]} row`;
   const counted =
     status !== 'previewing' && (counts.selected > 0 || status === 'previewed' || status === 'completed');
-  return actionLabel(kind, state, counted ? countOf(counts.selected, noun) : `${noun}s`);
+  return actionLabel(kind, state, counted ? selectedRows(operation, noun) : `${noun}s`);
+}
+
+/** `replay 12 rows`, to go inside a button's label. */
+export function actionPhrase(operation: Operation): string {
+  return actionLabel(operation.kind, operation.state, selectedRows(operation, 'row')).toLowerCase();
+}
+
+export function describePace(rowsPerSecond: number | null): string {
+  return rowsPerSecond === null ? 'No limit' : `${countOf(rowsPerSecond, 'row')} a second`;
 }

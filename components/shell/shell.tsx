@@ -7,7 +7,9 @@ import { goToSignIn } from '@/components/api/sign-in-redirect';
 import { Loaded } from '@/components/ui/states';
 import { Account } from './account';
 import { Brand } from './brand';
+import { GoTo } from './go-to';
 import { Navigation } from './navigation';
+import { SourceLinks } from './source-links';
 
 /** With `likelySignedIn`, the screen starts its own requests without waiting for the session's. */
 export function Shell({
@@ -33,7 +35,9 @@ export function Shell({
         <Link href="/" className="rounded-md max-md:mr-auto md:px-1 md:py-2">
           <Brand />
         </Link>
+        <GoTo />
         <Navigation signedIn={signedIn} />
+        {signedIn && <SourceLinks />}
         <Account />
       </header>
       <main id="main" tabIndex={-1} className="mx-auto max-w-400 p-4 pb-20 outline-none md:px-6 md:py-5">

@@ -74,3 +74,12 @@ export function DownloadButton(props: ButtonLook & { href: string; children: Rea
     </a>
   );
 }
+
+/** For an address that is not one of our pages. */
+export function AnchorButton(props: ButtonLook & { href: string; children: ReactNode }): ReactNode {
+  return (
+    <a href={props.href} className={classesOf(props)}>
+      {props.children}
+    </a>
+  );
+}

@@ -34,7 +34,7 @@ export function Dialog({ title, onClose, bare, children }: OverlayProps & { bare
   return (
     <Radix.Root open onOpenChange={() => onClose()}>
       <Radix.Portal>
-        <div data-backdrop className="fixed inset-0 z-40 bg-black/50" />
+        <Radix.Overlay data-backdrop className="fixed inset-0 z-40 bg-black/50" />
         <Radix.Content
           aria-describedby={undefined}
           onCloseAutoFocus={useReturnFocus()}

@@ -1,8 +1,8 @@
 import { CircleHelp } from 'lucide-react';
 import { Popover } from 'radix-ui';
 import type { ReactNode } from 'react';
-import { Button, type ButtonLook } from '@/components/ui/button';
-import { CodeBlock } from '@/components/ui/copy';
+import { Button, type ButtonLook } from './button';
+import { CodeBlock } from './copy';
 
 export interface Obstacle {
   reason: string;

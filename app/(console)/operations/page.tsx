@@ -1,0 +1,3 @@
+export { OperationsScreen as default } from '@/components/operations/operations-screen';
+
+export const metadata = { title: 'Operations' };

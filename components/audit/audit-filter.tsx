@@ -1,0 +1,95 @@
+import { X } from 'lucide-react';
+import { parseAsInteger, parseAsString, useQueryStates, type UseQueryStatesReturn } from 'nuqs';
+import type { ReactNode } from 'react';
+import { useSourceNames } from '@/components/api/source-names';
+import { Button } from '@/components/ui/button';
+import { Field, Input } from '@/components/ui/fields';
+import { FilterSelect } from '@/components/ui/filter-select';
+import { capitalize } from '@/components/ui/format';
+import { LocalTimeInput } from '@/components/ui/local-time-input';
+
+// Each keystroke would otherwise be a step in the browser's history.
+const typed = parseAsString.withOptions({ history: 'replace' });
+
+const parameters = {
+  actor: typed,
+  action: parseAsString,
+  source: parseAsString,
+  operation: parseAsString,
+  from: typed,
+  to: typed,
+  cursor: parseAsString,
+  entry: parseAsInteger,
+};
+
+export function useAuditParameters(): UseQueryStatesReturn<typeof parameters> {
+  return useQueryStates(parameters, { history: 'push' });
+}
+
+const subjects = [
+  'operation',
+  'batch',
+  'policy',
+  'hold',
+  'archive',
+  'message',
+  'source',
+  'request',
+  'session',
+  'user',
+  'token',
+  'config',
+  'audit',
+];
+
+export function AuditFilterBar(): ReactNode {
+  const [filter, setParameters] = useAuditParameters();
+  const filterBy = (change: Partial<typeof filter>): void =>
+    void setParameters({ ...change, cursor: null, entry: null });
+  return (
+    <div role="search" className="grid grid-cols-2 items-end gap-2 md:flex md:flex-wrap">
+      <Field label="Actor" className="col-span-2 md:w-52">
+        <Input
+          type="search"
+          placeholder="Part of an email"
+          value={filter.actor ?? ''}
+          onChange={({ target }) => filterBy({ actor: target.value || null })}
+        />
+      </Field>
+      <Field label="Action">
+        <FilterSelect
+          label="Action"
+          all="All actions"
+          options={subjects}
+          labelOf={(action) => (action.includes('.') ? action : capitalize(action))}
+          value={filter.action}
+          onChange={(action) => filterBy({ action })}
+        />
+      </Field>
+      <Field label="Source">
+        <FilterSelect
+          label="Source"
+          all="All sources"
+          options={useSourceNames()}
+          value={filter.source}
+          onChange={(source) => filterBy({ source })}
+        />
+      </Field>
+      {(['from', 'to'] as const).map((end) => (
+        <Field key={end} label={capitalize(end)}>
+          <LocalTimeInput value={filter[end]} onChange={(time) => filterBy({ [end]: time })} />
+        </Field>
+      ))}
+      {filter.operation && (
+        <Button
+          icon={X}
+          className="col-span-2"
+          title="Show the entries of all operations"
+          onClick={() => filterBy({ operation: null })}
+        >
+          Operation <code className="text-xs">{filter.operation.slice(0, 8)}</code>
+        </Button>
+      )}
+    </div>
+  );
+}

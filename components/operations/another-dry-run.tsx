@@ -1,0 +1,28 @@
+import type { ReactNode } from 'react';
+import type { ButtonLook } from '@/components/ui/button';
+import type { Operation, Selection } from '@/contract/operation';
+import { DryRunButton } from './dry-run-button';
+
+interface AnotherDryRunProps extends ButtonLook {
+  operation: Operation;
+  /** What differs from the operation's own selection. */
+  select?: Selection;
+  archive?: boolean;
+  children: ReactNode;
+}
+
+export function AnotherDryRun({
+  operation,
+  select,
+  archive = operation.archive,
+  ...rest
+}: AnotherDryRunProps): ReactNode {
+  const { source, kind } = operation;
+  return (
+    <DryRunButton
+      size="sm"
+      {...rest}
+      input={{ source, kind, archive, select: { ...operation.select, ...select } }}
+    />
+  );
+}

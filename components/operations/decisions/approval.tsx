@@ -1,0 +1,65 @@
+import { Check, ShieldAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { actionPhrase, describePace } from '@/components/operations/wording';
+import { Button } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { CopyButton } from '@/components/ui/copy';
+import { Fact, Facts } from '@/components/ui/facts';
+import { ErrorNotice } from '@/components/ui/notice';
+import { Time } from '@/components/ui/time';
+import type { Operation } from '@/contract/operation';
+import { countOf } from '@/contract/wording';
+import { DecisionButton } from './decision-button';
+import { Drift } from './drift';
+import { useDecision } from './use-decision';
+
+export function Approval({ operation }: { operation: Operation }): ReactNode {
+  const { id, requestedBy, reason, rowsPerSecond, canary, expiresAt, approvals, approvalsNeeded, decisions } =
+    operation;
+  const approve = useDecision('approveOperation');
+  const isLast = approvals.length + 1 >= approvalsNeeded;
+  return (
+    <Card title="Approval" description={`${approvals.length} of ${approvalsNeeded}`}>
+      <div className="flex flex-col gap-3">
+        <figure className="border-l-2 border-line-strong pl-3 wrap-anywhere">
+          <blockquote className="text-base">{reason}</blockquote>
+          <figcaption className="text-muted">{requestedBy}</figcaption>
+        </figure>
+        <Facts>
+          <Fact label="Pace">{describePace(rowsPerSecond)}</Fact>
+          {canary > 0 && <Fact label="Canary">{countOf(canary, 'row')} first</Fact>}
+          {expiresAt && (
+            <Fact label="Expires">
+              <Time value={expiresAt} />
+            </Fact>
+          )}
+        </Facts>
+        <Drift id={id} />
+        <ErrorNotice error={approve.error} />
+        {decisions.approve === null ? (
+          <Button
+            variant={operation.kind === 'purge' ? 'danger' : 'primary'}
+            size="lg"
+            icon={Check}
+            busy={approve.isPending}
+            onClick={() => approve.mutate({ id })}
+          >
+            Approve {isLast ? 'and' : 'the request to'} {actionPhrase(operation)}
+          </Button>
+        ) : (
+          <>
+            <p className="text-muted">{decisions.approve}</p>
+            <p className="flex items-center justify-between rounded-md border bg-canvas py-1 pr-1 pl-3">
+              Send this page’s link to an approver
+              <CopyButton text={location.href} label="Copy the link" />
+            </p>
+          </>
+        )}
+        <div className="flex flex-wrap gap-2 *:grow empty:hidden">
+          <DecisionButton operation={operation} decision={decisions.reject === null ? 'reject' : 'cancel'} />
+          <DecisionButton operation={operation} decision="breakGlass" icon={ShieldAlert} />
+        </div>
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,94 @@
+'use client';
+
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { useApi } from '@/components/api/hooks';
+import { Card } from '@/components/ui/card';
+import { Page } from '@/components/ui/page';
+import { Loaded, Loading } from '@/components/ui/states';
+import type { Operation, OperationStatus } from '@/contract/operation';
+import { sourcePath } from '@/contract/health';
+import { Approval } from './decisions/approval';
+import { BrokenGlass } from './decisions/broken-glass';
+import { Submit } from './decisions/submit';
+import { History } from './history';
+import { PreviewDetails } from './preview/details';
+import { PreviewSummary } from './preview/summary';
+import { Progress } from './run/progress';
+import { ReceiptCard } from './run/receipt';
+import { Undo } from './run/undo';
+import { StatusBadge } from './status-badge';
+import { StatusNotice } from './status-notice';
+import { operationTitle } from './wording';
+
+const pollMs: Partial<Record<OperationStatus, number>> = {
+  previewing: 300,
+  running: 1000,
+  awaitingApproval: 2000,
+  paused: 2000,
+};
+const parent = { href: '/operations', label: 'Operations' };
+
+function OperationPage({ operation }: { operation: Operation }): ReactNode {
+  const { source, status, preview, startedAt } = operation;
+  const underWay = status === 'running' || status === 'paused';
+  const badges = (
+    <span role="status" aria-label="Status" className="flex">
+      <StatusBadge operation={operation} />
+    </span>
+  );
+  const title = (
+    <>
+      {operationTitle(operation)} in{' '}
+      <Link
+        href={sourcePath(source)}
+        className="underline decoration-line-strong underline-offset-4 hover:decoration-ink"
+      >
+        {source}
+      </Link>
+    </>
+  );
+  // On a phone the three parts follow each other: what it does, the decision, and then the detail.
+  return (
+    <Page parent={parent} title={title} badges={badges}>
+      <BrokenGlass operation={operation} />
+      <StatusNotice operation={operation} />
+      <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_23rem] lg:grid-rows-[auto_1fr]">
+        <div className="flex flex-col gap-4">
+          {underWay && <Progress operation={operation} />}
+          {startedAt && status !== 'running' && <ReceiptCard key={status} operation={operation} />}
+          {status === 'previewing' ? (
+            <Card title="Dry run" description="Reading the source. Nothing is changed." flush>
+              <Loading rows={4} />
+            </Card>
+          ) : (
+            <PreviewSummary operation={operation} />
+          )}
+        </div>
+        <div className="flex flex-col gap-4 lg:row-span-2">
+          {status === 'previewed' && preview && <Submit operation={operation} preview={preview} />}
+          {status === 'awaitingApproval' && <Approval operation={operation} />}
+          <Undo operation={operation} />
+          <History operation={operation} />
+        </div>
+        {preview && <PreviewDetails preview={preview} />}
+      </div>
+    </Page>
+  );
+}
+
+export function OperationScreen({ id }: { id: string }): ReactNode {
+  const query = useApi(
+    'getOperation',
+    { id },
+    { refetchInterval: ({ state }) => state.data && (pollMs[state.data.status] ?? 10_000) },
+  );
+  const content = <Loaded query={query}>{(operation) => <OperationPage operation={operation} />}</Loaded>;
+  return query.data ? (
+    <div className="flex flex-col gap-4">{content}</div>
+  ) : (
+    <Page parent={parent} title="Operation">
+      {content}
+    </Page>
+  );
+}

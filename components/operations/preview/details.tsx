@@ -1,0 +1,70 @@
+import { clsx } from 'clsx';
+import type { ReactNode } from 'react';
+import { Card } from '@/components/ui/card';
+import { CodeBlock } from '@/components/ui/copy';
+import { formatCount } from '@/components/ui/format';
+import { Meter } from '@/components/ui/meter';
+import type { Preview, Tally } from '@/contract/operation';
+import { Samples } from './samples';
+
+function Breakdown({ title, tally, wide }: { title: string; tally: Tally; wide?: boolean }): ReactNode {
+  if (tally.length === 0) return null;
+  const total = tally.reduce((sum, { count }) => sum + count, 0);
+  return (
+    <div className={clsx('min-w-0', wide && 'col-span-full')}>
+      <h3 className="mb-1.5 text-xs text-muted">{title}</h3>
+      <ul aria-label={title} className="flex flex-col gap-2">
+        {tally.map(({ label, count }) => (
+          <li key={label}>
+            <p className="mb-0.5 flex justify-between gap-4">
+              <span
+                title={label}
+                className={clsx('line-clamp-3 wrap-anywhere', wide && 'font-mono text-xs/5')}
+              >
+                {label}
+              </span>
+              <span className="tabular-nums">{formatCount(count)}</span>
+            </p>
+            <Meter thin total={total} parts={[{ count, tone: 'neutral' }]} />
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+export function PreviewDetails({ preview }: { preview: Preview }): ReactNode {
+  const { byType, byCause, byAge, samples, sql, advice, quality } = preview;
+  return (
+    <div className="flex flex-col gap-4">
+      {byType.length + byCause.length + byAge.length > 0 && (
+        <Card title="Breakdown" description={quality !== 'exact' && 'Estimated'}>
+          <div className="grid gap-x-8 gap-y-4 sm:grid-cols-2">
+            <Breakdown title="By type" tally={byType} />
+            <Breakdown title="By age" tally={byAge} />
+            <Breakdown title="By cause" tally={byCause} wide />
+          </div>
+        </Card>
+      )}
+      {samples.length > 0 && <Samples samples={samples} />}
+      {sql.length > 0 && (
+        <Card title="SQL" description="What each batch runs">
+          <CodeBlock label="SQL" code={sql.join('\n\n')} />
+        </Card>
+      )}
+      {advice.length > 0 && (
+        <Card title="For the table’s owner" description="The console never runs these">
+          <div className="flex flex-col gap-4">
+            {advice.map(({ title, text, sql }) => (
+              <div key={title} className="flex flex-col gap-1">
+                <h3 className="font-medium">{title}</h3>
+                <p className="wrap-anywhere text-muted">{text}</p>
+                {sql && <CodeBlock label={`SQL: ${title}`} code={sql} />}
+              </div>
+            ))}
+          </div>
+        </Card>
+      )}
+    </div>
+  );
+}

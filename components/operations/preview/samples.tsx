@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import { Card } from '@/components/ui/card';
+import { Id } from '@/components/ui/copy';
+import { StoredText } from '@/components/ui/stored-text';
+import type { Sample } from '@/contract/operation';
+
+function Changes({ changes }: { changes: Sample['changes'] }): ReactNode {
+  if (changes.length === 0) return null;
+  return (
+    <dl className="mt-1.5 grid grid-cols-[fit-content(40%)_minmax(0,1fr)] gap-x-4 gap-y-0.5 font-mono text-xs/5">
+      {changes.map(({ column, before, after }) => (
+        <div key={column} className="contents">
+          <dt className="wrap-break-word text-muted">{column}</dt>
+          <dd className="wrap-anywhere">
+            <del className="rounded-sm bg-bad-soft px-1 no-underline">
+              <StoredText value={before} />
+            </del>
+            {' → '}
+            <ins className="rounded-sm bg-good-soft px-1 no-underline">
+              <StoredText value={after} />
+            </ins>
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+export function Samples({ samples }: { samples: Sample[] }): ReactNode {
+  return (
+    <Card title="Sample rows" description="Before and after" flush>
+      <ul className="divide-y">
+        {samples.map(({ id, type, effect, changes }) => (
+          <li key={id} className="px-4 py-2.5">
+            <p className="flex flex-wrap items-center gap-x-3">
+              <Id value={id} />
+              <span className="mr-auto font-medium wrap-anywhere">{type}</span>
+              <span className="text-muted">{effect}</span>
+            </p>
+            <Changes changes={changes} />
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

@@ -1,0 +1,128 @@
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { Card } from '@/components/ui/card';
+import { Fact, Facts } from '@/components/ui/facts';
+import { FigureValue, Stat, Stats } from '@/components/ui/figure';
+import { formatBytes, formatSeconds } from '@/components/ui/format';
+import { Time } from '@/components/ui/time';
+import type { Operation, Preview } from '@/contract/operation';
+import { stateLabels } from '@/contract/states';
+import { countOf } from '@/contract/wording';
+import { Warnings } from './warnings';
+
+function Estimate({
+  label,
+  value,
+  format,
+}: {
+  label: string;
+  value: number | null;
+  format: (value: number) => string;
+}): ReactNode {
+  if (value === null) return null;
+  return (
+    <Stat label={label}>
+      <FigureValue figure={{ value, quality: 'estimate' }} format={format} />
+    </Stat>
+  );
+}
+
+/** The dry run's estimate is for the suggested pace; the request may have chosen a slower one. */
+function expectedSeconds({ submittedAt, rowsPerSecond, counts }: Operation, preview: Preview): number {
+  const paced = submittedAt && rowsPerSecond !== preview.suggestedPace.rowsPerSecond && rowsPerSecond;
+  return Math.max(1, paced ? counts.selected / paced : preview.expectedSeconds);
+}
+
+function Selected({
+  operation: { select, state, kind, archive, preview },
+}: {
+  operation: Operation;
+}): ReactNode {
+  return (
+    <Facts>
+      <Fact label="Selection">
+        {select.operation ? (
+          <Link href={`/operations/${select.operation}`} className="link">
+            The operation that this undoes
+          </Link>
+        ) : (
+          !select.ids &&
+          `All ${stateLabels[state]} rows${select.q || select.cause || select.olderThan ? ' that match' : ''}`
+        )}
+        {select.ids && <p>{countOf(select.ids.length, 'row')}, picked by id</p>}
+      </Fact>
+      {select.q && (
+        <Fact label="Filter">
+          <code className="text-xs">{select.q}</code>
+        </Fact>
+      )}
+      {select.cause && (
+        <Fact label="Cause">
+          <code className="line-clamp-3 text-xs/5">{preview?.byCause[0]?.label ?? select.cause}</code>
+        </Fact>
+      )}
+      {select.olderThan && (
+        <Fact label="Older than">
+          {select.olderThan}
+          {preview?.cutoff && (
+            <>
+              : before <Time value={preview.cutoff} exact />
+            </>
+          )}
+        </Fact>
+      )}
+      {select.leaveOutOvertaken && (
+        <Fact label="Without">Rows whose aggregate has a newer event that is already sent</Fact>
+      )}
+      {preview?.oldest && preview.newest && (
+        <Fact label="Oldest to newest">
+          <Time value={preview.oldest} exact /> – <Time value={preview.newest} exact />
+        </Fact>
+      )}
+      {kind === 'purge' && (
+        <Fact label="Archive">
+          {archive ? 'Each row is archived before it is deleted' : 'None: only the keys are kept'}
+        </Fact>
+      )}
+      {preview && preview.leftOut.length > 0 && (
+        <Fact label="Left out">
+          {preview.leftOut.map(({ label, count }) => (
+            <p key={label}>
+              {countOf(count, 'row')}: {label}
+            </p>
+          ))}
+        </Fact>
+      )}
+    </Facts>
+  );
+}
+
+export function PreviewSummary({ operation }: { operation: Operation }): ReactNode {
+  const { preview, counts } = operation;
+  return (
+    <Card title="Dry run" description={preview && <Time value={preview.at} />}>
+      <div className="flex flex-col gap-4">
+        {preview && (
+          <Stats className="grid-cols-2 sm:grid-cols-4">
+            <Stat label="Rows selected">
+              <FigureValue figure={{ value: counts.selected, quality: preview.quality }} />
+            </Stat>
+            {counts.selected > 0 && (
+              <>
+                <Estimate
+                  label="Duration"
+                  value={expectedSeconds(operation, preview)}
+                  format={formatSeconds}
+                />
+                <Estimate label="WAL written" value={preview.expectedWalBytes} format={formatBytes} />
+                <Estimate label="Archive size" value={preview.expectedArchiveBytes} format={formatBytes} />
+              </>
+            )}
+          </Stats>
+        )}
+        <Selected operation={operation} />
+        {preview && <Warnings operation={operation} warnings={preview.warnings} />}
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,119 @@
+import { RotateCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { downloadUrl } from '@/components/api/client';
+import { useApi } from '@/components/api/hooks';
+import { AnotherDryRun } from '@/components/operations/another-dry-run';
+import { Button, DownloadButton } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { formatCount } from '@/components/ui/format';
+import { Meter } from '@/components/ui/meter';
+import { Notice } from '@/components/ui/notice';
+import { Loaded } from '@/components/ui/states';
+import { Time } from '@/components/ui/time';
+import { type Tone, tones } from '@/components/ui/tone';
+import { type Outcome, outcomeLabels, type Receipt } from '@/contract/api/operations';
+import { minute, second } from '@/contract/duration';
+import type { Operation } from '@/contract/operation';
+import { countOf } from '@/contract/wording';
+
+const outcomeTones: Record<Outcome, Tone> = {
+  delivered: 'good',
+  done: 'good',
+  deadAgain: 'bad',
+  waiting: 'info',
+  gone: 'neutral',
+  notRun: 'neutral',
+  skipped: 'warn',
+  unknown: 'warn',
+};
+
+/** Each reading looks at every row in the source, so it is repeated only while rows wait, and ever less often. */
+function nextReadingMs(receipt: Receipt | undefined, readings: number, rows: number): number | false {
+  const waiting = receipt?.outcomes.some(({ outcome, count }) => outcome === 'waiting' && count > 0);
+  return waiting ? Math.min(5 * minute, Math.max(second, rows / 5) * 1.3 ** readings) : false;
+}
+
+function OutcomeItem({ outcome, count, details }: Receipt['outcomes'][number]): ReactNode {
+  const { icon: Icon, text } = tones[outcomeTones[outcome]];
+  return (
+    <li className="py-2 last:pb-0">
+      <p className="flex items-center gap-2 text-base font-medium">
+        <Icon aria-hidden className={`size-4 ${text}`} />
+        {outcomeLabels[outcome]} <span className="ml-auto tabular-nums">{formatCount(count)}</span>
+      </p>
+      {details.map(({ label, count, exampleIds }) => (
+        <div key={label} className="mt-1 flex justify-between gap-4 pl-6">
+          <div className="min-w-0">
+            <p className="wrap-anywhere">{label}</p>
+            {exampleIds.length > 0 && (
+              <p className="text-xs wrap-anywhere text-muted">
+                Such as <code>{exampleIds.join(', ')}</code>
+              </p>
+            )}
+          </div>
+          <span className="text-muted tabular-nums">{formatCount(count)}</span>
+        </div>
+      ))}
+    </li>
+  );
+}
+
+function Outcomes({ operation, receipt }: { operation: Operation; receipt: Receipt }): ReactNode {
+  const outcomes = receipt.outcomes.filter(({ count }) => count > 0);
+  const parts = outcomes.map(({ outcome, count }) => ({ count, tone: outcomeTones[outcome] }));
+  return (
+    <div className="flex flex-col gap-2">
+      <Meter total={operation.counts.selected} parts={parts} />
+      <ul aria-label="Outcomes" className="divide-y">
+        {outcomes.map((item) => (
+          <OutcomeItem key={item.outcome} {...item} />
+        ))}
+      </ul>
+      {receipt.newlyMatching ? (
+        <Notice
+          tone="info"
+          action={<AnotherDryRun operation={operation}>Preview all that match now</AnotherDryRun>}
+        >
+          {countOf(receipt.newlyMatching, 'more row has', 'more rows have')} come to match since the dry run.
+        </Notice>
+      ) : null}
+    </div>
+  );
+}
+
+export function ReceiptCard({ operation }: { operation: Operation }): ReactNode {
+  const { id, counts } = operation;
+  const receipt = useApi(
+    'getReceipt',
+    { id },
+    {
+      staleTime: 0,
+      refetchOnWindowFocus: false,
+      refetchInterval: ({ state }) => nextReadingMs(state.data, state.dataUpdateCount, counts.selected),
+    },
+  );
+  const actions = (
+    <>
+      <Button
+        size="sm"
+        variant="ghost"
+        icon={RotateCw}
+        aria-label="Read the rows again"
+        title="Read the rows again"
+        busy={receipt.isFetching}
+        onClick={() => void receipt.refetch()}
+      />
+      <DownloadButton size="sm" href={downloadUrl('downloadReceipt', { id, format: 'csv' })}>
+        CSV
+      </DownloadButton>
+      <DownloadButton size="sm" href={downloadUrl('downloadReceipt', { id, format: 'markdown' })}>
+        Markdown
+      </DownloadButton>
+    </>
+  );
+  return (
+    <Card title="Receipt" description={receipt.data && <Time value={receipt.data.at} />} actions={actions}>
+      <Loaded query={receipt}>{(data) => <Outcomes operation={operation} receipt={data} />}</Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,109 @@
+import { Archive as ArchiveIcon, Search } from 'lucide-react';
+import Link from 'next/link';
+import { parseAsString, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { downloadUrl } from '@/components/api/client';
+import { useApi } from '@/components/api/hooks';
+import { useRoleRefusal } from '@/components/api/session';
+import { OperationButton } from '@/components/operations/operation-button';
+import { operationTitle } from '@/components/operations/wording';
+import { Button, DownloadButton } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { Input } from '@/components/ui/fields';
+import { Form } from '@/components/ui/form';
+import { formatBytes } from '@/components/ui/format';
+import { Pager } from '@/components/ui/pager';
+import { Empty, Loaded } from '@/components/ui/states';
+import { Time } from '@/components/ui/time';
+import type { Archive } from '@/contract/api/retention';
+import { ArchivedMessages } from './archived-messages';
+
+function ArchiveItem({ operation, rows, bytes, expiresAt }: Archive): ReactNode {
+  const { id, source } = operation;
+  return (
+    <li className="flex flex-wrap items-center gap-2 px-4 py-2">
+      <div className="grow basis-64">
+        <Link href={`/operations/${id}`} prefetch={false} className="font-medium hover:underline">
+          {operationTitle(operation)}
+        </Link>
+        <p className="text-muted">
+          <Time value={operation.startedAt ?? operation.createdAt} /> · {formatBytes(bytes)} ·{' '}
+          {expiresAt ? (
+            <>
+              expires <Time value={expiresAt} />
+            </>
+          ) : (
+            'never expires'
+          )}
+        </p>
+      </div>
+      {!useRoleRefusal('operator') && (
+        <DownloadButton size="sm" href={downloadUrl('downloadArchive', { id })}>
+          NDJSON
+        </DownloadButton>
+      )}
+      <OperationButton size="sm" source={source} kind="restore" select={{ operation: id }} count={rows} />
+    </li>
+  );
+}
+
+export function Archives({ source }: { source: string }): ReactNode {
+  const [{ find, cursor }, setParameters] = useQueryStates(
+    { find: parseAsString, cursor: parseAsString },
+    { history: 'push' },
+  );
+  const archives = useApi(
+    'listArchives',
+    { name: source, limit: 10, cursor: cursor ?? undefined },
+    { refetchInterval: 30_000 },
+  );
+  const search = (
+    <Form
+      className="flex gap-2"
+      onSubmit={(valueOf) => setParameters({ find: valueOf('find').trim() || null })}
+    >
+      <Input
+        key={find}
+        name="find"
+        type="search"
+        aria-label="Id or aggregate"
+        placeholder="Id or aggregate"
+        defaultValue={find ?? ''}
+        className="w-44 md:w-64"
+      />
+      <Button type="submit" icon={Search}>
+        Find
+      </Button>
+    </Form>
+  );
+  return (
+    <Card title="Archives" actions={search} flush>
+      {find ? (
+        <ArchivedMessages source={source} find={find} onClear={() => setParameters({ find: null })} />
+      ) : (
+        <Loaded query={archives}>
+          {({ items, nextCursor }) => (
+            <>
+              {items.length === 0 ? (
+                <Empty icon={ArchiveIcon} title="No archives">
+                  Purged and discarded rows are kept here, and can be restored.
+                </Empty>
+              ) : (
+                <ul className="divide-y">
+                  {items.map((archive) => (
+                    <ArchiveItem key={archive.operation.id} {...archive} />
+                  ))}
+                </ul>
+              )}
+              <Pager
+                cursor={cursor}
+                nextCursor={nextCursor}
+                onChange={(cursor) => setParameters({ cursor })}
+              />
+            </>
+          )}
+        </Loaded>
+      )}
+    </Card>
+  );
+}

@@ -1,0 +1,71 @@
+import { type ReactNode, useState } from 'react';
+import { useDryRun } from '@/components/operations/use-dry-run';
+import { useObstacle } from '@/components/operations/use-obstacle';
+import { Checkbox, Field, Input, Select } from '@/components/ui/fields';
+import type { FormValues } from '@/components/ui/form';
+import { FormDialog } from '@/components/ui/form-dialog';
+import { capitalize } from '@/components/ui/format';
+import { Notice } from '@/components/ui/notice';
+import { ObstacleDetails } from '@/components/ui/unavailable';
+import { state as stateSchema, type State } from '@/contract/states';
+
+const purgeable = ['sent', 'discarded', 'dead'] as const;
+
+export function PurgeDialog({ source, onClose }: { source: string; onClose: () => void }): ReactNode {
+  const [state, setState] = useState<State>('sent');
+  const [wantsArchive, setWantsArchive] = useState(true);
+  const archive = wantsArchive || state !== 'sent';
+  const obstacle = useObstacle(source, 'purge', state);
+  const dryRun = useDryRun();
+
+  function start(valueOf: FormValues): void {
+    dryRun.mutate({ source, kind: 'purge', archive, select: { state, olderThan: valueOf('olderThan') } });
+  }
+
+  return (
+    <FormDialog
+      title={`Purge rows of ${source}`}
+      description="A dry run comes first. Nothing is deleted until you have seen it and sent the request."
+      submitLabel="Start the dry run"
+      disabled={obstacle !== null}
+      request={{ error: dryRun.error, isPending: dryRun.isPending || dryRun.isSuccess }}
+      onSubmit={start}
+      onClose={onClose}
+    >
+      <div className="grid grid-cols-2 gap-3">
+        <Field label="State">
+          <Select value={state} onChange={({ target }) => setState(stateSchema.parse(target.value))}>
+            {purgeable.map((option) => (
+              <option key={option} value={option}>
+                {capitalize(option)}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <Field label="Older than" hint="Such as 12h, 7d or 4w.">
+          <Input name="olderThan" required defaultValue="30d" autoComplete="off" />
+        </Field>
+      </div>
+      <Checkbox
+        label={
+          state === 'sent'
+            ? 'Archive the rows, so that they can be restored'
+            : 'Rows that were never delivered are always archived'
+        }
+        checked={archive}
+        disabled={state !== 'sent'}
+        onChange={({ target }) => setWantsArchive(target.checked)}
+      />
+      {!archive && (
+        <Notice tone="warn">
+          It is faster and needs no room for an archive, but the rows are gone for good.
+        </Notice>
+      )}
+      {obstacle && (
+        <div className="rounded-md border p-3">
+          <ObstacleDetails {...obstacle} />
+        </div>
+      )}
+    </FormDialog>
+  );
+}

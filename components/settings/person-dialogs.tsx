@@ -1,0 +1,83 @@
+import { type ReactNode, useState } from 'react';
+import { useApiMutation } from '@/components/api/hooks';
+import { Button } from '@/components/ui/button';
+import { Checkbox, Field, Input } from '@/components/ui/fields';
+import { FormDialog } from '@/components/ui/form-dialog';
+import { ErrorNotice } from '@/components/ui/notice';
+import type { User } from '@/contract/api/access';
+import { type Scope, ScopeFields } from './scope-fields';
+import { SecretDialog } from './secret-dialog';
+
+function Invitation({
+  email,
+  link,
+  onClose,
+}: {
+  email: string;
+  link: string;
+  onClose: () => void;
+}): ReactNode {
+  return (
+    <SecretDialog title={`Send this link to ${email}`} label="One-time link" secret={link} onClose={onClose}>
+      Whoever opens it first sets the account’s password.
+    </SecretDialog>
+  );
+}
+
+export function AddPersonDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const [scope, setScope] = useState<Scope>({ role: 'viewer', sources: null });
+  const add = useApiMutation('addUser');
+  if (add.data) return <Invitation email={add.data.user.email} link={add.data.link} onClose={onClose} />;
+  return (
+    <FormDialog
+      title="Add a person"
+      submitLabel="Add and get their link"
+      disabled={scope.sources?.length === 0}
+      request={add}
+      onSubmit={(valueOf) => add.mutate({ email: valueOf('email'), ...scope })}
+      onClose={onClose}
+    >
+      <Field label="Email">
+        <Input name="email" type="email" required autoComplete="off" />
+      </Field>
+      <ScopeFields scope={scope} most="admin" onChange={setScope} />
+    </FormDialog>
+  );
+}
+
+export function EditPersonDialog({ user, onClose }: { user: User; onClose: () => void }): ReactNode {
+  const { id, email, singleSignOn } = user;
+  const [scope, setScope] = useState<Scope>({ role: user.role, sources: user.sources });
+  const change = useApiMutation('changeUser', { onSuccess: onClose });
+  const invite = useApiMutation('inviteUser');
+  if (invite.data) return <Invitation email={email} link={invite.data.link} onClose={onClose} />;
+  return (
+    <FormDialog
+      title={email}
+      description={singleSignOn && 'Their role and sources come from their groups at the sign-in provider.'}
+      submitLabel="Save"
+      disabled={scope.sources?.length === 0}
+      request={change}
+      onSubmit={(valueOf) =>
+        change.mutate({ id, ...(!singleSignOn && scope), disabled: valueOf('disabled') !== '' })
+      }
+      onClose={onClose}
+    >
+      {!singleSignOn && <ScopeFields scope={scope} most="admin" onChange={setScope} />}
+      <Checkbox
+        name="disabled"
+        label="Disabled: ends their sessions, tokens and pending approvals"
+        defaultChecked={user.status === 'disabled'}
+      />
+      {!singleSignOn && (
+        <div className="flex items-center justify-between gap-3 border-y py-3">
+          <p className="text-muted">Lost their password or their link?</p>
+          <Button size="sm" busy={invite.isPending} onClick={() => invite.mutate({ id })}>
+            Get a new link
+          </Button>
+        </div>
+      )}
+      <ErrorNotice error={invite.error} />
+    </FormDialog>
+  );
+}

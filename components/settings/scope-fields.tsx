@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react';
+import { useSourceNames } from '@/components/api/source-names';
+import { roleDescriptions } from '@/components/access/role-descriptions';
+import { Checkbox, Field, Select } from '@/components/ui/fields';
+import { capitalize } from '@/components/ui/format';
+import { includesRole, role as roleSchema, type Role, roles } from '@/contract/roles';
+
+/** What a person or a token may do, and where. */
+export interface Scope {
+  role: Role;
+  sources: string[] | null;
+}
+
+export function describeSources(sources: Scope['sources']): string {
+  return sources?.join(', ') ?? 'All';
+}
+
+export function ScopeFields({
+  scope,
+  most,
+  onChange,
+}: {
+  scope: Scope;
+  most: Role;
+  onChange: (scope: Scope) => void;
+}): ReactNode {
+  const { role, sources } = scope;
+  const names = new Set([...useSourceNames(), ...(sources ?? [])]);
+  const choose = (sources: Scope['sources']): void => onChange({ role, sources });
+  return (
+    <>
+      <Field label="Role" hint={`${roleDescriptions[role]}.`}>
+        <Select
+          value={role}
+          onChange={({ target }) => onChange({ role: roleSchema.parse(target.value), sources })}
+        >
+          {roles
+            .filter((option) => includesRole(most, option))
+            .map((option) => (
+              <option key={option} value={option}>
+                {capitalize(option)}
+              </option>
+            ))}
+        </Select>
+      </Field>
+      <Checkbox
+        label="Limit to some sources"
+        checked={sources !== null}
+        onChange={({ target }) => choose(target.checked ? [] : null)}
+      />
+      {sources && (
+        <div role="group" aria-label="Sources" className="grid gap-2 pl-6 sm:grid-cols-2">
+          {[...names].map((name) => (
+            <Checkbox
+              key={name}
+              label={name}
+              checked={sources.includes(name)}
+              onChange={({ target }) =>
+                choose(target.checked ? [...sources, name] : sources.filter((other) => other !== name))
+              }
+            />
+          ))}
+        </div>
+      )}
+    </>
+  );
+}

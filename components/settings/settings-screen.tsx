@@ -1,0 +1,56 @@
+'use client';
+
+import { Stethoscope } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useApi } from '@/components/api/hooks';
+import { useIsFullAdmin } from '@/components/api/session';
+import { LinkButton } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { Page } from '@/components/ui/page';
+import { Empty, Loaded } from '@/components/ui/states';
+import { sourcePath } from '@/contract/health';
+import { People } from './people';
+import { Tokens } from './tokens';
+
+function Sources(): ReactNode {
+  return (
+    <Card title="Sources" description="Set in the config file" flush>
+      <Loaded query={useApi('listSources', {})}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <Empty title="No sources" />
+          ) : (
+            <ul className="divide-y">
+              {items
+                .map(({ name }) => name)
+                .sort()
+                .map((name) => (
+                  <li key={name} className="flex items-center justify-between gap-3 px-4 py-1.5">
+                    <span className="truncate font-medium">{name}</span>
+                    <LinkButton
+                      size="sm"
+                      icon={Stethoscope}
+                      prefetch={false}
+                      href={sourcePath(name, '/doctor')}
+                    >
+                      Doctor report<span className="sr-only"> of {name}</span>
+                    </LinkButton>
+                  </li>
+                ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
+
+export function SettingsScreen(): ReactNode {
+  return (
+    <Page title="Settings">
+      {useIsFullAdmin() && <People />}
+      <Tokens />
+      <Sources />
+    </Page>
+  );
+}
