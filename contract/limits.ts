@@ -17,4 +17,8 @@ export const limits = {
   exportsAtOnce: 2,
   /** Causes listed for one state. The rows of rarer ones are counted together. */
   causesListed: 100,
+  /** Rows that one operation can freeze. A purge of sent rows by age freezes none, and has no limit. */
+  frozenRows: 1_000_000,
+  /** Ids that one selection can name. */
+  selectedIds: 10_000,
 } as const;

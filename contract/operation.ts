@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { text } from './api/endpoint';
 import { durationText } from './duration';
 import { quality } from './figure';
+import { limits } from './limits';
 import { state, type State } from './states';
 
 export const operationKinds = ['replay', 'discard', 'purge', 'restore', 'recall'] as const;
@@ -26,7 +27,7 @@ export type OperationStatus = z.infer<typeof operationStatus>;
 export const selection = z.strictObject({
   /** Default: dead, or sent for a purge. */
   state: state.optional(),
-  ids: z.array(text).min(1).max(10_000).optional(),
+  ids: z.array(text).min(1).max(limits.selectedIds).optional(),
   q: text.optional(),
   cause: text.optional(),
   olderThan: durationText.optional(),

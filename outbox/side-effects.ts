@@ -47,3 +47,11 @@ export async function publishesInserts(transaction: Transaction, table: Table): 
     where pubinsert and c.oid in ${familyOf(table)} limit 1`);
   return found.length > 0;
 }
+
+/** Unique indexes besides the key's. Through one of them, a finished row can be what turns a duplicate away. */
+export async function otherUniqueIndexes(transaction: Transaction, table: Table): Promise<string[]> {
+  const indexes = await transaction.rows<{ name: string }>(sql`
+    select indexrelid::regclass::text as name from pg_index
+    where indrelid = ${String(table.oid)}::oid and indisunique and not indisprimary order by 1`);
+  return indexes.map(({ name }) => name);
+}

@@ -27,6 +27,11 @@ export function isConnectionFailure({ sqlState }: SourceError): boolean {
   return sqlState === undefined || /^(08|25P03|28|3D|53300|57P)/.test(sqlState);
 }
 
+/** Whether the same statement may succeed later: after a restart, a failover, a lock, or once there is disk again. */
+export function isPassingFailure(error: SourceError): boolean {
+  return isConnectionFailure(error) || /^(25006|40|53|55P03|57|58)/.test(error.sqlState ?? '');
+}
+
 /** Keeps the driver's message alone: its detail and its parameters can hold users' rows. */
 export function toSourceError(error: unknown): SourceError {
   const { name, message, code } = error as NodeJS.ErrnoException;

@@ -2,10 +2,14 @@ import { logAudit } from '@/core/audit/log-audit';
 import { asSystem, type Context } from '@/core/context';
 import { runSamplers } from '@/core/health/run-samplers';
 import { releaseLeases } from '@/core/leases';
+import { runOperations } from '@/core/operations/runner/run-operations';
+import { runRetention } from '@/core/retention/run-retention';
 
 /** Each runs until its signal fires, and then finishes what it has in hand. */
 const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<void>> = {
   sampler: runSamplers,
+  runner: runOperations,
+  retention: runRetention,
   audit: logAudit,
 };
 

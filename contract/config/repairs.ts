@@ -79,4 +79,7 @@ export const paceSettings = z.strictObject({
   maxDeadShare: z.number().min(0).max(1).default(0.2),
   /** A replay waits while the backlog is above this. */
   backlogCeiling: positiveCount.optional(),
+  /** A purge waits while a standby is further behind than this, or a replication slot keeps more WAL. */
+  maxReplicaLag: duration.prefault('30s'),
+  maxSlotMegabytes: positiveCount.default(4096),
 });

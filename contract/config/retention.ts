@@ -1,8 +1,20 @@
+import { Cron } from 'croner';
 import { z } from 'zod';
 import { duration } from '@/contract/duration';
 import { flag, positiveCount, timeZone } from './values';
 
 const clockTime = '([01]\\d|2[0-3]):[0-5]\\d';
+
+function isCron(pattern: string): boolean {
+  try {
+    // croner reads a text with a colon as one fixed date.
+    return !pattern.includes(':') && new Cron(pattern).nextRun() !== null;
+  } catch {
+    return false;
+  }
+}
+
+const cron = z.string().refine(isCron, 'expected a cron pattern that comes due, such as "0 3 * * *"');
 
 export const retentionSettings = z.strictObject({
   /** How long sent rows are kept. */
@@ -15,7 +27,8 @@ export const retentionSettings = z.strictObject({
   archive: flag.default(true),
   /** How long archives and before-images are kept. Default: for ever. */
   keepArchive: duration.optional(),
-  cron: z.string().default('0 3 * * *'),
+  /** Null leaves the schedule to `outbox-console purge run`. */
+  cron: cron.nullable().default('0 3 * * *'),
   timezone: timeZone.default('UTC'),
   /** The time of day outside which a run rests. */
   window: z

@@ -1,3 +1,4 @@
+import { sql } from 'drizzle-orm';
 import {
   bigint,
   boolean,
@@ -8,8 +9,10 @@ import {
   pgTable,
   primaryKey,
   text,
+  uniqueIndex,
   uuid,
 } from 'drizzle-orm/pg-core';
+import type { Footprint } from '@/contract/footprint';
 import type { OperationKind, OperationStatus, Preview, Selection, Signature } from '@/contract/operation';
 import type { State } from '@/contract/states';
 import { bytea, instant } from '@/db/columns';
@@ -18,7 +21,10 @@ export type StoredSignature = Signature & { userId: string };
 
 /** What a purge of sent rows is bound to, in place of a frozen set. */
 export interface Sweep {
-  /** The id of the last row that the dry run counted: nothing beyond it is deleted. */
+  cutoff: string;
+  /** Types that have a cut-off of their own. */
+  typeCutoffs: Record<string, string>;
+  /** The table's last id at the dry run: nothing beyond it is deleted. */
   lastId: string;
   /** The id up to which the table has been swept. */
   cursor: string | null;
@@ -36,8 +42,18 @@ export const operations = pgTable(
     selection: jsonb().$type<Selection>().notNull(),
     archive: boolean().notNull(),
     mappingHash: text().notNull(),
+    /** Of the source's host, port and database: a batch can be settled only where it ran. */
+    addressHash: text().notNull(),
+    /** The retention policy that started it. */
+    policyHash: text(),
+    /** Names the one attempt at the dry run that may write its rows. */
+    dryRunAttempt: uuid(),
+    footprint: jsonb().$type<Footprint>(),
     status: text().$type<OperationStatus>().notNull(),
     statusReason: text(),
+    /** The reason is an error that the runner is waiting out. */
+    failing: boolean().notNull().default(false),
+    pausedItself: boolean().notNull().default(false),
     preview: jsonb().$type<Preview>(),
     sweep: jsonb().$type<Sweep>(),
     selected: bigint({ mode: 'number' }).notNull().default(0),
@@ -57,10 +73,13 @@ export const operations = pgTable(
     rowsPerSecond: doublePrecision(),
     approvedRowsPerSecond: doublePrecision(),
     canary: integer().notNull().default(0),
+    canaryPassed: boolean().notNull().default(false),
     /** Rows up to this position no longer count when the replay decides whether to pause itself. */
     acceptedThrough: integer().notNull().default(0),
     /** The runner has work here: a dry run, a run, or a last batch to settle after an early end. */
     needsRunner: boolean().notNull().default(true),
+    /** Once its archive has expired: the ids of the holds that kept some of it, so it is read again only when they change. */
+    expiredBesides: text(),
     createdAt: instant().notNull(),
     submittedAt: instant(),
     startedAt: instant(),
@@ -86,12 +105,23 @@ export const operationRows = pgTable(
     id: text().notNull(),
     /** The row's `xmin` in the dry run. Null binds it to its key and state alone. */
     version: text(),
+    aggregate: text(),
+    /** As stored in the source; it bounds a batch's memory. */
+    bytes: integer().notNull().default(0),
+    /** For a restore or a recall: the batch that holds the row's before-image. */
+    originBatchId: bigint({ mode: 'number' }),
     status: text().$type<RowStatus>().notNull().default('waiting'),
     skipReason: text(),
     /** The id of the row that a move or a copy inserted. */
     newId: text(),
   },
-  (table) => [primaryKey({ columns: [table.operationNumber, table.position] }), index().on(table.id)],
+  (table) => [
+    primaryKey({ columns: [table.operationNumber, table.position] }),
+    index().on(table.id),
+    index()
+      .on(table.newId)
+      .where(sql`new_id is not null`),
+  ],
 );
 
 export type BatchStatus = 'unconfirmed' | 'applied' | 'unknown';
@@ -110,7 +140,12 @@ export const batches = pgTable(
     record: bytea().notNull(),
     createdAt: instant().notNull(),
   },
-  (table) => [index().on(table.operationId, table.id)],
+  (table) => [
+    index().on(table.operationId, table.id),
+    uniqueIndex('one_unconfirmed_batch')
+      .on(table.operationId)
+      .where(sql`status = 'unconfirmed'`),
+  ],
 );
 
 /** A batch's before-images, which are also the archive: gzipped NDJSON, a line for each row. */
@@ -120,5 +155,16 @@ export const archiveChunks = pgTable('archive_chunks', {
     .references(() => batches.id, { onDelete: 'cascade' }),
   sha256: text().notNull(),
   bytes: integer().notNull(),
-  data: bytea().notNull(),
+  /** The CRC-32 of each id, message id and aggregate in it, so that a search opens few chunks. */
+  terms: bytea().notNull(),
+  /** It has either its data, or the name of the object in the bucket that holds them. */
+  data: bytea(),
+  objectName: text(),
+});
+
+/** A receipt, a drift or a forecast as last read from the source, so that a second viewer costs the source nothing. */
+export const reports = pgTable('reports', {
+  name: text().primaryKey(),
+  body: jsonb().notNull(),
+  freshUntil: instant().notNull(),
 });

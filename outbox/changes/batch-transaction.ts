@@ -40,6 +40,8 @@ export async function judgeBatch(
   rows: ChangedRow[],
 ): Promise<Verdict> {
   await lockOperation(transaction, operationId);
+  if (await isStandby(transaction))
+    throw new SourceError('The source is a standby, which may not have the last batch yet.', '25006');
   const table = await describeReference(transaction, footprint.table);
   const versions = await readVersions(
     transaction,

@@ -1,8 +1,10 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { ConsoleError } from '@/contract/errors';
 import type { TableReference } from '@/contract/footprint';
 import { describeTable, type Table } from '@/outbox/catalog';
 import type { Transaction } from '@/outbox/connection';
 import { hasIdIn, idOf } from '@/outbox/keys';
+import { isSourceError } from '@/outbox/source-error';
 
 export function describeReference(transaction: Transaction, { name, key }: TableReference): Promise<Table> {
   return describeTable(transaction, name, key);
@@ -29,4 +31,14 @@ export function readVersions(
   ids: string[],
 ): Promise<Map<string, string>> {
   return readByIds(transaction, table, ids, sql`xmin::text`);
+}
+
+/** Refuses ids that are not of the key's type. */
+export async function checkIds(transaction: Transaction, table: Table, ids: string[]): Promise<void> {
+  try {
+    await transaction.rows(sql`select from ${table.sql} where ${hasIdIn(table, ids)} limit 1`);
+  } catch (error) {
+    if (!isSourceError(error) || !error.sqlState?.startsWith('22')) throw error;
+    throw new ConsoleError('invalid-input', `select.ids: ${error.message}`);
+  }
 }

@@ -2,8 +2,10 @@ import { type SQL, sql } from 'drizzle-orm';
 import type { Image } from '@/contract/footprint';
 import type { Column, Table } from '@/outbox/catalog';
 import type { Transaction } from '@/outbox/connection';
+import { type Exclusion, exclusionOf, noneOf } from '@/outbox/dry-run/conditions';
 import type { Scope } from '@/outbox/mapping';
 import { SourceError } from '@/outbox/source-error';
+import { allOf, isNotTrue } from '@/outbox/sql';
 import { readByIds, readVersions } from './locate-rows';
 import type { Assignment } from './plan-change';
 import { guardOf, insertStatement, rowTexts, takeStatement, type Taking, type Target } from './statements';
@@ -140,17 +142,19 @@ export async function applySteps(
   transaction: Transaction,
   steps: Steps,
   targets: (Target & { aggregate: string | null })[],
+  exclusions: Exclusion[] = [],
 ): Promise<BatchResult> {
   const { scope } = steps;
-  const taken = new Map(
-    (await takeRows(transaction, steps, guardOf(scope, targets))).map((row) => [row.id, row]),
-  );
+  const guard = allOf(guardOf(scope, targets), noneOf(exclusions));
+  const taken = new Map((await takeRows(transaction, steps, guard)).map((row) => [row.id, row]));
   const missed = targets.filter(({ id }) => !taken.has(id));
-  const stillMatches = await readByIds<boolean>(
+  const changed = { reason: skipReasons.changed, condition: isNotTrue(guardOf(scope, missed)) };
+  // Null for a row that still matches, and so was locked or vetoed.
+  const reasons = await readByIds<string | null>(
     transaction,
     scope.table,
     missed.map(({ id }) => id),
-    sql`${guardOf(scope, missed)} is true`,
+    exclusionOf([changed, ...exclusions]),
   );
 
   const ready: TakenRow[] = [];
@@ -159,7 +163,7 @@ export async function applySteps(
   const heldUp = new Set<string | null>();
   for (const { id, aggregate } of targets) {
     const row = taken.get(id);
-    const isLocked = stillMatches.get(id) === true && steps.taking === 'skipLocked';
+    const isLocked = reasons.get(id) === null && steps.taking === 'skipLocked';
     // A row must not overtake a locked one of its aggregate.
     if (isLocked || (row && heldUp.has(aggregate))) {
       locked.push(id);
@@ -168,11 +172,7 @@ export async function applySteps(
     else
       skipped.push({
         id,
-        reason: !stillMatches.has(id)
-          ? skipReasons.gone
-          : stillMatches.get(id)
-            ? skipReasons.vetoed
-            : skipReasons.changed,
+        reason: reasons.has(id) ? (reasons.get(id) ?? skipReasons.vetoed) : skipReasons.gone,
       });
   }
   const finished = await finishRows(transaction, steps, ready);

@@ -1,8 +1,10 @@
 import { type SQL, sql } from 'drizzle-orm';
+import type { SourceSettings } from '@/contract/config/source';
 import type { Footprint, Image } from '@/contract/footprint';
 import type { Column, Table } from '@/outbox/catalog';
 import type { Transaction } from '@/outbox/connection';
 import type { Scope } from '@/outbox/mapping';
+import { publishesInserts } from '@/outbox/side-effects';
 import { SourceError } from '@/outbox/source-error';
 import { describeReference, readVersions } from './locate-rows';
 import { referenceTo, refuseCascades, requireWritableTable } from './plan-change';
@@ -195,4 +197,13 @@ export function undoPrivileges(undo: Undo): Privilege[] {
     ? { table: home, name: 'INSERT' }
     : { table: home, name: 'UPDATE', columns: shownColumns(undo) };
   return original.into ? [putBack, { table: current, name: 'DELETE' }] : [putBack];
+}
+
+/** Whether putting the rows back hands them to a reader of the WAL. */
+export async function republishes(
+  transaction: Transaction,
+  { relay }: SourceSettings,
+  undo: Undo,
+): Promise<boolean> {
+  return reinserts(undo) && (relay.reads === 'wal' || (await publishesInserts(transaction, undo.home)));
 }

@@ -6,6 +6,7 @@ import { errorTextOf } from '@/outbox/messages/error-text';
 import { allOf, asText, commaList } from '@/outbox/sql';
 import { timeText } from '@/outbox/time';
 import { type Exclusion, exclusionOf } from './conditions';
+import { storedBytes } from './sizes';
 
 export interface Candidate {
   id: string;
@@ -14,6 +15,7 @@ export interface Candidate {
   aggregate: string | null;
   createdAt: string | null;
   error: string | null;
+  bytes: number;
   /** Why it is not selected after all. */
   leftOut: string | null;
 }
@@ -26,7 +28,7 @@ function aggregateOf({ columns: { aggregate, aggregateType } }: Scope): SQL {
     : asText(aggregate);
 }
 
-export function typeLabel({ columns }: Scope): SQL {
+export function typeLabel({ columns }: Pick<Scope, 'columns'>): SQL {
   return sql`left(${asText(columns.type)}, ${sql.raw(String(longestLabel))})`;
 }
 
@@ -49,6 +51,7 @@ export async function* readCandidates(
     aggregate: aggregateOf(scope),
     createdAt: timeText(columns.createdAt),
     error,
+    bytes: storedBytes(table),
     leftOut: exclusionOf(exclusions),
   };
   const order = [columns.sequence, columns.createdAt?.stored, keyColumns(table)].filter(
@@ -70,6 +73,7 @@ export async function* readCandidates(
       aggregate: row._oc_aggregate,
       createdAt: row._oc_createdAt,
       error: row._oc_error,
+      bytes: row._oc_bytes,
       leftOut: row._oc_leftOut,
     }));
   }

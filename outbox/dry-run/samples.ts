@@ -4,9 +4,11 @@ import { readByIds } from '@/outbox/changes/locate-rows';
 import type { Assignment, Change } from '@/outbox/changes/plan-change';
 import type { Transaction } from '@/outbox/connection';
 import { idOf } from '@/outbox/keys';
-import { familyOf } from '@/outbox/side-effects';
+import type { Scope } from '@/outbox/mapping';
 import { isConnectionFailure, isSourceError } from '@/outbox/source-error';
 import { commaList } from '@/outbox/sql';
+import { typeLabel } from './candidates';
+import { storedBytes } from './sizes';
 
 /** Enough of a value to judge it by; a payload can be many megabytes. */
 export const longestSampleText = 2000;
@@ -14,21 +16,31 @@ const cut = (text: SQL): SQL => sql`left(${text}::text, ${sql.raw(String(longest
 
 export interface RowText {
   id: string;
+  type: string | null;
+  bytes: number;
   /** By column name, each cut short. */
   texts: Record<string, string | null>;
 }
 
 export async function readRowTexts(
   transaction: Transaction,
-  table: Table,
+  scope: Pick<Scope, 'table' | 'columns'>,
   condition: SQL,
   limit: number,
 ): Promise<RowText[]> {
-  const rows = await transaction.rows<{ _oc_id: string; _oc_texts: (string | null)[] }>(sql`
-    select ${idOf(table)} as _oc_id, to_json(array[${commaList(table.columns.map((column) => cut(column.sql)))}]) as _oc_texts
+  const { table } = scope;
+  const rows = await transaction.rows<{
+    _oc_id: string;
+    _oc_type: string | null;
+    _oc_bytes: number;
+    _oc_texts: (string | null)[];
+  }>(sql`
+    select ${idOf(table)} as _oc_id, ${typeLabel(scope)} as _oc_type, ${storedBytes(table)} as _oc_bytes, to_json(array[${commaList(table.columns.map((column) => cut(column.sql)))}]) as _oc_texts
     from ${table.sql} where ${condition} limit ${limit}`);
   return rows.map((row) => ({
     id: row._oc_id,
+    type: row._oc_type,
+    bytes: row._oc_bytes,
     texts: Object.fromEntries(table.columns.map(({ name }, index) => [name, row._oc_texts[index] ?? null])),
   }));
 }
@@ -65,18 +77,4 @@ export async function readNewValues(
     });
   }
   return columns;
-}
-
-export interface TableSize {
-  pages: number;
-  /** The planner's estimate; 0 before the first ANALYZE. */
-  rows: number;
-}
-
-export async function readTableSize(transaction: Transaction, table: Table): Promise<TableSize> {
-  const [size] = await transaction.rows<TableSize>(sql`
-    select coalesce(sum(pg_relation_size(oid)) / current_setting('block_size')::int, 0)::float8 as pages,
-      coalesce(sum(greatest(reltuples, 0)), 0)::float8 as rows
-    from pg_class where oid in ${familyOf(table)} and relkind = 'r'`);
-  return size ?? { pages: 0, rows: 0 };
 }

@@ -4,7 +4,8 @@ import type { Table } from '@/outbox/catalog';
 import { type BatchResult, finishRows, type Steps, takeRows } from '@/outbox/changes/steps';
 import type { Transaction } from '@/outbox/connection';
 import { typeLabel } from '@/outbox/dry-run/candidates';
-import { ageTime, type Exclusion, exclusionOf, isOlderThan } from '@/outbox/dry-run/conditions';
+import { ageTime, cutoffOf, type Exclusion, exclusionOf, isOlderThan } from '@/outbox/dry-run/conditions';
+import { storedBytes } from '@/outbox/dry-run/sizes';
 import { idOf, keyColumns, keyValues } from '@/outbox/keys';
 import type { StateScope } from '@/outbox/mapping';
 import { allOf, anyOf, commaList, isNotTrue } from '@/outbox/sql';
@@ -22,6 +23,18 @@ export interface SweepGroup {
   count: number;
   oldest: string;
   newest: string;
+}
+
+/** Ages in milliseconds, as absolute times. */
+export async function readCutoffs(
+  transaction: Transaction,
+  age: number,
+  agesByType: Record<string, number> = {},
+): Promise<Cutoffs> {
+  const own: [string, string][] = [];
+  for (const [type, typeAge] of Object.entries(agesByType))
+    own.push([type, await cutoffOf(transaction, typeAge)]);
+  return { cutoff: await cutoffOf(transaction, age), typeCutoffs: Object.fromEntries(own) };
 }
 
 export function isPastCutoffs(scope: StateScope, { cutoff, typeCutoffs }: Cutoffs): SQL {
@@ -81,6 +94,21 @@ export async function readWindowEnd(
     select ${idOf(table)} as _oc_id
     from (select ${keyColumns(table)} from ${table.sql} where ${inKeyRange(table, after, lastId)} order by ${keyColumns(table)} offset ${size - 1} limit 1) _oc_end`);
   return end?._oc_id ?? lastId;
+}
+
+/** The id of the row with which the rows that meet the guard grow past `mostBytes`, if they do. */
+export async function readByteLimit(
+  transaction: Transaction,
+  table: Table,
+  guard: SQL,
+  mostBytes: number,
+): Promise<string | undefined> {
+  const [row] = await transaction.rows<{ _oc_id: string }>(sql`
+    select ${idOf(table)} as _oc_id
+    from (select ${keyColumns(table)}, sum(${storedBytes(table)}) over (order by ${keyColumns(table)} rows unbounded preceding) as _oc_total
+            from ${table.sql} where ${guard}) _oc_rows
+    where _oc_total > ${mostBytes} order by ${keyColumns(table)} limit 1`);
+  return row?._oc_id;
 }
 
 /** Deletes the rows of a window that meet the guard, and never more than `most`. */

@@ -1,0 +1,52 @@
+import { and, eq, ne } from 'drizzle-orm';
+import { compress, decompress } from '@/core/archive/compression';
+import type { Context } from '@/core/context';
+import { batches, type BatchStatus } from '@/db/schema/operations';
+import type { ChangedRow } from '@/outbox/changes/steps';
+
+/** What is needed to settle a batch, and to undo it. */
+export interface BatchRecord {
+  rows: ChangedRow[];
+  /** Where each row stands in the frozen set. A sweep's rows stand in none. */
+  positions: number[];
+  /** How far a sweep has come once the batch is settled. */
+  cursor?: string;
+}
+
+export interface Batch {
+  id: number;
+  status: BatchStatus;
+  rowCount: number;
+}
+
+const columns = { id: batches.id, status: batches.status, rowCount: batches.rowCount };
+
+export function packRecord(record: BatchRecord): Promise<Buffer> {
+  return compress(JSON.stringify(record));
+}
+
+/** Undefined if the batch was withdrawn or has expired. */
+export async function readRecord({ store }: Context, batchId: number): Promise<BatchRecord | undefined> {
+  const [batch] = await store.select({ record: batches.record }).from(batches).where(eq(batches.id, batchId));
+  return batch && (JSON.parse(await decompress(batch.record)) as BatchRecord);
+}
+
+export async function findUnconfirmedBatch(
+  { store }: Context,
+  operation: { id: string },
+): Promise<Batch | undefined> {
+  const [batch] = await store
+    .select(columns)
+    .from(batches)
+    .where(and(eq(batches.operationId, operation.id), eq(batches.status, 'unconfirmed')));
+  return batch;
+}
+
+/** In the order in which they ran. */
+export function listSettledBatches({ store }: Context, operation: { id: string }): Promise<Batch[]> {
+  return store
+    .select(columns)
+    .from(batches)
+    .where(and(eq(batches.operationId, operation.id), ne(batches.status, 'unconfirmed')))
+    .orderBy(batches.id);
+}

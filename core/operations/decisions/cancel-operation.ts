@@ -1,0 +1,10 @@
+import { operationEndpoints } from '@/contract/api/operations';
+import { defineAction } from '@/core/action';
+import { endOperation } from '@/core/operations/end-operation';
+import { decide, decidedBy } from './decide';
+
+export const cancelOperation = defineAction(operationEndpoints.cancelOperation, (outer, { id, reason }) =>
+  decide(outer, id, 'cancel', (context, operation) =>
+    endOperation(context, operation, 'cancelled', decidedBy(context, 'Cancelled', reason), reason ?? null),
+  ),
+);

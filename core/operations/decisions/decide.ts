@@ -1,0 +1,30 @@
+import type { Decision, Operation } from '@/contract/operation';
+import { actorName, type Context, inTransaction, requireUser } from '@/core/context';
+import { describeOperation } from '@/core/operations/describe-operation';
+import { endIfVoid } from '@/core/operations/end-operation';
+import { personRefusal, statusRefusal } from '@/core/operations/state-machine';
+import { loadOperation, lockOperation, type StoredOperation } from '@/core/operations/stored-operation';
+
+/** Runs `change` in a transaction, with the operation locked, if its status and the caller allow the decision. */
+export async function decide(
+  outer: Context,
+  id: string,
+  decision: Decision,
+  change: (context: Context, operation: StoredOperation) => Promise<void>,
+): Promise<Operation> {
+  // Apart, so that the expiry stands when the decision is then refused.
+  await endIfVoid(outer, id);
+  await inTransaction(outer, async (context) => {
+    const operation = await lockOperation(context, id);
+    const refusal =
+      statusRefusal(decision, operation) ?? personRefusal(decision, operation, requireUser(context));
+    if (refusal) throw refusal;
+    await change(context, operation);
+  });
+  return describeOperation(outer, await loadOperation(outer, id));
+}
+
+/** A status reason such as "Paused by a@example.com: the broker is down". */
+export function decidedBy({ actor }: Context, verb: string, reason?: string): string {
+  return `${verb} by ${actorName(actor)}${reason ? `: ${reason}` : '.'}`;
+}

@@ -1,0 +1,72 @@
+import { decisions, type Operation, type OperationSummary, type Signature } from '@/contract/operation';
+import type { Context } from '@/core/context';
+import type { StoredSignature } from '@/db/schema/operations';
+import { isWaived } from './approval-rules';
+import { personRefusal, statusRefusal } from './state-machine';
+import type { StoredOperation } from './stored-operation';
+import { undoKindOf, whyNotUndoable } from './undo-rules';
+
+const signatureOf = ({ by, at, reason }: StoredSignature): Signature => ({ by, at, reason });
+
+export function summarizeOperation(operation: StoredOperation): OperationSummary {
+  const {
+    id,
+    source,
+    kind,
+    state,
+    status,
+    statusReason,
+    selected,
+    applied,
+    skipped,
+    unknown,
+    brokenGlass,
+    review,
+  } = operation;
+  return {
+    id,
+    source,
+    kind,
+    state,
+    status,
+    statusReason,
+    counts: { selected, applied, skipped, unknown },
+    select: operation.selection,
+    requestedBy: operation.requestedBy,
+    reason: operation.reason,
+    createdAt: operation.createdAt.toISOString(),
+    submittedAt: operation.submittedAt?.toISOString() ?? null,
+    startedAt: operation.startedAt?.toISOString() ?? null,
+    finishedAt: operation.finishedAt?.toISOString() ?? null,
+    expiresAt: operation.expiresAt?.toISOString() ?? null,
+    approvals: operation.approvals.map(signatureOf),
+    approvalsNeeded: operation.approvalsNeeded,
+    brokenGlass: brokenGlass && { ...signatureOf(brokenGlass), review: review && signatureOf(review) },
+  };
+}
+
+function decisionsOf({ actor }: Context, operation: StoredOperation): Operation['decisions'] {
+  if (actor.type !== 'user') return {};
+  const possible = decisions.filter((decision) => !statusRefusal(decision, operation));
+  return Object.fromEntries(
+    possible.map((decision) => [decision, personRefusal(decision, operation, actor)?.message ?? null]),
+  );
+}
+
+export async function describeOperation(context: Context, operation: StoredOperation): Promise<Operation> {
+  const { preview, archive, rowsPerSecond, canary, status, startedAt } = operation;
+  const undoKind = startedAt && undoKindOf(operation);
+  const wouldBeWaived = status === 'previewed' && (await isWaived(context, operation));
+  return {
+    ...summarizeOperation(operation),
+    ...(wouldBeWaived && { approvalsNeeded: 0 }),
+    preview,
+    archive,
+    rowsPerSecond,
+    canary,
+    decisions: decisionsOf(context, operation),
+    undo: undoKind
+      ? { kind: undoKind, unavailable: (await whyNotUndoable(context, operation)) ?? null }
+      : null,
+  };
+}

@@ -1,0 +1,64 @@
+import type { SQL } from 'drizzle-orm';
+import type { Exclusion } from '@/outbox/dry-run/conditions';
+import { readTableSize } from '@/outbox/dry-run/sizes';
+import type { StateScope } from '@/outbox/mapping';
+import { countSweep, type SweepGroup } from '@/outbox/purge/sweep';
+import type { Source } from '@/outbox/source';
+import { isSourceError, sqlStates } from '@/outbox/source-error';
+
+export interface SweepMeasure {
+  quality: 'exact' | 'estimate';
+  groups: SweepGroup[];
+  rows: number;
+  /** For an estimate, a figure that the true count is very unlikely to pass. */
+  mostRows: number;
+}
+
+const exactCountMs = 4000;
+const sampledPages = 2000;
+
+const selectedIn = (groups: SweepGroup[]): number =>
+  groups.reduce((sum, { leftOut, count }) => sum + (leftOut === null ? count : 0), 0);
+
+/** Undefined if the read takes longer than it may. */
+export async function withinTime<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (isSourceError(error) && error.sqlState === sqlStates.queryCanceled) return undefined;
+    throw error;
+  }
+}
+
+/** Counts the rows that a purge would delete or, where that takes too long, scales up a sample of the table's pages. */
+export async function measureSweep(
+  source: Source,
+  scope: StateScope,
+  condition: SQL,
+  exclusions: Exclusion[],
+): Promise<SweepMeasure> {
+  const counted = await withinTime(
+    source.read((transaction) => countSweep(transaction, scope, condition, exclusions), {
+      statementMs: exactCountMs,
+    }),
+  );
+  if (counted)
+    return { quality: 'exact', groups: counted, rows: selectedIn(counted), mostRows: selectedIn(counted) };
+
+  return source.read(async (transaction) => {
+    const size = await readTableSize(transaction, scope.table);
+    const scale = Math.max(size.pages / sampledPages, 10);
+    const sample = await countSweep(transaction, scope, condition, exclusions, 100 / scale);
+    const seen = selectedIn(sample);
+    // Rows come a page at a time, so the error is that of the count of pages. Three deviations, and three pages for a count of 0.
+    const rowsPerPage = size.rows / Math.max(size.pages, 1) || 100;
+    const margin = 3 * Math.sqrt(seen * rowsPerPage) + 3 * rowsPerPage;
+    const groups = sample.map((group) => ({ ...group, count: Math.round(group.count * scale) }));
+    return {
+      quality: 'estimate',
+      groups,
+      rows: selectedIn(groups),
+      mostRows: Math.ceil((seen + margin) * scale),
+    };
+  });
+}

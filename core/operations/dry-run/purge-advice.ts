@@ -1,0 +1,33 @@
+import type { SQL } from 'drizzle-orm';
+import type { Preview } from '@/contract/operation';
+import type { Table } from '@/outbox/catalog';
+import type { Transaction } from '@/outbox/connection';
+import { dropPartitionScript, readPastPartitions } from '@/outbox/purge/partitions';
+
+/** What only the table's owner can do. `purgeable` matches the rows that the purge may delete. */
+export async function purgeAdvice(
+  transaction: Transaction,
+  table: Table,
+  cutoff: string,
+  purgeable: SQL,
+  timezone: string,
+): Promise<Preview['advice']> {
+  const partitions = table.kind === 'partitioned' ? await readPastPartitions(transaction, table, cutoff) : [];
+  return [
+    ...partitions.map((partition) => ({
+      title: `Drop the partition ${partition.name}`,
+      text: 'Its whole range lies before the cut-off. Dropping it frees its space at once and writes almost no WAL, but leaves no archive. The script drops it only if it holds nothing that this purge would keep.',
+      sql: dropPartitionScript(table, partition, purgeable, timezone),
+    })),
+    {
+      title: 'If the disk is nearly full, make room before you purge',
+      text: 'Deleting frees no disk by itself, and first writes WAL, which replication slots keep. Check that the expected WAL fits, and drop slots that nobody reads. If the store shares the disk, purge without an archive.',
+      sql: 'select slot_name, active, pg_size_pretty(pg_wal_lsn_diff(pg_current_wal_lsn(), restart_lsn)) as retained\nfrom pg_replication_slots;',
+    },
+    {
+      title: 'Get the space back after the purge',
+      text: 'VACUUM lets new rows reuse the space, and blocks no writer. To hand it back to the system, rewrite the table with pg_repack, or with VACUUM FULL, which blocks every reader and writer while it runs. Either needs free disk for the rows that remain.',
+      sql: `vacuum (analyze) ${table.name};\n-- Only in a maintenance window:\n-- vacuum full ${table.name};`,
+    },
+  ];
+}

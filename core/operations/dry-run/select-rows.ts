@@ -1,0 +1,101 @@
+import type { SQL } from 'drizzle-orm';
+import type { NewFrozenRow } from '@/core/operations/frozen-rows';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import { causeOf } from '@/core/triage/causes/cause-of';
+import { filterPredicate } from '@/core/triage/filter-predicate';
+import type { Transaction } from '@/outbox/connection';
+import { readCandidates, readOvertaken } from '@/outbox/dry-run/candidates';
+import { type Exclusion, isOlderThan } from '@/outbox/dry-run/conditions';
+import { hasIdIn } from '@/outbox/keys';
+import type { Mapping, StateScope } from '@/outbox/mapping';
+import { isSourceError, sqlStates } from '@/outbox/source-error';
+import { allOf } from '@/outbox/sql';
+
+/** A row that a selection asks for. */
+export interface AskedRow extends NewFrozenRow {
+  type: string | null;
+  createdAt: string | null;
+  /** The template of its error. */
+  cause?: string;
+  overtaken?: boolean;
+  /** Why it is not selected after all. */
+  leftOut: string | null;
+}
+
+export interface RowQuery {
+  scope: StateScope;
+  /** The absolute time that `olderThan` came to. */
+  cutoff: string | null;
+  exclusions: Exclusion[];
+}
+
+function conditionOf(
+  { settings }: Mapping,
+  { selection: { ids, q } }: StoredOperation,
+  { scope, cutoff }: RowQuery,
+): SQL {
+  return allOf(
+    ids && hasIdIn(scope.table, ids),
+    q ? filterPredicate(settings, scope, q) : undefined,
+    cutoff === null ? undefined : isOlderThan(scope, cutoff),
+  );
+}
+
+/** The ids of rows whose aggregate has a newer sent event, or a sentence on why that is not known. */
+export async function findOvertaken(
+  transaction: Transaction,
+  mapping: Mapping,
+  operation: StoredOperation,
+  query: RowQuery,
+): Promise<Set<string> | string> {
+  try {
+    const ids = await transaction.savepoint(() =>
+      readOvertaken(transaction, mapping, query.scope, conditionOf(mapping, operation, query)),
+    );
+    return ids ?? 'The mapping cannot tell whether newer events of the same aggregates are sent already.';
+  } catch (error) {
+    if (!isSourceError(error) || error.sqlState !== sqlStates.queryCanceled) throw error;
+    return 'Looking for newer events of the same aggregates took too long. An index on the aggregate would let it finish.';
+  }
+}
+
+/** The rows that a replay, a discard or a purge asks for now, in the order in which it would change them. */
+export async function* selectRows(
+  transaction: Transaction,
+  mapping: Mapping,
+  operation: StoredOperation,
+  query: RowQuery,
+  overtakenIds?: Set<string>,
+): AsyncIterable<AskedRow[]> {
+  const { cause: causeId, leaveOutOvertaken } = operation.selection;
+  const hasCauses = query.scope.state === 'dead' || query.scope.state === 'retrying';
+  for await (const page of readCandidates(
+    transaction,
+    query.scope,
+    conditionOf(mapping, operation, query),
+    query.exclusions,
+  )) {
+    const rows: AskedRow[] = [];
+    for (const { id, version, aggregate, bytes, type, createdAt, error, leftOut: excluded } of page) {
+      const cause = hasCauses ? causeOf(mapping.settings, error) : undefined;
+      if (causeId !== undefined && cause?.id !== causeId) continue;
+      const overtaken = overtakenIds?.has(id);
+      const leftOut =
+        excluded ??
+        (overtaken && leaveOutOvertaken ? 'A newer event of its aggregate is sent already' : null);
+      rows.push({
+        id,
+        version,
+        aggregate,
+        bytes,
+        type,
+        createdAt,
+        cause: cause?.template,
+        overtaken,
+        leftOut,
+        originBatchId: null,
+      });
+    }
+    yield rows;
+  }
+}

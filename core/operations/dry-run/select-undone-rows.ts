@@ -1,0 +1,57 @@
+import type { Context } from '@/core/context';
+import { listSettledBatches } from '@/core/operations/batches/batch-records';
+import { readOrigins } from '@/core/operations/batches/origins';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import { readVersions } from '@/outbox/changes/locate-rows';
+import { leftBehind, type Undo } from '@/outbox/changes/undo';
+import type { Source } from '@/outbox/source';
+import type { AskedRow } from './select-rows';
+
+export interface UndoneRow extends AskedRow {
+  /** A deleted row whose key is in the table again. */
+  keyExists: boolean;
+}
+
+/** The rows of the operation that is to be undone, batch by batch. */
+export async function* selectUndoneRows(
+  context: Context,
+  source: Source,
+  { selection }: StoredOperation,
+  undo: Undo,
+): AsyncIterable<UndoneRow[]> {
+  const wanted = selection.ids && new Set(selection.ids);
+  const wasDeleted = undo.original.action === 'delete';
+  for (const batch of await listSettledBatches(context, { id: selection.operation ?? '' })) {
+    const origins = (await readOrigins(context, batch.id)).filter(
+      (origin) => !wanted || wanted.has(origin.id) || wanted.has(leftBehind(origin).id),
+    );
+    if (origins.length === 0) continue;
+    const versions = await source.connection.read((transaction) =>
+      readVersions(
+        transaction,
+        undo.current,
+        origins.map((origin) => leftBehind(origin).id),
+      ),
+    );
+    yield origins.map((origin) => {
+      const { id, version } = leftBehind(origin);
+      const { type, createdAt, row } = origin.before;
+      const untouched = wasDeleted || versions.get(id) === version;
+      return {
+        id,
+        version,
+        type,
+        createdAt,
+        aggregate: null,
+        bytes: Object.values(row).reduce((bytes, text) => bytes + (text?.length ?? 0), 0),
+        originBatchId: batch.id,
+        keyExists: wasDeleted && versions.has(id),
+        leftOut: untouched
+          ? null
+          : versions.has(id)
+            ? 'Changed since, by the relay or by someone else'
+            : 'No longer in the table',
+      };
+    });
+  }
+}

@@ -1,0 +1,77 @@
+import { inArray } from 'drizzle-orm';
+import { asSystem, type Context, inTransaction } from '@/core/context';
+import { operations } from '@/db/schema/operations';
+import { findUnconfirmedBatch } from './batches/batch-records';
+import { whyVoid } from './binding';
+import { unendedStatuses, unstartedStatuses } from './state-machine';
+import {
+  auditOperation,
+  doneCount,
+  lockOperation,
+  type OperationChanges,
+  type StoredOperation,
+  updateOperation,
+} from './stored-operation';
+
+type Ending = 'completed' | 'rejected' | 'expired' | 'cancelled' | 'failed';
+
+/** Rows that a run never got to count as skipped, so that the counts add up. An estimate gives way to the real figure. */
+export function closingCounts(operation: StoredOperation, unconfirmedRows = 0): OperationChanges {
+  if (operation.startedAt === null) return {};
+  const accountedFor = doneCount(operation) + unconfirmedRows;
+  if (operation.preview?.quality === 'estimate') return { selected: accountedFor };
+  return { skipped: operation.skipped + operation.selected - accountedFor };
+}
+
+/**
+ * Call it with the operation locked. `auditReason` stands in where the reason is a source's error, which can quote
+ * a row.
+ */
+export async function endOperation(
+  context: Context,
+  operation: StoredOperation,
+  status: Ending,
+  statusReason: string | null,
+  auditReason = statusReason,
+): Promise<void> {
+  const counts = closingCounts(operation, (await findUnconfirmedBatch(context, operation))?.rowCount);
+  const ended = {
+    ...counts,
+    status,
+    statusReason,
+    failing: false,
+    finishedAt: context.now(),
+    expiresAt: null,
+    needsRunner: true,
+  };
+  await updateOperation(context, operation, ended);
+  const { selected, applied, skipped, unknown } = { ...operation, ...counts };
+  await auditOperation(context, operation, {
+    action: `operation.${status}`,
+    reason: auditReason,
+    detail: { selected, applied, skipped, unknown },
+  });
+}
+
+export function endIfVoid(outer: Context, id: string): Promise<void> {
+  return inTransaction(outer, async (context) => {
+    const operation = await lockOperation(context, id);
+    const why = unendedStatuses.includes(operation.status) ? whyVoid(context, operation) : undefined;
+    if (why)
+      await endOperation(
+        asSystem(context, 'runner'),
+        operation,
+        unstartedStatuses.includes(operation.status) ? 'expired' : 'failed',
+        why,
+      );
+  });
+}
+
+export async function endVoidOperations(context: Context): Promise<void> {
+  const { id, source, mappingHash, policyHash, expiresAt, status } = operations;
+  const unended = await context.store
+    .select({ id, source, mappingHash, policyHash, expiresAt, status })
+    .from(operations)
+    .where(inArray(status, unendedStatuses));
+  for (const operation of unended) if (whyVoid(context, operation)) await endIfVoid(context, operation.id);
+}

@@ -1,0 +1,42 @@
+import { actorName, type Context } from '@/core/context';
+import { operations } from '@/db/schema/operations';
+import type { Source } from '@/outbox/source';
+import { addressHashOf, mappingHashOf } from './binding';
+import { auditOperation, type StoredOperation } from './stored-operation';
+
+export type OperationRequest = Pick<StoredOperation, 'kind' | 'selection' | 'archive'>;
+
+/** The runner picks it up and makes its dry run. */
+export async function insertOperation(
+  context: Context,
+  { name, settings }: Source,
+  request: OperationRequest & Pick<typeof operations.$inferInsert, 'state' | 'policyHash'>,
+): Promise<StoredOperation> {
+  const { actor } = context;
+  const [operation] = await context.store
+    .insert(operations)
+    .values({
+      ...request,
+      source: name,
+      mappingHash: mappingHashOf(context, settings),
+      addressHash: addressHashOf(context, settings),
+      status: 'previewing',
+      requesterId: actor.type === 'user' ? actor.id : null,
+      requestedBy: actorName(actor),
+      approvalsNeeded: settings.approval.approvers,
+      createdAt: context.now(),
+    })
+    .returning();
+  if (!operation) throw new Error('The store returned no operation.');
+  // A filter can quote a payload, so only its presence is recorded.
+  const { ids, q, ...selection } = request.selection;
+  const detail = {
+    ...selection,
+    state: request.state,
+    ids: ids?.length,
+    filtered: Boolean(q),
+    archive: request.archive,
+  };
+  await auditOperation(context, operation, { action: 'operation.created', detail });
+  return operation;
+}

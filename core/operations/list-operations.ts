@@ -1,0 +1,71 @@
+import { and, desc, eq, gte, inArray, isNotNull, isNull, lt, or, type SQL, sql } from 'drizzle-orm';
+import { operationEndpoints } from '@/contract/api/operations';
+import { includesRole } from '@/contract/roles';
+import { defineAction } from '@/core/action';
+import type { Context } from '@/core/context';
+import { operationRows, operations } from '@/db/schema/operations';
+import { summarizeOperation } from './describe-operation';
+import { openStatuses } from './state-machine';
+import { isVisible } from './stored-operation';
+
+function needsAttention({ actor }: Context): SQL | undefined {
+  const awaitsCaller =
+    actor.type === 'user' && includesRole(actor.role, 'approver')
+      ? and(
+          eq(operations.status, 'awaitingApproval'),
+          sql`${operations.requesterId} is distinct from ${actor.id}`,
+          sql`not ${operations.approvals} @> ${JSON.stringify([{ userId: actor.id }])}::text::jsonb`,
+        )
+      : undefined;
+  return or(
+    awaitsCaller,
+    eq(operations.status, 'paused'),
+    and(isNotNull(operations.brokenGlass), isNull(operations.review)),
+  );
+}
+
+function selectedMessage({ store }: Context, id: string): SQL | undefined {
+  const numbers = store
+    .select({ number: operationRows.operationNumber })
+    .from(operationRows)
+    .where(or(eq(operationRows.id, id), eq(operationRows.newId, id)));
+  return and(isNotNull(operations.submittedAt), inArray(operations.number, numbers));
+}
+
+function ranSince(time: Date): SQL | undefined {
+  return and(
+    isNotNull(operations.startedAt),
+    or(isNull(operations.finishedAt), gte(operations.finishedAt, time)),
+  );
+}
+
+export const listOperations = defineAction(operationEndpoints.listOperations, async (context, input) => {
+  const { source, kind, status, view, message, limit, cursor } = input;
+  const views = {
+    all: undefined,
+    open: inArray(operations.status, openStatuses),
+    attention: needsAttention(context),
+  };
+  const rows = await context.store
+    .select()
+    .from(operations)
+    .where(
+      and(
+        isVisible(context),
+        views[view],
+        source === undefined ? undefined : eq(operations.source, source),
+        kind && eq(operations.kind, kind),
+        status && eq(operations.status, status),
+        message === undefined ? undefined : selectedMessage(context, message),
+        input.ranSince === undefined ? undefined : ranSince(new Date(input.ranSince)),
+        cursor === undefined ? undefined : lt(operations.number, sql`${cursor}::bigint`),
+      ),
+    )
+    .orderBy(desc(operations.number))
+    .limit(limit + 1);
+  const page = rows.slice(0, limit);
+  return {
+    items: page.map(summarizeOperation),
+    nextCursor: rows.length > limit ? String(page.at(-1)?.number) : null,
+  };
+});

@@ -1,0 +1,45 @@
+import { isDeepStrictEqual } from 'node:util';
+import { ConsoleError } from '@/contract/errors';
+import type { Footprint } from '@/contract/footprint';
+import type { Turn } from '@/core/operations/batches/run-batch';
+import { stepsOf } from '@/outbox/changes/change-steps';
+import { footprintOf, planChange, type RepairKind } from '@/outbox/changes/plan-change';
+import type { Steps } from '@/outbox/changes/steps';
+import type { Transaction } from '@/outbox/connection';
+import type { Exclusion } from '@/outbox/dry-run/conditions';
+import { resolveMapping } from '@/outbox/mapping';
+import { protectedFromPurge } from '@/outbox/purge/protection';
+import { isPastCutoffs } from '@/outbox/purge/sweep';
+import { allOf } from '@/outbox/sql';
+
+export function requireFootprint({ operation }: Turn, footprint: Footprint): void {
+  if (isDeepStrictEqual(footprint, operation.footprint)) return;
+  throw new ConsoleError('not-supported', "The table's name or key has changed since the dry run.");
+}
+
+/** Planned anew from the catalog in each batch: a column or a cascade that the owner has just added must count. */
+export async function planBatch(
+  transaction: Transaction,
+  turn: Turn,
+  kind: RepairKind,
+): Promise<{ steps: Steps; exclusions: Exclusion[] }> {
+  const { state, sweep, archive } = turn.operation;
+  const mapping = await resolveMapping(transaction, turn.source.settings);
+  const change = await planChange(transaction, mapping, kind, state);
+  requireFootprint(turn, footprintOf(change));
+  const scope = {
+    ...change.scope,
+    predicate: allOf(change.scope.predicate, sweep ? isPastCutoffs(change.scope, sweep) : undefined),
+  };
+  return {
+    steps: stepsOf(transaction, { ...change, scope }, archive),
+    exclusions:
+      kind === 'purge'
+        ? protectedFromPurge(
+            mapping,
+            scope,
+            turn.holds.map(({ filter }) => filter),
+          )
+        : [],
+  };
+}

@@ -1,0 +1,64 @@
+import type { Origin } from '@/outbox/changes/undo';
+
+/** What a runner remembers between batches. None of it is needed for safety: a runner that takes over starts afresh. */
+export interface Progress {
+  /** Rows, or for a sweep keys, in the next batch. */
+  size: number;
+  /** The position in the frozen set that this pass has reached. */
+  position: number;
+  /** This pass has left locked rows behind, of these aggregates. */
+  lockedAggregates?: Set<string | null>;
+  /** When a pass first left locked rows behind, with no progress since. */
+  lockedSince?: number;
+  /** Rows skipped for an error, with no row changed since. */
+  failuresInARow: number;
+  lastBatch: { startedAt: number; tookMs: number; rows: number };
+  /** The runner rests until this time. */
+  notBefore: number;
+  /** When the checks that are too costly for each batch are next due. */
+  nextCheckAt: number;
+  canarySentAt?: number;
+  /** The before-images that an undo is working through. */
+  origins?: { batchId: number; byId: Map<string, Origin> };
+}
+
+/** How many rows a batch changed; or that one of this many made it fail; or that there were none left to try. */
+export type BatchEnd = { rows: number } | { halve: number } | 'finished';
+
+const targetMs = 80;
+const mostRows = 10_000;
+/** Below this a batch's time is all round trips, so a smaller one would hold its locks just as long. */
+const leastRows = 50;
+
+export const mostBatchBytes = 1024 * 1024;
+
+export function newProgress(): Progress {
+  return {
+    size: 100,
+    position: 0,
+    failuresInARow: 0,
+    lastBatch: { startedAt: 0, tookMs: 0, rows: 0 },
+    notBefore: 0,
+    nextCheckAt: 0,
+  };
+}
+
+/** Aims at a short transaction, and grows no faster than twofold. */
+export function nextSize(size: number, tookMs: number): number {
+  const least = tookMs > 1000 ? 1 : leastRows;
+  return Math.ceil(Math.min(Math.max((size * targetMs) / Math.max(tookMs, 1), least), size * 2, mostRows));
+}
+
+/** The pace is read anew each time, so that a change of it cuts a long rest short. */
+export function nextBatchAt(
+  { lastBatch: { startedAt, tookMs, rows }, notBefore }: Progress,
+  rowsPerSecond: number | null,
+): number {
+  // A slow batch means a busy source, which gets a longer rest.
+  const restMs = tookMs > 10 * targetMs ? tookMs : tookMs / 5;
+  return Math.max(
+    notBefore,
+    startedAt + tookMs + restMs,
+    rowsPerSecond === null ? 0 : startedAt + (rows / rowsPerSecond) * 1000,
+  );
+}

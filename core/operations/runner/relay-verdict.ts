@@ -1,0 +1,81 @@
+import { and, eq, inArray } from 'drizzle-orm';
+import { describeDuration } from '@/contract/duration';
+import { countOf } from '@/contract/wording';
+import type { Context } from '@/core/context';
+import { inTurn, type Turn } from '@/core/operations/batches/run-batch';
+import { ofOperation } from '@/core/operations/frozen-rows';
+import { auditOperation, doneCount, updateOperation } from '@/core/operations/stored-operation';
+import { causeOf } from '@/core/triage/causes/cause-of';
+import { operationRows } from '@/db/schema/operations';
+import { findRows } from '@/outbox/changes/whereabouts';
+import type { Gate } from './gates';
+import type { Progress } from './progress';
+
+const sampleSize = 200;
+const leastDecided = 10;
+
+/** What the relay has made of the replayed rows after this position: of all, or of a sample spread evenly over them. */
+async function sampleVerdicts(
+  context: Context,
+  { operation, source }: Turn,
+  after: number,
+): Promise<{ rows: number; waiting: number; dead: number; cause: string }> {
+  const span = Math.max(doneCount(operation) - after, 0);
+  const count = Math.min(span, sampleSize);
+  const positions = Array.from(
+    { length: count },
+    (_, index) => after + 1 + Math.floor((index * span) / count),
+  );
+  const { id, newId, status, position } = operationRows;
+  const rows = await context.store
+    .select({ id, newId })
+    .from(operationRows)
+    .where(and(ofOperation(operation), eq(status, 'applied'), inArray(position, positions)));
+  const ids = rows.map((row) => row.newId ?? row.id);
+  const found = [
+    ...(
+      await source.read((transaction, mapping) => findRows(transaction, mapping, operation.footprint, ids))
+    ).values(),
+  ];
+  const dead = found.filter(({ state }) => state === 'dead');
+  return {
+    rows: ids.length,
+    waiting: found.filter(({ state }) => state === 'pending' || state === 'inFlight').length,
+    dead: dead.length,
+    cause: causeOf(source.settings, dead[0]?.error ?? null).template,
+  };
+}
+
+/** Undefined once the canary has passed. */
+export async function judgeCanary(
+  context: Context,
+  turn: Turn,
+  progress: Progress,
+): Promise<Gate | undefined> {
+  const { maxDeadShare, canaryTimeout } = turn.source.settings.pace;
+  const { rows, waiting, dead, cause } = await sampleVerdicts(context, turn, 0);
+  if (dead > rows * maxDeadShare)
+    return { pause: `${dead} of ${countOf(rows, 'canary row')} died again.`, cause };
+  if (waiting + dead > rows * maxDeadShare) {
+    const now = context.now().getTime();
+    if (now - (progress.canarySentAt ??= now) < canaryTimeout)
+      return { wait: "Waiting for the relay's verdict on the canary." };
+    return {
+      pause: `The relay has not picked up the canary: ${waiting} of ${countOf(rows, 'row')} still wait after ${describeDuration(canaryTimeout)}.`,
+    };
+  }
+  await inTurn(context, turn, async (transaction, current) => {
+    await updateOperation(transaction, current, { canaryPassed: true });
+    await auditOperation(transaction, current, { action: 'canary.passed', detail: { rows, waiting, dead } });
+  });
+  return undefined;
+}
+
+/** Undefined unless too many of the rows that the relay has finished with are dead again. */
+export async function judgeReplayedRows(context: Context, turn: Turn): Promise<Gate | undefined> {
+  if (turn.source.settings.states.dead === undefined) return undefined;
+  const { rows, waiting, dead, cause } = await sampleVerdicts(context, turn, turn.operation.acceptedThrough);
+  const decided = rows - waiting;
+  if (decided < leastDecided || dead <= decided * turn.source.settings.pace.maxDeadShare) return undefined;
+  return { pause: `${dead} of ${countOf(decided, 'replayed row')} that were checked died again.`, cause };
+}

@@ -1,0 +1,27 @@
+import { hasBeforeImages } from '@/core/archive/chunks';
+import type { Context } from '@/core/context';
+import { unendedStatuses } from './state-machine';
+import type { StoredOperation } from './stored-operation';
+
+export function isUndo({ kind }: Pick<StoredOperation, 'kind'>): boolean {
+  return kind === 'restore' || kind === 'recall';
+}
+
+export function undoKindOf(operation: StoredOperation): 'recall' | 'restore' | undefined {
+  return isUndo(operation) ? undefined : operation.kind === 'replay' ? 'recall' : 'restore';
+}
+
+export async function whyNotUndoable(
+  context: Context,
+  operation: StoredOperation,
+): Promise<string | undefined> {
+  const settings = context.sources.get(operation.source)?.settings;
+  if (!settings?.writable) return 'The source is not writable.';
+  if (operation.kind === 'replay' && settings.relay.reads !== 'rows') {
+    return 'This relay leaves no mark on the rows that it takes, so a recall could not tell which of them it has published.';
+  }
+  if (unendedStatuses.includes(operation.status)) return 'It has not ended. Cancel it first.';
+  if (operation.applied + operation.unknown === 0) return 'It changed no rows.';
+  if (!operation.archive) return 'It was approved to run without an archive.';
+  return (await hasBeforeImages(context, operation.id)) ? undefined : 'Its before-images have expired.';
+}

@@ -1,0 +1,25 @@
+import { inArray } from 'drizzle-orm';
+import type { Context } from '@/core/context';
+import { operations } from '@/db/schema/operations';
+import { endOperation } from './end-operation';
+import { unstartedStatuses } from './state-machine';
+import { auditOperation, updateOperation } from './stored-operation';
+
+/** In the transaction that ends a person's access: cancels their requests, and takes back their approvals of others. */
+export async function withdrawApprovals(context: Context, id: string): Promise<void> {
+  const unstarted = await context.store
+    .select()
+    .from(operations)
+    .where(inArray(operations.status, unstartedStatuses))
+    .orderBy(operations.number)
+    .for('no key update');
+  for (const operation of unstarted) {
+    const approvals = operation.approvals.filter(({ userId }) => userId !== id);
+    if (operation.requesterId === id)
+      await endOperation(context, operation, 'cancelled', `${operation.requestedBy} has lost access.`);
+    else if (approvals.length < operation.approvals.length) {
+      await updateOperation(context, operation, { approvals });
+      await auditOperation(context, operation, { action: 'approval.withdrawn', detail: { userId: id } });
+    }
+  }
+}

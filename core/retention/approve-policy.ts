@@ -1,0 +1,51 @@
+import { retentionEndpoints } from '@/contract/api/retention';
+import { ConsoleError } from '@/contract/errors';
+import { defineAction } from '@/core/action';
+import { recordAudit } from '@/core/audit/record-audit';
+import { inTransaction, requireSource, requireUser } from '@/core/context';
+import { policyHashOf } from '@/core/operations/binding';
+import { checkRequest } from '@/core/operations/check-request';
+import { lockName } from '@/db/advisory-lock';
+import { policies } from '@/db/schema/retention';
+import { describeRetention } from './describe-retention';
+import { readForecast } from './forecast';
+import { findApproval, mostRowsFor, policyRequests, requireRetention } from './policy';
+import { policySentences } from './policy-sentences';
+
+export const approvePolicy = defineAction(
+  retentionEndpoints.approvePolicy,
+  async (outer, { name, hash, reason }) => {
+    const source = requireSource(outer, name);
+    const retention = requireRetention(source);
+    if (hash !== policyHashOf(outer, source.settings))
+      throw new ConsoleError('conflict', 'The policy has changed since you read it. Read it again.');
+    for (const request of policyRequests(retention)) await checkRequest(outer, source, request);
+    const mostRows =
+      retention.mostRows ??
+      mostRowsFor(Math.max(...(await readForecast(outer, source)).items.map(({ rows }) => rows.value ?? 0)));
+
+    await inTransaction(outer, async (context) => {
+      await lockName(context.store, `policy ${name}`);
+      if (await findApproval(context, source))
+        throw new ConsoleError('wrong-status', 'This policy is approved already.');
+      const approval = {
+        hash,
+        approvedBy: requireUser(context).email,
+        approvedAt: context.now(),
+        mostRows,
+        ranThrough: context.now(),
+      };
+      await context.store
+        .insert(policies)
+        .values({ source: name, ...approval })
+        .onConflictDoUpdate({ target: policies.source, set: approval });
+      await recordAudit(context, {
+        action: 'policy.approved',
+        source: name,
+        reason,
+        detail: { policy: policySentences(retention), mostRows },
+      });
+    });
+    return describeRetention(outer, source);
+  },
+);

@@ -1,0 +1,71 @@
+import { setTimeout } from 'node:timers/promises';
+import { and, eq } from 'drizzle-orm';
+import { type HoldFilter, retentionEndpoints } from '@/contract/api/retention';
+import { ConsoleError } from '@/contract/errors';
+import { defineAction } from '@/core/action';
+import { recordAudit } from '@/core/audit/record-audit';
+import { actorName, type Context, inTransaction, requireSource } from '@/core/context';
+import { batches, operations } from '@/db/schema/operations';
+import { holds } from '@/db/schema/retention';
+import type { Source } from '@/outbox/source';
+import { describeHold } from './describe-retention';
+import { lockHolds } from './holds';
+
+function checkFilter({ settings: { columns } }: Source, { aggregate, type, from, to }: HoldFilter): void {
+  if (from !== null && to !== null && new Date(from) > new Date(to))
+    throw new ConsoleError('invalid-input', 'from: must not be later than `to`.');
+  for (const [column, value] of [
+    ['aggregate', aggregate],
+    ['type', type],
+    ['createdAt', from ?? to],
+  ] as const) {
+    if (value !== null && !columns[column])
+      throw new ConsoleError('not-supported', `This hold needs \`columns.${column}\` in the mapping.`);
+  }
+}
+
+/** A batch that was recorded a moment before the hold may still commit, so the answer waits a little for it. */
+async function awaitBatchesInHand({ store }: Context, source: string): Promise<void> {
+  const inHand = and(
+    eq(operations.source, source),
+    eq(operations.kind, 'purge'),
+    eq(batches.status, 'unconfirmed'),
+  );
+  for (let tries = 0; tries < 100; tries += 1) {
+    const found = await store
+      .select({ id: batches.id })
+      .from(operations)
+      .innerJoin(batches, eq(batches.operationId, operations.id))
+      .where(and(inHand, eq(operations.needsRunner, true)));
+    if (found.length === 0) return;
+    await setTimeout(20);
+  }
+}
+
+export const placeHold = defineAction(
+  retentionEndpoints.placeHold,
+  async (outer, { name, reason, ...filter }) => {
+    checkFilter(requireSource(outer, name), filter);
+    const hold = await inTransaction(outer, async (context) => {
+      await lockHolds(context, name);
+      const placed = {
+        id: crypto.randomUUID(),
+        source: name,
+        filter,
+        reason,
+        placedBy: actorName(context.actor),
+        placedAt: context.now(),
+      };
+      await context.store.insert(holds).values(placed);
+      await recordAudit(context, {
+        action: 'hold.placed',
+        source: name,
+        reason,
+        detail: { hold: placed.id, ...filter },
+      });
+      return placed;
+    });
+    await awaitBatchesInHand(outer, name);
+    return describeHold(hold);
+  },
+);

@@ -1,0 +1,42 @@
+import cronstrue from 'cronstrue';
+import type { RetentionSettings } from '@/contract/config/retention';
+import { describeDuration } from '@/contract/duration';
+
+function cronInWords(cron: string): string {
+  try {
+    return cronstrue
+      .toString(cron, { use24HourTimeFormat: true, verbose: true })
+      .replace(/^./, (first) => first.toLowerCase());
+  } catch {
+    // The scheduler knows a few forms that have no wording.
+    return cron;
+  }
+}
+
+export function policySentences({
+  keep,
+  byType,
+  keepDiscarded,
+  keepDead,
+  archive,
+  keepArchive,
+  cron,
+  timezone,
+  window,
+}: RetentionSettings): string[] {
+  const undelivered = (label: string, age: number | undefined): string =>
+    age === undefined
+      ? `${label} rows stay.`
+      : `${label} rows are archived and deleted after ${describeDuration(age)}.`;
+  return [
+    `Sent rows are ${archive ? 'archived and deleted' : 'deleted, with no archive,'} after ${describeDuration(keep)}.`,
+    ...Object.entries(byType).map(([type, age]) => `Those of type ${type} after ${describeDuration(age)}.`),
+    undelivered('Discarded', keepDiscarded),
+    undelivered('Dead', keepDead),
+    cron === null
+      ? 'It runs when `outbox-console purge run` is called.'
+      : `Schedule: ${cronInWords(cron)} (${timezone}).`,
+    ...(window === undefined ? [] : [`It rests outside ${window}.`]),
+    `Archives and before-images are kept ${keepArchive === undefined ? 'for ever' : `for ${describeDuration(keepArchive)}`}.`,
+  ];
+}

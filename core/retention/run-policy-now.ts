@@ -1,0 +1,79 @@
+import { minute } from '@/contract/duration';
+import { ConsoleError } from '@/contract/errors';
+import type { OperationSummary } from '@/contract/operation';
+import { type Context, requireSource } from '@/core/context';
+import { readOnlyReasons } from '@/core/operations/check-request';
+import { summarizeOperation } from '@/core/operations/describe-operation';
+import { runOperation } from '@/core/operations/runner/run-operation';
+import { loadOperation } from '@/core/operations/stored-operation';
+import { repeat, rest } from '@/core/repeat';
+import { findApproval, requireRetention } from './policy';
+import { whyResting } from './schedule';
+import { startPolicyRun } from './start-policy-run';
+
+export type PolicyRunResult = {
+  outcome: 'completed' | 'failed' | 'needsPerson' | 'resting';
+  message?: string;
+  operations: OperationSummary[];
+};
+
+/** How long an error is waited out before the scheduler is told. The next call carries the run on. */
+const patienceMs = minute;
+
+/** Follows one operation until it ends or waits for a person. It does the work itself unless a server does. */
+async function follow(
+  context: Context,
+  id: string,
+  signal: AbortSignal,
+  onProgress: (operation: OperationSummary) => void,
+): Promise<OperationSummary> {
+  const over = new AbortController();
+  const stopping = AbortSignal.any([signal, over.signal]);
+  const working = repeat(context, 200, stopping, () => runOperation(context, id, stopping));
+  let failingSince: number | undefined;
+  try {
+    for (;;) {
+      const operation = await loadOperation(context, id);
+      const summary = summarizeOperation(operation);
+      onProgress(summary);
+      failingSince = operation.failing ? (failingSince ?? Date.now()) : undefined;
+      const isStuck = failingSince !== undefined && Date.now() - failingSince > patienceMs;
+      const isResting = whyResting(requireRetention(requireSource(context, operation.source)), context.now());
+      if (!operation.needsRunner || isStuck || isResting || signal.aborted) return summary;
+      await rest(200, signal);
+    }
+  } finally {
+    over.abort();
+    await working;
+  }
+}
+
+/** Runs a source's approved policy once, for an outside scheduler. A run that is open already is carried on instead. */
+export async function runPolicyNow(
+  context: Context,
+  name: string,
+  signal: AbortSignal,
+  onProgress: (operation: OperationSummary) => void,
+): Promise<PolicyRunResult> {
+  const source = requireSource(context, name);
+  const retention = requireRetention(source);
+  if (!source.settings.writable) throw new ConsoleError('not-supported', readOnlyReasons.setting);
+  if (!(await findApproval(context, source)))
+    return {
+      outcome: 'needsPerson',
+      message: `The policy is not approved. Approve it at ${context.publicUrl}/retention`,
+      operations: [],
+    };
+  const operations = [];
+  for (const { id } of await startPolicyRun(context, source, () => !whyResting(retention, context.now())))
+    operations.push(await follow(context, id, signal, onProgress));
+
+  const statuses = operations.map(({ status }) => status);
+  const resting = whyResting(retention, context.now());
+  if (statuses.length > 0 && statuses.every((status) => status === 'completed'))
+    return { outcome: 'completed', operations };
+  if (statuses.includes('failed')) return { outcome: 'failed', operations };
+  if (statuses.includes('awaitingApproval') || statuses.includes('paused'))
+    return { outcome: 'needsPerson', operations };
+  return resting ? { outcome: 'resting', message: resting, operations } : { outcome: 'failed', operations };
+}

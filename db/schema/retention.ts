@@ -1,0 +1,29 @@
+import { bigint, index, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
+import type { HoldFilter } from '@/contract/api/retention';
+import { instant } from '@/db/columns';
+
+/** A source's approved policy. It counts only while `hash` is that of the policy in the config. */
+export const policies = pgTable('policies', {
+  source: text().primaryKey(),
+  hash: text().notNull(),
+  approvedBy: text().notNull(),
+  approvedAt: instant().notNull(),
+  /** A larger run waits for a person. */
+  mostRows: bigint({ mode: 'number' }).notNull(),
+  /** Every tick up to this time has had its run. */
+  ranThrough: instant().notNull(),
+});
+
+/** The holds in force. The audit log remembers those that were lifted. */
+export const holds = pgTable(
+  'holds',
+  {
+    id: uuid().primaryKey().defaultRandom(),
+    source: text().notNull(),
+    filter: jsonb().$type<HoldFilter>().notNull(),
+    reason: text().notNull(),
+    placedBy: text().notNull(),
+    placedAt: instant().notNull(),
+  },
+  (table) => [index().on(table.source)],
+);

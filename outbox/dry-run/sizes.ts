@@ -1,0 +1,26 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { Table } from '@/outbox/catalog';
+import type { Transaction } from '@/outbox/connection';
+import { familyOf } from '@/outbox/side-effects';
+
+/** A row's size as stored, perhaps compressed. Large values are not fetched for it. */
+export function storedBytes({ columns }: Table): SQL {
+  return sql`(${sql.join(
+    columns.map((column) => sql`coalesce(pg_column_size(${column.sql}), 0)`),
+    sql` + `,
+  )})`;
+}
+
+export interface TableSize {
+  pages: number;
+  /** The planner's estimate; 0 before the first ANALYZE. */
+  rows: number;
+}
+
+export async function readTableSize(transaction: Transaction, table: Table): Promise<TableSize> {
+  const [size] = await transaction.rows<TableSize>(sql`
+    select coalesce(sum(pg_relation_size(oid)) / current_setting('block_size')::int, 0)::float8 as pages,
+      coalesce(sum(greatest(reltuples, 0)), 0)::float8 as rows
+    from pg_class where oid in ${familyOf(table)} and relkind = 'r'`);
+  return size ?? { pages: 0, rows: 0 };
+}
