@@ -150,7 +150,9 @@ CREATE TABLE "archive_chunks" (
 	"batch_id" bigint PRIMARY KEY NOT NULL,
 	"sha256" text NOT NULL,
 	"bytes" integer NOT NULL,
-	"data" "bytea" NOT NULL
+	"terms" "bytea" NOT NULL,
+	"data" "bytea",
+	"object_name" text
 );
 --> statement-breakpoint
 CREATE TABLE "batches" (
@@ -167,6 +169,9 @@ CREATE TABLE "operation_rows" (
 	"position" integer NOT NULL,
 	"id" text NOT NULL,
 	"version" text,
+	"aggregate" text,
+	"bytes" integer DEFAULT 0 NOT NULL,
+	"origin_batch_id" bigint,
 	"status" text DEFAULT 'waiting' NOT NULL,
 	"skip_reason" text,
 	"new_id" text,
@@ -182,8 +187,14 @@ CREATE TABLE "operations" (
 	"selection" jsonb NOT NULL,
 	"archive" boolean NOT NULL,
 	"mapping_hash" text NOT NULL,
+	"address_hash" text NOT NULL,
+	"policy_hash" text,
+	"dry_run_attempt" uuid,
+	"footprint" jsonb,
 	"status" text NOT NULL,
 	"status_reason" text,
+	"failing" boolean DEFAULT false NOT NULL,
+	"paused_itself" boolean DEFAULT false NOT NULL,
 	"preview" jsonb,
 	"sweep" jsonb,
 	"selected" bigint DEFAULT 0 NOT NULL,
@@ -201,14 +212,40 @@ CREATE TABLE "operations" (
 	"rows_per_second" double precision,
 	"approved_rows_per_second" double precision,
 	"canary" integer DEFAULT 0 NOT NULL,
+	"canary_passed" boolean DEFAULT false NOT NULL,
 	"accepted_through" integer DEFAULT 0 NOT NULL,
 	"needs_runner" boolean DEFAULT true NOT NULL,
+	"expired_besides" text,
 	"created_at" timestamp (3) with time zone NOT NULL,
 	"submitted_at" timestamp (3) with time zone,
 	"started_at" timestamp (3) with time zone,
 	"finished_at" timestamp (3) with time zone,
 	"expires_at" timestamp (3) with time zone,
 	CONSTRAINT "operations_number_unique" UNIQUE("number")
+);
+--> statement-breakpoint
+CREATE TABLE "reports" (
+	"name" text PRIMARY KEY NOT NULL,
+	"body" jsonb NOT NULL,
+	"fresh_until" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "holds" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"source" text NOT NULL,
+	"filter" jsonb NOT NULL,
+	"reason" text NOT NULL,
+	"placed_by" text NOT NULL,
+	"placed_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "policies" (
+	"source" text PRIMARY KEY NOT NULL,
+	"hash" text NOT NULL,
+	"approved_by" text NOT NULL,
+	"approved_at" timestamp (3) with time zone NOT NULL,
+	"most_rows" bigint NOT NULL,
+	"ran_through" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
 ALTER TABLE "accounts" ADD CONSTRAINT "accounts_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -225,7 +262,10 @@ CREATE INDEX "sign_in_attempts_expires_at_index" ON "sign_in_attempts" USING btr
 CREATE INDEX "audit_entries_operation_sequence_index" ON "audit_entries" USING btree ("operation","sequence");--> statement-breakpoint
 CREATE INDEX "audit_entries_source_sequence_index" ON "audit_entries" USING btree ("source","sequence");--> statement-breakpoint
 CREATE INDEX "batches_operation_id_id_index" ON "batches" USING btree ("operation_id","id");--> statement-breakpoint
+CREATE UNIQUE INDEX "one_unconfirmed_batch" ON "batches" USING btree ("operation_id") WHERE status = 'unconfirmed';--> statement-breakpoint
 CREATE INDEX "operation_rows_id_index" ON "operation_rows" USING btree ("id");--> statement-breakpoint
+CREATE INDEX "operation_rows_new_id_index" ON "operation_rows" USING btree ("new_id") WHERE new_id is not null;--> statement-breakpoint
 CREATE INDEX "operations_source_number_index" ON "operations" USING btree ("source","number");--> statement-breakpoint
 CREATE INDEX "operations_status_index" ON "operations" USING btree ("status");--> statement-breakpoint
-CREATE INDEX "operations_needs_runner_index" ON "operations" USING btree ("needs_runner");
+CREATE INDEX "operations_needs_runner_index" ON "operations" USING btree ("needs_runner");--> statement-breakpoint
+CREATE INDEX "holds_source_index" ON "holds" USING btree ("source");
