@@ -24,8 +24,8 @@ source:
       coalesce(replace(coalesce(substring(headers from '"type":"([^"]+)"'),
       substring(body from '0message\\";O:\d+:\\"([^"]+)\\"')), '\\', '\'), queue_name)
     error: >-
-      coalesce(substring(headers from '.*exceptionMessage\\":\\"((?:(?!\\",\\").)*)'),
-      substring(body from '.*exceptionMessage\\";s:\d+:\\"((?:(?!\\";).)*)'))
+      regexp_replace(coalesce(substring(headers from '.*exceptionMessage\\":\\"((?:(?!\\",\\").)*)'),
+      substring(body from '.*exceptionMessage\\";s:\d+:\\"((?:(?!\\";).)*)')), '\\+(["''/])', '\1', 'g')
     payload: body
     headers: headers
   states:
