@@ -10,6 +10,7 @@ import { addInitCommand } from './commands/init';
 import { addPurgeCommands } from './commands/purge';
 import { addServeCommand } from './commands/serve';
 import { addStatusCommand } from './commands/status';
+import { addStoreCommands } from './commands/store';
 import { addTokenCommands } from './commands/token';
 import { addUserCommands } from './commands/user';
 import { addCommonOptions } from './options';
@@ -31,6 +32,7 @@ addUserCommands(program);
 addTokenCommands(program);
 addAuditCommands(program);
 addConfigCommands(program);
+addStoreCommands(program);
 
 try {
   await program.parseAsync();

@@ -20,6 +20,8 @@ export interface OpenContext {
   close(): Promise<void>;
 }
 
+export const privateStoreName = 'outbox_console';
+
 function secretIn(dataDir: string): string {
   const file = path.join(dataDir, 'secret');
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
@@ -58,7 +60,7 @@ async function openStoreOf(config: Config, dataDir: string): ReturnType<typeof o
   if (config.store) return openStore(config.store, config.takeoverAfter);
   const postgres = await openPrivatePostgres(dataDir);
   try {
-    const { store, close } = await openStore(await postgres.database('outbox_console'), config.takeoverAfter);
+    const { store, close } = await openStore(await postgres.database(privateStoreName), config.takeoverAfter);
     return { store, close: () => close().finally(() => postgres.release()) };
   } catch (error) {
     await postgres.release();

@@ -21,6 +21,8 @@ const programs = {
     brew: 'google-chrome',
   },
   pgbouncer: { names: ['pgbouncer'], 'apt-get': 'pgbouncer', dnf: 'pgbouncer', brew: 'pgbouncer' },
+  curl: { names: ['curl'], 'apt-get': 'curl', dnf: 'curl', brew: 'curl' },
+  jq: { names: ['jq'], 'apt-get': 'jq', dnf: 'jq', brew: 'jq' },
   nginx: { names: ['nginx'], 'apt-get': 'nginx-light', dnf: 'nginx', brew: 'nginx' },
   openssl: { names: ['openssl'], 'apt-get': 'openssl', dnf: 'openssl', brew: 'openssl' },
   rabbitmq: {

@@ -7,6 +7,7 @@ const remedies: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: `a backslash is special between double quotes; ${quoteIt}`,
   BLOCK_AS_IMPLICIT_KEY: `check the indentation of this line and the next; if the value holds a colon and a space, ${quoteIt}`,
   DUPLICATE_KEY: 'this setting is given twice',
+  MULTILINE_IMPLICIT_KEY: 'expected `name: value`, with a plain space (not a no-break space) after the colon',
   MULTIPLE_DOCS: 'a second document starts here; remove the ---',
   TAB_AS_INDENT: 'indent with spaces, not tabs',
   TAG_RESOLVE_FAILED: `a value cannot start with !; ${quoteIt}`,
