@@ -11,7 +11,7 @@ export interface AccessPath {
   indexed: boolean;
   /** And oldest first, so that the oldest is found without reading the others. */
   ordered: boolean;
-  /** A scan of its table is not worth making for a rate alone. */
+  /** It gives only a rate, and a scan for that alone would cost too much. */
   large: boolean;
 }
 
@@ -58,6 +58,7 @@ async function explain(transaction: Transaction, query: SQL): Promise<PlanNode[]
   return row?.['QUERY PLAN'].flatMap(({ Plan }) => nodesOf(Plan)) ?? [];
 }
 
+const isRecent = (name: SetName): boolean => name === 'arrived' || name === 'delivered';
 const conditionOf = (node: PlanNode): string | undefined => node['Index Cond'] ?? node['Recheck Cond'];
 const scansOf = (nodes: PlanNode[]): PlanNode[] => nodes.filter((node) => node['Relation Name']);
 
@@ -80,7 +81,7 @@ async function pathTo(
   large: boolean,
 ): Promise<AccessPath> {
   const plan = await explain(transaction, sql`select from ${rowsOf(scope)}`);
-  if (name === 'arrived' || name === 'delivered') {
+  if (isRecent(name)) {
     // An index on the status alone would walk every sent row.
     const indexed = scansOf(plan).every((scan) => conditionOf(scan)?.includes('now()'));
     return { scope, indexed, ordered: false, large };
@@ -110,16 +111,15 @@ async function findMappingProblem(transaction: Transaction, mapping: Mapping): P
 /** Asks the planner how each set can be read; no row is read. Call it before `preferIndexes`, which it calls itself. */
 export async function findAccessPaths(transaction: Transaction, mapping: Mapping): Promise<AccessPaths> {
   const scopes = Object.entries(rowSetsOf(mapping)).filter((entry): entry is [SetName, Scope] => !!entry[1]);
-  const large = new Map<number, boolean>();
-  for (const [, { table }] of scopes) {
-    if (large.has(table.oid)) continue;
-    const [scan] = await explain(transaction, sql`select from ${table.sql}`);
-    large.set(table.oid, (scan?.['Total Cost'] ?? 0) > largeScanCost);
+  const large = new Set<SetName>();
+  for (const [name, scope] of scopes.filter(([name]) => isRecent(name))) {
+    const [plan] = await explain(transaction, sql`select from ${rowsOf(scope)}`);
+    if ((plan?.['Total Cost'] ?? 0) > largeScanCost) large.add(name);
   }
   await preferIndexes(transaction);
   const sets: AccessPaths['sets'] = {};
   for (const [name, scope] of scopes) {
-    sets[name] = await pathTo(transaction, name, scope, large.get(scope.table.oid) ?? false);
+    sets[name] = await pathTo(transaction, name, scope, large.has(name));
   }
   return { sets, mappingProblem: await findMappingProblem(transaction, mapping) };
 }

@@ -8,8 +8,6 @@ interface Plan {
   rounds: number;
   /** Even with an index it visits every pending or dead row. */
   thorough?: true;
-  /** It is not worth a scan of a large table for its own sake. */
-  dispensable?: true;
 }
 
 /** Health first. */
@@ -18,8 +16,8 @@ const plans: Record<ProbeName, Plan> = {
   backlog: { share: 0.22, rounds: 1 },
   ages: { share: 0.18, rounds: 1 },
   dead: { share: 0.1, rounds: 1 },
-  deliveries: { share: 0.05, rounds: 1, dispensable: true },
-  arrivals: { share: 0.03, rounds: 1, dispensable: true, thorough: true },
+  deliveries: { share: 0.05, rounds: 1 },
+  arrivals: { share: 0.03, rounds: 1, thorough: true },
   retries: { share: 0.07, rounds: 2, thorough: true },
   aggregates: { share: 0.1, rounds: 2, thorough: true },
   storage: { share: 0.02, rounds: 3 },
@@ -55,15 +53,13 @@ export function planJobs(question: Question): { jobs: Job[]; tooCostly: ProbeNam
     return scans ? [{ name, scans }] : [];
   });
   const scannedAnyway = new Set(
-    probes.flatMap(({ name, scans }) =>
-      plans[name].dispensable ? [] : scans.map(({ scope }) => scope.table.oid),
-    ),
+    probes.flatMap(({ scans }) => scans.filter(({ large }) => !large).map(({ scope }) => scope.table.oid)),
   );
   const alone: ProbeName[] = [];
   const shared: ProbeName[] = [];
   const tooCostly: ProbeName[] = [];
   for (const { name, scans } of probes) {
-    const affordable = scans.every(({ large, scope }) => !large || scannedAnyway.has(scope.table.oid));
+    const affordable = scans.every(({ scope }) => scannedAnyway.has(scope.table.oid));
     (scans.length === 0 ? alone : affordable ? shared : tooCostly).push(name);
   }
   const jobs = alone.map((name) => jobOf(name, [name]));
