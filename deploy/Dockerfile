@@ -12,7 +12,8 @@ RUN npm run build \
   && tar -xzf outbox-console-*.tgz -C /app --strip-components=1 \
   && cp package-lock.json /app
 WORKDIR /app
-RUN npm ci --omit=dev --ignore-scripts && chmod +x dist/cli.js
+# The optional packages are Next's compiler and test tools, which serving does not use.
+RUN npm ci --omit=dev --omit=optional --ignore-scripts && chmod +x dist/cli.js
 
 FROM node:22-bookworm-slim
 COPY --from=build /app /app

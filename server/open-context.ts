@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
+import { destination, levels, type Logger, pino, stdTimeFunctions } from 'pino';
 import type { Config } from '@/contract/config/config';
+import { ConsoleError } from '@/contract/errors';
 import { newSecret } from '@/core/access/secrets';
 import type { Context } from '@/core/context';
 import { openPrivatePostgres } from '@/db/private-postgres/private-postgres';
@@ -36,11 +37,15 @@ function listeningUrl({ host, port }: Place): string {
 
 /** JSON lines on standard error: standard output is for what a command prints. */
 function openLog(): Logger {
+  const level = process.env.LOG_LEVEL?.toLowerCase() || 'info';
+  const known = [...Object.keys(levels.values), 'silent'];
+  if (!known.includes(level))
+    throw new ConsoleError('invalid-input', `LOG_LEVEL must be one of ${known.join(', ')}.`);
   return pino(
     {
-      level: process.env.LOG_LEVEL?.toLowerCase() || 'info',
+      level,
       timestamp: stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
+      formatters: { level: (label) => ({ level: label }) },
     },
     destination({ dest: 2, sync: true }),
   );

@@ -35,6 +35,15 @@ function refuseUndeclared({ method = '' }: IncomingMessage, response: ServerResp
   return true;
 }
 
+function isWellEncoded(path: string): boolean {
+  try {
+    decodeURIComponent(path);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** A proxy's id is kept, so that one id runs through both logs. */
 function requestIdOf({ headers }: IncomingMessage): string {
   const given = headers[requestIdHeader];
@@ -60,6 +69,8 @@ export function frontDoor(context: Context, basePath: string, next: RequestListe
           : refuse(response, 'store-unavailable', "The console's own store cannot be reached."),
       );
     }
+    if (!isWellEncoded(path))
+      return refuse(response, 'invalid-input', 'The path is not percent-encoded UTF-8. Write a % as %25.');
     if (path.startsWith('/api/') && refuseUndeclared(request, response, path)) return;
     next(request, response);
   };

@@ -70,6 +70,7 @@ test('a request that the API cannot take gets an error that a script can read', 
   expect(await post('{"email":')).toEqual([400, 'The request body is not valid JSON.']);
   expect((await post(`{"email":${'['.repeat(10_000)}${']'.repeat(10_000)}}`))[0]).toBe(400);
   expect((await admin('GET', '/nothing')).body.error.code).toBe('not-found');
+  expect((await admin('GET', '/sources/100%')).body.error.message).toContain('%25');
   const wrongMethod = await admin('PUT', '/users');
   expect([wrongMethod.status, wrongMethod.headers.get('allow')]).toEqual([405, 'GET, POST']);
 });
