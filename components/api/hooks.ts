@@ -22,15 +22,21 @@ export function useApi<Name extends EndpointName>(
   });
 }
 
+interface MutationOptions<Name extends EndpointName> {
+  onSuccess?: (output: Output<Name>, input: Input<Name>) => unknown;
+  /** False where the screen is about to be left, and its lists would be read for nothing. */
+  refetch?: boolean;
+}
+
 /** Whatever is on the screen is fetched again afterwards: a refusal, too, may mean that it is out of date. */
 export function useApiMutation<Name extends EndpointName>(
   name: Name,
-  { onSuccess }: { onSuccess?: (output: Output<Name>, input: Input<Name>) => unknown } = {},
+  { onSuccess, refetch = true }: MutationOptions<Name> = {},
 ): UseMutationResult<Output<Name>, ApiError, Input<Name>> {
   const queries = useQueryClient();
   return useMutation({
     mutationFn: (input) => callApi(name, input),
     onSuccess,
-    onSettled: () => void queries.invalidateQueries(),
+    onSettled: () => void queries.invalidateQueries({ refetchType: refetch ? 'active' : 'none' }),
   });
 }

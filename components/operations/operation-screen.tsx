@@ -68,7 +68,7 @@ function OperationPage({ operation }: { operation: Operation }): ReactNode {
         <div className="flex flex-col gap-4 lg:row-span-2">
           {status === 'previewed' && preview && <Submit operation={operation} preview={preview} />}
           {status === 'awaitingApproval' && <Approval operation={operation} />}
-          <Undo operation={operation} />
+          {!underWay && <Undo operation={operation} />}
           <History operation={operation} />
         </div>
         {preview && <PreviewDetails preview={preview} />}

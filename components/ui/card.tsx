@@ -20,11 +20,11 @@ export function Card({ title, description, actions, flush, className, children }
       className={clsx('min-w-0 overflow-clip rounded-lg border bg-surface', className)}
     >
       {title && (
-        <div className="flex min-h-11 flex-wrap items-center gap-x-3 gap-y-1.5 border-b px-4 py-1.5 last:border-b-0">
-          <h2 id={titleId} className="min-w-0 font-semibold wrap-anywhere">
+        <div className="flex min-h-11 flex-wrap items-center gap-x-3 gap-y-0.5 border-b px-4 py-1.5 last:border-b-0">
+          <h2 id={titleId} className="min-w-0 py-1 font-semibold wrap-anywhere">
             {title}
           </h2>
-          {description && <div className="min-w-0 text-muted">{description}</div>}
+          {description && <div className="min-w-0 py-1 text-muted">{description}</div>}
           {actions && <div className="ml-auto flex flex-wrap items-center gap-2">{actions}</div>}
         </div>
       )}

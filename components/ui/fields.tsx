@@ -31,15 +31,14 @@ export function Field(props: {
 
 // 16px on a phone, where anything smaller makes the browser zoom in.
 const control =
-  'min-w-0 rounded-md border border-line-strong bg-surface px-2.5 -outline-offset-1 placeholder:text-muted disabled:opacity-50 max-md:text-[1rem]';
-const oneLine = 'h-8 max-md:h-10';
+  'h-8 min-w-0 rounded-md border border-line-strong bg-surface px-2.5 -outline-offset-1 placeholder:text-muted disabled:opacity-50 max-md:h-10 max-md:text-[1rem]';
 
 export function Input({ className, ...rest }: ComponentProps<'input'>): ReactNode {
-  return <input {...use(FieldIds)} {...rest} className={clsx(control, oneLine, className)} />;
+  return <input {...use(FieldIds)} {...rest} className={clsx(control, className)} />;
 }
 
 export function Select({ className, ...rest }: ComponentProps<'select'>): ReactNode {
-  return <select {...use(FieldIds)} {...rest} className={clsx(control, oneLine, className)} />;
+  return <select {...use(FieldIds)} {...rest} className={clsx(control, 'select-arrow pr-7', className)} />;
 }
 
 /** Without a `label`, give it an `aria-label`. */

@@ -30,7 +30,7 @@ export function Time({ value, exact = false }: { value: string | number; exact?:
       dateTime={stored}
       title={`${exact ? relative : formatExact(time)}\n${stored}`}
       onClick={() => setSwapped(!swapped)}
-      className="whitespace-nowrap tabular-nums"
+      className={exact === swapped ? 'whitespace-nowrap tabular-nums' : 'tabular-nums md:whitespace-nowrap'}
     >
       {exact === swapped ? relative : formatExact(time)}
     </time>

@@ -49,7 +49,7 @@ export function PreviewDetails({ preview }: { preview: Preview }): ReactNode {
       {samples.length > 0 && <Samples samples={samples} />}
       {sql.length > 0 && (
         <Card title="SQL" description="What each batch runs">
-          <CodeBlock label="SQL" code={sql.join('\n\n')} />
+          <div className="flex flex-col gap-2">{sql.map((statement, index) => <CodeBlock key={index} label={`Statement ${index + 1}`} code={statement} className="max-h-44" />)}</div>
         </Card>
       )}
       {advice.length > 0 && (

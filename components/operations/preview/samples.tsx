@@ -1,8 +1,11 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
+import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Id } from '@/components/ui/copy';
 import { StoredText } from '@/components/ui/stored-text';
 import type { Sample } from '@/contract/operation';
+
+const shownAtFirst = 2;
 
 function Changes({ changes }: { changes: Sample['changes'] }): ReactNode {
   if (changes.length === 0) return null;
@@ -27,10 +30,16 @@ function Changes({ changes }: { changes: Sample['changes'] }): ReactNode {
 }
 
 export function Samples({ samples }: { samples: Sample[] }): ReactNode {
+  const [showAll, setShowAll] = useState(false);
+  const toggle = samples.length > shownAtFirst && (
+    <Button size="sm" variant="ghost" aria-expanded={showAll} onClick={() => setShowAll(!showAll)}>
+      {showAll ? 'Show fewer' : `Show all ${samples.length}`}
+    </Button>
+  );
   return (
-    <Card title="Sample rows" description="Before and after" flush>
+    <Card title="Sample rows" description="Before and after" actions={toggle} flush>
       <ul className="divide-y">
-        {samples.map(({ id, type, effect, changes }) => (
+        {samples.slice(0, showAll ? undefined : shownAtFirst).map(({ id, type, effect, changes }) => (
           <li key={id} className="px-4 py-2.5">
             <p className="flex flex-wrap items-center gap-x-3">
               <Id value={id} />

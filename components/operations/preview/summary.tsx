@@ -27,10 +27,10 @@ function Estimate({
   );
 }
 
-/** The dry run's estimate is for the suggested pace; the request may have chosen a slower one. */
-function expectedSeconds({ submittedAt, rowsPerSecond, counts }: Operation, preview: Preview): number {
-  const paced = submittedAt && rowsPerSecond !== preview.suggestedPace.rowsPerSecond && rowsPerSecond;
-  return Math.max(1, paced ? counts.selected / paced : preview.expectedSeconds);
+/** The dry run's estimate is for the suggested pace. The request may have chosen another, or no limit. */
+function expectedSeconds({ submittedAt, rowsPerSecond, counts }: Operation, preview: Preview): number | null {
+  if (!submittedAt || rowsPerSecond === preview.suggestedPace.rowsPerSecond) return Math.max(1, preview.expectedSeconds);
+  return rowsPerSecond && Math.ceil(counts.selected / rowsPerSecond);
 }
 
 function Selected({
@@ -38,8 +38,8 @@ function Selected({
 }: {
   operation: Operation;
 }): ReactNode {
-  return (
-    <Facts>
+  const largestCause = preview?.byCause[0];
+  return (<Facts>
       <Fact label="Selection">
         {select.operation ? (
           <Link href={`/operations/${select.operation}`} className="link">
@@ -56,9 +56,9 @@ function Selected({
           <code className="text-xs">{select.q}</code>
         </Fact>
       )}
-      {select.cause && (
-        <Fact label="Cause">
-          <code className="line-clamp-3 text-xs/5">{preview?.byCause[0]?.label ?? select.cause}</code>
+      {largestCause && (
+        <Fact label={preview.byCause.length > 1 ? 'Largest cause' : 'Cause'}>
+          <code className="line-clamp-3 text-xs/5">{largestCause.label}</code>
         </Fact>
       )}
       {select.olderThan && (
@@ -71,12 +71,9 @@ function Selected({
           )}
         </Fact>
       )}
-      {select.leaveOutOvertaken && (
-        <Fact label="Without">Rows whose aggregate has a newer event that is already sent</Fact>
-      )}
       {preview?.oldest && preview.newest && (
-        <Fact label="Oldest to newest">
-          <Time value={preview.oldest} exact /> – <Time value={preview.newest} exact />
+        <Fact label="Row age">
+          Oldest <Time value={preview.oldest} />, newest <Time value={preview.newest} />
         </Fact>
       )}
       {kind === 'purge' && (

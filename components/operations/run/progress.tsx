@@ -53,7 +53,7 @@ export function Progress({ operation }: { operation: Operation }): ReactNode {
             { count: counts.unknown, tone: 'warn' },
           ]}
         />
-        <Stats className="grid-cols-2 sm:grid-cols-4">
+        <Stats className="grid-cols-3 sm:grid-cols-4">
           <Stat label="Applied">{formatCount(counts.applied)}</Stat>
           <Stat label="To go" note={timeLeft}>
             {formatCount(left)}

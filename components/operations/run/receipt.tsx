@@ -47,7 +47,7 @@ function OutcomeItem({ outcome, count, details }: Receipt['outcomes'][number]): 
             <p className="wrap-anywhere">{label}</p>
             {exampleIds.length > 0 && (
               <p className="text-xs wrap-anywhere text-muted">
-                Such as <code>{exampleIds.join(', ')}</code>
+                {count > exampleIds.length ? 'Ids such as' : count === 1 ? 'Id' : 'Ids'} <code>{exampleIds.join(', ')}</code>
               </p>
             )}
           </div>

@@ -1,5 +1,6 @@
 import { Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useApi } from '@/components/api/hooks';
 import { DryRunButton } from '@/components/operations/dry-run-button';
 import { Card } from '@/components/ui/card';
 import type { Operation } from '@/contract/operation';
@@ -13,7 +14,10 @@ const offers = {
 };
 
 export function Undo({ operation: { id, source, undo, counts } }: { operation: Operation }): ReactNode {
-  if (!undo || counts.applied === 0) return null;
+  // The receipt beside it does the reading.
+  const receipt = useApi('getReceipt', { id }, { enabled: false }).data;
+  const noneWaiting = receipt?.outcomes.every(({ outcome, count }) => outcome !== 'waiting' || count === 0);
+  if (!undo || counts.applied === 0 || (undo.kind === 'recall' && noneWaiting)) return null;
   const { label, text } = offers[undo.kind];
   return (
     <Card title="Undo">
