@@ -1,5 +1,34 @@
 import type { Command } from 'commander';
+import { type CommonOptions, requireConfig } from '@/cli/options';
+import { checkLabels, type DoctorReport, summaryOf } from '@/contract/api/doctor';
+import { examineSource } from '@/core/doctor/examine-source';
+import { openSources } from '@/server/open-context';
+
+function reportText(report: DoctorReport): string {
+  const lines = report.checks.flatMap(({ code, severity, message, sql }) => [
+    `  ${severity.padEnd(8)} ${checkLabels[code]}: ${message}`,
+    ...(sql?.split('\n') ?? []).map((statement) => `           ${statement}`),
+  ]);
+  return [`${report.name}: ${summaryOf(report)}`, ...lines].join('\n');
+}
+
+async function doctor(options: CommonOptions & { json?: boolean }): Promise<void> {
+  const items: DoctorReport[] = [];
+  // One at a time, since many sources may share a database.
+  for (const source of openSources(requireConfig(options)).values())
+    items.push(await examineSource(source, new Date()).finally(() => source.connection.close()));
+  console.log(
+    options.json
+      ? JSON.stringify({ items })
+      : items.map(reportText).join('\n\n') || 'The config has no sources.',
+  );
+  if (items.some(({ checks }) => checks.some(({ severity }) => severity === 'error'))) process.exitCode = 1;
+}
 
 export function addDoctorCommand(program: Command): void {
-  program.command('doctor');
+  program
+    .command('doctor')
+    .description('check the config, and each mapping, grants and indexes; exit 1 on an error')
+    .option('--json', 'print the reports as JSON')
+    .action((_, command: Command) => doctor(command.optsWithGlobals()));
 }
