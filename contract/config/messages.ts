@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { role } from '@/contract/roles';
+import { duration } from '@/contract/duration';
 import { flag } from './values';
 
 const keyNames = z.array(z.string().regex(/[\p{L}\p{N}]/u, 'expected the name of a key')).default([]);
@@ -20,7 +20,7 @@ const maskingSettings = z.strictObject({
     )
     .default([]),
   /** The least role that may reveal a message. */
-  reveal: z.union([role, z.literal('nobody')], { error: 'expected a role, or nobody' }).default('approver'),
+  reveal: z.enum(['operator', 'approver', 'admin', 'nobody']).default('operator'),
 });
 export type MaskingSettings = z.infer<typeof maskingSettings>;
 
@@ -29,6 +29,10 @@ export const tracePlaceholder = /\{([^{}]+)\}/g;
 /** How a source's messages are shown. */
 export const messageSettings = {
   masking: maskingSettings.prefault({}),
+  /** How long a search looks before it says how far it got. */
+  searchTimeout: duration
+    .refine((value) => value >= 100 && value <= 60_000, 'expected 100ms to 60s')
+    .prefault('5s'),
   /** With `{traceId}`, `{correlationId}`, `{messageId}`, `{id}`, `{headers.NAME}` or `{payload.PATH}`. */
   traceUrl: z
     .string()

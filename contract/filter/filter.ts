@@ -33,3 +33,11 @@ export class FilterError extends ConsoleError {
 export function quoteValue(value: string): string {
   return /^[^\s"'“”()<>=\\-][^\s"“”()\\]*$/.test(value) ? value : `"${value.replace(/["\\]/g, '\\$&')}"`;
 }
+
+/** `payload.customer.id`, with quotes around the keys that need them. */
+export function spellPath(field: string, keys: string[]): string {
+  const spelled = keys.map((key) =>
+    /^[^\s.:"()[\\]+$/.test(key) ? key : `"${key.replace(/["\\]/g, '\\$&')}"`,
+  );
+  return [field, ...spelled].join('.');
+}

@@ -4,6 +4,7 @@ import { parseDuration } from '@/contract/duration';
 import { filterFields } from '@/contract/filter/fields';
 import { type Filter, FilterError, type Term } from '@/contract/filter/filter';
 import { parseFilter } from '@/contract/filter/parse-filter';
+import type { Table } from '@/outbox/catalog';
 import type { Scope } from '@/outbox/mapping';
 import {
   comparesToInstant,
@@ -12,6 +13,7 @@ import {
   hasId,
   hasText,
   hasValueAt,
+  matchesAt,
 } from '@/outbox/messages/conditions';
 import { allOf, anyOf, isNotTrue } from '@/outbox/sql';
 import { isPairValue } from './masking/find-secrets';
@@ -27,15 +29,24 @@ function refuseGuess(term: Term, subject: string): never {
 /** A stored value that equals the term's would be masked just as the term's is. */
 function guardValue(masker: Masker, term: Term, column?: Field): void {
   const { value, path } = term;
-  const isMasked = (text: string): boolean =>
-    masker.text(text) !== text || (text.startsWith('\\x') && masker.column('', text) !== text);
+  const isMasked = (text: string): boolean => masker.text(text) !== text;
   const holdsMaskedPath = column && /^\s*[{["\\]/.test(value) && masker.hidesBelow(column, path);
   if (holdsMaskedPath || [value, ...path].some(isMasked)) refuseGuess(term, 'Text like this');
 }
 
-/** Lists of { "key": ..., "value": ... } are masked by their keys, which a path does not see. */
-function mayBePairValue(path: string[]): boolean {
-  return path.some((key, index) => isPairValue(key) && /^\s*[+-]?\d+\s*$/.test(path[index - 1] ?? ''));
+/** The `value` of a { "key": ..., "value": ... } is masked by its neighbour, which the path alone does not show. */
+function pathPredicate(
+  { maskedPair }: Masker,
+  table: Table,
+  expression: SQL,
+  { path, comparison, value }: Term,
+): SQL {
+  const outsidePairs = path.map((key, depth) =>
+    maskedPair && isPairValue(key)
+      ? isNotTrue(matchesAt(table, expression, path.slice(0, depth), maskedPair))
+      : undefined,
+  );
+  return allOf(hasValueAt(table, expression, path, comparison, value), ...outsidePairs);
 }
 
 function searchesText(masker: Masker, column: Field): boolean {
@@ -71,7 +82,7 @@ function termPredicate(settings: SourceSettings, scope: Scope, term: Term): SQL 
       term,
       `This source does not map \`columns.${column}\`, so it cannot filter by ${field}.`,
     );
-  if (masker.hides(column, path) || mayBePairValue(path)) refuseGuess(term, [field, ...path].join('.'));
+  if (masker.hides(column, path)) refuseGuess(term, [field, ...path].join('.'));
   guardValue(masker, term, column);
 
   if (column === 'createdAt') {
@@ -85,7 +96,7 @@ function termPredicate(settings: SourceSettings, scope: Scope, term: Term): SQL 
   const expression = columns[column];
   if (!expression) return sql`false`;
   if (kind === 'number') return comparesToNumber(expression, comparison, value);
-  if (kind === 'path') return hasValueAt(table, expression, path, comparison, value);
+  if (kind === 'path') return pathPredicate(masker, table, expression, term);
   if (kind === 'equal') return hasText(table, expression, value);
   if (!searchesText(masker, column)) refuseGuess(term, `Part of the ${field}`);
   return containsOutside(expression, value, masker.blindSpots);

@@ -99,3 +99,7 @@ export function hasValueAt(
   const string = json(JSON.stringify(value));
   return literal ? sql`${found} in (${string}, ${literal})` : sql`${found} = ${string}`;
 }
+
+export function matchesAt(table: Table, expression: SQL, path: string[], pattern: string): SQL {
+  return sql`${jsonAt(table, expression, path)}::text ~* ${pattern}::text`;
+}

@@ -18,6 +18,7 @@ export function skeletonOf(headline: string): string {
 }
 
 const any = String.raw`<\*>`;
+const ipv6 = String.raw`(?:(?:[a-f]{1,4}|${any})?:){2,8}(?:[a-f]{1,4}|${any}(?:\.${any})*)?`;
 const days = 'Mon|Tue|Wed|Thu|Fri|Sat|Sun';
 const months = 'Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec';
 const hostEndings = 'com|net|org|io|dev|cloud|local|internal|svc|example|test|invalid|de|fr|uk|vn|jp|cn';
@@ -34,7 +35,7 @@ const varying = [
   new RegExp(String.raw`\b(?:(?:${days})[a-z]{0,6},? )?(?:${any} )?(?:${months})[a-z]{0,6} +(?=${any})`, 'g'),
   new RegExp(String.raw`(?<=${any} )(?:[AP]M|UTC|GMT|[A-Z]{1,2}[SDE]T|ms|[KMG]i?B)\b`, 'g'),
   /(?<![\w-])(?:[a-z]+[_-])?(?:[a-f]{6,}|[A-F]{6,})(?![\w-])/g,
-  new RegExp(String.raw`\[?(?:(?:[a-f]{1,4}|${any})?:){2,7}(?:[a-f]{1,4}\b|${any})\]?`, 'g'),
+  new RegExp(String.raw`\[${ipv6}\]|(?<![\w>])${ipv6}(?<!\w:|>:)(?!\w)`, 'g'),
 ];
 
 /** Random letters change case far more often than the words of a name do. */
@@ -49,7 +50,7 @@ function isRandom(word: string): boolean {
   );
 }
 
-const neighbours = new RegExp(String.raw`[+-]?${any}(?:(?:[\s.,:;/+=µ-]{0,3})${any})*=*`, 'g');
+const neighbours = new RegExp(String.raw`(?:[+-]|(?<= )/)?${any}(?:(?:[\s.,:;/+=µ-]{0,3})${any})*=*`, 'g');
 const longestTemplate = 300;
 
 export function templateOf(skeleton: string): string {

@@ -7,12 +7,7 @@ import {
   unescapeJson,
 } from '@/contract/json-tokens';
 import { descend, isMaskedHere, type PathRest } from './paths';
-import { type Secret, textSecrets, type TextRules } from './text-secrets';
-
-export interface Rules extends TextRules {
-  /** Matches any text that could hold a secret, so that the rest is passed over quickly. */
-  suspect: RegExp;
-}
+import { mayHoldSecret, pieceLength, type Rules, type Secret, textSecrets } from './text-secrets';
 
 /** JSON in a string in JSON in a string: deeper than this it is read as plain text. */
 const deepestEncoding = 4;
@@ -28,17 +23,6 @@ function placesIn(content: string): (place: number) => number {
   };
 }
 
-/** In order, with those that overlap joined. */
-function merged(secrets: Secret[]): Secret[] {
-  const result: Secret[] = [];
-  for (const secret of secrets.sort((a, b) => a.start - b.start || b.end - a.end)) {
-    const last = result.at(-1);
-    if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
-    else result.push(secret);
-  }
-  return result;
-}
-
 function* stringSecrets(
   text: string,
   token: JsonToken,
@@ -47,11 +31,11 @@ function* stringSecrets(
   depth: number,
 ): Generator<Secret> {
   const content = contentOf(text, token);
-  const secrets = findSecrets(unescapeJson(content), rules, paths, depth + 1);
-  if (secrets.length === 0) return;
-  const place = placesIn(content);
-  for (const { start, end } of secrets)
+  let place: ReturnType<typeof placesIn> | undefined;
+  for (const { start, end } of findSecrets(unescapeJson(content), rules, paths, depth + 1)) {
+    place ??= placesIn(content);
     yield { start: token.start + 1 + place(start), end: token.start + 1 + place(end) };
+  }
 }
 
 /** Takes the tokens of the value that `first` begins, and gives its end. */
@@ -73,7 +57,9 @@ function* jsonSecrets(text: string, rules: Rules, root: PathRest[], depth: numbe
   // Headers are often a list of { "key": "authorization", "value": ... }.
   let namesSecret = false;
   const tokens = jsonTokens(text);
+  let passed = 0;
   for (const token of tokens) {
+    if (token.start > passed + pieceLength) yield { start: (passed = token.start), end: passed };
     if (token.kind === 'key') {
       key = unescapeJson(contentOf(text, token));
       yield* stringSecrets(text, token, rules, [], depth);
@@ -107,9 +93,12 @@ export function isPairValue(key: string): boolean {
   return key.toLowerCase() === 'value';
 }
 
-/** The stretches to mask in a stored text, JSON or not, whole or cut short. */
-export function findSecrets(text: string, rules: Rules, paths: PathRest[], depth = 0): Secret[] {
-  if (paths.length === 0 && !rules.suspect.test(text)) return [];
-  const isJson = depth < deepestEncoding && looksLikeJson(text);
-  return merged(isJson ? [...jsonSecrets(text, rules, paths, depth)] : textSecrets(text, rules));
+/**
+ * The stretches to mask in a stored text, JSON or not, whole or cut short, in order. In a long text there is an empty
+ * one now and then, at which the caller can let other work run.
+ */
+export function findSecrets(text: string, rules: Rules, paths: PathRest[], depth = 0): Iterable<Secret> {
+  return depth < deepestEncoding && looksLikeJson(text) && (paths.length > 0 || mayHoldSecret(text, rules))
+    ? jsonSecrets(text, rules, paths, depth)
+    : textSecrets(text, rules);
 }

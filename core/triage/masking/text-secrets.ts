@@ -8,10 +8,21 @@ export interface Secret {
   whole?: boolean;
 }
 
-export interface TextRules {
+export interface Rules {
   keys: KeyNames;
   /** The first group of each is the secret. */
   patterns: RegExp[];
+  /** Matches any text that could hold a secret, so that the rest is passed over quickly. */
+  suspect: RegExp;
+}
+
+/** How much of a long text is searched at one go. */
+export const pieceLength = 256 * 1024;
+/** More than any pattern needs to see on either side of a secret's start. */
+const overlap = 8 * 1024;
+
+export function mayHoldSecret(text: string, { suspect }: Rules): boolean {
+  return text.length > pieceLength || suspect.test(text);
 }
 
 // Every repetition is bounded or anchored, so that a megabyte of anything takes linear time.
@@ -61,31 +72,48 @@ function valueAt(text: string, start: number): Secret {
   return { start, end: endOfMatch(bareValue, text, start) };
 }
 
-function assignedSecrets(text: string, keys: KeyNames): Secret[] {
+/** The keys are looked for in `piece`, which begins at `offset`; their values may run on beyond it. */
+function assignedSecrets(text: string, piece: string, offset: number, keys: KeyNames): Secret[] {
   const secrets: Secret[] = [];
   assignment.lastIndex = 0;
-  for (let match = assignment.exec(text); match; match = assignment.exec(text)) {
+  for (let match = assignment.exec(piece); match; match = assignment.exec(piece)) {
     const [, key = '', quote, sign, tag] = match;
     const kind = keys.kindOf(key);
-    const start = assignment.lastIndex;
-    if (!kind || (tag && !/[<:]/.test(text.charAt(match.index - 1)))) continue;
+    const start = offset + assignment.lastIndex;
+    if (!kind || (tag && !/[<:]/.test(piece.charAt(match.index - 1)))) continue;
     const value = tag ? upTo(text, start, '</') : valueAt(text, start);
     // "could not send email: connection refused" assigns nothing.
     const isSentence = kind === 'everyday' && sign === ':' && !quote && value.start === start;
     if (isSentence && prose.test(text.slice(start, value.end))) continue;
     secrets.push(value);
-    assignment.lastIndex = value.end;
+    assignment.lastIndex = value.end - offset;
   }
   return secrets;
 }
 
-/** The secrets in text that has no structure to go by. */
-export function textSecrets(text: string, { keys, patterns }: TextRules): Secret[] {
+function secretsNear(text: string, from: number, { keys, patterns, suspect }: Rules): Secret[] {
+  const offset = Math.max(0, from - overlap);
+  const piece = text.slice(offset, from + pieceLength + overlap);
+  if (!suspect.test(piece)) return [];
   const matched = patterns.flatMap((pattern) =>
-    [...text.matchAll(pattern)].map(({ indices }) => {
+    [...piece.matchAll(pattern)].map(({ indices }) => {
       const [start = 0, end = 0] = indices?.[1] ?? [];
-      return { start, end };
+      return { start: offset + start, end: offset + end };
     }),
   );
-  return [...matched, ...assignedSecrets(text, keys)].filter(({ start, end }) => end > start);
+  return [...matched, ...assignedSecrets(text, piece, offset, keys)]
+    .filter(({ start, end }) => end > start && start >= from && start < from + pieceLength)
+    .sort((a, b) => a.start - b.start || b.end - a.end);
+}
+
+/** The secrets in text that has no structure to go by: in order, not overlapping, and with an empty one for each piece. */
+export function* textSecrets(text: string, rules: Rules): Generator<Secret> {
+  let done = 0;
+  for (let from = 0; from < text.length; from += pieceLength) {
+    if (from > 0) yield { start: Math.max(from, done), end: Math.max(from, done) };
+    for (const { start, end } of secretsNear(text, from, rules)) {
+      if (end > done) yield { start: Math.max(start, done), end };
+      done = Math.max(done, end);
+    }
+  }
 }

@@ -1,0 +1,4 @@
+import { listCauses } from '@/core/triage/list-causes';
+import { route } from '@/server/http/route';
+
+export const GET = route(listCauses);

@@ -1,0 +1,4 @@
+import { getMessageView } from '@/core/triage/get-message-view';
+import { route } from '@/server/http/route';
+
+export const GET = route(getMessageView);

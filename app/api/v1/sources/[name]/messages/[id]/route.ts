@@ -1,0 +1,4 @@
+import { getMessage } from '@/core/triage/get-message';
+import { route } from '@/server/http/route';
+
+export const GET = route(getMessage);

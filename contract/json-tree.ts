@@ -1,0 +1,38 @@
+import { contentOf, type JsonToken, jsonTokens, unescapeJson } from './json-tokens';
+
+export interface JsonNode {
+  /** Absent at the root and in an array. */
+  key?: string;
+  /** A scalar exactly as stored, quotes included; for an object or an array, its opening bracket. */
+  text: string;
+  children?: JsonNode[];
+}
+
+const stringOf = (text: string, token: JsonToken): string => unescapeJson(contentOf(text, token));
+
+/** Undefined if the text is not one JSON value. One that is cut short gives as much as it holds. */
+export function jsonTree(text: string): JsonNode | undefined {
+  const roots: JsonNode[] = [];
+  const open = [roots];
+  let key: string | undefined;
+  for (const token of jsonTokens(text)) {
+    const siblings = open.at(-1);
+    // A cut can fall in the middle of `true`.
+    if (!siblings || (token.kind === 'junk' && (open.length === 1 || token.end - token.start > 4)))
+      return undefined;
+    if (token.kind === 'key') key = stringOf(text, token);
+    else if (token.kind === 'close') open.pop();
+    else {
+      const children = token.kind === 'open' ? [] : undefined;
+      siblings.push({ key, text: text.slice(token.start, token.end), children });
+      if (children) open.push(children);
+      key = undefined;
+    }
+  }
+  return roots.length === 1 && roots[0]?.key === undefined ? roots[0] : undefined;
+}
+
+/** A string's content, or another scalar's text. */
+export function scalarOf({ text }: JsonNode): string {
+  return text.startsWith('"') ? stringOf(text, { kind: 'string', start: 0, end: text.length }) : text;
+}

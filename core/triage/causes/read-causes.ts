@@ -1,0 +1,87 @@
+import type { SourceSettings } from '@/contract/config/source';
+import { ConsoleError } from '@/contract/errors';
+import { limits } from '@/contract/limits';
+import type { Causes, CauseSummary } from '@/contract/message';
+import { maskerFor } from '@/core/triage/masking/masker';
+import { type MessageSelection, selectedScopes, unlessTimedOut } from '@/core/triage/selection/selection';
+import { type Failure, readFailures } from '@/outbox/messages/failures';
+import type { Source } from '@/outbox/source';
+import { type Cause, causeOf, errorLineOf } from './cause-of';
+
+interface Tally extends Pick<CauseSummary, 'count' | 'firstSeen' | 'lastSeen'> {
+  cause: Cause;
+  types: Map<string, number>;
+  example: Failure;
+}
+
+const mostTallies = 5000;
+const mostTypesCounted = 100;
+const mostTypesListed = 5;
+/** A reading may take as long as this many searches. */
+const searchesWorth = 6;
+
+function add(tallies: Map<string, Tally>, cause: Cause, row: Failure): void {
+  const { seenAt, type } = row;
+  let tally = tallies.get(cause.id);
+  if (!tally) {
+    tally = { cause, count: 0, firstSeen: seenAt, lastSeen: seenAt, types: new Map(), example: row };
+    tallies.set(cause.id, tally);
+  }
+  tally.count += 1;
+  // These times sort as text, `-infinity` and `infinity` included.
+  if (seenAt !== null && (tally.firstSeen === null || seenAt < tally.firstSeen)) tally.firstSeen = seenAt;
+  if (seenAt !== null && (tally.lastSeen === null || seenAt > tally.lastSeen)) tally.lastSeen = seenAt;
+  if (type !== null && (tally.types.size < mostTypesCounted || tally.types.has(type)))
+    tally.types.set(type, (tally.types.get(type) ?? 0) + 1);
+}
+
+function largestFirst(tallies: Map<string, Tally>): Tally[] {
+  return [...tallies.values()].sort((a, b) => b.count - a.count || (a.cause.id < b.cause.id ? -1 : 1));
+}
+
+function summarize(settings: SourceSettings, { cause, types, example, ...figures }: Tally): CauseSummary {
+  const frequent = [...types].sort(([, a], [, b]) => b - a).slice(0, mostTypesListed);
+  return {
+    ...cause,
+    ...figures,
+    types: frequent.map(([type, count]) => ({ type: maskerFor(settings).field('type', type) ?? '', count })),
+    example: { id: example.id, errorLine: errorLineOf(settings, example.errorText) },
+  };
+}
+
+/** Streams the rows through, so that memory depends on the number of causes, which is bounded, and not on the rows. */
+export async function readCauses(source: Source, selection: MessageSelection): Promise<Omit<Causes, 'at'>> {
+  const { settings } = source;
+  const deadline = performance.now() + settings.searchTimeout * searchesWorth;
+  const tallies = new Map<string, Tally>();
+  let rows = 0;
+  let droppedRare = false;
+
+  const reading = source.read(
+    async (transaction, mapping) => {
+      for (const scope of selectedScopes(mapping, selection)) {
+        for await (const page of readFailures(transaction, scope)) {
+          for (const row of page) add(tallies, causeOf(settings, row.errorText), row);
+          rows += page.length;
+          if (performance.now() > deadline) return false;
+          if (tallies.size <= mostTallies) continue;
+          for (const { cause } of largestFirst(tallies).slice(mostTallies / 2)) tallies.delete(cause.id);
+          droppedRare = true;
+        }
+      }
+      return true;
+    },
+    { statementMs: settings.searchTimeout * 2 },
+  );
+  const finished = await unlessTimedOut(reading);
+  if (!finished && rows === 0)
+    throw new ConsoleError(
+      'source-timeout',
+      'Finding these rows takes too long. The doctor suggests an index for them.',
+    );
+
+  const items = largestFirst(tallies)
+    .slice(0, limits.causesListed)
+    .map((tally) => summarize(settings, tally));
+  return { items, rows, quality: finished && !droppedRare ? 'exact' : 'atLeast' };
+}

@@ -1,0 +1,93 @@
+import { createHmac } from 'node:crypto';
+import { and, eq, gt, gte, lt, notExists } from 'drizzle-orm';
+import { messageEndpoints } from '@/contract/api/messages';
+import { minute, second } from '@/contract/duration';
+import type { Causes } from '@/contract/message';
+import { defineAction } from '@/core/action';
+import { type Context, requireSource } from '@/core/context';
+import { causeReadings } from '@/db/schema/causes';
+import { operations } from '@/db/schema/operations';
+import type { Source } from '@/outbox/source';
+import { readCauses } from './causes/read-causes';
+import type { MessageSelection } from './selection/selection';
+
+/** Viewers who arrive during a reading wait for that one. */
+const inProgress = new Map<string, Promise<Causes>>();
+
+/** Fifty times what the reading took keeps its share of the source's time at 2%. */
+function lifetimeOf(tookMs: number): number {
+  return Math.min(Math.max(50 * tookMs, 15 * second), 10 * minute);
+}
+
+/** An operation that has ended since a reading has made it wrong. */
+async function storedCauses(
+  context: Context,
+  key: string,
+  name: string,
+  since?: string,
+): Promise<Causes | undefined> {
+  const { store } = context;
+  const endedSince = store
+    .select({ id: operations.id })
+    .from(operations)
+    .where(
+      and(
+        eq(operations.source, name),
+        gt(operations.applied, 0),
+        gte(operations.finishedAt, causeReadings.readAt),
+      ),
+    );
+  const [reading] = await store
+    .select()
+    .from(causeReadings)
+    .where(
+      and(
+        eq(causeReadings.key, key),
+        gt(causeReadings.expiresAt, context.now()),
+        since ? gte(causeReadings.readAt, new Date(since)) : undefined,
+        notExists(endedSince),
+      ),
+    );
+  return reading && (JSON.parse(reading.causes) as Causes);
+}
+
+async function readAndStore(
+  context: Context,
+  key: string,
+  source: Source,
+  selection: MessageSelection,
+): Promise<Causes> {
+  const readAt = context.now();
+  const causes = { ...(await readCauses(source, selection)), at: readAt.toISOString() };
+  const now = context.now().getTime();
+  const reading = {
+    causes: JSON.stringify(causes),
+    readAt,
+    expiresAt: new Date(now + lifetimeOf(now - readAt.getTime())),
+  };
+  await context.store.delete(causeReadings).where(lt(causeReadings.expiresAt, readAt));
+  await context.store
+    .insert(causeReadings)
+    .values({ key, ...reading })
+    .onConflictDoUpdate({ target: causeReadings.key, set: reading });
+  return causes;
+}
+
+export const listCauses = defineAction(
+  messageEndpoints.listCauses,
+  async (context, { name, state, q, since }) => {
+    const source = requireSource(context, name);
+    // Keyed, since the settings hold the source's password.
+    const key = createHmac('sha256', context.secret)
+      .update(JSON.stringify([name, source.settings, state, q ?? '']))
+      .digest('hex');
+    const stored = await storedCauses(context, key, name, since);
+    if (stored) return stored;
+
+    const reading =
+      inProgress.get(key) ??
+      readAndStore(context, key, source, { state, q }).finally(() => inProgress.delete(key));
+    inProgress.set(key, reading);
+    return reading;
+  },
+);

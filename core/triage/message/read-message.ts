@@ -1,0 +1,107 @@
+import { limits } from '@/contract/limits';
+import type { Message, ShownValue } from '@/contract/message';
+import { type Field, type Masker, maskerFor } from '@/core/triage/masking/masker';
+import type { Column } from '@/outbox/catalog';
+import { columnBehind } from '@/outbox/messages/conditions';
+import type { StoredSummary } from '@/outbox/messages/summaries';
+import { readValues, type StoredValue } from '@/outbox/messages/values';
+import type { Source } from '@/outbox/source';
+import { timeText } from '@/outbox/time';
+import { locateMessage, type MessageAddress, messageNotFound } from './locate-message';
+import { shownValue } from './shown-value';
+import { maskedSummary } from './summary';
+import { traceUrlOf } from './trace-url';
+
+const documents = ['payload', 'headers', 'error'] as const;
+const fields = [
+  ...documents,
+  'messageId',
+  'correlationId',
+  'aggregateType',
+  'sequence',
+  'schemaVersion',
+  'leaseUntil',
+] as const;
+
+interface StoredMessage {
+  summary: StoredSummary;
+  fields: Map<Field, StoredValue | null | undefined>;
+  columns: (Column & { value: StoredValue | null | undefined })[];
+}
+
+export function readStoredMessage(source: Source, address: MessageAddress): Promise<StoredMessage> {
+  return source.read(async (transaction, mapping) => {
+    const { scope, summary } = await locateMessage(transaction, mapping, address);
+    const { table, columns } = scope;
+    const shownApart = documents.map((field) => columns[field] && columnBehind(table, columns[field]));
+    const others = table.columns.filter((column) => !shownApart.includes(column));
+    const wanted = [
+      ...fields.map((field) => ({
+        expression: field === 'leaseUntil' ? timeText(columns.leaseUntil) : columns[field],
+        most: field === 'payload' ? limits.payloadShown : limits.valueShown,
+      })),
+      ...others.map((column) => ({ expression: column.sql, most: limits.valueShown })),
+    ];
+    const [row] = await readValues(transaction, scope, wanted, 1);
+    if (!row) throw messageNotFound();
+    return {
+      summary,
+      fields: new Map(fields.map((field, index) => [field, row.values[index]])),
+      columns: others.map((column, index) => ({ ...column, value: row.values[fields.length + index] })),
+    };
+  });
+}
+
+function present(
+  { settings }: Source,
+  stored: StoredMessage,
+  masker: Pick<Masker, 'field' | 'column'>,
+): Message {
+  let masked = false;
+  function shown(
+    value: StoredValue | null | undefined,
+    mask: (text: string) => string | null,
+  ): ShownValue | null {
+    return shownValue(value, (text) => {
+      const result = mask(text);
+      masked ||= result !== text;
+      return result;
+    });
+  }
+  const field = (name: Field): ShownValue | null =>
+    shown(stored.fields.get(name), (text) => masker.field(name, text));
+  const label = (name: Field): string | null => field(name)?.text ?? null;
+  const payload = field('payload');
+  const message = {
+    ...maskedSummary(settings, stored.summary),
+    type: masker.field('type', stored.summary.type),
+    aggregate: masker.field('aggregate', stored.summary.aggregate),
+    messageId: label('messageId'),
+    correlationId: label('correlationId'),
+    aggregateType: label('aggregateType'),
+    sequence: label('sequence'),
+    schemaVersion: label('schemaVersion'),
+    leaseUntil: label('leaseUntil'),
+    payload: payload?.text ?? null,
+    payloadForm: payload && { encoding: payload.encoding, bytes: payload.bytes, cut: payload.cut },
+    headers: field('headers'),
+    error: field('error'),
+    columns: stored.columns.map(({ name, type, value }) => ({
+      name,
+      type,
+      value: shown(value, (text) => masker.column(name, text)),
+    })),
+  };
+  return { ...message, masked, traceUrl: traceUrlOf(settings.traceUrl, message) };
+}
+
+export function maskedMessage(source: Source, stored: StoredMessage): Message {
+  return present(source, stored, maskerFor(source.settings));
+}
+
+export function revealedMessage(source: Source, stored: StoredMessage): Message {
+  const asStored = (_: string, text: string | null): string | null => text;
+  // A revealed value must not travel on to the tracing system in a link.
+  const { traceUrl } = maskedMessage(source, stored);
+  return { ...present(source, stored, { field: asStored, column: asStored }), traceUrl };
+}

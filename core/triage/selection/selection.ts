@@ -1,0 +1,34 @@
+import type { State } from '@/contract/states';
+import { filterPredicate } from '@/core/triage/filter-predicate';
+import { hasIdIn } from '@/outbox/keys';
+import type { Mapping } from '@/outbox/mapping';
+import { type ListedScope, narrowed, scopesOf } from '@/outbox/messages/scopes';
+import { isSourceError, sqlStates } from '@/outbox/source-error';
+
+export interface MessageSelection {
+  state?: State;
+  q?: string;
+  ids?: string[];
+  /** Decided row by row in the console; the rest of a selection is decided by the source. */
+  cause?: string;
+}
+
+export function selectedScopes(mapping: Mapping, { state, q, ids }: MessageSelection): ListedScope[] {
+  return scopesOf(mapping, state).map((scope) =>
+    narrowed(
+      scope,
+      q ? filterPredicate(mapping.settings, scope, q) : undefined,
+      ids && hasIdIn(scope.table, ids),
+    ),
+  );
+}
+
+/** Undefined if a statement ran out of time. A wait for a lock is still an error: less work would not help. */
+export async function unlessTimedOut<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (isSourceError(error) && error.sqlState === sqlStates.queryCanceled) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,68 @@
+import { messageEndpoints } from '@/contract/api/messages';
+import { spellPath } from '@/contract/filter/filter';
+import { type JsonNode, jsonTree } from '@/contract/json-tree';
+import { maskMark } from '@/contract/masking';
+import { defineAction } from '@/core/action';
+import { requireSource } from '@/core/context';
+import { scopesOf } from '@/outbox/messages/scopes';
+import { readValues } from '@/outbox/messages/values';
+import { maskerFor } from './masking/masker';
+import { shownValue } from './message/shown-value';
+import { unlessTimedOut } from './selection/selection';
+
+const sampledRows = 200;
+const sampledText = 2000;
+const deepestPath = 5;
+const mostSuggested = 200;
+const sampledFields = ['type', 'payload', 'headers'] as const;
+
+/** The paths to a document's scalars, with the first element standing for each array. */
+function pathsIn(node: JsonNode | undefined, path: string[] = []): string[][] {
+  if (!node || path.length > deepestPath) return [];
+  if (!node.children) return path.length === 0 || node.text === `"${maskMark}"` ? [] : [path];
+  const children = node.text === '[' ? node.children.slice(0, 1) : node.children;
+  return children.flatMap((child) => pathsIn(child, [...path, child.key ?? '0']));
+}
+
+function usable(texts: string[]): string[] {
+  return [...new Set(texts)]
+    .filter((text) => !text.includes(maskMark) && text.length <= 200)
+    .sort()
+    .slice(0, mostSuggested);
+}
+
+export const suggestFilters = defineAction(
+  messageEndpoints.suggestFilters,
+  async (context, { name, state }) => {
+    const source = requireSource(context, name);
+    const masker = maskerFor(source.settings);
+    const sampling = source.read(
+      async (transaction, mapping) => {
+        const rows = [];
+        for (const scope of scopesOf(mapping, state)) {
+          const wanted = sampledFields.map((field) => ({
+            expression: scope.columns[field],
+            most: sampledText,
+          }));
+          rows.push(...(await readValues(transaction, scope, wanted, sampledRows)));
+        }
+        return rows;
+      },
+      { statementMs: 1000 },
+    );
+    const rows = (await unlessTimedOut(sampling)) ?? [];
+
+    const textsOf = (field: (typeof sampledFields)[number]): string[] =>
+      rows.flatMap(
+        ({ values }) =>
+          shownValue(values[sampledFields.indexOf(field)], (text) => masker.field(field, text))?.text ?? [],
+      );
+    const paths = (['payload', 'headers'] as const).flatMap((field) =>
+      textsOf(field)
+        .flatMap((text) => pathsIn(jsonTree(text)))
+        .filter((path) => !masker.hides(field, path))
+        .map((path) => spellPath(field, path)),
+    );
+    return { types: usable(textsOf('type')), paths: usable(paths) };
+  },
+);

@@ -1,0 +1,24 @@
+import { sql } from 'drizzle-orm';
+import type { Transaction } from '@/outbox/connection';
+import { idOf } from '@/outbox/keys';
+import type { Scope } from '@/outbox/mapping';
+import { timeText } from '@/outbox/time';
+import { errorTextOf } from './error-text';
+import { labelOf } from './summaries';
+
+export interface Failure {
+  id: string;
+  type: string | null;
+  seenAt: string | null;
+  errorText: string | null;
+}
+
+/** Unsorted and ungrouped: reading them is all that the source does for the causes. */
+export function readFailures(transaction: Transaction, scope: Scope): AsyncIterable<Failure[]> {
+  const { table, columns, predicate } = scope;
+  const query = sql`
+    select ${idOf(table)} as id, ${labelOf(columns.type)} as type, ${errorTextOf(scope)} as "errorText",
+      coalesce(${timeText(columns.finishedAt)}, ${timeText(columns.createdAt)}) as "seenAt"
+    from ${table.sql} where ${predicate}`;
+  return transaction.pages<Failure>(query, 2000);
+}
