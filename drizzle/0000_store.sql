@@ -107,6 +107,13 @@ CREATE TABLE "setting_hashes" (
 	"hashes" jsonb NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "cause_readings" (
+	"key" text PRIMARY KEY NOT NULL,
+	"causes" text NOT NULL,
+	"read_at" timestamp (3) with time zone NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "health_history" (
 	"source" text NOT NULL,
 	"step_seconds" integer NOT NULL,
