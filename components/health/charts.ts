@@ -1,0 +1,63 @@
+import type { SeriesName } from '@/contract/health';
+
+export type Unit = 'rows' | 'perSecond' | 'seconds' | 'bytes';
+export type Colour = 'accent' | 'good' | 'warn' | 'muted';
+
+export interface Line {
+  name: SeriesName;
+  label: string;
+  colour: Colour;
+  /** So that lines differ by more than their colour. */
+  dash?: number[];
+}
+
+export interface ChartSpec {
+  title: string;
+  unit: Unit;
+  lines: Line[];
+}
+
+const [dashed, dotted] = [
+  [5, 3],
+  [1.5, 3],
+];
+const single = (title: string, unit: Unit, name: SeriesName): ChartSpec => ({
+  title,
+  unit,
+  lines: [{ name, label: title, colour: 'accent' }],
+});
+
+export const charts = {
+  backlog: single('Backlog', 'rows', 'backlog'),
+  slotLag: single('Slot lag', 'bytes', 'slotLagBytes'),
+  age: {
+    title: 'Oldest age',
+    unit: 'seconds',
+    lines: [
+      { name: 'oldestAgeSeconds', label: 'created', colour: 'accent' },
+      { name: 'dueAgeSeconds', label: 'due', colour: 'warn', dash: dashed },
+    ],
+  },
+  dead: single('Dead', 'rows', 'dead'),
+  flow: {
+    title: 'Rows a second',
+    unit: 'perSecond',
+    lines: [
+      { name: 'inPerSecond', label: 'in', colour: 'accent' },
+      { name: 'outPerSecond', label: 'out', colour: 'good', dash: dashed },
+      { name: 'retriesPerSecond', label: 'retries', colour: 'warn', dash: dotted },
+    ],
+  },
+  latency: {
+    title: 'Latency',
+    unit: 'seconds',
+    lines: [
+      { name: 'latencyP50Seconds', label: 'p50', colour: 'accent' },
+      { name: 'latencyP95Seconds', label: 'p95', colour: 'muted', dash: dashed },
+      { name: 'latencyP99Seconds', label: 'p99', colour: 'warn', dash: dotted },
+    ],
+  },
+  size: single('Table size', 'bytes', 'tableBytes'),
+} satisfies Record<string, ChartSpec>;
+
+export type ChartName = keyof typeof charts;

@@ -1,0 +1,118 @@
+import { BookOpen } from 'lucide-react';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { StateMark } from '@/components/ui/badge';
+import { LinkButton } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { CodeBlock, Id } from '@/components/ui/copy';
+import { Notice } from '@/components/ui/notice';
+import { Time } from '@/components/ui/time';
+import { type Finding, type Health, sourcePath } from '@/contract/health';
+import { levels } from './levels';
+import { Prose } from './prose';
+
+function Rows({ source, rows }: { source: string; rows: NonNullable<Finding['rows']> }): ReactNode {
+  return (
+    <ul className="flex flex-col gap-1">
+      {rows.map(({ id, state, note }) => (
+        <li key={id} className="flex flex-wrap items-center gap-x-1">
+          <Id value={id}>
+            <Link
+              href={sourcePath(source, `/messages?${new URLSearchParams({ state, message: id })}`)}
+              className="link"
+            >
+              {id}
+            </Link>
+          </Id>
+          <span className="text-muted">{note}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function FindingItem({ source, finding }: { source: string; finding: Finding }): ReactNode {
+  const { code, severity, message, evidence, rows, sql, nextStep, link, since } = finding;
+  return (
+    <li className="flex gap-2.5 p-4">
+      <span className="mt-0.75">
+        <StateMark {...levels[severity]} />
+      </span>
+      <div className="grid min-w-0 grow gap-x-8 gap-y-3 wrap-anywhere lg:grid-cols-[3fr_2fr]">
+        <div className="flex min-w-0 flex-col gap-1.5">
+          <div>
+            <h3 className="text-base font-medium">
+              <Prose>{message}</Prose>
+            </h3>
+            <p className="text-xs text-muted">
+              <span className="font-mono">{code}</span>
+              {since && (
+                <>
+                  {' · raised '}
+                  <Time value={since} />
+                </>
+              )}
+            </p>
+          </div>
+          {evidence.length > 0 && (
+            <p className="text-muted">
+              <Prose>{evidence.join(' ')}</Prose>
+            </p>
+          )}
+          {rows && rows.length > 0 && <Rows source={source} rows={rows} />}
+          {sql && <CodeBlock code={sql} label="SQL" />}
+        </div>
+        <div className="flex min-w-0 flex-col gap-2">
+          <p>
+            <span className="block text-xs/5.5 font-medium text-muted">Next step</span>
+            <Prose>{nextStep}</Prose>
+          </p>
+          <div className="flex flex-wrap gap-2">
+            {link && (
+              <LinkButton href={link.path} size="sm">
+                {link.label}
+              </LinkButton>
+            )}
+            <LinkButton
+              href={`/runbook#${code}`}
+              aria-label={`Runbook for ${code}`}
+              size="sm"
+              icon={BookOpen}
+            >
+              Runbook
+            </LinkButton>
+          </div>
+        </div>
+      </div>
+    </li>
+  );
+}
+
+/** The verdict stands alone unless a finding says the same. */
+export function Findings({
+  health: { name, verdict, findings, dead, stale },
+}: {
+  health: Health;
+}): ReactNode {
+  const action = !stale && !!dead.value && (
+    <LinkButton href={sourcePath(name, '/messages?state=dead')} size="sm">
+      See their causes
+    </LinkButton>
+  );
+  return (
+    <>
+      {findings[0]?.message !== verdict.message && (
+        <Notice tone={levels[verdict.level].tone} title={<Prose>{verdict.message}</Prose>} action={action} />
+      )}
+      {findings.length > 0 && (
+        <Card title={stale ? 'Findings of the last reading' : 'Findings'} flush>
+          <ul className="divide-y">
+            {findings.map((finding, index) => (
+              <FindingItem key={`${finding.code} ${index}`} source={name} finding={finding} />
+            ))}
+          </ul>
+        </Card>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+'use client';
+
+import { useSelectedLayoutSegment } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { Badge } from '@/components/ui/badge';
+import { LinkButton } from '@/components/ui/button';
+import { Page } from '@/components/ui/page';
+import { Empty } from '@/components/ui/states';
+import { Tabs } from '@/components/ui/tabs';
+import { Time } from '@/components/ui/time';
+import { type SourceHealth, sourcePath } from '@/contract/health';
+import { levels } from './levels';
+import { ReadNowButton } from './read-now-button';
+import { useHealth } from './use-health';
+
+const tabs = [
+  { segment: null, label: 'Health' },
+  { segment: 'messages', label: 'Messages' },
+  { segment: 'doctor', label: 'Doctor' },
+];
+
+function Badges({ health: { verdict, writable, preset } }: { health: SourceHealth }): ReactNode {
+  const { tone, label } = levels[verdict.level];
+  return (
+    <>
+      <Badge tone={tone}>{label}</Badge>
+      {preset && <Badge>{preset}</Badge>}
+      {!writable && <Badge>Read-only</Badge>}
+    </>
+  );
+}
+
+function Provenance({ health }: { health?: SourceHealth }): ReactNode {
+  return (
+    <p className="min-h-5 wrap-anywhere">
+      <span className="font-mono text-xs">{health?.table}</span>
+      {health?.sampledAt && (
+        <>
+          {' · read '}
+          <Time value={health.sampledAt} />
+        </>
+      )}
+    </p>
+  );
+}
+
+/** The heading and the tabs that all of a source's pages share. */
+export function SourceFrame({ name, children }: { name: string; children: ReactNode }): ReactNode {
+  const { data: health, error } = useHealth(name);
+  const current = useSelectedLayoutSegment();
+  const parent = { href: '/', label: 'Overview' };
+  if (error?.code === 'not-found') {
+    return (
+      <Page title={name} parent={parent}>
+        <Empty title={error.message} action={<LinkButton href="/">See all sources</LinkButton>} />
+      </Page>
+    );
+  }
+  return (
+    <Page
+      title={name}
+      parent={parent}
+      badges={health && <Badges health={health} />}
+      description={<Provenance health={health} />}
+      actions={health && current === null && <ReadNowButton health={health} />}
+    >
+      <Tabs
+        label="Source"
+        tabs={tabs.map(({ segment, label }) => ({
+          href: sourcePath(name, segment ? `/${segment}` : ''),
+          label,
+          current: segment === current,
+        }))}
+      />
+      {children}
+    </Page>
+  );
+}

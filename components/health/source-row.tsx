@@ -1,0 +1,82 @@
+import { clsx } from 'clsx';
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import { StateMark } from '@/components/ui/badge';
+import { FigureValue } from '@/components/ui/figure';
+import { Time } from '@/components/ui/time';
+import { type Health, sourcePath } from '@/contract/health';
+import { formatBytes, formatSeconds } from '@/contract/quantities';
+import { countOf } from '@/contract/wording';
+import { levels } from './levels';
+import { Prose } from './prose';
+import { Sparkline } from './sparkline';
+
+function Cell(props: { label: string; trend: (number | null)[]; children: ReactNode }): ReactNode {
+  return (
+    <div className="min-w-0">
+      <dt className="text-xs text-muted">{props.label}</dt>
+      <dd className="flex items-center justify-between gap-x-2 text-base font-semibold max-xl:flex-col max-xl:items-start">
+        {props.children}
+        <Sparkline values={props.trend} />
+      </dd>
+    </div>
+  );
+}
+
+export function SourceRow({ health }: { health: Health }): ReactNode {
+  const { name, verdict, findings, backlog, wal, oldestAgeSeconds, dead, sparklines, sampledAt, stale } =
+    health;
+  const others = findings.filter(({ message }) => message !== verdict.message).length;
+  const level = levels[verdict.level];
+  return (
+    <li
+      aria-label={name}
+      className="relative flex gap-x-8 gap-y-2 px-4 py-3 hover:bg-canvas max-lg:flex-col lg:items-center"
+    >
+      <div className="flex min-w-0 grow gap-2.5">
+        <span className="mt-0.75">
+          <StateMark {...level} />
+        </span>
+        <div className="min-w-0 wrap-anywhere">
+          {/* Its box covers the row, so that all of it opens the source. */}
+          <Link
+            href={sourcePath(name)}
+            prefetch={false}
+            className="text-base font-semibold after:absolute after:inset-0"
+          >
+            {name}
+          </Link>
+          <p className={clsx(verdict.level === 'healthy' && 'text-muted')}>
+            <Prose>{verdict.message}</Prose>{' '}
+            {others > 0 && !stale && (
+              <span className="whitespace-nowrap text-muted">+{countOf(others, 'finding')}</span>
+            )}
+            {stale && sampledAt && (
+              <span className="relative text-muted">
+                Last read <Time value={sampledAt} />.
+              </span>
+            )}
+          </p>
+        </div>
+      </div>
+      <dl className="grid shrink-0 grid-cols-3 gap-x-4 max-lg:pl-6.5 lg:w-84 xl:w-150 xl:gap-x-8">
+        <Cell label={wal ? 'Slot lag' : 'Backlog'} trend={sparklines.backlog}>
+          <FigureValue figure={wal?.lagBytes ?? backlog} format={wal ? formatBytes : undefined} />
+        </Cell>
+        <Cell label="Oldest" trend={sparklines.oldestAgeSeconds}>
+          <FigureValue figure={oldestAgeSeconds} format={formatSeconds} />
+        </Cell>
+        <Cell label="Dead" trend={sparklines.dead}>
+          {dead.value ? (
+            <Link href={sourcePath(name, '/messages?state=dead')} prefetch={false} className="link relative">
+              <FigureValue figure={dead} />
+              <span className="sr-only"> dead rows in {name}</span>
+            </Link>
+          ) : (
+            <FigureValue figure={dead} />
+          )}
+        </Cell>
+      </dl>
+    </li>
+  );
+}

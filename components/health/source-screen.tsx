@@ -1,0 +1,63 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { LinkButton } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { Notice } from '@/components/ui/notice';
+import { Loaded, Loading } from '@/components/ui/states';
+import { type SourceHealth, sourcePath } from '@/contract/health';
+import { stateLabels } from '@/contract/states';
+import { Breakdown } from './breakdown';
+import { Figures } from './figures';
+import { Findings } from './findings';
+import { HistoryCard } from './history-card';
+import { Prose } from './prose';
+import { useHealth } from './use-health';
+
+function IndexAdvice({ health: { name, unindexed } }: { health: SourceHealth }): ReactNode {
+  const states = new Intl.ListFormat('en-US', { type: 'disjunction' }).format(
+    unindexed.map((state) => stateLabels[state]),
+  );
+  const action = (
+    <LinkButton href={sourcePath(name, '/doctor')} size="sm">
+      See which indexes would help
+    </LinkButton>
+  );
+  return (
+    <Notice tone="neutral" action={action}>
+      No index finds the {states} rows. Counting them takes a scan, so the larger the table grows, the less
+      often they are read.
+    </Notice>
+  );
+}
+
+function Assumptions({ assumptions }: { assumptions: string[] }): ReactNode {
+  return (
+    <Card title="Assumptions" description="The figures are right only if these are">
+      <ul className="flex list-disc flex-col gap-1 pl-4 wrap-anywhere">
+        {assumptions.map((assumption) => (
+          <li key={assumption}>
+            <Prose>{assumption}</Prose>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function SourceScreen({ name }: { name: string }): ReactNode {
+  return (
+    <Loaded query={useHealth(name)} loading={<Loading rows={6} />}>
+      {(health) => (
+        <>
+          <Findings health={health} />
+          <Figures health={health} />
+          {health.assumptions.length > 0 && <Assumptions assumptions={health.assumptions} />}
+          <HistoryCard health={health} />
+          {!health.wal && <Breakdown health={health} />}
+          {health.unindexed.length > 0 && <IndexAdvice health={health} />}
+        </>
+      )}
+    </Loaded>
+  );
+}
