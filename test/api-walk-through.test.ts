@@ -19,7 +19,7 @@ test("the manual's curl commands replay the rows of the commonest cause", async 
 
   const manual = readFileSync(new URL('../docs/api.md', import.meta.url), 'utf8');
   const script = [...manual.matchAll(/^```sh\n(.*?)^```/gms)].map(([, block]) => block).join('\n');
-  const { stdout } = await promisify(execFile)('bash', ['-euo', 'pipefail', '-c', script], {
+  const { stdout } = await promisify(execFile)('bash', ['--norc', '-euo', 'pipefail', '-c', script], {
     env: { PATH: process.env.PATH, CONSOLE: server.url, OPERATOR: operator.token, APPROVER: approver.token },
     timeout: 50_000,
   });

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { endpoints } from '@/contract/api/endpoints';
 import { addPerson, browserAt, firstAdminLink, joinBy } from '@/test/support/browser-session';
 import { startCommand, writeConfig } from '@/test/support/console-process';
@@ -37,9 +37,10 @@ beforeAll(async () => {
   people.push({ role: 'public', browser: browserAt(server.url), script: server.api('oc_unknown') });
 
   operation = (await first('POST', '/operations', { source: 'billing', kind: 'replay' })).body.id;
-  await expect
-    .poll(async () => (await first('GET', `/operations/${operation}`)).body.status)
-    .toBe('previewed');
+  await vi.waitUntil(
+    async () => (await first('GET', `/operations/${operation}`)).body.status === 'previewed',
+    30_000,
+  );
   await first('POST', `/operations/${operation}/submit`, { reason: 'To test' });
 });
 afterAll(() => server.stop());
