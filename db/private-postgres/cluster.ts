@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConsoleError } from '@/contract/errors';
@@ -8,14 +8,20 @@ import { findPostgresBinaries } from './binaries';
 import { makePostgresFolder, runPostgresProgram } from './run-program';
 
 export const clusterUser = 'console';
-const longestSocketFolder = 85;
-const spareSocketPrefix = '/tmp/outbox-console-socket-';
+const mostLaunches = 20;
 
-export interface RunningCluster {
-  pid: number;
-  socketFolder: string;
-}
+const settings = [
+  // No TCP. The socket lies in the cluster's folder, which only its owner can enter.
+  'listen_addresses=',
+  'unix_socket_directories=.',
+  'unix_socket_permissions=0700',
+  // The log would otherwise repeat failed statements, and with them parts of users' rows.
+  'log_min_error_statement=panic',
+  'log_error_verbosity=terse',
+  'log_checkpoints=off',
+];
 
+const pidFileOf = (folder: string): string => path.join(folder, 'postmaster.pid');
 const logFileOf = (folder: string): string => `${folder}.log`;
 
 function failure(folder: string, what: string): ConsoleError {
@@ -33,68 +39,69 @@ export async function createCluster(folder: string): Promise<void> {
     const args = ['-U', clusterUser, '-E', 'UTF8', '--locale=C', '--auth-local=trust', '--auth-host=reject'];
     const [exitCode] = await once(runPostgresProgram(initdb, draft, args, logFileOf(folder)), 'exit');
     if (exitCode !== 0) throw failure(folder, 'could not be created');
-    if (!existsSync(folder)) renameSync(draft, folder);
+    renameSync(draft, folder);
+  } catch (error) {
+    // Another process may have got there first.
+    if (!existsSync(folder)) throw error;
   } finally {
     rmSync(draft, { recursive: true, force: true });
   }
 }
 
-/** What the cluster's pid file says, once it says "ready". The file outlives a server that was killed. */
-export function readPidFile(folder: string): RunningCluster | undefined {
+/** The file outlives a server that was killed. */
+export function readPidFile(folder: string): { pid: number; ready: boolean } | undefined {
   try {
-    const lines = readFileSync(path.join(folder, 'postmaster.pid'), 'utf8').split('\n');
-    if (lines[7]?.trim() !== 'ready') return undefined;
-    return { pid: Number(lines[0]), socketFolder: path.resolve(folder, lines[4] ?? '.') };
+    const lines = readFileSync(pidFileOf(folder), 'utf8').split('\n');
+    return { pid: Number(lines[0]), ready: lines[7]?.trim() === 'ready' };
   } catch {
     return undefined;
   }
 }
 
+/**
+ * PostgreSQL takes any process with the killed server's id for that server, and will not start. In a container the
+ * id is soon given to another program, or stays with a zombie that nobody reaps.
+ */
+function clearMisleadingLocks(folder: string): void {
+  let status: string;
+  try {
+    status = readFileSync(`/proc/${readPidFile(folder)?.pid}/stat`, 'utf8');
+  } catch {
+    return;
+  }
+  if (/^\d+ \(postgres\) [^Z]/.test(status)) return;
+  for (const file of [pidFileOf(folder), path.join(folder, '.s.PGSQL.5432.lock')])
+    rmSync(file, { force: true });
+}
+
 function launch(folder: string): ChildProcess {
   const version = readFileSync(path.join(folder, 'PG_VERSION'), 'utf8').trim();
   const program = path.join(findPostgresBinaries(version), 'postgres');
-  // A socket's path holds about a hundred bytes.
-  const spare = Buffer.byteLength(folder) > longestSocketFolder ? mkdtempSync(spareSocketPrefix) : undefined;
-  if (spare) makePostgresFolder(spare);
-  const settings = [
-    'listen_addresses=',
-    `unix_socket_directories=${spare ?? '.'}`,
-    'unix_socket_permissions=0700',
-  ];
-  // The log would otherwise repeat failed statements, and with them parts of users' rows.
-  settings.push('log_min_error_statement=panic', 'log_error_verbosity=terse', 'log_checkpoints=off');
-  const server = runPostgresProgram(
-    program,
-    folder,
-    settings.flatMap((setting) => ['-c', setting]),
-    logFileOf(folder),
-  );
-  server.unref();
+  clearMisleadingLocks(folder);
+  const args = settings.flatMap((setting) => ['-c', setting]);
+  const server = runPostgresProgram(program, folder, args, logFileOf(folder));
+  server.on('error', ({ message }) => appendFileSync(logFileOf(folder), `${message}\n`)).unref();
   return server;
 }
 
-/** Adopts the server that is running, or starts one. `answers` says whether a server takes connections. */
-export async function startCluster(
-  folder: string,
-  answers: (cluster: RunningCluster) => Promise<boolean>,
-): Promise<RunningCluster> {
+/** Adopts the server that is running, or starts one. `connect` returns undefined while no server answers. */
+export async function startCluster<T>(folder: string, connect: () => Promise<T | undefined>): Promise<T> {
   let server: ChildProcess | undefined;
   // A launch fails while another process is starting or stopping the server, or a killed one's backends linger.
-  for (let launches = 0; launches <= 20; await sleep(50)) {
-    const cluster = readPidFile(folder);
-    if (cluster && (await answers(cluster))) return cluster;
+  for (let launches = 0; ; await sleep(50)) {
+    const connected = readPidFile(folder)?.ready ? await connect() : undefined;
+    if (connected) return connected;
     if (server && server.exitCode === null && server.signalCode === null) continue;
+    if (launches === mostLaunches) throw failure(folder, 'did not start');
     if (server) await sleep(400);
     server = launch(folder);
     launches += 1;
   }
-  throw failure(folder, 'did not start');
 }
 
-export async function stopCluster(folder: string, { pid, socketFolder }: RunningCluster): Promise<void> {
+export async function stopCluster(folder: string): Promise<void> {
+  const pid = readPidFile(folder)?.pid;
+  if (!pid) return;
   process.kill(pid, 'SIGINT');
-  for (let waited = 0; waited < 30_000 && existsSync(path.join(folder, 'postmaster.pid')); waited += 25) {
-    await sleep(25);
-  }
-  if (socketFolder.startsWith(spareSocketPrefix)) rmSync(socketFolder, { recursive: true, force: true });
+  for (let waited = 0; waited < 30_000 && readPidFile(folder)?.pid === pid; waited += 25) await sleep(25);
 }

@@ -1,7 +1,9 @@
-import { mkdirSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import postgres from 'postgres';
-import { clusterUser, createCluster, type RunningCluster, startCluster, stopCluster } from './cluster';
+import { clusterUser, createCluster, startCluster, stopCluster } from './cluster';
 
 export interface PrivatePostgres {
   /** Creates the database if it is missing, and returns its URL. */
@@ -10,57 +12,90 @@ export interface PrivatePostgres {
   release(): Promise<void>;
 }
 
-const usersLock = 7_100;
+/** A session that holds the shared lock, for as long as `lost` has not fired. */
+interface Seat {
+  session: postgres.Sql;
+  lost: AbortSignal;
+}
 
-function urlOf({ socketFolder }: RunningCluster, database: string): string {
-  const query = new URLSearchParams({
-    host: socketFolder,
-    port: '5432',
-    user: clusterUser,
-    sslmode: 'disable',
-  });
+const usersLock = 7_100;
+const creationLock = 7_101;
+
+function urlOf(host: string, database: string): string {
+  const query = new URLSearchParams({ host, port: '5432', user: clusterUser, sslmode: 'disable' });
   return `postgresql:///${database}?${query}`;
 }
 
-export function privatePostgresFolder(dataDir: string): string {
-  return path.resolve(dataDir, 'postgres');
+/** A socket's path holds about a hundred bytes, and a host cannot hold a comma: such folders are reached by a link. */
+function hostOf(folder: string): { host: string; forget(): void } {
+  if (/^[\w ./-]{1,85}$/.test(folder)) return { host: folder, forget: () => undefined };
+  const parent = mkdtempSync('/tmp/outbox-console-');
+  const host = path.join(parent, 'postgres');
+  symlinkSync(folder, host);
+  return { host, forget: () => rmSync(parent, { recursive: true, force: true }) };
+}
+
+async function takeSeat(host: string): Promise<Seat | undefined> {
+  const closed = new AbortController();
+  const options = { max: 1, max_lifetime: null, connect_timeout: 2, onnotice: () => undefined };
+  const session = postgres(urlOf(host, 'postgres'), { ...options, onclose: () => closed.abort() });
+  try {
+    await session`select pg_advisory_lock_shared(${usersLock}::bigint)`;
+    return { session, lost: closed.signal };
+  } catch {
+    await session.end({ timeout: 0 });
+    return undefined;
+  }
 }
 
 /**
  * A PostgreSQL that listens only on a socket in a folder of its own. The server and any number of commands can
- * use it at once: each holds a shared lock, and the last to leave stops it.
+ * use it at once: each holds a shared lock, any of them starts it again if it dies, and the last to leave stops it.
  */
 export async function openPrivatePostgres(dataDir: string): Promise<PrivatePostgres> {
-  const folder = privatePostgresFolder(dataDir);
+  const folder = path.resolve(dataDir, 'postgres');
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   await createCluster(folder);
-
-  let session: postgres.Sql;
-  const cluster = await startCluster(folder, async (candidate) => {
-    session = postgres(urlOf(candidate, 'postgres'), { max: 1, max_lifetime: null, connect_timeout: 2 });
-    try {
-      await session`select pg_advisory_lock_shared(${usersLock}::bigint)`;
-      return true;
-    } catch {
-      await session.end({ timeout: 0 });
-      return false;
-    }
+  const { host, forget } = hostOf(folder);
+  const join = (): Promise<Seat> => startCluster(folder, () => takeSeat(host));
+  let seat = await join().catch((error: unknown) => {
+    forget();
+    throw error;
   });
+
+  const leaving = new AbortController();
+  async function keepSeat(): Promise<void> {
+    while (!leaving.signal.aborted) {
+      try {
+        if (!seat.lost.aborted) await once(seat.lost, 'abort', { signal: leaving.signal });
+        await seat.session.end({ timeout: 0 });
+        seat = await join();
+      } catch {
+        // Meanwhile every use of the store fails, and says so.
+        if (!leaving.signal.aborted) await sleep(1000);
+      }
+    }
+  }
+  const keeping = keepSeat();
 
   return {
     async database(name) {
-      await session`select pg_advisory_lock(${usersLock + 1}::bigint)`;
+      const { session } = seat;
+      await session`select pg_advisory_lock(${creationLock}::bigint)`;
       const existing = await session`select from pg_database where datname = ${name}`;
       if (existing.length === 0) await session`create database ${session(name)}`;
-      await session`select pg_advisory_unlock(${usersLock + 1}::bigint)`;
-      return urlOf(cluster, name);
+      await session`select pg_advisory_unlock(${creationLock}::bigint)`;
+      return urlOf(host, name);
     },
     async release() {
+      leaving.abort();
+      await keeping;
       // A server that does not answer has stopped already.
-      const [lock] = await session`
+      const [lock] = await seat.session`
         select pg_advisory_unlock_all(), pg_try_advisory_lock(${usersLock}::bigint) as last`.catch(() => []);
-      if (lock?.last) await stopCluster(folder, cluster);
-      await session.end({ timeout: 0 });
+      if (lock?.last) await stopCluster(folder);
+      await seat.session.end({ timeout: 0 });
+      forget();
     },
   };
 }

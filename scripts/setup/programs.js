@@ -39,7 +39,7 @@ const programs = {
  * @returns {string | undefined}
  */
 export function findProgram(names) {
-  const versioned = ['/usr/lib/postgresql', '/opt/homebrew/opt', '/usr/local/opt']
+  const versioned = ['/usr/lib/postgresql', '/usr', '/opt/homebrew/opt', '/usr/local/opt']
     .filter((parent) => existsSync(parent))
     .flatMap((parent) => readdirSync(parent).map((name) => path.join(parent, name, 'bin')));
   const applications = ['Google Chrome', 'Chromium'].map(

@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { findPostgresBinaries } from '@/db/private-postgres/binaries';
 import { readPidFile } from '@/db/private-postgres/cluster';
 import { makePostgresFolder, runPostgresProgram } from '@/db/private-postgres/run-program';
@@ -43,7 +44,7 @@ export async function startPostgresServer(settings = []) {
   let server;
   async function start() {
     server = runPostgresProgram(path.join(binaries, 'postgres'), folder, [], log);
-    while (readPidFile(folder)?.pid !== server.pid) {
+    while (!isDeepStrictEqual(readPidFile(folder), { pid: server.pid, ready: true })) {
       if (server.exitCode !== null) throw new Error(`PostgreSQL did not start; see ${log}`);
       await sleep(20);
     }
