@@ -4,6 +4,7 @@ import Link from 'next/link';
 import { type ReactNode, useEffect } from 'react';
 import { useSession } from '@/components/api/session';
 import { goToSignIn } from '@/components/api/sign-in-redirect';
+import { DemoPanel } from '@/components/demo/demo-panel';
 import { Loaded } from '@/components/ui/states';
 import { Account } from './account';
 import { Brand } from './brand';
@@ -38,6 +39,7 @@ export function Shell({
         <GoTo />
         <Navigation signedIn={signedIn} />
         {signedIn && <SourceLinks />}
+        <DemoPanel />
         <Account />
       </header>
       <main id="main" tabIndex={-1} className="mx-auto max-w-400 p-4 pb-20 outline-none md:px-6 md:py-5">
