@@ -21,6 +21,10 @@ interface Seat {
 const usersLock = 7_100;
 const creationLock = 7_101;
 
+export function privatePostgresFolder(dataDir: string): string {
+  return path.resolve(dataDir, 'postgres');
+}
+
 function urlOf(host: string, database: string): string {
   const query = new URLSearchParams({ host, port: '5432', user: clusterUser, sslmode: 'disable' });
   return `postgresql:///${database}?${query}`;
@@ -53,7 +57,7 @@ async function takeSeat(host: string): Promise<Seat | undefined> {
  * use it at once: each holds a shared lock, any of them starts it again if it dies, and the last to leave stops it.
  */
 export async function openPrivatePostgres(dataDir: string): Promise<PrivatePostgres> {
-  const folder = path.resolve(dataDir, 'postgres');
+  const folder = privatePostgresFolder(dataDir);
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   await createCluster(folder);
   const { host, forget } = hostOf(folder);
