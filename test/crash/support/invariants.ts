@@ -1,0 +1,122 @@
+import { expect } from 'vitest';
+import { homeOf, outboxes } from './outboxes';
+
+const sorted = (ids) => [...ids].sort();
+const without = (ids, others) => ids.filter((id) => !others.includes(id));
+const sumOf = (entries, action) =>
+  entries.filter((entry) => entry.action === action).reduce((sum, { detail }) => sum + detail.rows, 0);
+
+/** What the console says that an operation did, all through its API. */
+async function readClaims(rig, { id }) {
+  const [{ counts }, csv, { items: entries }] = await Promise.all([
+    rig.read(`/operations/${id}`),
+    rig.read(`/operations/${id}/receipt/download`),
+    rig.read(`/audit?operation=${id}&limit=200`),
+  ]);
+  const archive = await rig.live().at(-1).api(rig.tokens.admin)('GET', `/operations/${id}/archive`);
+  const lines = (text) => text.trim().split('\n');
+  const receipt = lines(csv).slice(1).map((line) => line.split(','));
+  const idsWith = (...outcomes) => receipt.filter((row) => outcomes.includes(row[1])).map(([rowId]) => rowId);
+  return {
+    counts,
+    entries,
+    applied: idsWith('delivered', 'deadAgain', 'waiting', 'gone', 'done'),
+    unknown: idsWith('unknown'),
+    images: archive.status === 404 ? [] : lines(archive.body).map((line) => JSON.parse(line)),
+  };
+}
+
+function checkBooks({ selected }, { counts, entries, applied, unknown }) {
+  expect(counts.selected, 'the selection').toBe(selected.length);
+  expect(counts.applied + counts.skipped + counts.unknown, 'the counts add up').toBe(counts.selected);
+  const { applied: appliedCount, unknown: unknownCount } = counts;
+  expect([applied.length, unknown.length], 'the receipt').toEqual([appliedCount, unknownCount]);
+  expect([sumOf(entries, 'batch.applied'), sumOf(entries, 'batch.unknown')], 'the audit log').toEqual([
+    appliedCount,
+    unknownCount,
+  ]);
+  const once = entries.map(({ action }) => action).filter((action) => /^operation\.(?!paused|resumed)/.test(action));
+  expect(once, 'each step of its life is audited once').toEqual([...new Set(once)]);
+}
+
+/** Where the operation takes its rows from, and where it inserts what it puts in their place. */
+function tablesOf({ kind, source }) {
+  const { home, inserts } = outboxes[source];
+  if (kind === 'restore') return { takes: home, verb: 'INSERT' };
+  if (kind === 'recall') return inserts ? { takes: 'outbox', fills: home } : { takes: home };
+  return { takes: home, fills: inserts ? 'outbox' : undefined };
+}
+
+async function checkSource(rig, operations, claims) {
+  const [{ source, selected, kind }] = operations;
+  const { takes, fills } = tablesOf(operations[0]);
+  const log = await rig.source`select * from changes where source = ${source}`;
+  const ours = log.filter((change) => change.by_console);
+  const changes = ours.filter(({ relation }) => relation === takes);
+  const changed = changes.map(({ id }) => id);
+  const applied = claims.flatMap((claim) => claim.applied);
+  const unknown = claims.flatMap((claim) => claim.unknown);
+  // A purged row is a row that is gone and has its copy, whoever was the first to delete it.
+  const goneAnyway = log.filter(({ verb, by_console }) => kind === 'purge' && verb === 'DELETE' && !by_console);
+
+  expect(changed, 'no row is changed twice').toEqual([...new Set(changed)]);
+  expect(without(changed, selected), 'none is outside the approved set').toEqual([]);
+  expect(without(changed, [...applied, ...unknown]), 'none is changed without a record').toEqual([]);
+  expect(applied, 'none is counted twice').toEqual([...new Set(applied)]);
+  expect(without(applied, [...changed, ...goneAnyway.map(({ id }) => id)]), 'what counts was changed').toEqual([]);
+  expect(
+    sorted(ours.filter(({ relation }) => relation !== takes).map((row) => `${row.relation} ${row.message_id}`)),
+    'each moved or copied row arrives once',
+  ).toEqual(fills ? sorted(changes.map((row) => `${fills} ${row.message_id}`)) : []);
+  // A restored row had no earlier self.
+  if (kind === 'restore') return changed;
+  const images = claims.flatMap((claim) => claim.images);
+  for (const { id, image } of changes) {
+    const copies = images.filter((copy) => copy.id === id).map(({ row }) => row);
+    expect(copies, `the before-image of ${homeOf(source)} ${id}`).toContainEqual(expect.objectContaining(image));
+  }
+  return changed;
+}
+
+/**
+ * Waits for the operations to end by themselves, then holds what the console claims against what the source's trigger
+ * logged. Returns each operation's counts and audit entries, and the ids that truly changed in its source.
+ */
+export async function checkInvariants(rig, operations, status = 'completed') {
+  await rig.reach(operations, status);
+  const results = [];
+  for (const source of new Set(operations.map((operation) => operation.source))) {
+    const own = operations.filter((operation) => operation.source === source);
+    const claims = await Promise.all(own.map((operation) => readClaims(rig, operation)));
+    try {
+      own.forEach((operation, index) => checkBooks(operation, claims[index]));
+      const changed = await checkSource(rig, own, claims);
+      results.push(...claims.map(({ counts, entries }) => ({ source, ...counts, entries, changed })));
+    } catch (error) {
+      throw Object.assign(error, { message: `${source}: ${error.message}` });
+    }
+  }
+  expect((await rig.read('/audit/verification')).broken, 'the audit chain').toBeNull();
+  expect(await rig.store`select from batches where status = 'unconfirmed'`).toHaveLength(0);
+  return results;
+}
+
+/** The same, where nothing stood in the way: every selected row is changed, and known to be. */
+export async function checkAllApplied(rig, operations) {
+  const results = await checkInvariants(rig, operations);
+  for (const { source, selected, applied, changed } of results)
+    expect([applied, changed.length], source).toEqual([selected, selected]);
+  return results;
+}
+
+/** Proves that a trap holds the batches where its step says. Each operation has one batch behind it. */
+export async function checkStep(rig, operations, { recorded = false, committed = false, alone }) {
+  if (alone) return;
+  const [{ unconfirmed }] = await rig.store`select count(*)::int as unconfirmed from batches where status = 'unconfirmed'`;
+  expect(unconfirmed, 'recorded batches').toBe(recorded ? operations.length : 0);
+  for (const { id, source } of operations) {
+    const [first] = await rig.store`select row_count from batches where operation_id = ${id} order by id limit 1`;
+    const changes = await rig.source`select distinct message_id from changes where source = ${source} and by_console`;
+    expect(changes.length > first.row_count, `${source} has committed`).toBe(committed);
+  }
+}
