@@ -7,6 +7,18 @@ export const leastRoles = {
   'GET /sources/{name}': ['viewer'],
   'GET /sources/{name}/history': ['viewer'],
   'POST /sources/{name}/read': ['operator'],
+  'GET /sources/{name}/doctor': ['viewer'],
+
+  'GET /sources/{name}/message-view': ['viewer'],
+  'GET /sources/{name}/message-count': ['viewer'],
+  'GET /sources/{name}/message-export': ['viewer'],
+  'GET /sources/{name}/filter-suggestions': ['viewer'],
+  'GET /sources/{name}/causes': ['viewer'],
+  'GET /sources/{name}/messages': ['viewer'],
+  'GET /sources/{name}/messages/{id}': ['viewer'],
+  'GET /sources/{name}/messages/{id}/payload': ['viewer'],
+  'GET /sources/{name}/messages/{id}/timeline': ['viewer'],
+  'POST /sources/{name}/messages/{id}/reveal': ['operator', { reason: 'To test' }],
 
   'GET /sources/{name}/capabilities': ['viewer'],
   'GET /operations': ['viewer'],

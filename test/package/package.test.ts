@@ -88,6 +88,8 @@ describe.each([
     await page.waitForURL(`${publicUrl}/sources/orders`);
     await page.goto(`${publicUrl}/sources/orders/messages?state=dead`);
     await page.getByText('7001').first().waitFor();
+    await page.goto(`${publicUrl}/runbook`);
+    await page.getByRole('heading', { name: /runbook/i }).waitFor();
     await page.getByRole('link', { name: 'Audit' }).first().click();
     await page.waitForURL(`${publicUrl}/audit`);
 
