@@ -5,18 +5,26 @@
 #   rows            by state; retrying and scheduled rows are among the pending ones
 #   shows           the first row of `state`
 #   due             counts what the library's own relay would now take, restated from its source
+#   logsInserts     the table `wal` stands in for a relay that reads the log
+#   notifies        what a listening relay hears of a replay
 #   replay, discard, purge   the states that allow it; every other must be refused with a reason
 
 - source: { preset: debezium, table: public.outbox }
+  logsInserts: true
   rows: {}
   oldest: null
+  shows: { type: OrderPaid }
+  due: select count(*) from wal
   replay: [sent]
 
 - name: debezium with a time column
   alter: alter table outbox add "timestamp" timestamp not null default now()
   source: { preset: debezium, table: public.outbox, with: { timestamp: timestamp } }
+  logsInserts: true
   rows: {}
   oldest: null
+  shows: { type: OrderPaid }
+  due: select count(*) from wal
   replay: [sent]
 
 - source: { preset: spring-modulith, table: public.event_publication }
@@ -160,9 +168,12 @@
 - name: eventuate reading the WAL
   source: { preset: eventuate, table: eventuate.message }
   with: { mode: wal }
+  logsInserts: true
   sideTables: 1
   rows: {}
   oldest: null
+  shows: { type: OrderPaid }
+  due: select count(*) from wal
   replay: [sent]
 
 - source: { preset: symfony-messenger, table: public.messenger_messages, with: { queue: async } }
@@ -171,6 +182,7 @@
   due: >-
     select count(*) from messenger_messages, timezone('UTC', now()) utc where queue_name = 'async'
     and (delivered_at is null or delivered_at < utc - interval '1 hour') and available_at <= utc
+  notifies: async
   replay: [dead, inFlight]
   discard: [dead, pending]
   purge: [dead]
@@ -254,6 +266,7 @@
   rows: { pending: 5, retrying: 2, scheduled: 0, inFlight: 1, dead: 4 }
   shows: { state: dead, type: OrderPaid, error: broker is down }
   due: select count(*) from graphile_worker._private_jobs where is_available and run_at <= now()
+  notifies: '{"count":1}'
   replay: [dead, retrying]
   discard: [dead, pending, retrying]
   purge: [dead]
