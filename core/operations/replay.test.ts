@@ -3,20 +3,10 @@ import { listAudit } from '@/core/audit/list-audit';
 import { verifyAudit } from '@/core/audit/verify-audit';
 import { createContexts } from '@/test/support/context';
 import { createDatabase } from '@/test/support/database';
-import { approve, attachOrders, awaitOperation, dryRun, runOperation } from '@/test/support/operations';
-import { ordersMapping, ordersTable } from '@/test/support/orders';
+import { approve, attachOrders, awaitOperation, dryRun, runOperation, skipsOf } from '@/test/support/operations';
+import { dead, ordersMapping, ordersTable } from '@/test/support/orders';
 import { listOperations } from './list-operations';
 import { getReceipt } from './receipt/get-receipt';
-
-const dead = { status: "'dead'", attempt_count: 5, last_error: "'timeout after ' || n || ' ms'" };
-const skipsOf = async ({ viewer }, { id }) => {
-  const { outcomes } = await getReceipt(viewer, { id });
-  return Object.fromEntries(
-    outcomes
-      .find(({ outcome }) => outcome === 'skipped')
-      .details.map(({ label, exampleIds }) => [label, exampleIds]),
-  );
-};
 
 test('an approved replay changes the previewed rows, and leaves a trail without their data', async () => {
   const app = await attachOrders();

@@ -2,8 +2,11 @@ import { expect } from 'vitest';
 import { approveOperation } from '@/core/operations/decisions/approve-operation';
 import { submitOperation } from '@/core/operations/decisions/submit-operation';
 import { getOperation } from '@/core/operations/get-operation';
+import { getReceipt } from '@/core/operations/receipt/get-receipt';
 import { runOperations } from '@/core/operations/runner/run-operations';
 import { startOperation } from '@/core/operations/start-operation';
+import { approvePolicy } from '@/core/retention/approve-policy';
+import { listRetention } from '@/core/retention/list-retention';
 import { createContexts } from './context';
 import { createOrders } from './orders';
 
@@ -55,4 +58,23 @@ export async function runOperation(contexts, request, submission) {
 export async function attachOrders(overrides, settings) {
   const orders = await createOrders(overrides);
   return { ...(await createContexts({ orders: orders.source }, settings)), orders };
+}
+
+/** The first ids that were skipped for each reason. */
+export async function skipsOf({ viewer }, { id }) {
+  const { outcomes } = await getReceipt(viewer, { id });
+  const { details } = outcomes.find(({ outcome }) => outcome === 'skipped');
+  return Object.fromEntries(details.map(({ label, exampleIds }) => [label, exampleIds]));
+}
+
+export async function textOf({ chunks }) {
+  let text = '';
+  for await (const chunk of chunks) text += chunk;
+  return text;
+}
+
+/** Approves the policy of the first source. */
+export async function approveRetention({ approver }) {
+  const [{ source, policy }] = (await listRetention(approver, {})).items;
+  return approvePolicy(approver, { name: source, hash: policy.hash });
 }

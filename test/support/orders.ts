@@ -54,3 +54,11 @@ export async function createOrders(overrides = {}, serverUrl = undefined) {
       Object.fromEntries(await database.sql`select status, count(*)::int from outbox group by 1`.values()),
   };
 }
+
+/** Columns for `add`. */
+export const dead = { status: "'dead'", attempt_count: 5, last_error: "'timeout after ' || n || ' ms'" };
+export const sentDaysAgo = (days) => ({
+  status: "'sent'",
+  occurred_at: `now() - interval '${days} days'`,
+  published_at: `now() - interval '${days} days'`,
+});

@@ -27,8 +27,8 @@ export type BatchEnd = { rows: number } | { halve: number } | 'finished';
 
 const targetMs = 80;
 const mostRows = 10_000;
-/** Below this a batch's time is all round trips, so a smaller one would hold its locks just as long. */
-const leastRows = 50;
+/** Below this a batch's time is mostly round trips, so a smaller one would hold its locks nearly as long. */
+const leastRows = 500;
 
 export const mostBatchBytes = 1024 * 1024;
 
