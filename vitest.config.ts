@@ -12,7 +12,10 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'main', exclude: ['node_modules', '.next', 'e2e', 'test/broker', 'test/package'] },
+        test: {
+          name: 'main',
+          exclude: ['node_modules', '.next', 'e2e', 'test/broker', 'test/bucket', 'test/package'],
+        },
       },
       {
         extends: true,
@@ -23,6 +26,7 @@ export default defineConfig({
           hookTimeout: 600_000,
         },
       },
+      { extends: true, test: { name: 'bucket', include: ['test/bucket/*.test.ts'] } },
       { extends: true, test: { name: 'broker', include: ['test/broker/*.test.ts'] } },
     ],
   },

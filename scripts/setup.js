@@ -1,5 +1,6 @@
 // Runs the named set-up steps, and skips those that are done. Plain JavaScript: it runs before any package is installed.
 import { build } from './setup/build.js';
+import { installCondaProgram, isCondaProgram } from './setup/conda-programs.js';
 import { installPackages } from './setup/packages.js';
 import { installProgram } from './setup/programs.js';
 
@@ -7,6 +8,7 @@ try {
   for (const step of process.argv.slice(2)) {
     if (step === 'packages') installPackages();
     else if (step === 'build') await build();
+    else if (isCondaProgram(step)) installCondaProgram(step);
     else installProgram(step);
   }
 } catch (error) {

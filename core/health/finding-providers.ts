@@ -1,5 +1,6 @@
 import type { Finding } from '@/contract/health';
 import type { Context } from '@/core/context';
+import { policyFindings } from '@/core/retention/policy-findings';
 
 /**
  * Findings of another subject, for the named sources. It runs on each request for health, so it reads the store
@@ -10,4 +11,4 @@ export type FindingProvider = (
   sources: string[],
 ) => Promise<(Finding & { source: string })[]>;
 
-export const findingProviders: FindingProvider[] = [];
+export const findingProviders: FindingProvider[] = [policyFindings];

@@ -3,7 +3,14 @@ import { listAudit } from '@/core/audit/list-audit';
 import { verifyAudit } from '@/core/audit/verify-audit';
 import { createContexts } from '@/test/support/context';
 import { createDatabase } from '@/test/support/database';
-import { approve, attachOrders, awaitOperation, dryRun, runOperation, skipsOf } from '@/test/support/operations';
+import {
+  approve,
+  attachOrders,
+  awaitOperation,
+  dryRun,
+  runOperation,
+  skipsOf,
+} from '@/test/support/operations';
 import { dead, ordersMapping, ordersTable } from '@/test/support/orders';
 import { listOperations } from './list-operations';
 import { getReceipt } from './receipt/get-receipt';

@@ -11,6 +11,7 @@ import { describeRetention } from './describe-retention';
 import { readForecast } from './forecast';
 import { findApproval, mostRowsFor, policyRequests, requireRetention } from './policy';
 import { policySentences } from './policy-sentences';
+import { ticksAfter } from './schedule';
 
 export const approvePolicy = defineAction(
   retentionEndpoints.approvePolicy,
@@ -33,7 +34,8 @@ export const approvePolicy = defineAction(
         approvedBy: requireUser(context).email,
         approvedAt: context.now(),
         mostRows,
-        ranThrough: context.now(),
+        dueAt: ticksAfter(retention, context.now())[0] ?? null,
+        latestRun: [],
       };
       await context.store
         .insert(policies)

@@ -10,7 +10,7 @@ import type { Source } from '@/outbox/source';
 import { readHolds, type StoredHold } from './holds';
 import { findApproval } from './policy';
 import { policySentences } from './policy-sentences';
-import { readPolicyStatus } from './policy-status';
+import { policyStatusOf } from './policy-status';
 import { ticksAfter } from './schedule';
 import { mostRowsOf } from './submit-policy-run';
 
@@ -27,9 +27,7 @@ async function describePolicy(context: Context, source: Source): Promise<Policy 
   return {
     hash: policyHashOf(context, source.settings),
     sentences: policySentences(retention),
-    ...(writable
-      ? await readPolicyStatus(context, retention, approved)
-      : { status: 'failing', problem: readOnlyReasons.setting }),
+    ...policyStatusOf(retention, writable, approved, context.now()),
     approval: approved
       ? {
           by: approved.approvedBy,

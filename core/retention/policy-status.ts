@@ -1,45 +1,43 @@
 import type { Policy } from '@/contract/api/retention';
 import type { RetentionSettings } from '@/contract/config/retention';
 import { day, hour } from '@/contract/duration';
-import type { Context } from '@/core/context';
-import { type ApprovedPolicy, readLatestRun } from './policy';
-import { ticksAfter } from './schedule';
+import { readOnlyReasons } from '@/core/operations/check-request';
+import { unendedStatuses } from '@/core/operations/state-machine';
+import type { ApprovedPolicy } from './policy';
 
 export type PolicyStatus = Pick<Policy, 'status' | 'problem'>;
 
-export async function readPolicyStatus(
-  context: Context,
+const problem = (status: Policy['status'], ...sentences: (string | null | undefined)[]): PolicyStatus => ({
+  status,
+  problem: sentences.filter(Boolean).join(' '),
+});
+
+export function policyStatusOf(
   retention: RetentionSettings,
+  writable: boolean,
   policy: ApprovedPolicy | undefined,
-): Promise<PolicyStatus> {
+  now: Date,
+): PolicyStatus {
+  if (!writable) return problem('failing', 'The retention policy cannot run.', readOnlyReasons.setting);
   if (!policy)
-    return {
-      status: 'awaitingApproval',
-      problem: 'The retention policy purges nothing until a person approves it.',
-    };
-  const run = await readLatestRun(context, policy);
+    return problem('awaitingApproval', 'The retention policy purges nothing until a person approves it.');
+  const { run, dueAt } = policy;
   const waiting = run.find(({ status }) => status === 'awaitingApproval');
-  if (waiting)
-    return {
-      status: 'runAwaitingApproval',
-      problem: `A purge waits for a person. ${waiting.statusReason ?? ''}`.trim(),
-    };
+  if (waiting) return problem('runAwaitingApproval', 'A purge waits for a person.', waiting.statusReason);
   const failed = run.find(
     ({ status, failing, pausedItself }) =>
       status === 'failed' || status === 'expired' || failing || (status === 'paused' && pausedItself),
   );
   if (failed)
-    return {
-      status: 'failing',
-      problem: `The policy's latest purge did not get through. ${failed.statusReason ?? ''}`.trim(),
-    };
-  const [tick] = ticksAfter(retention, policy.ranThrough);
+    return problem('failing', "The policy's latest purge did not get through.", failed.statusReason);
   // With a window, a tick may rightly wait until it next opens.
   const graceMs = retention.window === undefined ? hour : day + hour;
-  if (!tick || context.now().getTime() < tick.getTime() + graceMs) return { status: 'active', problem: null };
-  const why = run.find(({ finishedAt }) => !finishedAt)?.statusReason ?? '';
-  return {
-    status: 'overdue',
-    problem: `The purge that was due at ${tick.toISOString()} has not started. ${why}`.trim(),
-  };
+  if (!dueAt || now.getTime() < dueAt.getTime() + graceMs) return { status: 'active', problem: null };
+  const open = run.find(({ status }) => unendedStatuses.includes(status));
+  return problem(
+    'overdue',
+    `The purge that was due at ${dueAt.toISOString()} has not started.`,
+    open && 'The one before it is still open.',
+    open?.statusReason,
+  );
 }

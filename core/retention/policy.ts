@@ -1,4 +1,4 @@
-import { and, desc, eq } from 'drizzle-orm';
+import { inArray, sql } from 'drizzle-orm';
 import type { RetentionSettings } from '@/contract/config/retention';
 import { describeDuration } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
@@ -11,7 +11,9 @@ import { operations } from '@/db/schema/operations';
 import { policies } from '@/db/schema/retention';
 import type { Source } from '@/outbox/source';
 
-export type ApprovedPolicy = typeof policies.$inferSelect;
+export type ApprovedPolicy = typeof policies.$inferSelect & {
+  run: Pick<StoredOperation, 'id' | 'status' | 'statusReason' | 'failing' | 'pausedItself'>[];
+};
 
 export function requireRetention({ name, settings }: Source): RetentionSettings {
   if (!settings.retention)
@@ -43,30 +45,31 @@ export function policyRequests(retention: RetentionSettings): (OperationRequest 
   }));
 }
 
-/** The approval of the very policy that the config has now. */
-export async function findApproval(
+/** The approvals of the very policies that the config has now, by source. */
+export async function findApprovals(
   context: Context,
-  { name, settings }: Source,
-): Promise<ApprovedPolicy | undefined> {
-  const [approved] = await context.store
-    .select()
+  sources: Source[],
+): Promise<Map<string, ApprovedPolicy>> {
+  const approvals = new Map<string, ApprovedPolicy>();
+  if (sources.length === 0) return approvals;
+  const hashes = new Map(sources.map(({ name, settings }) => [name, policyHashOf(context, settings)]));
+  const { id, status, statusReason, failing, pausedItself } = operations;
+  const rows = await context.store
+    .select({ policy: policies, operation: { id, status, statusReason, failing, pausedItself } })
     .from(policies)
-    .where(and(eq(policies.source, name), eq(policies.hash, policyHashOf(context, settings))));
-  return approved;
+    .leftJoin(operations, sql`${id} = any(${policies.latestRun})`)
+    .where(inArray(policies.source, [...hashes.keys()]))
+    .orderBy(operations.number);
+  for (const { policy, operation } of rows) {
+    if (policy.hash !== hashes.get(policy.source)) continue;
+    const run = [...(approvals.get(policy.source)?.run ?? []), ...(operation ? [operation] : [])];
+    approvals.set(policy.source, { ...policy, run });
+  }
+  return approvals;
 }
 
-/** The operations of the policy's latest run: one for each state, made at the same moment. */
-export async function readLatestRun(
-  { store }: Context,
-  { source, hash }: ApprovedPolicy,
-): Promise<StoredOperation[]> {
-  const latest = await store
-    .select()
-    .from(operations)
-    .where(and(eq(operations.source, source), eq(operations.policyHash, hash)))
-    .orderBy(desc(operations.number))
-    .limit(3);
-  return latest.filter(({ state }, index) => latest.findIndex((other) => other.state === state) === index);
+export async function findApproval(context: Context, source: Source): Promise<ApprovedPolicy | undefined> {
+  return (await findApprovals(context, [source])).get(source.name);
 }
 
 /** The guard for a policy whose runs are expected to be of this size. */

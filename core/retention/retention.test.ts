@@ -1,9 +1,18 @@
 import { expect, test } from 'vitest';
 import { listAudit } from '@/core/audit/list-audit';
+import { readHealth } from '@/core/health/read-health';
 import { approveOperation } from '@/core/operations/decisions/approve-operation';
 import { paceOperation } from '@/core/operations/decisions/pace-operation';
 import { listOperations } from '@/core/operations/list-operations';
-import { approve, approveRetention, attachOrders, awaitOperation, dryRun, ensureRunner, runOperation } from '@/test/support/operations';
+import {
+  approve,
+  approveRetention,
+  attachOrders,
+  awaitOperation,
+  dryRun,
+  ensureRunner,
+  runOperation,
+} from '@/test/support/operations';
 import { dead, sentDaysAgo } from '@/test/support/orders';
 import { approvePolicy } from './approve-policy';
 import { getForecast } from './get-forecast';
@@ -14,6 +23,8 @@ import { startDueRuns } from './run-retention';
 
 const day = 86_400_000;
 const policyOf = async (context) => (await listRetention(context, {})).items[0].policy;
+const findingsOf = async ({ viewer }) =>
+  (await readHealth(viewer, 'orders')).findings.map(({ code }) => code);
 const purges = async ({ viewer }) => (await listOperations(viewer, { kind: 'purge' })).items;
 
 async function runTick(app, status = 'completed') {
@@ -26,20 +37,29 @@ async function runTick(app, status = 'completed') {
 }
 
 test('a policy runs only once approved, with its overrides, and archives undelivered rows whatever it says', async () => {
-  const app = await attachOrders({ retention: { keep: '7d', byType: { Ping: '1d', Invoice: '30d' }, keepDead: '20d', archive: false } });
+  const app = await attachOrders({
+    retention: { keep: '7d', byType: { Ping: '1d', Invoice: '30d' }, keepDead: '20d', archive: false },
+  });
   const { add, sql } = app.orders;
-  for (const type of ["'OrderPaid'", "'Ping'", "'Invoice'", 'null']) for (const days of [3, 10]) await add(1, { ...sentDaysAgo(days), event_type: type });
+  for (const type of ["'OrderPaid'", "'Ping'", "'Invoice'", 'null'])
+    for (const days of [3, 10]) await add(1, { ...sentDaysAgo(days), event_type: type });
   for (const days of [10, 25]) await add(1, { ...dead, occurred_at: `now() - interval '${days} days'` });
   await add(1, { ...sentDaysAgo(99), status: "'discarded'" });
   expect(await runTick(app)).toEqual([]);
-  expect((await policyOf(app.viewer)).status).toBe('awaitingApproval');
-  expect((await getForecast(app.viewer, { name: 'orders' })).items).toMatchObject([{ state: 'sent', rows: { value: 4, quality: 'exact' } }, { state: 'dead', rows: { value: 1 } }]);
+  expect(await findingsOf(app)).toEqual(['policy-unapproved']);
+  expect((await getForecast(app.viewer, { name: 'orders' })).items).toMatchObject([
+    { state: 'sent', rows: { value: 4, quality: 'exact' } },
+    { state: 'dead', rows: { value: 1 } },
+  ]);
 
   await approveRetention(app);
 
-  expect(await runTick(app)).toMatchObject([{ state: 'sent', archive: false, counts: { applied: 4 }, requestedBy: 'system:retention' }, { state: 'dead', archive: true, counts: { applied: 1 } }]);
+  expect(await runTick(app)).toMatchObject([
+    { state: 'sent', archive: false, counts: { applied: 4 }, requestedBy: 'system:retention' },
+    { state: 'dead', archive: true, counts: { applied: 1 } },
+  ]);
   expect((await sql`select id::int from outbox order by 1`.values()).flat()).toEqual([1, 5, 6, 7, 9, 11]);
-  expect((await policyOf(app.viewer)).status).toBe('active');
+  expect(await findingsOf(app)).toEqual([]);
 });
 
 test('three replicas start one run for a tick, and one for all that were missed', async () => {
@@ -47,7 +67,7 @@ test('three replicas start one run for a tick, and one for all that were missed'
   await approveRetention(app);
   const replicas = [app.system, await app.replica(), await app.replica()];
   app.advance(5 * day);
-  expect((await policyOf(app.viewer)).status).toBe('overdue');
+  expect(await findingsOf(app)).toEqual(['policy-overdue']);
 
   await Promise.all(replicas.map(startDueRuns));
   ensureRunner(app);
@@ -66,7 +86,9 @@ test('an edited policy, or an edited mapping, asks for approval again', async ()
     const edited = await app.replica({ orders: { ...app.orders.source, ...edit } });
     await startDueRuns(edited);
     expect(await policyOf(edited)).toMatchObject({ status: 'awaitingApproval', approval: null });
-    await expect(approvePolicy({ ...edited, actor: app.approver.actor }, { name: 'orders', hash })).rejects.toThrow('has changed since you read it');
+    await expect(
+      approvePolicy({ ...edited, actor: app.approver.actor }, { name: 'orders', hash }),
+    ).rejects.toThrow('has changed since you read it');
   }
   expect(await purges(app)).toEqual([]);
 });
@@ -77,7 +99,10 @@ test('a run far larger than was approved waits for a person, even in a team of o
   await app.orders.add(10_001, sentDaysAgo(9));
 
   const [run] = await runTick(app, 'awaitingApproval');
-  expect(await policyOf(app.viewer)).toMatchObject({ status: 'runAwaitingApproval', problem: expect.stringContaining('would delete 10,001 rows') });
+  expect(await policyOf(app.viewer)).toMatchObject({
+    status: 'runAwaitingApproval',
+    problem: expect.stringContaining('would delete 10,001 rows'),
+  });
   await approveOperation(app.approver, { id: run.id });
 
   expect((await awaitOperation(app, run, 'completed')).counts.applied).toBe(10_001);
@@ -89,7 +114,11 @@ test('a run that fails makes the policy failing', async () => {
   await approveRetention(app);
   await app.orders.sql`alter table outbox rename published_at to delivered_at`;
   await runTick(app, 'failed');
-  expect(await policyOf(app.viewer)).toMatchObject({ status: 'failing', problem: expect.stringContaining('published_at') });
+  expect(await findingsOf(app)).toEqual(['policy-failing']);
+  expect(await policyOf(app.viewer)).toMatchObject({
+    status: 'failing',
+    problem: expect.stringContaining('published_at'),
+  });
 });
 
 test('a run does not start outside its window, and rests when the window closes', async () => {
@@ -112,26 +141,54 @@ test('a run does not start outside its window, and rests when the window closes'
   expect((await awaitOperation(app, run, 'completed')).counts.applied).toBe(3);
 });
 
-test.each([{ olderThan: '7d' }, { q: 'type:OrderPaid' }])('a hold keeps its rows from a purge under way until it is lifted: %o', async (select) => {
-  const app = await attachOrders();
-  await app.orders.add(20, { ...sentDaysAgo(9), aggregate_id: "case when n > 15 then 'disputed' end" });
-  const running = await approve(app, await dryRun(app, { kind: 'purge', select }), { rowsPerSecond: 0.001 });
-  await awaitOperation(app, running, ({ counts }) => counts.applied === 1);
+test.each([{ olderThan: '7d' }, { q: 'type:OrderPaid' }])(
+  'a hold keeps its rows from a purge under way until it is lifted: %o',
+  async (select) => {
+    const app = await attachOrders();
+    await app.orders.add(20, { ...sentDaysAgo(9), aggregate_id: "case when n > 15 then 'disputed' end" });
+    const running = await approve(app, await dryRun(app, { kind: 'purge', select }), {
+      rowsPerSecond: 0.001,
+    });
+    await awaitOperation(app, running, ({ counts }) => counts.applied === 1);
 
-  const hold = await placeHold(app.operator, { name: 'orders', aggregate: 'disputed', reason: 'a dispute' });
-  await paceOperation(app.approver, { id: running.id, rowsPerSecond: null });
+    const hold = await placeHold(app.operator, {
+      name: 'orders',
+      aggregate: 'disputed',
+      reason: 'a dispute',
+    });
+    await paceOperation(app.approver, { id: running.id, rowsPerSecond: null });
 
-  expect((await awaitOperation(app, running, 'completed')).counts).toMatchObject({ applied: 15, skipped: 5 });
-  expect((await dryRun(app, { kind: 'purge', select })).preview.leftOut).toEqual([{ label: 'Under a hold', count: 5 }]);
-  await liftHold(app.approver, { name: 'orders', id: hold.id, reason: 'settled' });
-  expect((await runOperation(app, { kind: 'purge', select })).counts.applied).toBe(5);
-  expect((await listAudit(app.viewer, { action: 'hold' })).items.map(({ action, reason }) => `${action} ${reason}`)).toEqual(['hold.lifted settled', 'hold.placed a dispute']);
-});
+    expect((await awaitOperation(app, running, 'completed')).counts).toMatchObject({
+      applied: 15,
+      skipped: 5,
+    });
+    expect((await dryRun(app, { kind: 'purge', select })).preview.leftOut).toEqual([
+      { label: 'Under a hold', count: 5 },
+    ]);
+    await liftHold(app.approver, { name: 'orders', id: hold.id, reason: 'settled' });
+    expect((await runOperation(app, { kind: 'purge', select })).counts.applied).toBe(5);
+    expect(
+      (await listAudit(app.viewer, { action: 'hold' })).items.map(
+        ({ action, reason }) => `${action} ${reason}`,
+      ),
+    ).toEqual(['hold.lifted settled', 'hold.placed a dispute']);
+  },
+);
 
 test('a hold on a type and a time range keeps rows that match both', async () => {
   const app = await attachOrders();
-  await app.orders.add(8, { ...sentDaysAgo(9), occurred_at: "timestamptz '2026-01-01 00:00+00' + n * interval '1 day'", event_type: "'T' || n % 2" });
-  await placeHold(app.operator, { name: 'orders', type: 'T1', from: '2026-01-04T00:00:00Z', to: '2026-01-08T00:00:00Z', reason: 'an audit' });
+  await app.orders.add(8, {
+    ...sentDaysAgo(9),
+    occurred_at: "timestamptz '2026-01-01 00:00+00' + n * interval '1 day'",
+    event_type: "'T' || n % 2",
+  });
+  await placeHold(app.operator, {
+    name: 'orders',
+    type: 'T1',
+    from: '2026-01-04T00:00:00Z',
+    to: '2026-01-08T00:00:00Z',
+    reason: 'an audit',
+  });
 
   await runOperation(app, { kind: 'purge', select: { olderThan: '7d' } });
 

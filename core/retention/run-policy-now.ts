@@ -65,7 +65,7 @@ export async function runPolicyNow(
       operations: [],
     };
   const operations = [];
-  for (const { id } of await startPolicyRun(context, source, () => !whyResting(retention, context.now())))
+  for (const id of await startPolicyRun(context, source, () => !whyResting(retention, context.now())))
     operations.push(await follow(context, id, signal, onProgress));
 
   const statuses = operations.map(({ status }) => status);

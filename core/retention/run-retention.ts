@@ -1,24 +1,24 @@
+import { lte } from 'drizzle-orm';
 import { minute, second } from '@/contract/duration';
 import { expireArchives } from '@/core/archive/expire-archives';
 import type { Context } from '@/core/context';
 import { holdLease } from '@/core/leases';
-import { policyHashOf } from '@/core/operations/binding';
 import { repeat } from '@/core/repeat';
 import { forgetStaleReports } from '@/core/reports';
 import { policies } from '@/db/schema/retention';
-import type { ApprovedPolicy } from './policy';
-import { ticksAfter, whyResting } from './schedule';
+import { whyResting } from './schedule';
 import { startPolicyRun } from './start-policy-run';
 
 export async function startDueRuns(context: Context): Promise<void> {
-  for (const policy of await context.store.select().from(policies)) {
-    const source = context.sources.get(policy.source);
+  const now = context.now();
+  for (const { source: name } of await context.store
+    .select()
+    .from(policies)
+    .where(lte(policies.dueAt, now))) {
+    const source = context.sources.get(name);
     const retention = source?.settings.retention;
-    if (!retention || !source.settings.writable || policy.hash !== policyHashOf(context, source.settings))
-      continue;
-    const isDue = ({ ranThrough }: ApprovedPolicy): boolean =>
-      ticksAfter(retention, ranThrough).some((tick) => tick <= context.now());
-    if (isDue(policy) && !whyResting(retention, context.now())) await startPolicyRun(context, source, isDue);
+    if (!retention || !source.settings.writable || whyResting(retention, now)) continue;
+    await startPolicyRun(context, source, ({ dueAt }) => dueAt !== null && dueAt <= now);
   }
 }
 

@@ -10,8 +10,10 @@ export const policies = pgTable('policies', {
   approvedAt: instant().notNull(),
   /** A larger run waits for a person. */
   mostRows: bigint({ mode: 'number' }).notNull(),
-  /** Every tick up to this time has had its run. */
-  ranThrough: instant().notNull(),
+  /** The first tick that has had no run. Null where the schedule is left to an outside scheduler. */
+  dueAt: instant(),
+  /** The operations of the latest run: one for each state. */
+  latestRun: uuid().array().notNull(),
 });
 
 /** The holds in force. The audit log remembers those that were lifted. */

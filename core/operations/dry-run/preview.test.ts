@@ -5,10 +5,12 @@ import { getDrift } from '@/core/operations/receipt/get-drift';
 import { startOperation } from '@/core/operations/start-operation';
 import { causeOf } from '@/core/triage/causes/cause-of';
 import { createContexts } from '@/test/support/context';
+import { watchSource } from '@/test/support/health';
 import { attachOrders, dryRun, runOperation } from '@/test/support/operations';
 import { createOrders, dead, sentDaysAgo } from '@/test/support/orders';
 
-const warningsOf = ({ preview }) => Object.fromEntries(preview.warnings.map(({ code, count }) => [code, count]));
+const warningsOf = ({ preview }) =>
+  Object.fromEntries(preview.warnings.map(({ code, count }) => [code, count]));
 
 test('a dry run shows counts, breakdowns, samples and SQL', async () => {
   const app = await attachOrders();
@@ -20,36 +22,55 @@ test('a dry run shows counts, breakdowns, samples and SQL', async () => {
   expect(counts.selected).toBe(1230);
   expect(preview).toMatchObject({
     quality: 'exact',
-    byType: [{ label: 'OrderShipped', count: 1200 }, { label: 'OrderPaid', count: 30 }],
+    byType: [
+      { label: 'OrderShipped', count: 1200 },
+      { label: 'OrderPaid', count: 30 },
+    ],
     byCause: [{ label: 'HTTP 503', count: 1200 }, { count: 30 }],
-    byAge: [{ label: 'Under 1 hour', count: 1200 }, { label: '1 to 7 days', count: 30 }],
+    byAge: [
+      { label: 'Under 1 hour', count: 1200 },
+      { label: '1 to 7 days', count: 30 },
+    ],
     suggestedPace: { rowsPerSecond: 500, canary: 20 },
     expectedSeconds: 3,
   });
   expect(preview.samples[0]).toMatchObject({
     id: '1',
-    changes: [{ column: 'status', before: 'dead', after: 'pending' }, { column: 'attempt_count', before: '5', after: '0' }, { column: 'next_attempt_at', before: null, after: expect.stringMatching(/^\d{4}-/) }],
+    changes: [
+      { column: 'status', before: 'dead', after: 'pending' },
+      { column: 'attempt_count', before: '5', after: '0' },
+      { column: 'next_attempt_at', before: null, after: expect.stringMatching(/^\d{4}-/) },
+    ],
   });
   expect(preview.sql.join('\n')).toContain(`set "status" = ('pending')`);
 });
 
-test.each(['replay', 'discard', 'purge'])('the dry run of a %s leaves every row unchanged and unlocked', async (kind) => {
-  const app = await attachOrders();
-  const { sql, add } = app.orders;
-  await add(20, kind === 'purge' ? sentDaysAgo(9) : dead);
-  // A lock, even one that is released again, leaves its transaction in xmax.
-  const snapshot = () => sql`select xmin::text, xmax::text, ctid::text, outbox::text from outbox order by id`.values();
-  const before = await snapshot();
+test.each(['replay', 'discard', 'purge'])(
+  'the dry run of a %s leaves every row unchanged and unlocked',
+  async (kind) => {
+    const app = await attachOrders();
+    const { sql, add } = app.orders;
+    await add(20, kind === 'purge' ? sentDaysAgo(9) : dead);
+    // A lock, even one that is released again, leaves its transaction in xmax.
+    const snapshot = () =>
+      sql`select xmin::text, xmax::text, ctid::text, outbox::text from outbox order by id`.values();
+    const before = await snapshot();
 
-  const { counts } = await dryRun(app, { kind, select: kind === 'purge' ? { olderThan: '7d' } : {} });
+    const { counts } = await dryRun(app, { kind, select: kind === 'purge' ? { olderThan: '7d' } : {} });
 
-  expect(counts.selected).toBe(20);
-  expect(await snapshot()).toEqual(before);
-});
+    expect(counts.selected).toBe(20);
+    expect(await snapshot()).toEqual(before);
+  },
+);
 
 test('ids, filter, cause and age must all hold, and what is left out is counted', async () => {
   const app = await attachOrders();
-  await app.orders.add(6, { ...dead, aggregate_id: 'n % 2', last_error: "case when n < 5 then 'HTTP 503' else 'HTTP 401' end", occurred_at: "now() - n * interval '1 day'" });
+  await app.orders.add(6, {
+    ...dead,
+    aggregate_id: 'n % 2',
+    last_error: "case when n < 5 then 'HTTP 503' else 'HTTP 401' end",
+    occurred_at: "now() - n * interval '1 day'",
+  });
   const selected = async (select) => (await dryRun(app, { select })).preview.samples.map(({ id }) => id);
   const { id: cause } = causeOf(app.system.sources.get('orders').settings, 'HTTP 503');
 
@@ -69,7 +90,9 @@ test('it warns of overtaken rows, and can leave them out', async () => {
   expect(warningsOf(await dryRun(app, {}))).toEqual({ overtaken: 1 });
   const without = await dryRun(app, { select: { leaveOutOvertaken: true } });
   expect(without.preview.samples.map(({ id }) => id)).toEqual(['2', '4']);
-  expect(without.preview.leftOut).toEqual([{ label: 'A newer event of its aggregate is sent already', count: 1 }]);
+  expect(without.preview.leftOut).toEqual([
+    { label: 'A newer event of its aggregate is sent already', count: 1 },
+  ]);
   expect(await getDrift(app.viewer, without)).toMatchObject({ unchanged: 2, changed: 0, newlyMatching: 0 });
 });
 
@@ -81,9 +104,26 @@ test("it warns of earlier replays, other open operations, triggers and the mappi
   await sql`update outbox set status = 'dead'`;
   const other = await dryRun(app, { kind: 'discard', select: { ids: ['3', '4', '5'] } });
   await submitOperation(app.operator, { id: other.id, reason: 'hopeless' });
-  await sql.unsafe(`create trigger quiet before update on outbox for each row execute function suppress_redundant_updates_trigger()`);
+  await sql.unsafe(
+    `create trigger quiet before update on outbox for each row execute function suppress_redundant_updates_trigger()`,
+  );
 
-  expect(warningsOf(await dryRun(app, {}))).toEqual({ 'replayed-before': 2, 'in-other-operation': 3, triggers: 1, mapping: undefined });
+  expect(warningsOf(await dryRun(app, {}))).toEqual({
+    'replayed-before': 2,
+    'in-other-operation': 3,
+    triggers: 1,
+    mapping: undefined,
+  });
+});
+
+test('it warns of a relay that is not running', async () => {
+  const orders = await createOrders();
+  await orders.add(1, dead);
+  await orders.add(1, { occurred_at: "now() - interval '1 hour'" });
+  const app = await watchSource(orders.source);
+  await app.finding('relay-stopped');
+
+  expect(warningsOf(await dryRun(app, {}))).toHaveProperty('relay-not-running');
 });
 
 test('an approver sees what has changed since the preview', async () => {
@@ -98,7 +138,11 @@ test('an approver sees what has changed since the preview', async () => {
 
 test('samples are masked', async () => {
   const app = await attachOrders({ discard: undefined });
-  await app.orders.add(1, { ...dead, payload: `'{"password": "hunter2", "total": 1.10}'`, last_error: "'amqp://relay:hunter2@broker.invalid'" });
+  await app.orders.add(1, {
+    ...dead,
+    payload: `'{"password": "hunter2", "total": 1.10}'`,
+    last_error: "'amqp://relay:hunter2@broker.invalid'",
+  });
 
   const text = JSON.stringify(await dryRun(app, { kind: 'discard' }));
 
@@ -108,21 +152,31 @@ test('samples are masked', async () => {
 
 test('a request that could never run is refused at once, with its cause', async () => {
   const app = await attachOrders();
-  const refusal = (request) => startOperation(app.operator, { source: 'orders', kind: 'replay', ...request }).catch(({ code, message }) => `${code}: ${message}`);
+  const refusal = (request) =>
+    startOperation(app.operator, { source: 'orders', kind: 'replay', ...request }).catch(
+      ({ code, message }) => `${code}: ${message}`,
+    );
 
   expect(await refusal({ select: { ids: ['seven'] } })).toMatch(/^invalid-input: select.ids: .*bigint/);
   expect(await refusal({ select: { ids: [] } })).toMatch(/^invalid-input: select.ids/);
   expect(await refusal({ select: { q: 'attempts:>' } })).toMatch(/^invalid-input/);
   expect(await refusal({ select: { id: '1' } })).toMatch(/^invalid-input: select: .*id/);
   expect(await refusal({ kind: 'purge' })).toMatch(/^invalid-input: select: a purge needs/);
-  expect(await refusal({ kind: 'purge', select: { state: 'pending', olderThan: '1d' } })).toMatch(/^not-supported: .*not ones that are pending/);
-  expect(await refusal({ kind: 'purge', select: { state: 'dead', olderThan: '1d' }, archive: false })).toMatch(/^invalid-input: archive/);
+  expect(await refusal({ kind: 'purge', select: { state: 'pending', olderThan: '1d' } })).toMatch(
+    /^not-supported: .*not ones that are pending/,
+  );
+  expect(
+    await refusal({ kind: 'purge', select: { state: 'dead', olderThan: '1d' }, archive: false }),
+  ).toMatch(/^invalid-input: archive/);
   expect(await refusal({ kind: 'restore' })).toMatch(/^invalid-input: select.operation/);
 });
 
 test('a fragment that cannot run fails the dry run', async () => {
   const app = await attachOrders({ replay: { set: ['status = no_such_column'] } });
-  expect(await dryRun(app, {})).toMatchObject({ status: 'failed', statusReason: expect.stringContaining('no_such_column') });
+  expect(await dryRun(app, {})).toMatchObject({
+    status: 'failed',
+    statusReason: expect.stringContaining('no_such_column'),
+  });
 });
 
 test('a read-only source refuses, and names the config and the grant that would enable a replay', async () => {
@@ -130,7 +184,9 @@ test('a read-only source refuses, and names the config and the grant that would 
   const url = await orders.roleUrl('select on outbox');
   const app = await createContexts({ orders: { ...orders.source, url, writable: false, replay: undefined } });
 
-  await expect(startOperation(app.operator, { source: 'orders', kind: 'replay' })).rejects.toThrow('writable: true');
+  await expect(startOperation(app.operator, { source: 'orders', kind: 'replay' })).rejects.toThrow(
+    'writable: true',
+  );
   expect((await readCapabilities(app.system.sources.get('orders')))[0]).toMatchObject({
     kind: 'replay',
     state: 'dead',

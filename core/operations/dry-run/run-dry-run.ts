@@ -21,6 +21,7 @@ import { historyWarnings } from './history-warnings';
 import { previewRepair } from './preview-repair';
 import { isSweep, previewSweep } from './preview-sweep';
 import { previewUndo } from './preview-undo';
+import { relayWarnings } from './relay-warnings';
 
 /** What the expected duration assumes of a run with no limit. */
 const unlimitedRowsPerSecond = 10_000;
@@ -65,7 +66,11 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
   const preview = {
     ...result.preview,
     at: outer.now().toISOString(),
-    warnings: [...(await historyWarnings(outer, operation)), ...result.preview.warnings],
+    warnings: [
+      ...(await relayWarnings(outer, operation)),
+      ...(await historyWarnings(outer, operation)),
+      ...result.preview.warnings,
+    ],
     suggestedPace: pace,
     expectedSeconds: Math.ceil(selected / Math.min(pace.rowsPerSecond ?? Infinity, unlimitedRowsPerSecond)),
   };

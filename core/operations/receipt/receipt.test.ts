@@ -22,7 +22,9 @@ test('a receipt says what became of each row, and does not call a vanished one d
   const receipt = await getReceipt(app.viewer, done);
 
   expect(countsOf(receipt)).toEqual({ delivered: 4, deadAgain: 3, waiting: 2, gone: 1 });
-  expect(receipt.outcomes[1].details).toEqual([{ label: expect.stringContaining('HTTP 401'), count: 3, exampleIds: ['5', '6', '7'] }]);
+  expect(receipt.outcomes[1].details).toEqual([
+    { label: expect.stringContaining('HTTP 401'), count: 3, exampleIds: ['5', '6', '7'] },
+  ]);
   expect(receipt.newlyMatching).toBe(0);
 });
 

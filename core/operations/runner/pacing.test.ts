@@ -12,7 +12,10 @@ import { newProgress, nextBatchAt, nextSize } from './progress';
 
 /** `verdict` is SQL for the status that a pending row ends in. */
 function startRelay({ run, orders }, verdict = "'sent'") {
-  const relay = () => orders.sql.unsafe(`update outbox set status = ${verdict}, last_error = 'HTTP 401' where status = 'pending'`);
+  const relay = () =>
+    orders.sql.unsafe(
+      `update outbox set status = ${verdict}, last_error = 'HTTP 401' where status = 'pending'`,
+    );
   return run((context, signal) => repeat(context, 20, signal, relay));
 }
 
@@ -23,30 +26,41 @@ async function startReplay(rows, submission, overrides) {
   return { app, id };
 }
 
-const says = (pattern) => ({ statusReason }) => pattern.test(statusReason);
+const says =
+  (pattern) =>
+  ({ statusReason }) =>
+    pattern.test(statusReason);
 
-test("only the canary goes until the relay has delivered it", async () => {
+test('only the canary goes until the relay has delivered it', async () => {
   const { app, id } = await startReplay(300, { canary: 10 });
   await awaitOperation(app, { id }, says(/verdict on the canary/));
   expect(await app.orders.statuses()).toEqual({ pending: 10, dead: 290 });
 
   startRelay(app);
 
-  expect(await awaitOperation(app, { id }, 'completed')).toMatchObject({ statusReason: null, counts: { applied: 300 } });
+  expect(await awaitOperation(app, { id }, 'completed')).toMatchObject({
+    statusReason: null,
+    counts: { applied: 300 },
+  });
 });
 
 test('a canary that dies again pauses the replay, with the new cause', async () => {
   const { app, id } = await startReplay(300, { canary: 10 });
   startRelay(app, "'dead'");
 
-  expect(await awaitOperation(app, { id }, 'paused')).toMatchObject({ statusReason: expect.stringMatching(/of 10 canary rows died again.*HTTP 401/), counts: { applied: 10 } });
+  expect(await awaitOperation(app, { id }, 'paused')).toMatchObject({
+    statusReason: expect.stringMatching(/of 10 canary rows died again.*HTTP 401/),
+    counts: { applied: 10 },
+  });
 });
 
 test('a canary that is not picked up pauses the replay, and a person can send it on', async () => {
   const { app, id } = await startReplay(50, { canary: 5 });
   await awaitOperation(app, { id }, says(/verdict on the canary/));
   app.advance(3 * 60_000);
-  expect((await awaitOperation(app, { id }, 'paused')).statusReason).toMatch(/not picked up the canary: 5 of 5 rows/);
+  expect((await awaitOperation(app, { id }, 'paused')).statusReason).toMatch(
+    /not picked up the canary: 5 of 5 rows/,
+  );
 
   await resumeOperation(app.operator, { id });
 
@@ -77,7 +91,9 @@ test('pause holds, and a faster pace takes an approver and cuts a long rest shor
   const { app, id } = await startReplay(20, { rowsPerSecond: 0.001 });
   await awaitOperation(app, { id }, ({ counts }) => counts.applied === 1);
   await pauseOperation(app.operator, { id });
-  await expect(paceOperation(app.operator, { id, rowsPerSecond: null })).rejects.toMatchObject({ code: 'forbidden' });
+  await expect(paceOperation(app.operator, { id, rowsPerSecond: null })).rejects.toMatchObject({
+    code: 'forbidden',
+  });
   await paceOperation(app.approver, { id, rowsPerSecond: 0.002 });
   await sleep(400);
   expect(await app.orders.statuses()).toEqual({ pending: 1, dead: 19 });
@@ -96,22 +112,30 @@ test('a cancelled run stops, and its counts and receipt add up', async () => {
   const { counts } = await cancelOperation(app.operator, { id });
 
   expect(counts).toEqual({ selected: 20, applied: 1, skipped: 19, unknown: 0 });
-  expect((await getReceipt(app.viewer, { id })).outcomes).toMatchObject([{ outcome: 'waiting', count: 1 }, { outcome: 'notRun', count: 19 }]);
+  expect((await getReceipt(app.viewer, { id })).outcomes).toMatchObject([
+    { outcome: 'waiting', count: 1 },
+    { outcome: 'notRun', count: 19 },
+  ]);
 });
 
 test("rows go in each aggregate's order, whatever their keys", async () => {
-  const app = await attachOrders({ columns: { aggregate: 'aggregate_id', sequence: '(headers ->> 0)::int' } });
+  const app = await attachOrders({
+    columns: { aggregate: 'aggregate_id', sequence: '(headers ->> 0)::int' },
+  });
   await app.orders.add(60, { ...dead, aggregate_id: 'n % 3', headers: 'jsonb_build_array(100 - n)' });
 
   await runOperation(app, {}, { rowsPerSecond: 50 });
 
-  const batchTimes = await app.orders.sql`select extract(epoch from next_attempt_at)::float8 from outbox order by id desc`.values();
+  const batchTimes = await app.orders
+    .sql`select extract(epoch from next_attempt_at)::float8 from outbox order by id desc`.values();
   expect(new Set(batchTimes.flat()).size).toBeGreaterThan(5);
   expect(batchTimes.flat()).toEqual(batchTimes.flat().sort((a, b) => a - b));
 });
 
 test('batches shrink when slow, and the rest after one keeps the pace', () => {
-  expect([nextSize(1000, 10), nextSize(1000, 160), nextSize(600, 900), nextSize(60, 4800)]).toEqual([2000, 500, 500, 1]);
+  expect([nextSize(1000, 10), nextSize(1000, 160), nextSize(600, 900), nextSize(60, 4800)]).toEqual([
+    2000, 500, 500, 1,
+  ]);
   const progress = { ...newProgress(), lastBatch: { startedAt: 0, tookMs: 50, rows: 100 } };
   expect([nextBatchAt(progress, 500), nextBatchAt(progress, null)]).toEqual([200, 60]);
 });
