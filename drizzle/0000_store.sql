@@ -252,7 +252,8 @@ CREATE TABLE "policies" (
 	"approved_by" text NOT NULL,
 	"approved_at" timestamp (3) with time zone NOT NULL,
 	"most_rows" bigint NOT NULL,
-	"ran_through" timestamp (3) with time zone NOT NULL
+	"due_at" timestamp (3) with time zone,
+	"latest_run" uuid[] NOT NULL
 );
 --> statement-breakpoint
 ALTER TABLE "accounts" ADD CONSTRAINT "accounts_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
