@@ -22,6 +22,7 @@ const outboxOf = (service: Service): string => `
   );
   -- Partial indexes: the relay's work depends on what is undelivered, not on how much has been sent.
   create index on ${service}.outbox (occurred_at, id) where status = 'pending';
+  create index on ${service}.outbox (next_attempt_at) where status = 'pending';
   create index on ${service}.outbox (occurred_at, id) where status = 'processing';
   create index on ${service}.outbox (occurred_at, id) where status = 'dead';
   create index on ${service}.outbox (occurred_at, id) where status = 'discarded';

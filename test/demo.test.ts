@@ -61,6 +61,15 @@ test('the demo seeds a week, runs live, survives kill -9, and stops with its Pos
 
   const token = await tokenFor(args, 'operator');
   const call = first.api(token);
+  const week = async (name) => (await call('GET', `/sources/${name}/history?range=7d`)).body.series;
+  const payments = await week('payments');
+  expect(payments.dead.slice(1, -1)).not.toContain(null);
+  expect([payments.dead[1] < 10, Math.max(...payments.dead)]).toEqual([true, dead]);
+  expect(Math.max(...(await week('shipping')).oldestAgeSeconds)).toBeGreaterThan(90 * 60);
+  expect((await call('GET', '/retention')).body.items).toContainEqual(
+    expect.objectContaining({ policy: expect.objectContaining({ status: 'awaitingApproval' }) }),
+  );
+
   expect((await call('POST', '/demo/services/orders/poison')).status).toBe(200);
   await expect.poll(() => count(`orders.outbox where status = 'dead' and last_error like '%422%'`)).toBe(1);
   const broken = await call('POST', '/demo/services/shipping', { relayRunning: true, brokerUp: false });

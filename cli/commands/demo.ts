@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { prepareAccounts } from '@/cli/demo/accounts';
 import { demoConfig } from '@/cli/demo/config';
+import { recordSeededWeek } from '@/cli/demo/history';
 import { type CommonOptions, placeOf } from '@/cli/options';
 import { stopSignal } from '@/cli/stop-signal';
 import { ConsoleError } from '@/contract/errors';
@@ -41,14 +42,15 @@ async function demo(options: DemoOptions): Promise<void> {
     const { context, close } = await openContext(demoConfig(databaseUrl), place, 'demo');
     stops.push(close);
     const accounts = await prepareAccounts(context);
-    const { services, stop } = await startSimulation({
+    const simulation = await startSimulation({
       databaseUrl,
       rabbitmqUrl: options.rabbitmq,
       onError: (error) =>
         context.log.error({ error: loggableError(error) }, "The demo's shop failed, and will go on"),
     });
-    stops.push(stop);
-    stops.push(await startServer(context, place, { accounts, services }));
+    stops.push(simulation.stop);
+    await recordSeededWeek(context, simulation);
+    stops.push(await startServer(context, place, { accounts, services: simulation.services }));
     console.log(`Outbox Console is running at ${context.publicUrl}`);
     console.log(`Sign in there with one click. Ctrl-C stops the demo; its data stays in ${place.dataDir}`);
     await stopped;

@@ -1,7 +1,7 @@
 import { type Config, configSchema } from '@/contract/config/config';
 import { services } from '@/demo/schema';
 
-const mapping = {
+export const demoMapping = {
   writable: true,
   columns: {
     createdAt: 'occurred_at',
@@ -34,7 +34,7 @@ const retention = { keep: '5d', cron: '*/10 * * * *' };
 export function demoConfig(url: string): Config {
   const sources = services.map((name) => [
     name,
-    { url, table: `${name}.outbox`, ...mapping, ...(name === 'payments' && { retention }) },
+    { url, table: `${name}.outbox`, ...demoMapping, ...(name === 'payments' && { retention }) },
   ]);
   return configSchema.parse({ sources: Object.fromEntries(sources) });
 }

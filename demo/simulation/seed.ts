@@ -93,7 +93,6 @@ export function seed(pool: Sql): Promise<void> {
   return pool.begin(async (sql) => {
     const [made] = await sql`select from pg_namespace where nspname = 'fulfilment'`;
     if (made) return;
-    await sql`set local jit = off`;
     await sql.unsafe(schema);
     await seedOrders(sql);
     for (const service of services) await seedOutbox(sql, service);

@@ -5,6 +5,7 @@ import type { Publish } from '@/demo/outbox';
 import { relayBatch, relayDefaults } from '@/demo/relay';
 import { type Service, services } from '@/demo/schema';
 import { withFaults } from './faults';
+import { type PastReading, pastReadings } from './past-readings';
 import { seed } from './seed';
 import { ordersPerMinute, poison, serveCustomer } from './traffic';
 
@@ -16,6 +17,7 @@ export interface Switches {
 export interface Simulation {
   /** The loops read `switches` as they go, so changing one takes effect. */
   services: Map<string, { switches: Switches; poison(): Promise<void> }>;
+  pastReadings(service: Service, times: Date[]): Promise<PastReading[]>;
   stop(): Promise<void>;
 }
 
@@ -43,7 +45,7 @@ async function openBroker(sql: Sql, url?: string): Promise<{ publish: Publish; c
 
 /** Seeds the shop if it is new, and runs its customers, relays and consumer. */
 export async function startSimulation({ databaseUrl, rabbitmqUrl, onError }: Settings): Promise<Simulation> {
-  const sql = postgres(databaseUrl, { max: 4, connection: { application_name: 'demo shop' } });
+  const sql = postgres(databaseUrl, { max: 4, connection: { application_name: 'demo shop', jit: 'off' } });
   await seed(sql);
   const broker = await openBroker(sql, rabbitmqUrl);
   const stopping = new AbortController();
@@ -82,6 +84,7 @@ export async function startSimulation({ databaseUrl, rabbitmqUrl, onError }: Set
         { switches: startRelay(service), poison: () => poison(sql, service) },
       ]),
     ),
+    pastReadings: (service, times) => pastReadings(sql, service, times),
     async stop() {
       stopping.abort();
       await Promise.all(loops);
