@@ -1,11 +1,13 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
 import postgres from 'postgres';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { openSource } from '@/outbox/source';
 import { init, sourcesOf, uncomment } from '@/test/support/attach';
 import { createDatabase, fixture } from '@/test/support/database';
 import { createOrders } from '@/test/support/orders';
-import { freePort } from '@/test/support/server';
+import { freePort, startPostgresServer } from '@/test/support/server';
 import { examineSource } from './examine-source';
 
 async function examine(settings) {
@@ -221,5 +223,18 @@ describe('the table', () => {
     expect(await problems(source)).toEqual([
       problem('table', 'warning', /public.recent is a view, so it is read-only/),
     ]);
+  });
+
+  test('so is a standby', async () => {
+    const server = await startPostgresServer();
+    onTestFinished(() => server.remove());
+    const { source, sql } = await createOrders({}, server.url);
+    await sql.end();
+    await server.stop('SIGINT');
+    writeFileSync(path.join(server.folder, 'standby.signal'), '');
+    await server.start();
+    await expect
+      .poll(() => problems(source))
+      .toEqual([problem('connection', 'warning', /standby, so the source is read-only/)]);
   });
 });

@@ -60,6 +60,13 @@ function essentialTokens(text: string): string[] {
   return at < 0 ? kept : kept.filter((_, index) => index !== at && index !== at + 2);
 }
 
+/** The same for a predicate as it was written and as PostgreSQL prints it back, in the common cases. */
+export function signatureOf(text: string): string {
+  return essentialTokens(text)
+    .map((token) => (token === 'in' ? '=' : (plainColumnName(token) ?? token)))
+    .join(' ');
+}
+
 const impliedLiterals = new Map([
   ['', 'true'],
   ['is true', 'true'],

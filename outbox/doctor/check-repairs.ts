@@ -92,8 +92,11 @@ async function checkRepair(transaction: Transaction, mapping: Mapping, repair: R
     if (!isConsoleError(error)) throw error;
     if (error.code !== 'not-supported')
       return [finding('repairs', 'error', `${repair.subject} would fail: ${error.message}`)];
-    // A preset describes repairs that not each of its variants allows.
-    const isAskedFor = repair.configured && writable && (!preset || repair.kind === 'purge');
+    // A preset describes repairs that not each of its variants allows, and a replay may await its states.
+    const isAskedFor =
+      repair.configured &&
+      writable &&
+      (repair.kind === 'purge' || (!preset && repair.state in mapping.states));
     return [
       finding('repairs', isAskedFor ? 'error' : 'note', `${repair.subject} cannot run: ${error.message}`),
     ];

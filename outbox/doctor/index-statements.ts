@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import type { Table } from '@/outbox/catalog';
 import type { Transaction } from '@/outbox/connection';
-import { namesIn, operandsOf } from '@/outbox/discovery/conditions';
+import { namesIn, operandsOf, signatureOf } from '@/outbox/discovery/conditions';
 import { familyOf } from '@/outbox/side-effects';
 import { plainColumnName, textArray } from '@/outbox/sql';
 
@@ -10,6 +10,8 @@ export interface WantedIndex {
   table: Table;
   expressions: string[];
   predicates: string[];
+  /** Whether it is of use for its predicates alone, should its first expression not be indexable. */
+  narrows?: boolean;
 }
 
 const neverIndexed = ['select', 'current_timestamp', 'localtimestamp', 'current_date', 'current_user'];
@@ -30,34 +32,54 @@ async function immutableOf(transaction: Transaction, texts: string[]): Promise<s
   return kept;
 }
 
-/** The tables that hold the rows. A partitioned table cannot be indexed concurrently, but adopts its partitions' indexes. */
-async function membersOf(transaction: Transaction, table: Table): Promise<string[]> {
-  const members = await transaction.rows<{ name: string }>(sql`
-    select format('%I.%I', nspname, relname) as name from pg_class c join pg_namespace n on n.oid = relnamespace
-    where c.oid in ${familyOf(table)} and relkind = 'r' order by 1`);
-  return members.map(({ name }) => name);
+interface Member {
+  name: string;
+  indexes: { first: string; predicate: string }[];
 }
 
-/** The statements that build it without blocking writers. None where no index could narrow or order the rows. */
+/** The tables that hold the rows: the table itself, or its partitions or children. */
+function membersOf(transaction: Transaction, table: Table): Promise<Member[]> {
+  return transaction.rows<Member>(sql`
+    select format('%I.%I', nspname, relname) as name,
+      (select coalesce(json_agg(json_build_object('first', pg_get_indexdef(indexrelid, 1, true),
+                                                  'predicate', coalesce(pg_get_expr(indpred, indrelid), ''))), '[]')
+         from pg_index where indrelid = c.oid and indisvalid) as indexes
+    from pg_class c join pg_namespace n on n.oid = relnamespace
+    where c.oid in ${familyOf(table)} and relkind = 'r' order by 1`);
+}
+
+/**
+ * The statements that build an index without blocking writers, or undefined where none could serve. There are none
+ * where it exists: on a small table the planner may pass over it.
+ */
 export async function indexStatements(
   transaction: Transaction,
-  { table, expressions, predicates }: WantedIndex,
-): Promise<string[]> {
+  { table, expressions, predicates, narrows }: WantedIndex,
+): Promise<string[] | undefined> {
   const operands = predicates
     .flatMap((text) => operandsOf(text, 'and'))
     .filter((text) => !/^true$/i.test(text));
   const conditions = await immutableOf(transaction, operands);
   const keys = await immutableOf(transaction, expressions);
-  if (keys.length === 0 || (conditions.length === 0 && operands.length > 0)) return [];
+  const [first] = keys;
+  const members = await membersOf(transaction, table);
+  const serves = narrows
+    ? conditions.length > 0
+    : first === expressions[0] && (conditions.length > 0 || operands.length === 0);
+  if (first === undefined || !serves || members.length === 0) return undefined;
+
   const columns = keys.map((text) => (plainColumnName(text) === undefined ? `(${text})` : text)).join(', ');
-  const enclosed = conditions.map((text) =>
-    conditions.length > 1 && operandsOf(text, 'or').length > 1 ? `(${text})` : text,
-  );
-  const definition = `(${columns})${enclosed.length > 0 ? ` WHERE ${enclosed.join(' AND ')}` : ''};`;
-  return [
-    ...(await membersOf(transaction, table)).map(
-      (name) => `CREATE INDEX CONCURRENTLY ON ${name} ${definition}`,
-    ),
-    ...(table.kind === 'partitioned' ? [`CREATE INDEX ON ${table.name} ${definition}`] : []),
-  ];
+  const predicate = conditions
+    .map((text) => (conditions.length > 1 && operandsOf(text, 'or').length > 1 ? `(${text})` : text))
+    .join(' AND ');
+  const definition = `(${columns})${predicate && ` WHERE ${predicate}`};`;
+  const isIt = (index: Member['indexes'][number]): boolean =>
+    signatureOf(index.first) === signatureOf(first) &&
+    signatureOf(index.predicate) === signatureOf(predicate);
+  const statements = members
+    .filter(({ indexes }) => !indexes.some(isIt))
+    .map(({ name }) => `CREATE INDEX CONCURRENTLY ON ${name} ${definition}`);
+  // A partitioned table cannot be indexed concurrently, but it adopts the indexes of its partitions.
+  const adopts = table.kind === 'partitioned' && statements.length > 0;
+  return adopts ? [...statements, `CREATE INDEX ON ${table.name} ${definition}`] : statements;
 }
