@@ -6,6 +6,7 @@ import { migrate } from 'drizzle-orm/postgres-js/migrator';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import postgres from 'postgres';
 import { ConsoleError } from '@/contract/errors';
+import { parameterTypeOf } from '@/contract/parameter-type';
 
 /** The store, or a transaction on it. */
 export type Store = PgDatabase<PostgresJsQueryResultHKT>;
@@ -35,6 +36,20 @@ async function migrateStore(url: string): Promise<void> {
   }
 }
 
+/** The part of the driver that drizzle uses, with a type on each parameter. */
+function withTypedParameters<Client extends postgres.Sql | postgres.TransactionSql>(client: Client): Client {
+  type Work = (session: postgres.TransactionSql) => unknown;
+  const nested = (work: Work): Work => (session) => work(withTypedParameters(session));
+  const typed = (value: unknown): unknown => client.typed(value, parameterTypeOf(value));
+  return {
+    ...client,
+    unsafe: (text: string, values: unknown[] = [], options?: postgres.UnsafeQueryOptions) =>
+      client.unsafe(text, values.map(typed) as postgres.ParameterOrJSON<never>[], options),
+    begin: (work: Work) => client.begin(nested(work)),
+    savepoint: (work: Work) => (client as postgres.TransactionSql).savepoint(nested(work)),
+  };
+}
+
 /** `idleTimeoutMs` bounds how long a frozen process can hold the store's locks against the other replicas. */
 export async function openStore(url: string, idleTimeoutMs: number): Promise<OpenStore> {
   try {
@@ -56,5 +71,5 @@ export async function openStore(url: string, idleTimeoutMs: number): Promise<Ope
       synchronous_commit: 'on',
     },
   });
-  return { store: drizzle(client, { casing: 'snake_case' }), close: () => client.end({ timeout: 5 }) };
+  return { store: drizzle(withTypedParameters(client), { casing: 'snake_case' }), close: () => client.end({ timeout: 5 }) };
 }

@@ -1,6 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import postgres from 'postgres';
 import { isConsoleError } from '@/contract/errors';
+import { parameterTypeOf } from '@/contract/parameter-type';
 import { SourceError, toSourceError } from './source-error';
 import { commaList, render } from './sql';
 import { withLibpqDefaults } from './tls';
@@ -60,11 +61,12 @@ function wrap(outermost: postgres.TransactionSql, statementMs: number): Transact
   let cursors = 0;
   async function rows<Row extends object>(query: SQL): Promise<Row[]> {
     const { text, parameters } = render(query);
+    const typed = parameters.map((value) => session.typed(value, parameterTypeOf(value)));
     // The extended protocol allows one statement only, whatever a fragment holds.
     const options = { prepare: false, simple: false };
     try {
       return await session
-        .unsafe<Row[]>(text, parameters as postgres.ParameterOrJSON<never>[], options)
+        .unsafe<Row[]>(text, typed as postgres.ParameterOrJSON<never>[], options)
         .signal(AbortSignal.timeout(statementMs + graceMs));
     } catch (error) {
       throw toSourceError(error);

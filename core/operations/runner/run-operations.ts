@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { eq } from 'drizzle-orm';
 import { second } from '@/contract/duration';
 import type { Context } from '@/core/context';
@@ -13,6 +14,8 @@ const mostDryRunsPerSource = 2;
 /** The runner: takes up each operation that needs one, until the signal fires and the batches in hand are done. */
 export async function runOperations(context: Context, signal: AbortSignal): Promise<void> {
   const inHand = new Map<string, Promise<void>>();
+  // Each operation that rests listens to it, which Node would take for a leak.
+  setMaxListeners(0, signal);
 
   async function work(id: string): Promise<void> {
     try {

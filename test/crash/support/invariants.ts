@@ -13,7 +13,7 @@ async function readClaims(rig, { id }) {
     rig.read(`/operations/${id}/receipt/download`),
     rig.read(`/audit?operation=${id}&limit=200`),
   ]);
-  const archive = await rig.live().at(-1).api(rig.tokens.admin)('GET', `/operations/${id}/archive`);
+  const archive = await rig.api('admin')('GET', `/operations/${id}/archive`);
   const lines = (text) => text.trim().split('\n');
   const receipt = lines(csv).slice(1).map((line) => line.split(','));
   const idsWith = (...outcomes) => receipt.filter((row) => outcomes.includes(row[1])).map(([rowId]) => rowId);

@@ -22,7 +22,8 @@ function requestReader() {
       const type = started ? String.fromCharCode(bytes[offset]) : undefined;
       const [first, second] = bytes.toString('utf8', offset + header, end).split('\0', 2);
       if (type === 'Q') statements.push(first);
-      if (type === 'P') parsed.set(first, second);
+      // A driver may ask for a statement's types before it runs it, and can be stopped there too.
+      if (type === 'P') statements.push(parsed.set(first, second).get(first));
       if (type === 'B') statements.push(parsed.get(second));
       started ||= bytes.readUInt16BE(offset + 4) === protocolVersion;
       offset = end;

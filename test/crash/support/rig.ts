@@ -22,7 +22,7 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
   const isAlive = ({ child }) => child.exitCode === null && child.signalCode === null;
 
   async function start() {
-    const replica = await startCommand(['serve', ...args]);
+    const replica = await startCommand(['serve', ...args], { env: { LOG_LEVEL: 'warn' } });
     replicas.push(replica);
     return replica;
   }
@@ -30,10 +30,19 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
   const tokens = { operator, admin };
   const relay = startRelay(source.sql, allButWitnesses);
   const live = () => replicas.filter(isAlive);
+  const frozen = new Set();
+  const api = (role) => live().findLast((replica) => !frozen.has(replica)).api(tokens[role]);
 
-  /** A request that must succeed, to the newest replica. */
+  /** Returns the function that wakes it. */
+  function freeze(replica) {
+    frozen.add(replica);
+    replica.child.kill('SIGSTOP');
+    return () => (frozen.delete(replica), replica.child.kill('SIGCONT'));
+  }
+
+  /** A request that must succeed, to the newest replica that is awake. */
   async function call(role, method, route, body) {
-    const answer = await live().at(-1).api(tokens[role])(method, route, body);
+    const answer = await api(role)(method, route, body);
     expect(answer.status, `${method} ${route}: ${JSON.stringify(answer.body)}`).toBeLessThan(300);
     return answer.body;
   }
@@ -106,6 +115,8 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
     start,
     live,
     kill,
+    freeze,
+    api,
     call,
     read,
     reach,
