@@ -48,5 +48,8 @@ source:
 
 variants:
   - given: version
+    doubt:
+      if: exists (select from {{table}}) and not exists (select from {{table}} where "Version" = {{version}})
+      say: No row has the Version "{{version.text}}", so this source is empty. Check `with.version`.
     source:
       where: '"Version" = {{version}}'

@@ -26,6 +26,8 @@ source:
   relay: { reads: wal }
   replay:
     move: {}
+  assumptions:
+    - A connector reads this table from the WAL. If the application polls it instead, map it without the preset.
   unavailable:
     pending: &unmarked Debezium reads the WAL and marks no row. Its replication slot shows how far behind it is.
     inFlight: *unmarked

@@ -62,5 +62,8 @@ source:
 
 variants:
   - given: task
+    doubt:
+      if: not exists (select from {{schema}}._private_tasks where identifier = {{task}})
+      say: graphile-worker knows no task "{{task.text}}", so this source is empty. Check `with.task`.
     source:
       where: task_id = (select _oc_task.id from {{schema}}._private_tasks _oc_task where identifier = {{task}})

@@ -85,6 +85,9 @@ variants:
       assumptions:
         - Dead-letter queues are left out, since they hold copies of failed jobs. `with.queue` can name one.
   - given: queue
+    doubt:
+      if: not exists (select from {{schema}}.queue where name = {{queue}})
+      say: pg-boss has no queue "{{queue.text}}", so this source is empty. Check `with.queue`.
     source:
       where: name = {{queue}}
   - when: { version: 10 }

@@ -90,6 +90,13 @@ variants:
           The listener's mode is not known, so a replay deletes and inserts, which both modes deliver.
           Set `with.mode` to polling or wal.
   - when: { mode: polling }
+    doubt:
+      if: >-
+        not exists (select from pg_proc join pg_class on reltype = prorettype
+        where proretset and pg_class.oid = to_regclass(format('%I.%I', {{schema.literal}}, {{table.literal}})))
+      say: >-
+        The database lacks the function that the polling listener calls. If the application runs the WAL listener,
+        set `with.mode` to wal, or a replay will deliver nothing.
     source:
       replay: { set: *reset }
   - when: { mode: wal }

@@ -25,6 +25,8 @@ const variant = z.strictObject({
   /** Further columns of the main table. A table that has them is recognized as this variant. */
   columns: columnNames.optional(),
   table: z.string().optional(),
+  /** A SQL condition under which these parameters are probably wrong, and what the doctor then says. */
+  doubt: z.strictObject({ if: z.string(), say: z.string() }).optional(),
   source: settings,
 });
 export type Variant = z.infer<typeof variant>;

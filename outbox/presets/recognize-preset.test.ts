@@ -6,19 +6,23 @@ import { resolveMapping } from '@/outbox/mapping';
 import { parseConfig } from '@/server/config/load-config';
 import { createLibraryTables } from '@/test/presets/cases';
 import { createDatabase, fixture } from '@/test/support/database';
+import { doubtParameters } from './doubt-parameters';
 import { missingPresetColumns } from './missing-columns';
 import { recognizePreset } from './recognize-preset';
 
 function readerOf(url) {
   const connection = connect({ url });
   onTestFinished(() => connection.close());
+  const settingsOf = (source) =>
+    parseConfig(stringify({ sources: { a: { url, ...source } } }), 'f.yaml').sources.a;
   return {
     recognize: (name, options) =>
       connection.read(async (transaction) =>
         recognizePreset(transaction, await describeTable(transaction, name), options),
       ),
+    doubts: (source) => connection.read((transaction) => doubtParameters(transaction, settingsOf(source))),
     missing(source) {
-      const settings = parseConfig(stringify({ sources: { a: { url, ...source } } }), 'f.yaml').sources.a;
+      const settings = settingsOf(source);
       return connection.read(async (transaction) =>
         missingPresetColumns(await resolveMapping(transaction, settings)),
       );
@@ -78,4 +82,18 @@ test('the columns that a preset needs and a table lacks are named, unless the so
     exceptionType,
   ]);
   expect(await missing({ preset: 'wolverine', columns: { attempts: 'tries' } })).toEqual([exceptionType]);
+});
+
+test.for([
+  ['pg-boss', { queue: "it's mail" }, { queue: 'its mail' }],
+  ['graphile-worker', { task: 'OrderPaid' }, { task: 'orderPaid' }],
+  ['watermill', { topic: 'shop.orders', consumerGroup: 'mailer' }, { consumerGroup: 'mail' }],
+  ['cap', { version: 'v1' }, { version: '1' }],
+  ['pg-transactional-outbox', { mode: 'wal' }, { mode: 'polling' }],
+])('%s doubts a parameter that the database contradicts', async ([preset, right, wrong]) => {
+  const { doubts } = readerOf((await createLibraryTables({ tables: preset })).url);
+  expect(await doubts({ preset, with: right })).toEqual([]);
+  expect(await doubts({ preset, with: { ...right, ...wrong } })).toEqual([
+    expect.stringContaining(`with.${Object.keys(wrong)}`),
+  ]);
 });

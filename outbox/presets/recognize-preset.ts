@@ -1,10 +1,9 @@
-import { sql } from 'drizzle-orm';
 import type { Table } from '@/outbox/catalog';
 import type { Transaction } from '@/outbox/connection';
-import { isConnectionFailure, isSourceError } from '@/outbox/source-error';
 import { presetSettings } from './apply-preset';
-import { fillIn, nameParts, resolveParameters } from './parameters';
+import { nameParts, resolveParameters } from './parameters';
 import { allPresets, type Preset } from './preset';
+import { runPresetQuery } from './run-query';
 
 type Parameters = Record<string, string>;
 
@@ -42,7 +41,7 @@ function parametersFromColumns(preset: Preset, table: Table): Parameters | undef
   return decided;
 }
 
-/** One set of parameters for each source. A role that may not run the query gets the defaults. */
+/** One set of parameters for each source. */
 async function parametersFromQuery(
   transaction: Transaction,
   preset: Preset,
@@ -51,18 +50,11 @@ async function parametersFromQuery(
   const { query } = preset.recognize;
   if (query === undefined) return [{}];
   const { values } = resolveParameters({ ...preset, parameters: {} }, {}, table.name);
-  try {
-    const rows = await transaction.savepoint(() =>
-      transaction.rows<Record<string, string | null>>(sql.raw(fillIn(query, values))),
-    );
-    const found = rows.map((row) =>
-      Object.fromEntries(Object.entries(row).filter((entry): entry is [string, string] => entry[1] !== null)),
-    );
-    return found.length > 0 ? found : [{}];
-  } catch (error) {
-    if (isSourceError(error) && !isConnectionFailure(error)) return [{}];
-    throw error;
-  }
+  const rows = await runPresetQuery<Record<string, string | null>>(transaction, query, values);
+  const found = rows.map((row) =>
+    Object.fromEntries(Object.entries(row).filter((entry): entry is [string, string] => entry[1] !== null)),
+  );
+  return found.length > 0 ? found : [{}];
 }
 
 function sourceOf(name: string, preset: Preset, table: Table, found: Parameters): RecognizedSource | [] {

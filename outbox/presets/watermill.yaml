@@ -58,7 +58,7 @@ variants:
         replay:
           - Each message is appended again with the same uuid, and every consumer group receives it.
         discard:
-          - The message is removed for every consumer group that has not yet read it.
+          - The message is removed for every consumer group that has not yet read it. A restore cannot bring it back in front of a cursor that has passed it.
         purge:
           - A consumer group that subscribes later starts from the oldest row left.
   - when: { adapter: default, consumerGroup: null }
@@ -76,6 +76,9 @@ variants:
         - A message is pending until every consumer group has acknowledged it. `with.consumerGroup` follows one group.
   - when: { adapter: default }
     given: consumerGroup
+    doubt:
+      if: not exists (select from {{schema}}.{{offsets}} where consumer_group = {{consumerGroup}})
+      say: No consumer group "{{consumerGroup.text}}" has subscribed, so every row counts as pending. Check `with.consumerGroup`.
     source:
       states:
         pending: >-

@@ -1,0 +1,18 @@
+import type { SourceSettings } from '@/contract/config/source';
+import type { Transaction } from '@/outbox/connection';
+import { chosenVariants, fillIn, resolveParameters } from './parameters';
+import { allPresets } from './preset';
+import { runPresetQuery } from './run-query';
+
+/** Where the database contradicts `with`. A misspelt queue would otherwise look like a healthy, empty one. */
+export async function doubtParameters(transaction: Transaction, settings: SourceSettings): Promise<string[]> {
+  const preset = allPresets().get(settings.preset ?? '');
+  if (!preset) return [];
+  const { values } = resolveParameters(preset, settings.with ?? {}, settings.table);
+  const doubts: string[] = [];
+  for (const { doubt } of chosenVariants(preset, values)) {
+    if (doubt && (await runPresetQuery(transaction, `select where ${doubt.if}`, values)).length > 0)
+      doubts.push(fillIn(doubt.say, values));
+  }
+  return doubts;
+}
