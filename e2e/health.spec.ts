@@ -33,7 +33,7 @@ test('from the overview to a finding, its runbook section and its recovery', asy
   );
   await expectAccessible(page, 'overview');
 
-  await page.getByRole('link', { name: 'bestände' }).click();
+  await sources.getByRole('link', { name: 'bestände' }).click();
   const findings = page.getByRole('region', { name: 'Findings' });
   await expect(findings).toContainText('Start the relay');
   await expect(findings.getByRole('link', { name: '1200', exact: true })).toBeVisible();

@@ -106,7 +106,8 @@ export function plotOptions({
     axes: [
       {
         ...axis,
-        size: 24,
+        size: 28,
+        gap: 9,
         space: 64,
         grid: { show: false },
         values: (_, ticks, __, ___, step) =>

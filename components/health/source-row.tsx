@@ -59,7 +59,7 @@ export function SourceRow({ health }: { health: Health }): ReactNode {
           </p>
         </div>
       </div>
-      <dl className="grid shrink-0 grid-cols-3 gap-x-4 max-lg:pl-6.5 lg:w-84 xl:w-150 xl:gap-x-8">
+      <dl className="grid shrink-0 grid-cols-3 gap-x-4 max-lg:pl-6.5 lg:w-84 xl:w-156 xl:gap-x-12">
         <Cell label={wal ? 'Slot lag' : 'Backlog'} trend={sparklines.backlog}>
           <FigureValue figure={wal?.lagBytes ?? backlog} format={wal ? formatBytes : undefined} />
         </Cell>

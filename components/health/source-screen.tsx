@@ -33,7 +33,7 @@ function IndexAdvice({ health: { name, unindexed } }: { health: SourceHealth }):
 
 function Assumptions({ assumptions }: { assumptions: string[] }): ReactNode {
   return (
-    <Card title="Assumptions" description="The figures are right only if these are">
+    <Card title="Assumptions" description="The figures depend on these">
       <ul className="flex list-disc flex-col gap-1 pl-4 wrap-anywhere">
         {assumptions.map((assumption) => (
           <li key={assumption}>

@@ -44,7 +44,7 @@ const thresholds = z.strictObject({
   retryingShare: share.default(0.2),
   newDeadRows: positiveCount.default(1),
   leaseGrace: duration.prefault('10s'),
-  claimTimeout: duration.prefault('45s'),
+  claimTimeout: duration.prefault('40s'),
   blockedAfter: duration.prefault('30s'),
   lockedAfter: duration.prefault('5s'),
   deadTuples: count.default(10_000),

@@ -61,6 +61,8 @@ async function runSampler(
   // Closing the pool ends a read that hangs, so that stopping does not wait for it.
   if (!signal.aborted) await once(signal, 'abort');
   await Promise.all([...loops, source.connection.close()]);
+  // A round that was just starting may have opened it since.
+  await source.connection.close();
 }
 
 async function takeRequest({ store }: Context, name: string): Promise<boolean> {

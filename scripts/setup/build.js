@@ -19,7 +19,7 @@ export async function build() {
 
   const stampPages = outdated(
     '.next/inputs.sha256',
-    [...shared, 'app', 'components', 'public', 'docs/runbook.md', 'next.config.js', 'postcss.config.js'],
+    [...shared, 'app', 'components', 'public', 'next.config.js', 'postcss.config.js'],
     process.env.NEXT_PUBLIC_BASE_PATH,
   );
   if (stampPages) {
