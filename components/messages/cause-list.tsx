@@ -1,0 +1,159 @@
+import { clsx } from 'clsx';
+import { RefreshCw } from 'lucide-react';
+import { Fragment, type ReactNode, useState } from 'react';
+import type { ApiQuery } from '@/components/api/hooks';
+import { OperationButton } from '@/components/operations/operation-button';
+import { Button } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { FigureValue } from '@/components/ui/figure';
+import { formatCount } from '@/components/ui/format';
+import { Loaded } from '@/components/ui/states';
+import { Time } from '@/components/ui/time';
+import { wildcard } from '@/contract/masking';
+import type { Causes, CauseSummary } from '@/contract/message';
+import { countOf } from '@/contract/wording';
+import type { Listing } from './use-listing';
+
+const shownAtFirst = 5;
+
+function Template({ template }: { template: string }): ReactNode {
+  return template.split(wildcard).map((part, index) => (
+    <Fragment key={index}>
+      {index > 0 && <span className="rounded bg-line px-1 text-muted">…</span>}
+      {part}
+    </Fragment>
+  ));
+}
+
+function CauseRow({
+  cause,
+  causes,
+  listing,
+}: {
+  cause: CauseSummary;
+  causes: Causes;
+  listing: Listing;
+}): ReactNode {
+  const { name, state, q } = listing.matching;
+  const { id, count, types, firstSeen, lastSeen, example } = cause;
+  const chosen = listing.matching.cause === id;
+  const exact = causes.quality === 'exact';
+  return (
+    <li className={clsx('flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-2', chosen && 'bg-accent-soft')}>
+      <div className="w-16 shrink-0 text-right text-base font-semibold max-md:text-left">
+        <FigureValue figure={{ value: count, quality: causes.quality }} />
+        <div aria-hidden className="mt-0.5 h-1 overflow-clip rounded-full bg-line">
+          <div
+            className={clsx('h-full min-w-0.5', state === 'dead' ? 'bg-bad' : 'bg-warn')}
+            style={{ width: `${(100 * count) / causes.rows}%` }}
+          />
+        </div>
+      </div>
+      <div className="min-w-0 grow basis-56 text-xs max-md:order-last max-md:basis-full">
+        <button
+          type="button"
+          aria-pressed={chosen}
+          title={chosen ? 'List all causes’ rows' : 'List this cause’s rows'}
+          onClick={() => listing.show({ cause: chosen ? null : id })}
+          className="block py-0.5 text-left font-mono leading-5 font-medium wrap-anywhere hover:underline"
+        >
+          <Template template={cause.template} />
+        </button>
+        <div className="flex items-center gap-x-3 text-muted max-lg:flex-wrap">
+          {types.length > 0 && (
+            <span
+              className="max-w-80 shrink-0 truncate"
+              title={types.map((each) => `${each.type}: ${formatCount(each.count)}`).join('\n')}
+            >
+              {types.map(({ type }) => type).join(', ')}
+            </span>
+          )}
+          {firstSeen && lastSeen && (
+            <span className="shrink-0">
+              first <Time value={firstSeen} />, last <Time value={lastSeen} />
+            </span>
+          )}
+          <button
+            type="button"
+            title="Open this example"
+            onClick={() => listing.open({ id: example.id, state: state ?? null })}
+            className="min-h-6 min-w-0 truncate text-left hover:text-ink hover:underline"
+          >
+            e.g. {example.errorLine ?? example.id}
+          </button>
+        </div>
+      </div>
+      <OperationButton
+        source={name}
+        kind="replay"
+        select={{ state, q, cause: id }}
+        count={count}
+        rows={exact ? undefined : 'its rows'}
+        size="sm"
+        className="ml-auto"
+      />
+    </li>
+  );
+}
+
+interface CauseListProps {
+  listing: Listing;
+  causes: ApiQuery<Causes>;
+  onReadAgain: () => void;
+}
+
+function CauseRows({ listing, causes }: { listing: Listing; causes: Causes }): ReactNode {
+  const [all, setAll] = useState(false);
+  const { items, rows, quality } = causes;
+  const shown = items.filter(({ id }, index) => all || index < shownAtFirst || id === listing.matching.cause);
+  const unlisted = rows - shown.reduce((sum, { count }) => sum + count, 0);
+  const notes = [
+    unlisted > 0 && `${countOf(unlisted, 'more row')} in smaller causes.`,
+    quality !== 'exact' && 'There were too many rows or causes to count them all; a filter narrows them.',
+  ].filter(Boolean);
+  return (
+    <>
+      <ul className="divide-y">
+        {shown.map((cause) => (
+          <CauseRow key={cause.id} cause={cause} causes={causes} listing={listing} />
+        ))}
+      </ul>
+      {(notes.length > 0 || items.length > shownAtFirst) && (
+        <div className="flex items-center justify-between gap-3 border-t px-4 py-1.5 text-xs text-muted">
+          <p>{notes.join(' ')}</p>
+          {items.length > shownAtFirst && (
+            <Button size="sm" variant="ghost" onClick={() => setAll(!all)}>
+              {all ? 'Show the largest' : `Show ${countOf(items.length, 'cause')}`}
+            </Button>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+export function CauseList({ listing, causes, onReadAgain }: CauseListProps): ReactNode {
+  const { data, error } = causes;
+  // The list below says that there are no rows, or what is wrong with the filter.
+  if (data?.rows === 0 || error?.code === 'invalid-input') return null;
+  const actions = data && (
+    <>
+      <span className="text-xs text-muted">
+        Read <Time value={data.at} />
+      </span>
+      <Button
+        size="sm"
+        variant="ghost"
+        icon={RefreshCw}
+        aria-label="Read the causes again"
+        busy={causes.isPlaceholderData}
+        onClick={onReadAgain}
+      />
+    </>
+  );
+  return (
+    <Card title="Causes" actions={actions} flush>
+      <Loaded query={causes}>{(read) => <CauseRows listing={listing} causes={read} />}</Loaded>
+    </Card>
+  );
+}

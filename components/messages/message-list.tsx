@@ -1,0 +1,177 @@
+import { ArrowDownUp, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { type ApiQuery, useApi } from '@/components/api/hooks';
+import { Button } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { FigureValue } from '@/components/ui/figure';
+import { capitalize } from '@/components/ui/format';
+import { ErrorNotice, Notice } from '@/components/ui/notice';
+import { Pager } from '@/components/ui/pager';
+import { Empty, Loaded, Loading, NoMatch } from '@/components/ui/states';
+import type { MessagePage } from '@/contract/api/messages';
+import { type Causes, isNewestFirst } from '@/contract/message';
+import { stateLabels } from '@/contract/states';
+import { countOf } from '@/contract/wording';
+import { ExportMenu } from './export-menu';
+import { MessageTable } from './message-table';
+import { RepairButtons } from './repair-buttons';
+import { refreshMs, useCount } from './use-count';
+import type { Listing } from './use-listing';
+import { useRowSelection } from './use-row-selection';
+
+interface PageProps {
+  listing: Listing;
+  page: MessagePage;
+}
+
+const nounOf = ({ matching: { state } }: Listing): string =>
+  state ? `${stateLabels[state]} messages` : 'messages';
+
+function PageNotices({ listing, page: { elsewhere, searched, nextCursor } }: PageProps): ReactNode {
+  return (
+    <div className="flex flex-col gap-2 p-2 empty:hidden">
+      {elsewhere.map((found) => (
+        <Notice
+          key={`${found.state} ${found.id}`}
+          tone="info"
+          action={
+            <Button size="sm" onClick={() => listing.open(found)}>
+              Open it
+            </Button>
+          }
+        >
+          Message <span className="font-mono text-xs">{found.id}</span> has this id, and is{' '}
+          {found.state ? stateLabels[found.state] : 'in none of the states'}.
+        </Notice>
+      ))}
+      {searched && (
+        <Notice
+          tone="warn"
+          role="status"
+          title="The search is not finished"
+          action={
+            <Button size="sm" onClick={() => listing.turnTo(nextCursor)}>
+              Keep searching
+            </Button>
+          }
+        >
+          Time ran out{' '}
+          {searched.upTo === null
+            ? 'before it got anywhere'
+            : `after ${countOf(searched.rows, 'row')}, at id ${searched.upTo}`}
+          . Rows further on may match.
+        </Notice>
+      )}
+    </div>
+  );
+}
+
+function NoRows({ listing, page }: PageProps): ReactNode {
+  const { q, cause } = listing.matching;
+  if (page.nextCursor || page.elsewhere.length > 0) return null;
+  if (listing.cursor) return <Empty title={`No further ${nounOf(listing)}`} />;
+  if (q || cause)
+    return <NoMatch what={nounOf(listing)} onClear={() => listing.show({ q: null, cause: null })} />;
+  return <Empty title={`No ${nounOf(listing)}`} />;
+}
+
+function OrderButton({ listing, page }: PageProps): ReactNode {
+  const descending = listing.direction
+    ? listing.direction === 'descending'
+    : isNewestFirst(listing.matching.state);
+  const labels =
+    page.orderedBy === 'key' ? ['Lowest id first', 'Highest id first'] : ['Oldest first', 'Newest first'];
+  return (
+    <Button
+      size="sm"
+      variant="ghost"
+      icon={ArrowDownUp}
+      title="Reverse the order"
+      onClick={() => listing.show({ direction: descending ? 'ascending' : 'descending' })}
+    >
+      {labels[Number(descending)]}
+    </Button>
+  );
+}
+
+interface MessageListProps {
+  listing: Listing;
+  fields: string[];
+  causes?: ApiQuery<Causes>;
+}
+
+export function MessageList({ listing, fields, causes }: MessageListProps): ReactNode {
+  const { matching, direction, cursor } = listing;
+  const { name, ...select } = matching;
+  const selection = useRowSelection();
+  const ids = selection.heldRows && [...selection.selected].map(({ id }) => id);
+  // A search can be costly, and is run only when asked for.
+  const live = !ids && !select.q && !select.cause;
+  const query = useApi(
+    'listMessages',
+    { ...matching, direction, cursor: cursor ?? undefined },
+    { refetchInterval: live && refreshMs, refetchOnWindowFocus: live },
+  );
+  const count = useCount(matching, causes);
+  if (query.error?.code === 'invalid-input') return <ErrorNotice error={query.error} />;
+
+  const page = query.data;
+  const rows = selection.heldRows ?? page?.items ?? [];
+  const description = (
+    <div className="flex flex-wrap items-center gap-2">
+      {count && <FigureValue figure={count} />}
+      {select.cause && (
+        <Button
+          size="sm"
+          aria-label="Stop listing one cause only"
+          onClick={() => listing.show({ cause: null })}
+        >
+          One cause <X aria-hidden />
+        </Button>
+      )}
+      {ids ? (
+        <Button
+          size="sm"
+          title="The list holds still until the selection is cleared"
+          aria-label={`Clear the selection of ${countOf(ids.length, 'row')}`}
+          onClick={selection.clear}
+        >
+          {ids.length} selected <X aria-hidden />
+        </Button>
+      ) : (
+        page && rows.length > 1 && <OrderButton listing={listing} page={page} />
+      )}
+    </div>
+  );
+  const actions = rows.length > 0 && (
+    <>
+      {ids ? (
+        <RepairButtons name={name} select={{ state: select.state, ids }} count={ids.length} />
+      ) : (
+        <RepairButtons
+          name={name}
+          select={select}
+          rows={select.q || select.cause ? 'all that match' : 'all'}
+        />
+      )}
+      <ExportMenu matching={matching} ids={ids} />
+    </>
+  );
+  return (
+    <Card title={capitalize(nounOf(listing))} description={description} actions={actions} flush>
+      <Loaded query={query} loading={<Loading rows={8} />}>
+        {(loaded) => (
+          <>
+            <PageNotices listing={listing} page={loaded} />
+            {rows.length > 0 ? (
+              <MessageTable listing={listing} fields={fields} rows={rows} selection={selection} />
+            ) : (
+              <NoRows listing={listing} page={loaded} />
+            )}
+            <Pager cursor={cursor} nextCursor={loaded.nextCursor} onChange={listing.turnTo} />
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { useApi } from '@/components/api/hooks';
+import { OperationButton } from '@/components/operations/operation-button';
+import { minute } from '@/contract/duration';
+import type { Selection } from '@/contract/operation';
+
+interface RepairButtonsProps {
+  name: string;
+  select: Selection;
+  count?: number;
+  rows?: string;
+}
+
+/** A button for each kind of operation that the selection's state has. */
+export function RepairButtons({ name, select, ...label }: RepairButtonsProps): ReactNode {
+  const capabilities = useApi('listCapabilities', { name }, { staleTime: minute }).data?.items ?? [];
+  const narrowed = select.ids ?? select.q ?? select.cause;
+  const purgeObstacle = narrowed
+    ? null
+    : 'A purge needs selected rows, a cause, or a filter such as age:>30d.';
+  return capabilities
+    .filter(({ state }) => state === select.state)
+    .map(({ kind }) => (
+      <OperationButton
+        key={kind}
+        source={name}
+        kind={kind}
+        select={select}
+        size="sm"
+        unavailable={kind === 'purge' ? purgeObstacle : null}
+        {...label}
+      />
+    ));
+}

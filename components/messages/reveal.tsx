@@ -1,0 +1,78 @@
+import { useMutation } from '@tanstack/react-query';
+import { Eye, EyeOff } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { callApi } from '@/components/api/client';
+import { useRoleRefusal } from '@/components/api/session';
+import { Button } from '@/components/ui/button';
+import { Field, Input } from '@/components/ui/fields';
+import { Form } from '@/components/ui/form';
+import { ErrorNotice, Notice } from '@/components/ui/notice';
+import type { Message } from '@/contract/message';
+import type { Role } from '@/contract/roles';
+
+interface RevealProps {
+  name: string;
+  message: Message;
+  revealRole: Role | null;
+  /** Given the message without its masking for as long as it is revealed. */
+  children: (shown: Message) => ReactNode;
+}
+
+export function Reveal({ name, message, revealRole, children }: RevealProps): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const roleRefusal = useRoleRefusal(revealRole ?? 'admin');
+  const refusal = revealRole ? roleRefusal : 'This source lets nobody reveal them.';
+  const reveal = useMutation({
+    mutationFn: (reason: string) =>
+      callApi('revealMessage', { name, id: message.id, state: message.state ?? undefined, reason }),
+    onSuccess: () => setAsking(false),
+    // The values must not stay in the page's memory once they are off the screen.
+    gcTime: 0,
+  });
+
+  const masked = (
+    <Notice
+      tone="neutral"
+      action={
+        !refusal &&
+        !asking && (
+          <Button size="sm" icon={Eye} onClick={() => setAsking(true)}>
+            Reveal
+          </Button>
+        )
+      }
+    >
+      Some values are masked. {refusal}
+    </Notice>
+  );
+  const revealed = (
+    <Notice
+      tone="warn"
+      role="status"
+      action={
+        <Button size="sm" icon={EyeOff} onClick={reveal.reset}>
+          Mask again
+        </Button>
+      }
+    >
+      Revealed, and recorded in the audit log. Downloads stay masked.
+    </Notice>
+  );
+  return (
+    <>
+      {reveal.data ? revealed : message.masked && masked}
+      {asking && (
+        <Form onSubmit={(valueOf) => reveal.mutate(valueOf('reason'))} className="flex items-end gap-2">
+          <Field label="Reason, for the audit log" className="grow">
+            <Input name="reason" required autoFocus autoComplete="off" maxLength={2000} />
+          </Field>
+          <Button type="submit" variant="primary" busy={reveal.isPending}>
+            Reveal this message
+          </Button>
+        </Form>
+      )}
+      <ErrorNotice error={reveal.error} />
+      {children(reveal.data ?? message)}
+    </>
+  );
+}

@@ -1,0 +1,168 @@
+import { clsx } from 'clsx';
+import { Search } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+import { useApi } from '@/components/api/hooks';
+import { Input } from '@/components/ui/fields';
+import { Form } from '@/components/ui/form';
+import { Kbd } from '@/components/ui/kbd';
+import { useShortcut } from '@/components/ui/use-shortcut';
+import { minute } from '@/contract/duration';
+import { FilterError } from '@/contract/filter/filter';
+import { parseFilter } from '@/contract/filter/parse-filter';
+import type { State } from '@/contract/states';
+import { type Completion, completionsOf, wordBefore } from './completions';
+
+function problemIn(text: string): FilterError | null {
+  try {
+    parseFilter(text);
+    return null;
+  } catch (error) {
+    if (error instanceof FilterError) return error;
+    throw error;
+  }
+}
+
+function Problem({ id, text, error }: { id: string; text: string; error: FilterError }): ReactNode {
+  const { start, end } = error.place;
+  return (
+    <div id={id} role="alert" className="mt-1.5 text-xs wrap-anywhere">
+      <p className="font-mono text-muted">
+        {text.slice(Math.max(0, start - 40), start)}
+        <mark className="rounded-xs bg-bad-soft text-bad underline decoration-wavy">
+          {text.slice(start, Math.min(end, start + 80))}
+        </mark>
+        {text.slice(end, end + 40)}
+      </p>
+      <p className="text-bad">{error.problem}</p>
+    </div>
+  );
+}
+
+interface SearchBoxProps {
+  name: string;
+  state?: State;
+  fields: string[];
+  q: string;
+  onSearch: (q: string) => void;
+}
+
+export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps): ReactNode {
+  const id = useId();
+  const input = useRef<HTMLInputElement>(null);
+  const [draft, setDraft] = useState({ of: q, text: q });
+  /** Null while no completions are wanted. */
+  const [caret, setCaret] = useState<number | null>(null);
+  const [active, setActive] = useState(-1);
+  const [problem, setProblem] = useState<FilterError | null>(null);
+  if (draft.of !== q) {
+    setDraft({ of: q, text: q });
+    setProblem(null);
+  }
+  useShortcut('/', () => input.current?.focus());
+
+  const { text } = draft;
+  const seen = useApi('suggestFilters', { name, state }, { enabled: caret !== null, staleTime: 5 * minute });
+  const word = caret === null ? undefined : wordBefore(text, caret);
+  const options = word === undefined ? [] : completionsOf(word, fields, seen.data);
+
+  function edit(changed: string, at: number | null): void {
+    setDraft({ of: q, text: changed });
+    setCaret(at);
+    setActive(-1);
+    setProblem(null);
+  }
+  function accept(option: Completion): void {
+    const head =
+      text.slice(0, (caret ?? 0) - (word ?? '').length) +
+      option.text +
+      (/[:.]$/.test(option.text) ? '' : ' ');
+    flushSync(() => edit(head + text.slice(caret ?? 0), head.length));
+    input.current?.setSelectionRange(head.length, head.length);
+  }
+  function search(): void {
+    const found = problemIn(text);
+    setProblem(found);
+    setCaret(null);
+    if (found) input.current?.setSelectionRange(found.place.start, found.place.end);
+    else onSearch(text.trim());
+  }
+  function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {
+    const { key, shiftKey, currentTarget } = event;
+    // Enter alone searches for what was typed; it takes a completion only once one has been picked.
+    const picked =
+      key === 'Enter'
+        ? options[active]
+        : key === 'Tab' && !shiftKey && word
+          ? options[Math.max(active, 0)]
+          : undefined;
+    if (picked) accept(picked);
+    else if (key === 'ArrowDown') setActive((active + 1) % Math.max(options.length, 1));
+    else if (key === 'ArrowUp') setActive((active <= 0 ? options.length : active) - 1);
+    else if (key === 'Escape' && options.length > 0) setCaret(null);
+    else if (key === 'Escape') currentTarget.blur();
+    else return void (/^(Arrow|Home|End)/.test(key) && setCaret(null));
+    event.preventDefault();
+  }
+
+  return (
+    <Form onSubmit={search} className="relative min-w-0 grow basis-80">
+      <div className="relative flex items-center">
+        <Search aria-hidden className="pointer-events-none absolute left-2.5 size-3.5 text-muted" />
+        <Input
+          ref={input}
+          role="combobox"
+          aria-label="Search messages"
+          aria-expanded={options.length > 0}
+          aria-controls={`${id}-options`}
+          aria-autocomplete="list"
+          aria-activedescendant={options[active] && `${id}-${active}`}
+          aria-invalid={problem !== null}
+          aria-describedby={problem ? `${id}-problem` : undefined}
+          placeholder="An id, or error:timeout age:>1h"
+          autoComplete="off"
+          autoCapitalize="off"
+          spellCheck={false}
+          enterKeyHint="search"
+          className="w-full px-8! font-mono md:text-xs"
+          value={text}
+          onChange={({ target }) => edit(target.value, target.selectionStart)}
+          onFocus={() => setCaret(text === '' ? 0 : null)}
+          onClick={() => setCaret(text === '' ? 0 : null)}
+          onBlur={() => setCaret(null)}
+          onKeyDown={onKeyDown}
+        />
+        <span aria-hidden className="pointer-events-none absolute right-1.5 max-md:hidden">
+          <Kbd>/</Kbd>
+        </span>
+      </div>
+      <ul
+        id={`${id}-options`}
+        role="listbox"
+        aria-label="Completions"
+        hidden={options.length === 0}
+        className="absolute inset-x-0 z-20 mt-1 max-w-lg rounded-md border bg-surface p-1 shadow-lg"
+      >
+        {options.map((option, index) => (
+          <li
+            key={option.text}
+            id={`${id}-${index}`}
+            role="option"
+            aria-selected={index === active}
+            // The box must keep the focus.
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={() => accept(option)}
+            className={clsx(
+              'flex h-7 cursor-pointer items-center justify-between gap-4 rounded px-2 text-xs',
+              index === active ? 'bg-accent-soft' : 'hover:bg-sunken',
+            )}
+          >
+            <span className="truncate font-mono">{option.text}</span>
+            <span className="shrink-0 text-muted">{option.hint}</span>
+          </li>
+        ))}
+      </ul>
+      {problem && <Problem id={`${id}-problem`} text={text} error={problem} />}
+    </Form>
+  );
+}
