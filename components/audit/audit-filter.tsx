@@ -26,21 +26,7 @@ export function useAuditParameters(): UseQueryStatesReturn<typeof parameters> {
   return useQueryStates(parameters, { history: 'push' });
 }
 
-const subjects = [
-  'operation',
-  'batch',
-  'policy',
-  'hold',
-  'archive',
-  'message',
-  'source',
-  'request',
-  'session',
-  'user',
-  'token',
-  'config',
-  'audit',
-];
+const subjects = ['approval','archive','audit','batch','canary','config','glass','hold','message','operation','policy','request','session','source','token','user'];
 
 export function AuditFilterBar(): ReactNode {
   const [filter, setParameters] = useAuditParameters();

@@ -4,6 +4,7 @@ import { Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { useRoleRefusal } from '@/components/api/session';
+import { HistoryChart } from '@/components/health/history-chart';
 import { OperationsTable } from '@/components/operations/operations-table';
 import { LinkButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
@@ -26,6 +27,10 @@ function Parts({ source, policy, runs, holds }: Retention): ReactNode {
     <>
       <div className="grid grid-cols-1 gap-4 xl:grid-cols-2">
         <PolicyCard source={source} policy={policy} />
+<Card title="Last 30 days">
+<HistoryChart source={source} range="30d" chart="size" />
+<p className="mt-2 text-xs text-muted">A purge makes room for new rows. It seldom gives disk space back by itself.</p>
+</Card>
       </div>
       {runs.length > 0 ? (
         <Card title="Past runs" actions={allPurges} flush>

@@ -3,18 +3,11 @@ import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
+import { levels } from '@/components/health/levels';
 import { StateMark } from '@/components/ui/badge';
-import type { Tone } from '@/components/ui/tone';
-import { sourcePath, type Verdict } from '@/contract/health';
-import { isWithin } from './screens';
 
-const verdictTones: Record<Verdict['level'], Tone> = {
-  critical: 'bad',
-  warning: 'warn',
-  unknown: 'neutral',
-  notice: 'info',
-  healthy: 'good',
-};
+import { sourcePath } from '@/contract/health';
+import { isWithin } from './screens';
 
 /** In alphabetical order, so that no link moves from under the pointer when a verdict changes. */
 export function SourceLinks(): ReactNode {
@@ -41,7 +34,7 @@ export function SourceLinks(): ReactNode {
               )}
             >
               <span className="order-last truncate">{name}</span>
-              <StateMark tone={verdictTones[level]} label={level} />
+              <StateMark {...levels[level]} />
             </Link>
           );
         })}

@@ -1,4 +1,5 @@
 import { RotateCw } from 'lucide-react';
+import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { downloadUrl } from '@/components/api/client';
 import { useApi } from '@/components/api/hooks';
@@ -15,6 +16,7 @@ import { type Outcome, outcomeLabels, type Receipt } from '@/contract/api/operat
 import { minute, second } from '@/contract/duration';
 import type { Operation } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
+import { sourcePath } from '@/contract/health';
 
 const outcomeTones: Record<Outcome, Tone> = {
   delivered: 'good',
@@ -69,7 +71,10 @@ function Outcomes({ operation, receipt }: { operation: Operation; receipt: Recei
           <OutcomeItem key={item.outcome} {...item} />
         ))}
       </ul>
-      {receipt.newlyMatching ? (
+      {outcomes.some(({ outcome }) => outcome === 'deadAgain') && (
+<Link href={sourcePath(operation.source, '/messages?state=dead')} className="link w-fit">See the dead letters</Link>
+)}
+{receipt.newlyMatching ? (
         <Notice
           tone="info"
           action={<AnotherDryRun operation={operation}>Preview all that match now</AnotherDryRun>}
