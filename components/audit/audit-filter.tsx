@@ -26,7 +26,24 @@ export function useAuditParameters(): UseQueryStatesReturn<typeof parameters> {
   return useQueryStates(parameters, { history: 'push' });
 }
 
-const subjects = ['approval','archive','audit','batch','canary','config','glass','hold','message','operation','policy','request','session','source','token','user'];
+const subjects = [
+  'approval',
+  'archive',
+  'audit',
+  'batch',
+  'canary',
+  'config',
+  'glass',
+  'hold',
+  'message',
+  'operation',
+  'policy',
+  'request',
+  'session',
+  'source',
+  'token',
+  'user',
+];
 
 export function AuditFilterBar(): ReactNode {
   const [filter, setParameters] = useAuditParameters();

@@ -27,10 +27,12 @@ function Parts({ source, policy, runs, holds }: Retention): ReactNode {
     <>
       <div className="grid grid-cols-1 gap-4 xl:grid-cols-2">
         <PolicyCard source={source} policy={policy} />
-<Card title="Last 30 days">
-<HistoryChart source={source} range="30d" chart="size" />
-<p className="mt-2 text-xs text-muted">A purge makes room for new rows. It seldom gives disk space back by itself.</p>
-</Card>
+        <Card title="Last 30 days">
+          <HistoryChart source={source} range="30d" chart="size" />
+          <p className="mt-2 text-xs text-muted">
+            A purge makes room for new rows. It seldom gives disk space back by itself.
+          </p>
+        </Card>
       </div>
       {runs.length > 0 ? (
         <Card title="Past runs" actions={allPurges} flush>

@@ -49,7 +49,8 @@ function OutcomeItem({ outcome, count, details }: Receipt['outcomes'][number]): 
             <p className="wrap-anywhere">{label}</p>
             {exampleIds.length > 0 && (
               <p className="text-xs wrap-anywhere text-muted">
-                {count > exampleIds.length ? 'Ids such as' : count === 1 ? 'Id' : 'Ids'} <code>{exampleIds.join(', ')}</code>
+                {count > exampleIds.length ? 'Ids such as' : count === 1 ? 'Id' : 'Ids'}{' '}
+                <code>{exampleIds.join(', ')}</code>
               </p>
             )}
           </div>
@@ -72,9 +73,11 @@ function Outcomes({ operation, receipt }: { operation: Operation; receipt: Recei
         ))}
       </ul>
       {outcomes.some(({ outcome }) => outcome === 'deadAgain') && (
-<Link href={sourcePath(operation.source, '/messages?state=dead')} className="link w-fit">See the dead letters</Link>
-)}
-{receipt.newlyMatching ? (
+        <Link href={sourcePath(operation.source, '/messages?state=dead')} className="link w-fit">
+          See the dead letters
+        </Link>
+      )}
+      {receipt.newlyMatching ? (
         <Notice
           tone="info"
           action={<AnotherDryRun operation={operation}>Preview all that match now</AnotherDryRun>}
