@@ -14,7 +14,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'main',
-          exclude: ['node_modules', '.next', 'e2e', 'test/broker', 'test/bucket', 'test/package'],
+          exclude: ['node_modules', '.next', 'e2e', 'test/broker', 'test/services', 'test/package'],
         },
       },
       {
@@ -26,7 +26,7 @@ export default defineConfig({
           hookTimeout: 600_000,
         },
       },
-      { extends: true, test: { name: 'bucket', include: ['test/bucket/*.test.ts'] } },
+      { extends: true, test: { name: 'services', include: ['test/services/*.test.ts'] } },
       { extends: true, test: { name: 'broker', include: ['test/broker/*.test.ts'] } },
     ],
   },

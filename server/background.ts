@@ -1,3 +1,4 @@
+import { runAlerts } from '@/core/alerts/run-alerts';
 import { logAudit } from '@/core/audit/log-audit';
 import { asSystem, type Context } from '@/core/context';
 import { runSamplers } from '@/core/health/run-samplers';
@@ -10,6 +11,7 @@ const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<v
   sampler: runSamplers,
   runner: runOperations,
   retention: runRetention,
+  alerts: runAlerts,
   audit: logAudit,
 };
 

@@ -1,8 +1,9 @@
-import { Archive, Gauge, ListChecks, ScrollText, Settings } from 'lucide-react';
+import { Archive, Bell, Gauge, ListChecks, ScrollText, Settings } from 'lucide-react';
 
 export const screens = [
   { href: '/', label: 'Overview', icon: Gauge },
   { href: '/operations', label: 'Operations', icon: ListChecks },
+  { href: '/alerts', label: 'Alerts', icon: Bell },
   { href: '/retention', label: 'Retention', icon: Archive },
   { href: '/audit', label: 'Audit', icon: ScrollText },
   { href: '/settings', label: 'Settings', icon: Settings },

@@ -1,4 +1,5 @@
 import { accessEndpoints } from './access';
+import { alertEndpoints } from './alerts';
 import { auditEndpoints } from './audit';
 import { demoEndpoints } from './demo';
 import { doctorEndpoints } from './doctor';
@@ -13,6 +14,7 @@ export const endpoints = {
   ...messageEndpoints,
   ...operationEndpoints,
   ...retentionEndpoints,
+  ...alertEndpoints,
   ...doctorEndpoints,
   ...auditEndpoints,
   ...accessEndpoints,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { duration, second } from '@/contract/duration';
 import { accessSettings, checkGroupSources } from './access';
+import { alertSettings, checkAlertSources } from './alerts';
 import { archiveSettings } from './retention';
 import { sourceName, sourceSettings } from './source';
 import { postgresUrl } from './values';
@@ -16,7 +17,9 @@ export const configSchema = z
     takeoverAfter: duration.refine((value) => value >= second, 'expected at least 1s').prefault('12s'),
     /** Where before-images are kept. Default: in the store. */
     archive: archiveSettings.optional(),
+    alerts: alertSettings.prefault({}),
     sources: z.record(sourceName, sourceSettings, { error: 'expected a map from names to sources' }),
   })
-  .superRefine(checkGroupSources);
+  .superRefine(checkGroupSources)
+  .superRefine(checkAlertSources);
 export type Config = z.infer<typeof configSchema>;

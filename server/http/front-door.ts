@@ -50,7 +50,7 @@ function requestIdOf({ headers }: IncomingMessage): string {
   return typeof given === 'string' && /^[\w.-]{8,64}$/.test(given) ? given : crypto.randomUUID();
 }
 
-/** What every request passes before Next sees it. The probes answer at the root whatever the base path. */
+/** What every request passes before Next sees it. The probes and the metrics answer at the root whatever the base path. */
 export function frontDoor(context: Context, basePath: string, next: RequestListener): RequestListener {
   const isTrusted = proxyAddress.compile(context.config.trustedProxies);
   return (request, response) => {
@@ -69,6 +69,7 @@ export function frontDoor(context: Context, basePath: string, next: RequestListe
           : refuse(response, 'store-unavailable', "The console's own store cannot be reached."),
       );
     }
+    if (path === '/metrics') request.url = `${basePath}${apiPrefix}/metrics`;
     if (!isWellEncoded(path))
       return refuse(response, 'invalid-input', 'The path is not percent-encoded UTF-8. Write a % as %25.');
     if (path.startsWith('/api/') && refuseUndeclared(request, response, path)) return;

@@ -37,6 +37,11 @@ export const leastRoles = {
   'POST /operations/{id}/pace': ['operator', { rowsPerSecond: 1 }],
   'POST /operations/{id}/cancel': ['operator'],
 
+  'GET /alerts': ['viewer'],
+  'POST /sources/{name}/silences': ['operator', { for: '1h', reason: 'To test' }],
+  'POST /sources/{name}/silences/{id}/end': ['operator'],
+  'GET /metrics': ['viewer'],
+
   'GET /retention': ['viewer'],
   'GET /sources/{name}/retention/forecast': ['viewer'],
   'POST /sources/{name}/retention/approve': ['approver', { hash: 'stale' }],

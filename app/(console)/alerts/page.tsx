@@ -1,0 +1,3 @@
+export { AlertsScreen as default } from '@/components/alerts/alerts-screen';
+
+export const metadata = { title: 'Alerts' };

@@ -1,0 +1,4 @@
+import { endSilence } from '@/core/alerts/end-silence';
+import { route } from '@/server/http/route';
+
+export const POST = route(endSilence);

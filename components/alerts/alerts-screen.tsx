@@ -1,0 +1,171 @@
+'use client';
+
+import Link from 'next/link';
+import type { ReactNode } from 'react';
+import type { Output } from '@/components/api/client';
+import { useApi, useApiMutation } from '@/components/api/hooks';
+import { useRoleRefusal } from '@/components/api/session';
+import { Badge } from '@/components/ui/badge';
+import { Button } from '@/components/ui/button';
+import { Card } from '@/components/ui/card';
+import { capitalize } from '@/components/ui/format';
+import { ErrorNotice } from '@/components/ui/notice';
+import { Page } from '@/components/ui/page';
+import { Empty, Loaded } from '@/components/ui/states';
+import { Time } from '@/components/ui/time';
+import type { Alert, ReceiverStatus, Silence } from '@/contract/api/alerts';
+import { countOf } from '@/contract/wording';
+import { SilenceButton } from './silence-button';
+
+const severityTones = { critical: 'bad', warning: 'warn' } as const;
+const receiverTypes = { slack: 'Slack', pagerDuty: 'PagerDuty', webhook: 'Signed webhook' };
+
+function Row({
+  title,
+  note,
+  children,
+}: {
+  title: ReactNode;
+  note: ReactNode;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <li className="flex items-center justify-between gap-3 px-4 py-2">
+      <div className="min-w-0 wrap-anywhere">
+        <p className="font-medium">{title}</p>
+        <p className="text-muted">{note}</p>
+      </div>
+      {children}
+    </li>
+  );
+}
+
+function AlertRow({
+  alert: { source, rule, severity, status, message, path, since },
+  rules,
+}: {
+  alert: Alert;
+  rules: string[];
+}): ReactNode {
+  const title = (
+    <>
+      <Badge tone={status === 'firing' ? severityTones[severity] : 'neutral'}>{capitalize(status)}</Badge>{' '}
+      <Link href={path} prefetch={false} className="link">
+        {source}
+      </Link>{' '}
+      {message}
+    </>
+  );
+  return (
+    <Row
+      title={title}
+      note={
+        <>
+          {rule} · {severity} · began <Time value={since} />
+        </>
+      }
+    >
+      {status !== 'silenced' && <SilenceButton rules={rules} source={source} rule={rule} />}
+    </Row>
+  );
+}
+
+function SilenceRow({ id, source, rule, until, reason, by }: Silence): ReactNode {
+  const end = useApiMutation('endSilence');
+  const mayEnd = useRoleRefusal('operator') === null;
+  return (
+    <Row
+      title={`${source}: ${rule ?? 'every rule'}`}
+      note={
+        <>
+          “{reason}” · {by} · ends <Time value={until} />
+        </>
+      }
+    >
+      <ErrorNotice error={end.error} />
+      {mayEnd && (
+        <Button size="sm" busy={end.isPending} onClick={() => end.mutate({ name: source, id })}>
+          End now
+        </Button>
+      )}
+    </Row>
+  );
+}
+
+function ReceiverRow({ name, type, waiting, problem }: ReceiverStatus): ReactNode {
+  return (
+    <Row title={name} note={[receiverTypes[type], problem].filter(Boolean).join(' · ')}>
+      <Badge tone={problem ? 'bad' : 'neutral'}>
+        {waiting > 0 ? `${countOf(waiting, 'notice')} waiting` : 'Nothing waiting'}
+      </Badge>
+    </Row>
+  );
+}
+
+function Alerts({ items, silences, rules, receivers }: Output<'listAlerts'>): ReactNode {
+  const ruleNames = rules.map(({ name }) => name);
+  return (
+    <>
+      <Card title="Now" flush>
+        {items.length === 0 ? (
+          <Empty title="No rule is firing" />
+        ) : (
+          <ul className="divide-y">
+            {items.map((alert) => (
+              <AlertRow key={alert.id} alert={alert} rules={ruleNames} />
+            ))}
+          </ul>
+        )}
+      </Card>
+      <Card
+        title="Silences"
+        description={silences.length === 0 && 'No alerts are silenced.'}
+        actions={<SilenceButton rules={ruleNames} />}
+        flush
+      >
+        {silences.length > 0 && (
+          <ul className="divide-y">
+            {silences.map((silence) => (
+              <SilenceRow key={silence.id} {...silence} />
+            ))}
+          </ul>
+        )}
+      </Card>
+      <Card
+        title="Receivers"
+        description={
+          receivers.length === 0 &&
+          'Nobody is told. Add Slack, PagerDuty or a webhook under alerts.receivers in the config.'
+        }
+        flush
+      >
+        {receivers.length > 0 && (
+          <ul className="divide-y">
+            {receivers.map((receiver) => (
+              <ReceiverRow key={receiver.name} {...receiver} />
+            ))}
+          </ul>
+        )}
+      </Card>
+      <Card title="Rules" flush>
+        <ul className="divide-y">
+          {rules.map(({ name, severity, sentence }) => (
+            <Row key={name} title={name} note={sentence}>
+              <Badge>{capitalize(severity)}</Badge>
+            </Row>
+          ))}
+        </ul>
+      </Card>
+    </>
+  );
+}
+
+export function AlertsScreen(): ReactNode {
+  return (
+    <Page title="Alerts">
+      <Loaded query={useApi('listAlerts', {}, { refetchInterval: 5000 })}>
+        {(alerts) => <Alerts {...alerts} />}
+      </Loaded>
+    </Page>
+  );
+}

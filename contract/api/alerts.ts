@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { duration, day } from '@/contract/duration';
+import { download, endpoint, reason, text } from './endpoint';
+
+export const alertSeverity = z.enum(['critical', 'warning']);
+
+/** A rule that fires, a request for approval, a run that paused itself, and broken glass. */
+export const noticeKinds = ['alert', 'request', 'pause', 'glass'] as const;
+export const noticeKind = z.enum(noticeKinds);
+export type NoticeKind = z.infer<typeof noticeKind>;
+
+const alert = z.object({
+  id: z.string(),
+  source: z.string(),
+  rule: z.string(),
+  severity: alertSeverity,
+  /** Pending until its condition has held for the rule's `for`. */
+  status: z.enum(['pending', 'firing', 'silenced']),
+  message: z.string(),
+  /** The page that shows it. */
+  path: z.string(),
+  since: z.string(),
+});
+export type Alert = z.infer<typeof alert>;
+
+const silence = z.object({
+  id: z.string(),
+  source: z.string(),
+  rule: z.string().nullable(),
+  until: z.string(),
+  reason: z.string(),
+  by: z.string(),
+});
+export type Silence = z.infer<typeof silence>;
+
+const receiverStatus = z.object({
+  name: z.string(),
+  type: z.enum(['slack', 'pagerDuty', 'webhook']),
+  /** Notices that it has not yet accepted, and why the first of them failed. */
+  waiting: z.number(),
+  problem: z.string().nullable(),
+});
+export type ReceiverStatus = z.infer<typeof receiverStatus>;
+
+export const alertEndpoints = {
+  listAlerts: endpoint({
+    method: 'GET',
+    path: '/alerts',
+    access: 'viewer',
+    summary: 'Alerts that are pending or firing, with the silences, rules and receivers',
+    input: z.object({}),
+    output: z.object({
+      items: z.array(alert),
+      silences: z.array(silence),
+      rules: z.array(z.object({ name: z.string(), severity: alertSeverity, sentence: z.string() })),
+      receivers: z.array(receiverStatus),
+    }),
+  }),
+  startSilence: endpoint({
+    method: 'POST',
+    path: '/sources/{name}/silences',
+    access: 'operator',
+    summary: "Keep a source's alerts, or those of one rule, from being sent for a while",
+    input: z.strictObject({
+      name: text,
+      rule: text.nullable().default(null),
+      for: duration.refine((value) => value > 0 && value <= 30 * day, 'expected no more than 30 days'),
+      reason,
+    }),
+    output: silence,
+  }),
+  endSilence: endpoint({
+    method: 'POST',
+    path: '/sources/{name}/silences/{id}/end',
+    access: 'operator',
+    summary: 'End a silence early',
+    input: z.strictObject({ name: text, id: z.uuid() }),
+    output: z.object({}),
+  }),
+  getMetrics: endpoint({
+    method: 'GET',
+    path: '/metrics',
+    access: 'viewer',
+    summary: "The stored readings in Prometheus's text format; also at /metrics",
+    input: z.object({}),
+    output: download,
+  }),
+};

@@ -1,0 +1,24 @@
+import { and, eq } from 'drizzle-orm';
+import { alertEndpoints } from '@/contract/api/alerts';
+import { ConsoleError } from '@/contract/errors';
+import { defineAction } from '@/core/action';
+import { recordAudit } from '@/core/audit/record-audit';
+import { inTransaction, requireSource } from '@/core/context';
+import { silences } from '@/db/schema/alerts';
+
+export const endSilence = defineAction(alertEndpoints.endSilence, (outer, { name, id }) =>
+  inTransaction(outer, async (context) => {
+    const source = requireSource(context, name).name;
+    const [ended] = await context.store
+      .delete(silences)
+      .where(and(eq(silences.source, source), eq(silences.id, id)))
+      .returning();
+    if (!ended) throw new ConsoleError('not-found', `The source ${source} has no silence ${id}.`);
+    await recordAudit(context, {
+      action: 'silence.ended',
+      source,
+      detail: { silence: ended.id, rule: ended.rule },
+    });
+    return {};
+  }),
+);

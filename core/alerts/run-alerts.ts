@@ -1,0 +1,18 @@
+import { second } from '@/contract/duration';
+import type { Context } from '@/core/context';
+import { holdLease } from '@/core/leases';
+import { repeat } from '@/core/repeat';
+import { evaluateAlerts } from './evaluate-alerts';
+import { sendNotices } from './send-notices';
+
+/** Each receiver has a loop of its own, so that one that is down holds up no other. */
+export async function runAlerts(context: Context, signal: AbortSignal): Promise<void> {
+  await Promise.all([
+    repeat(context, second, signal, async () => {
+      if (await holdLease(context, 'alerts')) await evaluateAlerts(context);
+    }),
+    ...Object.entries(context.config.alerts.receivers).map(([name, receiver]) =>
+      repeat(context, second / 2, signal, () => sendNotices(context, name, receiver, signal)),
+    ),
+  ]);
+}

@@ -1,0 +1,21 @@
+import { gt } from 'drizzle-orm';
+import type { Silence } from '@/contract/api/alerts';
+import type { Context } from '@/core/context';
+import { type Condition, silences } from '@/db/schema/alerts';
+
+export function describeSilence(silence: typeof silences.$inferSelect): Silence {
+  return { ...silence, until: silence.until.toISOString() };
+}
+
+export async function readSilences({ store, now }: Context): Promise<Silence[]> {
+  return (await store.select().from(silences).where(gt(silences.until, now())).orderBy(silences.until)).map(
+    describeSilence,
+  );
+}
+
+/** Only rules can be silenced: a request, a pause or broken glass waits for a person whatever is going on. */
+export function isSilenced({ kind, source, rule }: Condition, active: Silence[]): boolean {
+  return (
+    kind === 'alert' && active.some((silence) => silence.source === source && (silence.rule ?? rule) === rule)
+  );
+}

@@ -1,0 +1,54 @@
+import { bigint, boolean, index, integer, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
+import type { Alert, NoticeKind } from '@/contract/api/alerts';
+import { instant } from '@/db/columns';
+
+/** Something that people should hear of, for as long as it holds. */
+export interface Condition extends Pick<Alert, 'source' | 'severity' | 'message' | 'path'> {
+  kind: NoticeKind;
+  /** Null unless the kind is `alert`. */
+  rule: string | null;
+  title: string;
+}
+
+/** What a receiver is told. `alertId` is the same when it fires and when it is resolved. */
+export interface Notice extends Omit<Condition, 'path'> {
+  alertId: string;
+  status: 'firing' | 'resolved';
+  link: string;
+  at: string;
+}
+
+/** The conditions that hold now. */
+export const alerts = pgTable('alerts', {
+  key: text().primaryKey(),
+  id: uuid().notNull().defaultRandom(),
+  condition: jsonb().$type<Condition>().notNull(),
+  since: instant().notNull(),
+  firing: boolean().notNull().default(false),
+  /** Receivers were told, and so will be told when it is resolved. */
+  announced: boolean().notNull().default(false),
+});
+
+export const silences = pgTable('silences', {
+  id: uuid().primaryKey().defaultRandom(),
+  source: text().notNull(),
+  /** Null for every rule. */
+  rule: text(),
+  until: instant().notNull(),
+  reason: text().notNull(),
+  by: text().notNull(),
+});
+
+/** Our own outbox: written with the change of the alert, and deleted when the receiver has accepted it. */
+export const notices = pgTable(
+  'notices',
+  {
+    sequence: bigint({ mode: 'number' }).primaryKey().generatedAlwaysAsIdentity(),
+    receiver: text().notNull(),
+    notice: jsonb().$type<Notice>().notNull(),
+    attempts: integer().notNull().default(0),
+    dueAt: instant().notNull(),
+    problem: text(),
+  },
+  (table) => [index().on(table.receiver, table.sequence)],
+);
