@@ -82,6 +82,33 @@ CREATE TABLE "verifications" (
 	"updated_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "alerts" (
+	"key" text PRIMARY KEY NOT NULL,
+	"id" uuid DEFAULT gen_random_uuid() NOT NULL,
+	"condition" jsonb NOT NULL,
+	"since" timestamp (3) with time zone NOT NULL,
+	"firing" boolean DEFAULT false NOT NULL,
+	"announced" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "notices" (
+	"sequence" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "notices_sequence_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"receiver" text NOT NULL,
+	"notice" jsonb NOT NULL,
+	"attempts" integer DEFAULT 0 NOT NULL,
+	"due_at" timestamp (3) with time zone NOT NULL,
+	"problem" text
+);
+--> statement-breakpoint
+CREATE TABLE "silences" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"source" text NOT NULL,
+	"rule" text,
+	"until" timestamp (3) with time zone NOT NULL,
+	"reason" text NOT NULL,
+	"by" text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "audit_entries" (
 	"sequence" bigint PRIMARY KEY NOT NULL,
 	"at" timestamp (3) with time zone NOT NULL,
@@ -267,6 +294,7 @@ CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> 
 CREATE INDEX "idempotency_keys_expires_at_index" ON "idempotency_keys" USING btree ("expires_at");--> statement-breakpoint
 CREATE INDEX "sessions_user_id_index" ON "sessions" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "sign_in_attempts_expires_at_index" ON "sign_in_attempts" USING btree ("expires_at");--> statement-breakpoint
+CREATE INDEX "notices_receiver_sequence_index" ON "notices" USING btree ("receiver","sequence");--> statement-breakpoint
 CREATE INDEX "audit_entries_operation_sequence_index" ON "audit_entries" USING btree ("operation","sequence");--> statement-breakpoint
 CREATE INDEX "audit_entries_source_sequence_index" ON "audit_entries" USING btree ("source","sequence");--> statement-breakpoint
 CREATE INDEX "batches_operation_id_id_index" ON "batches" USING btree ("operation_id","id");--> statement-breakpoint
