@@ -57,6 +57,10 @@ const answers = {
     'empty_unchecked-outbox': [{}, /status has no values whose meaning is plain/],
     'letters-outbox': [{}, /'F', 'P', 'S'/],
     'app_limit-outbox': [{ pending: 1, sent: 1, hours: 2 }, /attempts >= LIMIT/],
+    'two_marks-billing_outbox': [
+      { pending: 1, dead: 1, sent: 1, hours: 2 },
+      /published_at is taken to mark a row as sent, rather than processed_at/,
+    ],
     'outbox-messages': [{ pending: 1, sent: 1, hours: 2 }, /dead count is unknown/],
   },
 };

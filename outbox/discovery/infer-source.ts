@@ -140,5 +140,6 @@ export async function inferSource(
     states: Object.values(states).some(Boolean) ? states : undefined,
     relay: inferred.relay,
   };
-  return { settings, notes };
+  // As a config file would hold them: what is not set is absent, not undefined.
+  return { settings: JSON.parse(JSON.stringify(settings)) as typeof settings, notes };
 }

@@ -79,8 +79,9 @@ export function deadLetterTableOf(outbox: Shape, outboxes: Shape[], shapes: Shap
   const isNamesake = (shape: Shape, of: Shape): boolean =>
     stem(shape).replace(/s$/, '') === compact(of.name).replace(/s$/, '');
   const isOnlyFit = (shape: Shape): boolean =>
-    subject(shape) === subject(outbox) &&
-    !rivals.some((rival) => isNamesake(shape, rival) || subject(rival) === subject(shape));
+    subject(shape) === subject(outbox)
+      ? !rivals.some((rival) => isNamesake(shape, rival) || subject(rival) === subject(shape))
+      : subject(shape) === '' && rivals.length === 0;
   const fitting = candidates.filter(holdsItsRows);
   return fitting.find((shape) => isNamesake(shape, outbox)) ?? fitting.find(isOnlyFit);
 }

@@ -68,7 +68,12 @@ const inverted = ({ column, set, unset }: Marker): Marker => ({ column, set: uns
 /** What tells a sent row from one that waits, by its name or, failing that, by a partial index or its type. */
 export function sentMarkerOf(profile: Profile): { marker: Marker; note?: Note } | undefined {
   const named = markerFor(profile, 'sentFlag', 'sentAt');
-  if (named) return { marker: named };
+  if (named) {
+    const alike = columnsFor(profile, 'sentFlag', 'sentAt').filter(({ kind }) => kind === named.column.kind);
+    const others = alike.filter((column) => column !== named.column).map(({ quoted }) => quoted);
+    const text = `${named.column.quoted} is taken to mark a row as sent, rather than ${others.join(' or ')}.`;
+    return { marker: named, note: others.length > 0 ? assume(text) : undefined };
+  }
   const [waiting] = columnsFor(profile, 'pendingFlag').flatMap((column) => flagMarker(column) ?? []);
   if (waiting) return { marker: inverted(waiting) };
 

@@ -67,7 +67,11 @@ export async function checkStates(transaction: Transaction, mapping: Mapping): P
         // A table that a state has to itself may well hold other sources' rows.
         const seen = statuses ? ` Seen: ${statuses.join(', ')}.` : '';
         strays.push(
-          finding('unclassified', 'warning', `${rows} no state, and so no figure or list.${seen}${instance}`),
+          finding(
+            'unclassified',
+            'warning',
+            `${rows} no state. No figure counts such a row.${seen}${instance}`,
+          ),
         );
       }
     }
