@@ -120,9 +120,12 @@ test.for([
     /^f.yaml:6: sources.a.with.maxRetries: expected a whole number/,
   ],
   [{ preset: 'eventuate', with: { mode: 'cdc' } }, /^f.yaml:6: sources.a.with.mode: expected polling or wal/],
-  [{ preset: 'watermill' }, /^f.yaml:2: sources.a.with.topic: expected text: the topic/],
-  [{ preset: 'sbmt-outbox' }, /^f.yaml:2: sources.a.table: expected the name of your sbmt-outbox table$/],
-  [{ preset: 'cap', columns: { typ: 'x' } }, /^f.yaml:6: sources.a.columns.typ: is not a known setting$/],
+  [{ preset: 'watermill' }, /^f.yaml:2: sources.a.with.topic: is missing; expected text: the topic/],
+  [
+    { preset: 'sbmt-outbox' },
+    /^f.yaml:2: sources.a.table: is missing; expected the name of your sbmt-outbox table$/,
+  ],
+  [{ preset: 'cap', columns: { typ: 'x' } }, /^f.yaml:6: sources.a.columns.typ: is not a known setting/],
 ])('%j is refused, with the line and what was expected', ([source, message]) => {
   expect(() => settingsOf(source)).toThrow(message);
 });

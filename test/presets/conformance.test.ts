@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { states } from '@/contract/states';
 import { discoverSources } from '@/core/attach/discover-sources';
+import { examineSource } from '@/core/doctor/examine-source';
 import { glanceAt } from '@/core/health/glance';
 import { listCapabilities } from '@/core/operations/list-capabilities';
 import { getMessage } from '@/core/triage/get-message';
@@ -17,12 +18,19 @@ const name = 'library';
 
 async function attach(entry) {
   const database = await createLibraryTables(entry);
-  const settings = { url: database.url, writable: true, ...entry.source, with: { ...entry.source.with, ...entry.with } };
+  const settings = {
+    url: database.url,
+    writable: true,
+    ...entry.source,
+    with: { ...entry.source.with, ...entry.with },
+  };
   const contexts = await createContexts({ [name]: settings });
   const list = async (state) => (await listMessages(contexts.viewer, { name, state })).items;
   const idsByState = async () =>
     Object.fromEntries(
-      await Promise.all(Object.keys(entry.rows).map(async (state) => [state, (await list(state)).map(({ id }) => id)])),
+      await Promise.all(
+        Object.keys(entry.rows).map(async (state) => [state, (await list(state)).map(({ id }) => id)]),
+      ),
     );
   return { ...entry, ...database, contexts, list, idsByState, attached: contexts.system.sources.get(name) };
 }
@@ -41,11 +49,22 @@ async function checkRecognition({ url, sql, source, sideTables, attached }) {
   });
 }
 
+/** The doctor may want indexes, which must then be ones that can be made. */
+async function checkDoctor({ attached, sql }) {
+  const { checks } = await examineSource(attached, new Date());
+  const complaints = checks.filter(({ severity }) => severity === 'error' || severity === 'warning');
+  expect(complaints.filter(({ code }) => code !== 'indexes' && code !== 'triggers')).toEqual([]);
+}
+
 async function checkFigures({ attached, rows, oldest }) {
   const { backlog, dead, oldestAgeSeconds } = await glanceAt(attached);
   const figure = (value) =>
-    value === undefined ? { value: null, quality: 'unknown', reason: expect.any(String) } : { value, quality: 'exact' };
-  expect(backlog).toMatchObject(figure(rows.pending && rows.pending - (rows.scheduled ?? 0) + (rows.inFlight ?? 0)));
+    value === undefined
+      ? { value: null, quality: 'unknown', reason: expect.any(String) }
+      : { value, quality: 'exact' };
+  expect(backlog).toMatchObject(
+    figure(rows.pending && rows.pending - (rows.scheduled ?? 0) + (rows.inFlight ?? 0)),
+  );
   expect(dead).toMatchObject(figure(rows.dead));
   expect(oldestAgeSeconds).toMatchObject(figure(oldest === null ? undefined : expect.closeTo(oldest, -3)));
 }
@@ -69,7 +88,10 @@ async function checkCapabilities(library) {
   const { items } = await listCapabilities(library.contexts.viewer, { name });
   for (const kind of ['replay', 'discard', 'purge']) {
     const possible = items.filter((item) => item.kind === kind && item.unavailable === null);
-    expect(possible.map(({ state }) => state), kind).toEqual(library[kind]);
+    expect(
+      possible.map(({ state }) => state),
+      kind,
+    ).toEqual(library[kind]);
   }
 }
 
@@ -79,11 +101,14 @@ async function repair(library, kind) {
   const taken = [];
   const selections = [];
   for (const state of library[kind].filter((state) => rows[state] !== 0)) {
-    const ids = (await list(state in rows ? state : undefined)).map(({ id }) => id).filter((id) => !taken.includes(id));
+    const ids = (await list(state in rows ? state : undefined))
+      .map(({ id }) => id)
+      .filter((id) => !taken.includes(id));
     const retrying = state === 'pending' && rows.retrying ? (await list('retrying')).map(({ id }) => id) : [];
     const chosen = kind === 'purge' ? ids : [ids.find((id) => !retrying.includes(id))];
     taken.push(...chosen);
-    const select = kind === 'purge' && state === 'sent' ? { state, olderThan: '1ms' } : { state, ids: chosen };
+    const select =
+      kind === 'purge' && state === 'sent' ? { state, olderThan: '1ms' } : { state, ids: chosen };
     selections.push({ select, count: chosen.length });
   }
   await Promise.all(
@@ -122,11 +147,18 @@ async function checkReplay(library) {
 async function checkRemoval(library) {
   const discarded = await repair(library, 'discard');
   const { discarded: _, ...others } = await library.idsByState();
-  expect(Object.values(others).flat().filter((id) => discarded.includes(id))).toEqual([]);
+  expect(
+    Object.values(others)
+      .flat()
+      .filter((id) => discarded.includes(id)),
+  ).toEqual([]);
 
   const before = await library.idsByState();
   await repair(library, 'purge');
-  expect(await library.idsByState()).toEqual({ ...before, ...Object.fromEntries(library.purge.map((state) => [state, []])) });
+  expect(await library.idsByState()).toEqual({
+    ...before,
+    ...Object.fromEntries(library.purge.map((state) => [state, []])),
+  });
 }
 
 test('every preset has a case', () => {
@@ -136,6 +168,7 @@ test('every preset has a case', () => {
 test.for(cases)('$name', async (entry) => {
   const library = await attach(entry);
   await checkRecognition(library);
+  await checkDoctor(library);
   await checkFigures(library);
   await checkMessages(library);
   await checkCapabilities(library);
