@@ -38,6 +38,8 @@ export async function createLibraryTables({ tables, alter = '', snakeCase, logsI
   if (tables === 'graphile-worker')
     await runMigrations({ connectionString: database.url, logger: silentLogger });
   const ddl = read(`tables/${tables}.sql`);
-  await database.sql.unsafe(`${snakeCase ? toSnakeCase(ddl) : ddl}\n${alter}${logsInserts ? insertLog(source.table) : ''}`);
+  await database.sql.unsafe(
+    `${snakeCase ? toSnakeCase(ddl) : ddl}\n${alter}${logsInserts ? insertLog(source.table) : ''}`,
+  );
   return database;
 }

@@ -49,8 +49,8 @@ async function checkRecognition({ url, sql, source, sideTables, attached }) {
   });
 }
 
-/** The doctor may want indexes, which must then be ones that can be made. */
-async function checkDoctor({ attached, sql }) {
+/** Libraries lack indexes, and the stand-in for the log is a trigger. Nothing else may worry the doctor. */
+async function checkDoctor({ attached }) {
   const { checks } = await examineSource(attached, new Date());
   const complaints = checks.filter(({ severity }) => severity === 'error' || severity === 'warning');
   expect(complaints.filter(({ code }) => code !== 'indexes' && code !== 'triggers')).toEqual([]);
