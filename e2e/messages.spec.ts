@@ -23,7 +23,8 @@ test('from the overview, the largest cause among 50,000 dead rows is requested f
       when n % 10 = 8 then 'java.net.SocketTimeoutException: no answer for ' || gen_random_uuid() || E'\\n\\tat Relay.send(Relay.java:42)'
       else 'connect ECONNREFUSED 10.0.' || n % 251 || '.' || n % 241 || ':5672' end`,
   });
-  const app = await launch({ orders: orders.source });
+  const store = await createDatabase();
+  const app = await launch({ orders: orders.source }, { store: store.url });
   const page = await open(app, 'operator');
   let clicks = 0;
   await page.exposeFunction('countClick', () => (clicks += 1));
@@ -44,13 +45,7 @@ test('from the overview, the largest cause among 50,000 dead rows is requested f
   expect(clicks).toBeGreaterThan(0);
   expect(clicks).toBeLessThanOrEqual(6);
 
-  const id = page.url().split('/').at(-1);
-  const receipt = await page.request.get(`/api/v1/operations/${id}/receipt/download`);
-  const selected = (await receipt.text())
-    .trim()
-    .split('\n')
-    .slice(1)
-    .map((line) => Number(/\d+/.exec(line)));
+  const selected = (await store.sql`select id::int from operation_rows`).map(({ id }) => id);
   expect([selected.length, new Set(selected).size]).toEqual([25_000, 25_000]);
   expect(selected.filter((n) => n % 10 >= 5)).toEqual([]);
 });

@@ -23,6 +23,7 @@ function MessageFacts({ message }: { message: Message }): ReactNode {
   const id = (value: string | null): ReactNode => value && <Id value={value} />;
   const time = (value: string | null): ReactNode => value && <Time value={value} exact />;
   const facts = {
+    Id: id(message.id),
     Type: message.type,
     'Aggregate type': message.aggregateType,
     Aggregate: id(message.aggregate),
@@ -103,7 +104,6 @@ function Contents({ name, message, view }: { name: string; message: Message; vie
         </Section>
       )}
       {headers && <ValueSection title="Headers" value={headers} />}
-      <Columns columns={message.columns} />
     </>
   );
 }
@@ -122,9 +122,7 @@ export function MessagePanel({ address, view, onOpen }: MessagePanelProps): Reac
   const title = (
     <span className="flex items-center gap-2">
       <span className="shrink-0">Message</span>
-      <span className="flex max-w-56 min-w-0 font-normal">
-        <Id value={id} />
-      </span>
+      <span className="max-w-48 truncate font-mono text-sm">{id}</span>
       {message && <StateBadge state={message.state} />}
     </span>
   );
@@ -138,23 +136,22 @@ export function MessagePanel({ address, view, onOpen }: MessagePanelProps): Reac
       ) : (
         <Loaded query={query} loading={<Loading rows={8} />}>
           {(loaded) => (
-            <>
-              <Reveal
-                key={`${address.state} ${id}`}
-                name={name}
-                message={loaded}
-                revealRole={view.revealRole}
-              >
-                {(shown) => <Contents name={name} message={shown} view={view} />}
-              </Reveal>
-              {loaded.aggregate !== null && (
-                <AggregateTimeline name={name} message={loaded} onOpen={onOpen} />
+            <Reveal key={`${address.state} ${id}`} name={name} message={loaded} revealRole={view.revealRole}>
+              {(shown) => (
+                <>
+                  <Contents name={name} message={shown} view={view} />
+                  {loaded.aggregate !== null && (
+                    <AggregateTimeline name={name} message={loaded} onOpen={onOpen} />
+                  )}
+                  <MessageOperations name={name} id={id} />
+                  <Columns columns={shown.columns} />
+                </>
               )}
-            </>
+            </Reveal>
           )}
         </Loaded>
       )}
-      <MessageOperations name={name} id={id} />
+      {gone && <MessageOperations name={name} id={id} />}
     </SidePanel>
   );
 }

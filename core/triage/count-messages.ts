@@ -3,7 +3,7 @@ import { unknownFigure } from '@/contract/figure';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
 import { countRows } from '@/outbox/messages/scan';
-import { selectedScopes, unlessTimedOut } from './selection/selection';
+import { selectedScopes, statementMsOf, unlessTimedOut } from './selection/selection';
 
 /** A first count stops here. Where it does, it stands as a lower bound should the full count run out of time. */
 const quickCount = 10_000;
@@ -21,7 +21,7 @@ export const countMessages = defineAction(
               rows += await countRows(transaction, scope, most);
             return rows;
           },
-          { statementMs: source.settings.searchTimeout * 0.4 },
+          { statementMs: statementMsOf(source) },
         ),
       );
 

@@ -1,9 +1,11 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createDatabase, fixture } from '@/test/support/database';
 import { createOrders, ordersMapping } from '@/test/support/orders';
-import { attach } from '@/test/support/triage';
+import { attach, settingsWith } from '@/test/support/triage';
 import { countMessages } from './count-messages';
 import { getMessage } from './get-message';
+import { maskerFor } from './masking/masker';
 import { suggestFilters } from './suggest-filters';
 
 test('each kind of term picks its rows, in a list and in a count', async () => {
@@ -117,7 +119,7 @@ test('no part of a masked stretch can be searched for, and the words around it c
     payload: `'{"h":{"Key":"apiKey","value":"${secret}"},"g":{"key":"a","value":"b"}}'`,
   });
   await orders.add(1, {
-    last_error: `'amqp://relay:${secret}@broker.invalid refused, password=${secret} then timeout'`,
+    last_error: `'refused: amqp://relay:${secret}@broker.invalid, then timeout'`,
   });
   const { ids, viewer } = await attach(orders.source);
 
@@ -134,4 +136,53 @@ test('no part of a masked stretch can be searched for, and the words around it c
       .toEqual([]);
   expect(await ids({ q: 'error:amqp error:broker.invalid error:refused error:timeout' })).toHaveLength(1);
   expect(await ids({ q: 'payload.g.value:b' })).toHaveLength(1);
+});
+
+test('nor can it in any jumble of keys, quotes and addresses', async () => {
+  const piece = fc.constantFrom(
+    ...[
+      'password',
+      'email',
+      'Bearer ',
+      'Cookie: ',
+      'amqp://u:',
+      '@',
+      '@a.example',
+      'eyJhbGciOiJI.',
+      'a',
+      '12',
+    ],
+    ...[
+      '=',
+      ': ',
+      ':',
+      ' ',
+      '\n',
+      '"',
+      "'",
+      '\\"',
+      '{',
+      '}',
+      '(',
+      ')',
+      '<',
+      '>',
+      ',',
+      '/',
+      'pwd=',
+      '"token":',
+    ],
+  );
+  const around = fc.array(piece, { maxLength: 6 }).map((pieces) => pieces.join(''));
+  const masker = maskerFor(settingsWith());
+  const texts = fc
+    .sample(fc.tuple(around, around), { seed: 1, numRuns: 4000 })
+    .map(([before, after]) => `${before}Zq7Zq7${after}`)
+    .flatMap((text) => [text, JSON.stringify({ message: text })])
+    .filter((text) => !masker.text(text).includes('Zq7'));
+  expect(texts.length).toBeGreaterThan(1000);
+  const orders = await createOrders();
+  await orders.sql`insert into outbox (last_error) select unnest(${texts}::text[])`;
+  const { ids } = await attach(orders.source);
+  expect((await ids({ q: 'error:q7z', limit: 1000 })).map((id) => texts[id - 1])).toEqual([]);
 });

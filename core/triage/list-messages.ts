@@ -10,7 +10,7 @@ import type { Source } from '@/outbox/source';
 import { maskedSummary } from './message/summary';
 import { type Cursor, decodeCursor, encodeCursor, firstCursor } from './selection/cursor';
 import { findById } from './selection/find-by-id';
-import type { MessageSelection } from './selection/selection';
+import { type MessageSelection, statementMsOf } from './selection/selection';
 import { type Match, takeStep } from './selection/step';
 
 interface Found extends Pick<MessagePage, 'searched'> {
@@ -26,8 +26,9 @@ async function findPage(
   selection: MessageSelection,
   start: Cursor,
   limit: number,
+  patienceMs: number,
 ): Promise<Found> {
-  const deadline = performance.now() + source.settings.searchTimeout;
+  const deadline = performance.now() + patienceMs;
   const matches: Match[] = [];
   let next: Cursor | null = start;
   // A cause may be rare among the rows that the source hands over.
@@ -68,9 +69,12 @@ export const listMessages = defineAction(messageEndpoints.listMessages, async (c
   const descending = direction ? direction === 'descending' : isNewestFirst(state);
   const start = cursor ? decodeCursor(cursor) : firstCursor(descending);
 
-  const { matches, next, searched } = await findPage(source, selection, start, limit);
-  const items = await summariesOf(source, state, matches);
   const withId = q && !cursor ? await findById(source, q) : [];
+  // Whoever pasted an id has their answer, and should not wait long for rows that only mention it.
+  const patienceMs = withId.length > 0 ? statementMsOf(source) : source.settings.searchTimeout;
+  const { matches, next, searched } = await findPage(source, selection, start, limit, patienceMs);
+  const items = await summariesOf(source, state, matches);
+
   const elsewhere = withId.filter((row) => row.state !== state && !items.some(({ id }) => id === row.id));
   return {
     items: items.map((row) => maskedSummary(source.settings, row)),

@@ -48,13 +48,22 @@ export function hasId(table: Table, id: string): SQL {
   }
 }
 
-/** Ignores case, and what the patterns match. They are costly, so they run only on texts that hold the value. */
-export function containsOutside(expression: SQL, value: string, blindSpots: string[]): SQL {
+/** Two regular expressions: what a search must not see, and a cheaper one for the texts that may hold any of it. */
+export interface BlindSpots {
+  pattern: string;
+  suspect: string;
+}
+
+/** Ignores case. Each test is ten times as costly as the one before, so it runs only where that one leaves a doubt. */
+export function containsOutside(expression: SQL, value: string, blindSpots: BlindSpots | undefined): SQL {
   const holds = (text: SQL): SQL => sql`strpos(lower(${text}), lower(${value}::text)) > 0`;
   const text = sql`${expression}::text`;
-  if (blindSpots.length === 0) return holds(text);
-  const visible = sql`regexp_replace(${text}, ${blindSpots.join('|')}::text, chr(1), 'gi')`;
-  return sql`(case when ${holds(text)} then ${holds(visible)} else false end)`;
+  if (!blindSpots) return holds(text);
+  // Matches can overlap, so taking them out one by one would leave parts of some. All between them goes too.
+  const without = (pattern: string): SQL => sql`regexp_replace(${text}, ${pattern}::text, '', 'i')`;
+  const [before, after] = [without(`(?:${blindSpots.pattern}).*`), without(`^.*(?:${blindSpots.pattern})`)];
+  return sql`(case when (${holds(text)}) is not true then false
+    when ${text} !~* ${blindSpots.suspect}::text then true else ${holds(before)} or ${holds(after)} end)`;
 }
 
 export function comparesToNumber(expression: SQL, comparison: Comparison, value: string): SQL {

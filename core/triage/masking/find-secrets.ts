@@ -31,6 +31,7 @@ function* stringSecrets(
   depth: number,
 ): Generator<Secret> {
   const content = contentOf(text, token);
+  if (paths.length === 0 && !mayHoldSecret(content, rules)) return;
   let place: ReturnType<typeof placesIn> | undefined;
   for (const { start, end } of findSecrets(unescapeJson(content), rules, paths, depth + 1)) {
     place ??= placesIn(content);

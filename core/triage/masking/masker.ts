@@ -3,10 +3,11 @@ import { setImmediate } from 'node:timers/promises';
 import type { Columns } from '@/contract/config/mapping';
 import type { SourceSettings } from '@/contract/config/source';
 import { maskMark } from '@/contract/masking';
+import type { BlindSpots } from '@/outbox/messages/conditions';
 import { findSecrets } from './find-secrets';
 import { keyNamesOf } from './key-names';
 import { descend, isMaskedHere, mappedFields, namesIn, type PathRest, pathsOf } from './paths';
-import { anyName, maskedPairPattern, searchBlindSpots } from './search-blind-spots';
+import { maskedPairPattern, searchBlindSpots, suspectPattern } from './search-blind-spots';
 import { credentialPatterns, emailPattern, mayHoldSecret, type Rules } from './text-secrets';
 
 export type Field = keyof Columns;
@@ -26,8 +27,8 @@ export interface Masker {
   hides(field: Field, path?: string[]): boolean;
   /** Whether a path is masked somewhere below this one. */
   hidesBelow(field: Field, path?: string[]): boolean;
-  /** PostgreSQL patterns that between them match at least what `text` masks. */
-  blindSpots: string[];
+  /** At least what `text` masks, for the source to leave out of a search. */
+  blindSpots: BlindSpots | undefined;
   /** A PostgreSQL pattern for an object whose `value` is masked because of its `key` or `name`. */
   maskedPair: string | undefined;
 }
@@ -40,7 +41,7 @@ function rulesOf({ masking }: SourceSettings): Rules {
   return {
     keys,
     patterns,
-    suspect: new RegExp(String.raw`@|:\\?/|\\u|bearer|basic|eyJ|${anyName(keys)}`, 'i'),
+    suspect: new RegExp(suspectPattern(keys), 'i'),
   };
 }
 

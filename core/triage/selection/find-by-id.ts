@@ -4,7 +4,7 @@ import { hasId, hasText } from '@/outbox/messages/conditions';
 import { type ListedScope, narrowed, scopesOf } from '@/outbox/messages/scopes';
 import { readSummaries, type StoredSummary } from '@/outbox/messages/summaries';
 import type { Source } from '@/outbox/source';
-import { unlessTimedOut } from './selection';
+import { statementMsOf, unlessTimedOut } from './selection';
 
 const mostFound = 10;
 
@@ -34,7 +34,7 @@ export async function findById(source: Source, q: string): Promise<StoredSummary
           if (scope) found.push(...(await readSummaries(transaction, scope, mostFound)));
         return found;
       },
-      { statementMs: source.settings.searchTimeout * 0.4 },
+      { statementMs: statementMsOf(source) },
     );
     const found = await unlessTimedOut(reading);
     if (found?.length) return found;

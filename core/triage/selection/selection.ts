@@ -1,9 +1,12 @@
 import type { State } from '@/contract/states';
 import { filterPredicate } from '@/core/triage/filter-predicate';
-import { hasIdIn } from '@/outbox/keys';
+
 import type { Mapping } from '@/outbox/mapping';
+import { hasId } from '@/outbox/messages/conditions';
 import { type ListedScope, narrowed, scopesOf } from '@/outbox/messages/scopes';
+import type { Source } from '@/outbox/source';
 import { isSourceError, sqlStates } from '@/outbox/source-error';
+import { anyOf } from '@/outbox/sql';
 
 export interface MessageSelection {
   state?: State;
@@ -18,9 +21,14 @@ export function selectedScopes(mapping: Mapping, { state, q, ids }: MessageSelec
     narrowed(
       scope,
       q ? filterPredicate(mapping.settings, scope, q) : undefined,
-      ids && hasIdIn(scope.table, ids),
+      ids && anyOf(...ids.map((id) => hasId(scope.table, id))),
     ),
   );
+}
+
+/** One statement gets less than half of a search's time, which leaves time to go on another way. */
+export function statementMsOf({ settings }: Source): number {
+  return settings.searchTimeout * 0.4;
 }
 
 /** Undefined if a statement ran out of time. A wait for a lock is still an error: less work would not help. */

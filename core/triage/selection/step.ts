@@ -6,7 +6,7 @@ import { chooseOrder, idAhead, type ScannedRow, scanRows, timeColumnOf } from '@
 import type { ListedScope } from '@/outbox/messages/scopes';
 import type { Source } from '@/outbox/source';
 import { type Cursor, firstCursor, largestWindow } from './cursor';
-import { type MessageSelection, selectedScopes, unlessTimedOut } from './selection';
+import { type MessageSelection, selectedScopes, statementMsOf, unlessTimedOut } from './selection';
 
 export interface Match {
   id: string;
@@ -83,7 +83,7 @@ export async function takeStep(
   cursor: Cursor,
   limit: number,
 ): Promise<Step> {
-  const statementMs = source.settings.searchTimeout * 0.4;
+  const statementMs = statementMsOf(source);
   const started = performance.now();
   const step = await unlessTimedOut(
     source.read((transaction, mapping) => readStep(transaction, mapping, selection, cursor, limit), {
