@@ -23,4 +23,8 @@ export const limits = {
   frozenRows: 1_000_000,
   /** Ids that one selection can name. */
   selectedIds: 10_000,
+  /** Unconsumed messages that are kept track of for one inbox. Comparing waits while there are this many. */
+  unconsumedMessages: 100_000,
+  /** Violations of one check that are counted. */
+  violationsCounted: 1000,
 } as const;

@@ -35,6 +35,8 @@ export const selection = z.strictObject({
   operation: z.uuid().optional(),
   /** Leaves out rows whose aggregate has a newer event that is already sent. */
   leaveOutOvertaken: z.boolean().optional(),
+  /** For a purge of sent rows: leaves out those that an inbox of the source lacks. */
+  keepUnconsumed: z.boolean().optional(),
 });
 export type Selection = z.infer<typeof selection>;
 

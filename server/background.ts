@@ -4,6 +4,7 @@ import { asSystem, type Context } from '@/core/context';
 import { runSamplers } from '@/core/health/run-samplers';
 import { releaseLeases } from '@/core/leases';
 import { runOperations } from '@/core/operations/runner/run-operations';
+import { runReconciliation } from '@/core/reconciliation/run-reconciliation';
 import { runRetention } from '@/core/retention/run-retention';
 
 /** Each runs until its signal fires, and then finishes what it has in hand. */
@@ -11,6 +12,7 @@ const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<v
   sampler: runSamplers,
   runner: runOperations,
   retention: runRetention,
+  reconciliation: runReconciliation,
   alerts: runAlerts,
   audit: logAudit,
 };

@@ -31,10 +31,42 @@ export const demoMapping = {
 // Every ten minutes, so that a visitor who approves it sees it run.
 const retention = { keep: '5d', cron: '*/10 * * * *' };
 
+const inboxes = {
+  fulfilment: {
+    table: 'fulfilment.inbox',
+    messageId: 'message_id',
+    consumedAt: 'consumed_at',
+    grace: '30s',
+    keep: '1d',
+  },
+};
+
+const paidWithoutEvent = {
+  description:
+    'An order is marked as paid in the transaction that writes its OrderPaid event, so neither exists alone.',
+  every: '1m',
+  sql: `select id, placed_at from orders.orders
+        where status = 'paid' and placed_at > now() - interval '1 day'
+          and not exists (select from orders.outbox where aggregate_id = orders.id::text and event_type = 'OrderPaid')`,
+};
+
+const stuckSaga = {
+  description: 'These orders have waited at one step for an hour. Their shipment events have not arrived.',
+  every: '1m',
+  sql: `select order_id, step, step_since from fulfilment.sagas
+        where step <> 'shipped' and step_since < now() - interval '1 hour' order by step_since`,
+};
+
+const ownSettings = {
+  orders: { checks: { 'paid-without-event': paidWithoutEvent } },
+  payments: { retention },
+  shipping: { checks: { 'stuck-saga': stuckSaga } },
+};
+
 export function demoConfig(url: string): Config {
   const sources = services.map((name) => [
     name,
-    { url, table: `${name}.outbox`, ...demoMapping, ...(name === 'payments' && { retention }) },
+    { url, table: `${name}.outbox`, ...demoMapping, inboxes, ...ownSettings[name] },
   ]);
   return configSchema.parse({ sources: Object.fromEntries(sources) });
 }

@@ -16,6 +16,7 @@ import { useHealth } from './use-health';
 const tabs = [
   { segment: null, label: 'Health' },
   { segment: 'messages', label: 'Messages' },
+  { segment: 'reconciliation', label: 'Reconciliation' },
   { segment: 'doctor', label: 'Doctor' },
 ];
 

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { useApi } from '@/components/api/hooks';
 import { useDryRun } from '@/components/operations/use-dry-run';
 import { useObstacle } from '@/components/operations/use-obstacle';
 import { Checkbox, Field, Input, Select } from '@/components/ui/fields';
@@ -17,9 +18,21 @@ export function PurgeDialog({ source, onClose }: { source: string; onClose: () =
   const archive = wantsArchive || state !== 'sent';
   const obstacle = useObstacle(source, 'purge', state);
   const dryRun = useDryRun();
+  const [wantsConsumed, setWantsConsumed] = useState(true);
+  const hasInboxes =
+    Boolean(useApi('getReconciliation', { name: source }).data?.inboxes.length) && state === 'sent';
 
   function start(valueOf: FormValues): void {
-    dryRun.mutate({ source, kind: 'purge', archive, select: { state, olderThan: valueOf('olderThan') } });
+    dryRun.mutate({
+      source,
+      kind: 'purge',
+      archive,
+      select: {
+        state,
+        olderThan: valueOf('olderThan'),
+        keepUnconsumed: (hasInboxes && wantsConsumed) || undefined,
+      },
+    });
   }
 
   return (
@@ -56,6 +69,13 @@ export function PurgeDialog({ source, onClose }: { source: string; onClose: () =
         disabled={state !== 'sent'}
         onChange={({ target }) => setWantsArchive(target.checked)}
       />
+      {hasInboxes && (
+        <Checkbox
+          label="Keep the rows that an inbox lacks"
+          checked={wantsConsumed}
+          onChange={({ target }) => setWantsConsumed(target.checked)}
+        />
+      )}
       {!archive && (
         <Notice tone="warn">
           It is faster and needs no room for an archive, but the rows are gone for good.

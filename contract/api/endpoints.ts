@@ -6,6 +6,7 @@ import { doctorEndpoints } from './doctor';
 import { healthEndpoints } from './health';
 import { messageEndpoints } from './messages';
 import { operationEndpoints } from './operations';
+import { reconciliationEndpoints } from './reconciliation';
 import { referenceEndpoints } from './reference';
 import { retentionEndpoints } from './retention';
 
@@ -14,6 +15,7 @@ export const endpoints = {
   ...messageEndpoints,
   ...operationEndpoints,
   ...retentionEndpoints,
+  ...reconciliationEndpoints,
   ...alertEndpoints,
   ...doctorEndpoints,
   ...auditEndpoints,

@@ -65,6 +65,8 @@ const receipt = z.object({
   ),
   /** Rows that have come to match the selection since the dry run; null where that has no meaning. */
   newlyMatching: z.number().nullable(),
+  /** How many of a replay's messages each of the source's inboxes has; null where it cannot be read. */
+  consumed: z.array(z.object({ inbox: z.string(), count: z.number().nullable() })),
 });
 export type Receipt = z.infer<typeof receipt>;
 

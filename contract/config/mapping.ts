@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { flag, sqlFragment, timeZone } from './values';
 
-const timeColumn = z.union(
+export const timeColumn = z.union(
   [sqlFragment, z.strictObject({ column: sqlFragment, epoch: z.enum(['s', 'ms', 'us']) })],
   { error: 'expected SQL text, or { column: ..., epoch: s | ms | us }' },
 );

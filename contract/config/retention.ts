@@ -24,6 +24,8 @@ export const retentionSettings = z.strictObject({
   /** Discarded and dead rows stay, unless they are named here. They are always archived. */
   keepDiscarded: duration.optional(),
   keepDead: duration.optional(),
+  /** Sent rows stay until each of the source's inboxes has them. */
+  keepUnconsumed: flag.default(false),
   archive: flag.default(true),
   /** How long archives and before-images are kept. Default: for ever. */
   keepArchive: duration.optional(),

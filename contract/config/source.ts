@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { healthSettings } from './health';
 import { mappingSettings } from './mapping';
 import { messageSettings } from './messages';
+import { reconciliationSettings } from './reconciliation';
 import { approvalSettings, paceSettings, repairSettings } from './repairs';
 import { retentionSettings } from './retention';
 import { flag, postgresUrl } from './values';
@@ -18,6 +19,7 @@ export const sourceSettings = z.strictObject({
   ...repairSettings,
   ...healthSettings,
   ...messageSettings,
+  ...reconciliationSettings,
   approval: approvalSettings.prefault({}),
   pace: paceSettings.prefault({}),
   retention: retentionSettings.optional(),

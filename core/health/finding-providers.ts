@@ -1,5 +1,6 @@
 import type { Finding } from '@/contract/health';
 import type { Context } from '@/core/context';
+import { reconciliationFindings } from '@/core/reconciliation/reconciliation-findings';
 import { policyFindings } from '@/core/retention/policy-findings';
 
 /**
@@ -11,4 +12,4 @@ export type FindingProvider = (
   sources: string[],
 ) => Promise<(Finding & { source: string })[]>;
 
-export const findingProviders: FindingProvider[] = [policyFindings];
+export const findingProviders: FindingProvider[] = [policyFindings, reconciliationFindings];

@@ -51,6 +51,12 @@ async function checkRepair(
     invalid('select.cause: only dead and retrying rows have a cause.');
   if (kind === 'purge' && !olderThan && !ids && !q?.trim() && !cause)
     invalid('select: a purge needs `olderThan`, `ids`, `q` or `cause`.');
+  if (
+    selection.keepUnconsumed &&
+    (kind !== 'purge' || state !== 'sent' || Object.keys(source.settings.inboxes).length === 0)
+  ) {
+    invalid('select.keepUnconsumed: it is for a purge of sent rows, in a source that names its `inboxes`.');
+  }
   await source.read(async (transaction, mapping) => {
     if (await isStandby(transaction)) throw new ConsoleError('not-supported', readOnlyReasons.standby);
     const { scope } = await planChange(transaction, mapping, kind, state);

@@ -5,7 +5,7 @@ import { repairScope } from '@/outbox/changes/plan-change';
 import { protectedFromPurge } from '@/outbox/purge/protection';
 import { isPastCutoffs, readCutoffs } from '@/outbox/purge/sweep';
 import type { Source } from '@/outbox/source';
-import { readHolds } from './holds';
+import { readProtection } from './read-protection';
 import { agesOf, requireRetention } from './policy';
 import { ticksAfter } from './schedule';
 
@@ -15,7 +15,7 @@ export async function readForecast(context: Context, source: Source): Promise<Fo
   const now = context.now();
   const [runAt = now] = ticksAfter(retention, now);
   const untilRun = runAt.getTime() - now.getTime();
-  const holds = (await readHolds(context, source.name)).map(({ filter }) => filter);
+  const protection = await readProtection(context, source, retention);
   const items = [];
   for (const { state, age } of agesOf(retention)) {
     const byType = Object.entries(state === 'sent' ? retention.byType : {}).map(
@@ -26,7 +26,7 @@ export async function readForecast(context: Context, source: Source): Promise<Fo
       return {
         scope,
         cutoffs: await readCutoffs(transaction, age - untilRun, Object.fromEntries(byType)),
-        exclusions: protectedFromPurge(mapping, scope, holds),
+        exclusions: protectedFromPurge(mapping, scope, protection),
       };
     });
     const { rows, quality } = await measureSweep(source, scope, isPastCutoffs(scope, cutoffs), exclusions);

@@ -18,6 +18,7 @@ export function policySentences({
   byType,
   keepDiscarded,
   keepDead,
+  keepUnconsumed,
   archive,
   keepArchive,
   cron,
@@ -31,6 +32,7 @@ export function policySentences({
   return [
     `Sent rows are ${archive ? 'archived and deleted' : 'deleted, with no archive,'} after ${describeDuration(keep)}.`,
     ...Object.entries(byType).map(([type, age]) => `Those of type ${type} after ${describeDuration(age)}.`),
+    ...(keepUnconsumed ? ['Those that an inbox lacks stay.'] : []),
     undelivered('Discarded', keepDiscarded),
     undelivered('Dead', keepDead),
     cron === null

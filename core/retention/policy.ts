@@ -40,7 +40,11 @@ export function policyRequests(retention: RetentionSettings): (OperationRequest 
   return agesOf(retention).map(({ state, age }) => ({
     kind: 'purge',
     state,
-    selection: { state, olderThan: describeDuration(age) },
+    selection: {
+      state,
+      olderThan: describeDuration(age),
+      keepUnconsumed: (state === 'sent' && retention.keepUnconsumed) || undefined,
+    },
     archive: retention.archive || state !== 'sent',
   }));
 }

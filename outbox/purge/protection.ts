@@ -1,9 +1,16 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { HoldFilter } from '@/contract/api/retention';
 import { stateLabels } from '@/contract/states';
-import { type Exclusion, isBefore } from '@/outbox/dry-run/conditions';
+import { ageTime, type Exclusion, isBefore } from '@/outbox/dry-run/conditions';
+import { hasIdIn } from '@/outbox/keys';
 import { type Mapping, scopesIn, type StateScope } from '@/outbox/mapping';
 import { allOf, anyOf, isNotTrue } from '@/outbox/sql';
+
+export interface Protection {
+  holds: HoldFilter[];
+  /** Rows sent before `comparedThrough` are known to be consumed, except for these. */
+  unconsumed?: { comparedThrough: string; ids: string[] };
+}
 
 /** A part that the mapping can no longer tell matches every row: a hold errs on the side of keeping. */
 function isHeld({ columns }: StateScope, { aggregate, type, from, to }: HoldFilter): SQL {
@@ -18,8 +25,25 @@ function isHeld({ columns }: StateScope, { aggregate, type, from, to }: HoldFilt
   );
 }
 
-/** What no purge may delete: held rows, and rows that an overlapping predicate calls undelivered. */
-export function protectedFromPurge(mapping: Mapping, scope: StateScope, holds: HoldFilter[]): Exclusion[] {
+function notConsumed(
+  scope: StateScope,
+  { comparedThrough, ids }: NonNullable<Protection['unconsumed']>,
+): Exclusion[] {
+  return [
+    {
+      reason: 'Not yet compared with the inboxes',
+      condition: isNotTrue(isBefore(ageTime(scope), comparedThrough)),
+    },
+    { reason: 'Not consumed', condition: hasIdIn(scope.table, ids) },
+  ];
+}
+
+/** What no purge may delete: rows that an overlapping predicate calls undelivered, and those that `protection` names. */
+export function protectedFromPurge(
+  mapping: Mapping,
+  scope: StateScope,
+  { holds, unconsumed }: Protection,
+): Exclusion[] {
   const undelivered = scopesIn(mapping, scope.table)
     .filter(
       ({ state }) =>
@@ -30,5 +54,9 @@ export function protectedFromPurge(mapping: Mapping, scope: StateScope, holds: H
       condition: predicate,
     }));
   const held = { reason: 'Under a hold', condition: anyOf(...holds.map((hold) => isHeld(scope, hold))) };
-  return holds.length > 0 ? [...undelivered, held] : undelivered;
+  return [
+    ...undelivered,
+    ...(holds.length > 0 ? [held] : []),
+    ...(unconsumed && scope.state === 'sent' ? notConsumed(scope, unconsumed) : []),
+  ];
 }

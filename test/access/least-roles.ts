@@ -37,6 +37,9 @@ export const leastRoles = {
   'POST /operations/{id}/pace': ['operator', { rowsPerSecond: 1 }],
   'POST /operations/{id}/cancel': ['operator'],
 
+  'GET /sources/{name}/reconciliation': ['viewer'],
+  'GET /sources/{name}/unconsumed': ['viewer', { inbox: 'mailer' }],
+
   'GET /alerts': ['viewer'],
   'POST /sources/{name}/silences': ['operator', { for: '1h', reason: 'To test' }],
   'POST /sources/{name}/silences/{id}/end': ['operator'],

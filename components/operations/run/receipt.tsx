@@ -72,6 +72,12 @@ function Outcomes({ operation, receipt }: { operation: Operation; receipt: Recei
           <OutcomeItem key={item.outcome} {...item} />
         ))}
       </ul>
+      {receipt.consumed.map(({ inbox, count }) => (
+        <p key={inbox} className="flex justify-between gap-4 border-t pt-2">
+          In the inbox {inbox}{' '}
+          <span className="tabular-nums">{count === null ? 'unknown' : formatCount(count)}</span>
+        </p>
+      ))}
       {outcomes.some(({ outcome }) => outcome === 'deadAgain') && (
         <Link href={sourcePath(operation.source, '/messages?state=dead')} className="link w-fit">
           See the dead letters

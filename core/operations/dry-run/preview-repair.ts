@@ -4,7 +4,7 @@ import type { PreviewWarning } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
 import type { StoredOperation } from '@/core/operations/stored-operation';
-import { readHolds } from '@/core/retention/holds';
+import { readProtection } from '@/core/retention/read-protection';
 import { statementsOf } from '@/outbox/changes/change-steps';
 import { footprintOf, planChange, type RepairKind } from '@/outbox/changes/plan-change';
 import { cutoffOf } from '@/outbox/dry-run/conditions';
@@ -38,14 +38,14 @@ export async function previewRepair(
   kind: RepairKind,
 ): Promise<DryRunResult> {
   const { state, selection, archive } = operation;
-  const holds = (await readHolds(context, source.name)).map(({ filter }) => filter);
+  const protection = await readProtection(context, source, selection);
   const { change, query, warnings, overtaken } = await source.read(async (transaction, mapping) => {
     const change = await planChange(transaction, mapping, kind, state);
     const age = parseDuration(selection.olderThan ?? '');
     const query = {
       scope: change.scope,
       cutoff: age === undefined ? null : await cutoffOf(transaction, age),
-      exclusions: kind === 'purge' ? protectedFromPurge(mapping, change.scope, holds) : [],
+      exclusions: kind === 'purge' ? protectedFromPurge(mapping, change.scope, protection) : [],
     };
     const warnings = await changeWarnings(transaction, source.settings, operation, change);
     const hasAggregates =

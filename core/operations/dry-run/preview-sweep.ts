@@ -2,7 +2,7 @@ import { parseDuration } from '@/contract/duration';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
 import type { StoredOperation } from '@/core/operations/stored-operation';
-import { readHolds } from '@/core/retention/holds';
+import { readProtection } from '@/core/retention/read-protection';
 import { stepsOf } from '@/outbox/changes/change-steps';
 import { footprintOf, planChange } from '@/outbox/changes/plan-change';
 import { takeStatementOf } from '@/outbox/changes/steps';
@@ -36,7 +36,7 @@ export async function previewSweep(
 ): Promise<DryRunResult> {
   const { settings } = source;
   const { archive, selection, policyHash } = operation;
-  const holds = (await readHolds(context, source.name)).map(({ filter }) => filter);
+  const protection = await readProtection(context, source, selection);
   const { change, cutoffs, exclusions, lastId, warnings } = await source.read(
     async (transaction, mapping) => {
       const change = await planChange(transaction, mapping, 'purge', 'sent');
@@ -47,7 +47,7 @@ export async function previewSweep(
           parseDuration(selection.olderThan ?? '') ?? 0,
           policyHash === null ? {} : settings.retention?.byType,
         ),
-        exclusions: protectedFromPurge(mapping, change.scope, holds),
+        exclusions: protectedFromPurge(mapping, change.scope, protection),
         lastId: await readLastId(transaction, change.scope.table),
         warnings: await changeWarnings(transaction, settings, operation, change),
       };
@@ -95,7 +95,13 @@ export async function previewSweep(
       samples: await readSamples(transaction, settings, change, archive, rows.slice(0, sampleCount)),
       sql: [render(takeStatementOf(stepsOf(transaction, change, archive), guard)).text],
       warnings,
-      advice: await purgeAdvice(transaction, scope.table, cutoffs.cutoff, purgeable, settings.timezone),
+      advice: await purgeAdvice(
+        transaction,
+        scope.table,
+        cutoffs.cutoff,
+        protection.unconsumed ? undefined : purgeable,
+        settings.timezone,
+      ),
     };
     return {
       selected,

@@ -4,21 +4,24 @@ import type { Table } from '@/outbox/catalog';
 import type { Transaction } from '@/outbox/connection';
 import { dropPartitionScript, readPastPartitions } from '@/outbox/purge/partitions';
 
-/** What only the table's owner can do. `purgeable` matches the rows that the purge may delete. */
+/** What only the table's owner can do. `purgeable` matches the rows that the purge may delete, where SQL alone can tell. */
 export async function purgeAdvice(
   transaction: Transaction,
   table: Table,
   cutoff: string,
-  purgeable: SQL,
+  purgeable: SQL | undefined,
   timezone: string,
 ): Promise<Preview['advice']> {
   const partitions = table.kind === 'partitioned' ? await readPastPartitions(transaction, table, cutoff) : [];
-  return [
-    ...partitions.map((partition) => ({
+  const drops =
+    purgeable &&
+    partitions.map((partition) => ({
       title: `Drop the partition ${partition.name}`,
       text: 'Its whole range lies before the cut-off. Dropping it frees its space at once and writes almost no WAL, but leaves no archive. The script drops it only if it holds nothing that this purge would keep.',
       sql: dropPartitionScript(table, partition, purgeable, timezone),
-    })),
+    }));
+  return [
+    ...(drops ?? []),
     {
       title: 'If the disk is nearly full, make room before you purge',
       text: 'Deleting frees no disk by itself, and first writes WAL, which replication slots keep. Check that the expected WAL fits, and drop slots that nobody reads. If the store shares the disk, purge without an archive.',

@@ -9,7 +9,7 @@ import { overtakenTimeouts, selectionTimeouts } from '@/core/operations/dry-run/
 import { type AskedRow, findOvertaken, selectRows } from '@/core/operations/dry-run/select-rows';
 import { selectUndoneRows } from '@/core/operations/dry-run/select-undone-rows';
 import type { StoredOperation } from '@/core/operations/stored-operation';
-import { readHolds } from '@/core/retention/holds';
+import { readProtection } from '@/core/retention/read-protection';
 import { operationRows } from '@/db/schema/operations';
 import { repairScope } from '@/outbox/changes/plan-change';
 import { planUndo } from '@/outbox/changes/undo';
@@ -54,13 +54,13 @@ export async function compareSelection(context: Context, operation: StoredOperat
     return compareRows(context, operation, selectUndoneRows(context, source, operation, undo));
   }
 
-  const holds = (await readHolds(context, source.name)).map(({ filter }) => filter);
+  const protection = await readProtection(context, source, operation.selection);
   const { query, overtaken } = await source.read(async (transaction, mapping) => {
     const scope = repairScope(mapping, kind, state);
     const query = {
       scope,
       cutoff: operation.preview?.cutoff ?? null,
-      exclusions: kind === 'purge' ? protectedFromPurge(mapping, scope, holds) : [],
+      exclusions: kind === 'purge' ? protectedFromPurge(mapping, scope, protection) : [],
     };
     return {
       query,

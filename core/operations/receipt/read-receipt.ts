@@ -2,6 +2,7 @@ import { type Outcome, outcomes, type Receipt } from '@/contract/api/operations'
 import { isConsoleError } from '@/contract/errors';
 import type { Context } from '@/core/context';
 import { isUndo } from '@/core/operations/undo-rules';
+import { countConsumed } from '@/core/reconciliation/count-consumed';
 import { sharedReport } from '@/core/reports';
 import { compareSelection } from './compare-selection';
 import { readFrozenOutcomes, type StartedOperation } from './row-outcomes';
@@ -77,6 +78,7 @@ export function readReceipt(context: Context, operation: StartedOperation): Prom
   return sharedReport(context, `receipt ${operation.id} ${operation.status}`, async () => ({
     at: context.now().toISOString(),
     outcomes: await countOutcomes(context, operation),
+    consumed: await countConsumed(context, operation),
     newlyMatching: await countNewlyMatching(context, operation),
   }));
 }

@@ -26,6 +26,9 @@ export function receiptMarkdown(operation: OperationSummary, receipt: Receipt, l
     Started: operation.startedAt,
     Finished: operation.finishedAt,
     'Outcomes read': receipt.at,
+    Consumed: receipt.consumed
+      .map(({ inbox, count }) => `${count ?? 'an unknown number'} by ${plain(inbox)}`)
+      .join('; '),
     'Newly matching': receipt.newlyMatching && countOf(receipt.newlyMatching, 'row'),
   };
   const rows = receipt.outcomes.map(({ outcome, count, details }) => {

@@ -47,7 +47,7 @@ async function prepareChange(
   const { kind } = turn.operation;
   if (kind === 'restore' || kind === 'recall') return prepareUndo(context, turn, progress, rows);
   return async (transaction) => {
-    const { steps, exclusions } = await planBatch(transaction, turn, kind);
+    const { steps, exclusions } = await planBatch(context, transaction, turn, kind);
     return applySteps(transaction, steps, rows, exclusions);
   };
 }

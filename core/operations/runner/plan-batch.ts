@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ConsoleError } from '@/contract/errors';
 import type { Footprint } from '@/contract/footprint';
+import type { Context } from '@/core/context';
 import type { Turn } from '@/core/operations/batches/run-batch';
+import { readProtection } from '@/core/retention/read-protection';
 import { stepsOf } from '@/outbox/changes/change-steps';
 import { footprintOf, planChange, type RepairKind } from '@/outbox/changes/plan-change';
 import type { Steps } from '@/outbox/changes/steps';
@@ -19,11 +21,12 @@ export function requireFootprint({ operation }: Turn, footprint: Footprint): voi
 
 /** Planned anew from the catalog in each batch: a column or a cascade that the owner has just added must count. */
 export async function planBatch(
+  context: Context,
   transaction: Transaction,
   turn: Turn,
   kind: RepairKind,
 ): Promise<{ steps: Steps; exclusions: Exclusion[] }> {
-  const { state, sweep, archive } = turn.operation;
+  const { state, sweep, archive, selection } = turn.operation;
   const mapping = await resolveMapping(transaction, turn.source.settings);
   const change = await planChange(transaction, mapping, kind, state);
   requireFootprint(turn, footprintOf(change));
@@ -35,11 +38,7 @@ export async function planBatch(
     steps: stepsOf(transaction, { ...change, scope }, archive),
     exclusions:
       kind === 'purge'
-        ? protectedFromPurge(
-            mapping,
-            scope,
-            turn.holds.map(({ filter }) => filter),
-          )
+        ? protectedFromPurge(mapping, scope, await readProtection(context, turn.source, selection))
         : [],
   };
 }

@@ -50,7 +50,7 @@ export async function runSweepBatch(
   const allowed = turn.operation.selected - doneCount(turn.operation);
   try {
     const { record } = await runBatch(context, turn, async (transaction) => {
-      const { steps, exclusions } = await planBatch(transaction, turn, 'purge');
+      const { steps, exclusions } = await planBatch(context, transaction, turn, 'purge');
       const guard = allOf(
         inKeyRange(steps.scope.table, sweep.cursor, end),
         steps.scope.predicate,

@@ -1,0 +1,72 @@
+import { second } from '@/contract/duration';
+import { isConsoleError } from '@/contract/errors';
+import { type Context, inTransaction } from '@/core/context';
+import { holdLease } from '@/core/leases';
+import { repeat } from '@/core/repeat';
+import { maskerFor } from '@/core/triage/masking/masker';
+import { type CheckResult, type InboxResult, reconciliations } from '@/db/schema/reconciliation';
+import type { Source } from '@/outbox/source';
+import { compareInbox } from './compare-inbox';
+import { type Check, hasReconciliation, type Inbox, readSubjects } from './readings';
+import { runCheck } from './run-check';
+
+interface Outcome {
+  store(context: Context): Promise<InboxResult | CheckResult | null>;
+  problem: string | null;
+}
+
+const leaseOf = ({ name }: Source): string => `reconciliation ${name}`;
+
+async function read(context: Context, subject: Inbox | Check): Promise<Outcome> {
+  try {
+    if (subject.kind === 'inbox') return { store: await compareInbox(context, subject), problem: null };
+    const result = await runCheck(subject);
+    return { store: async () => result, problem: null };
+  } catch (error) {
+    if (!isConsoleError(error)) throw error;
+    return {
+      store: async () => subject.reading?.result ?? null,
+      problem: maskerFor(subject.source.settings).text(error.message),
+    };
+  }
+}
+
+/** `sharers` inboxes and checks divide the source's budget, so a costly one is read less often. */
+async function refresh(outer: Context, subject: Inbox | Check, sharers: number): Promise<void> {
+  const { source, kind, name, hash, settings } = subject;
+  const startedAt = Date.now();
+  const { store, problem } = await read(outer, subject);
+  const restMs = ((Date.now() - startedAt) * sharers) / source.settings.sampling.budget;
+  await inTransaction(outer, async (context) => {
+    if (!(await holdLease(context, leaseOf(source)))) return;
+    const result = await store(context);
+    const isBehind = problem === null && result !== null && 'caughtUp' in result && !result.caughtUp;
+    const dueAt = new Date(context.now().getTime() + Math.max(restMs, isBehind ? 0 : settings.every));
+    const reading = { hash, result, problem, readAt: context.now(), dueAt };
+    const target = [reconciliations.source, reconciliations.kind, reconciliations.name];
+    await context.store
+      .insert(reconciliations)
+      .values({ source: source.name, kind, name, ...reading })
+      .onConflictDoUpdate({ target, set: reading });
+  });
+}
+
+async function refreshDue(context: Context, source: Source, signal: AbortSignal): Promise<void> {
+  const { inboxes, checks } = await readSubjects(context, [source]);
+  const subjects = [...inboxes, ...checks];
+  for (const subject of subjects) {
+    const isDue = !subject.reading || subject.reading.dueAt <= context.now();
+    if (isDue && !signal.aborted && (await holdLease(context, leaseOf(source))))
+      await refresh(context, subject, subjects.length);
+  }
+}
+
+/** Compares each source with its inboxes, and runs its checks. */
+export async function runReconciliation(context: Context, signal: AbortSignal): Promise<void> {
+  const sources = [...context.sources.values()].filter(hasReconciliation);
+  await Promise.all(
+    sources.map((source) =>
+      repeat(context, second / 2, AbortSignal.any([signal]), () => refreshDue(context, source, signal)),
+    ),
+  );
+}

@@ -1,0 +1,51 @@
+import { bigint, jsonb, pgTable, primaryKey, text, unique } from 'drizzle-orm/pg-core';
+import type { CheckReport, InboxReport } from '@/contract/api/reconciliation';
+import { instant } from '@/db/columns';
+
+export interface InboxResult extends Pick<
+  InboxReport,
+  'from' | 'through' | 'writeToPublish' | 'publishToConsume'
+> {
+  /** The last row that was compared. */
+  cursor: { sentAt: string; id: string } | null;
+  /** Every row that was sent before the grace has been compared. */
+  caughtUp: boolean;
+  unconsumed: number;
+  /** The unconsumed messages are looked at again in turns; this turn has come so far. */
+  recheckedThrough: number;
+}
+
+export type CheckResult = Pick<CheckReport, 'columns' | 'rows'> & { violations: number };
+
+/** The latest reading of an inbox or a check. It counts only while `hash` is that of its settings. */
+export const reconciliations = pgTable(
+  'reconciliations',
+  {
+    source: text().notNull(),
+    kind: text().$type<'inbox' | 'check'>().notNull(),
+    name: text().notNull(),
+    hash: text().notNull(),
+    result: jsonb().$type<InboxResult | CheckResult>(),
+    problem: text(),
+    readAt: instant().notNull(),
+    dueAt: instant().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.source, table.kind, table.name] })],
+);
+
+export const unconsumedMessages = pgTable(
+  'unconsumed_messages',
+  {
+    sequence: bigint({ mode: 'number' }).generatedAlwaysAsIdentity(),
+    source: text().notNull(),
+    inbox: text().notNull(),
+    id: text().notNull(),
+    messageId: text().notNull(),
+    type: text(),
+    sentAt: text().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.source, table.inbox, table.sequence] }),
+    unique().on(table.source, table.inbox, table.id),
+  ],
+);
