@@ -264,6 +264,30 @@ CREATE TABLE "reports" (
 	"fresh_until" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "reconciliations" (
+	"source" text NOT NULL,
+	"kind" text NOT NULL,
+	"name" text NOT NULL,
+	"hash" text NOT NULL,
+	"result" jsonb,
+	"problem" text,
+	"read_at" timestamp (3) with time zone NOT NULL,
+	"due_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "reconciliations_source_kind_name_pk" PRIMARY KEY("source","kind","name")
+);
+--> statement-breakpoint
+CREATE TABLE "unconsumed_messages" (
+	"sequence" bigint GENERATED ALWAYS AS IDENTITY (sequence name "unconsumed_messages_sequence_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"source" text NOT NULL,
+	"inbox" text NOT NULL,
+	"id" text NOT NULL,
+	"message_id" text NOT NULL,
+	"type" text,
+	"sent_at" text NOT NULL,
+	CONSTRAINT "unconsumed_messages_source_inbox_sequence_pk" PRIMARY KEY("source","inbox","sequence"),
+	CONSTRAINT "unconsumed_messages_source_inbox_id_unique" UNIQUE("source","inbox","id")
+);
+--> statement-breakpoint
 CREATE TABLE "holds" (
 	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
 	"source" text NOT NULL,
