@@ -55,7 +55,8 @@ test('from the overview to a finding, its runbook section and its recovery', asy
   await expect(page).toHaveURL(/range=30d/);
   const ages = page.getByRole('figure', { name: 'Oldest age over time' });
   await expect(ages).toContainText(/Highest: \d\dy/);
-  await expect(ages.locator('canvas')).toBeVisible();
+  await ages.locator('canvas').hover({ force: true });
+  await expect(ages).toContainText(/created–.*\d\d:\d\d:\d\d/);
 
   await stuck.sql`update outbox set status = 'sent', published_at = now() where isfinite(occurred_at)`;
   await stuck.sql`delete from outbox where status = 'pending'`;

@@ -15,6 +15,8 @@ export interface ChartSpec {
   title: string;
   unit: Unit;
   lines: Line[];
+  /** Past this many seconds the axis is logarithmic: one row from 1970, or one replay, would flatten the rest. */
+  linearUpTo?: number;
 }
 
 const [dashed, dotted] = [
@@ -32,6 +34,7 @@ export const charts = {
   slotLag: single('Slot lag', 'bytes', 'slotLagBytes'),
   age: {
     title: 'Oldest age',
+    linearUpTo: 86_400,
     unit: 'seconds',
     lines: [
       { name: 'oldestAgeSeconds', label: 'created', colour: 'accent' },
@@ -50,6 +53,7 @@ export const charts = {
   },
   latency: {
     title: 'Latency',
+    linearUpTo: 3600,
     unit: 'seconds',
     lines: [
       { name: 'latencyP50Seconds', label: 'p50', colour: 'accent' },

@@ -38,8 +38,6 @@ export const units: Record<
   },
 };
 
-/** Past this, ages go on a logarithmic axis: one row from 1970 would flatten all the others. */
-export const longestLinearSeconds = 14 * day;
 const logarithmicTicks = [0, minute, hour, 7 * day, 3650 * day];
 
 const clock = new Intl.DateTimeFormat('en-US', { hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });

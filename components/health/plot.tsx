@@ -3,7 +3,7 @@ import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import type { History } from '@/contract/health';
 import type { ChartSpec } from './charts';
-import { longestLinearSeconds, type Mark, plotOptions } from './plot-options';
+import { type Mark, plotOptions } from './plot-options';
 
 interface PlotProps {
   spec: ChartSpec;
@@ -16,9 +16,10 @@ export function Plot({ spec, history, marks, onCursor }: PlotProps): ReactNode {
   const holder = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>(null);
   const currentMarks = useEffectEvent(() => marks);
-  const logarithmic =
-    spec.unit === 'seconds' &&
-    spec.lines.some(({ name }) => history.series[name].some((value) => (value ?? 0) > longestLinearSeconds));
+  const { linearUpTo = Infinity } = spec;
+  const logarithmic = spec.lines.some(({ name }) =>
+    history.series[name].some((value) => (value ?? 0) > linearUpTo),
+  );
 
   useEffect(() => {
     const element = holder.current;

@@ -2,9 +2,12 @@ import type { ReactNode } from 'react';
 
 const [width, height, margin] = [96, 24, 2];
 
+/** The top of a line that stays low, so that a row or two, or a second or two, do not look like a peak. */
+const leastTop = 10;
+
 /** From 0 to its own highest value. A missing value breaks the line, and one between two gaps is a dot. */
 export function Sparkline({ values }: { values: (number | null)[] }): ReactNode {
-  const highest = Math.max(...values.map((value) => value ?? 0), 1);
+  const highest = Math.max(...values.map((value) => value ?? 0), leastTop);
   const path = values.map((value, index) => {
     if (value === null) return '';
     const x = margin + (index / Math.max(values.length - 1, 1)) * (width - 2 * margin);

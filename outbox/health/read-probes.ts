@@ -1,7 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { Transaction } from '@/outbox/connection';
 import type { Mapping, Scope } from '@/outbox/mapping';
-import { commaList } from '@/outbox/sql';
+import { anyOf, commaList } from '@/outbox/sql';
 import type { AccessPath, AccessPaths } from './access-paths';
 import { type Activity, activityProbe } from './activity-probe';
 import { type Ages, agesProbe, oldestDeadProbe, type Retries, retriesProbe } from './age-probes';
@@ -100,16 +100,35 @@ export function scansNeeded(name: ProbeName, question: Question): AccessPath[] |
     .filter((path) => !path.indexed);
 }
 
-/** Asks in one statement. `costMs` is by the server's clock, and leaves out the network and any wait for a lock. */
+/** Whether a bounded read left any row out. */
+function passesBound(names: ProbeName[], { paths, bound }: Question): SQL {
+  if (bound === undefined) return sql`false`;
+  return anyOf(
+    ...pathsRead(names, paths).map(
+      ([, { scope, indexed }]) =>
+        sql`exists (select from ${indexed ? rowsOf(scope) : scope.table.sql} offset ${bound}::bigint)`,
+    ),
+  );
+}
+
+interface Result {
+  answers: Partial<Answers>;
+  partial: boolean;
+  /** By the server's clock, which leaves out the network and any wait for a lock. */
+  costMs: number;
+}
+
+/** Asks in one statement. */
 export async function readProbes(
   transaction: Transaction,
   names: ProbeName[],
   question: Question,
-): Promise<{ answers: Partial<Answers>; costMs: number }> {
+): Promise<Result> {
   const { input, scans } = prepare(names, question);
   const answers = jsonObject(Object.fromEntries(names.map((name) => [name, probes[name].query(input)])));
-  const [row] = await transaction.rows<{ answers: Partial<Answers>; costMs: number }>(sql`
+  const [result] = await transaction.rows<Result>(sql`
     ${scans.length > 0 ? sql`with ${commaList(scans)}` : sql``}
-    select ${answers} as answers, date_part('epoch', clock_timestamp() - statement_timestamp()) * 1000 as "costMs"`);
-  return row ?? { answers: {}, costMs: 0 };
+    select ${answers} as answers, ${passesBound(names, question)} as partial,
+           date_part('epoch', clock_timestamp() - statement_timestamp()) * 1000 as "costMs"`);
+  return result as Result;
 }

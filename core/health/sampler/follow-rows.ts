@@ -20,7 +20,10 @@ export async function followRows(
   const followed = before.filter(({ id }) => id !== null);
   const stayed = followed.flatMap((row) => {
     const now = byId.get(row.id);
-    return now && isUnchanged(row, now) ? [{ ...row, ...now }] : [];
+    if (!now || !isUnchanged(row, now)) return [];
+    // The first reading may have been slow to start, which made the row look due earlier than it was.
+    const dueAt = Math.max(row.dueAt, Math.min(row.seenAt, at - (now.waitSeconds ?? 0) * second));
+    return [{ ...row, ...now, dueAt }];
   });
   const fresh = (byId.has(null) ? found : [...byId.values()]).filter(
     (row) => !stayed.some(({ id }) => id === row.id),

@@ -1,4 +1,3 @@
-import type { SourceSettings } from '@/contract/config/source';
 import { type ProbeName, type Question, scansNeeded } from '@/outbox/health/read-probes';
 
 interface Plan {
@@ -65,9 +64,4 @@ export function planJobs(question: Question): { jobs: Job[]; tooCostly: ProbeNam
   const jobs = alone.map((name) => jobOf(name, [name]));
   if (shared.length > 0) jobs.push(jobOf('scan', shared));
   return { jobs: jobs.sort((a, b) => Number(a.thorough) - Number(b.thorough)), tooCostly };
-}
-
-/** How long after a run of this cost the job may run again. */
-export function restAfter(job: Job, costMs: number, { sampling }: SourceSettings): number {
-  return Math.max(job.rounds * sampling.interval, costMs / (job.share * sampling.budget));
 }

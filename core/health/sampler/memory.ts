@@ -3,6 +3,7 @@ import type { SourceSettings } from '@/contract/config/source';
 import type { WaitingRow } from '@/outbox/health/age-probes';
 import type { Answers, ProbeName } from '@/outbox/health/read-probes';
 import type { LiveState } from '@/outbox/health/row-sets';
+import type { Schedule } from './schedule';
 
 // Every time here is in milliseconds, by the console's clock.
 
@@ -46,9 +47,8 @@ export interface Memory {
   mappingProblem: string | null;
   unindexed: LiveState[];
   readings: { [Name in ProbeName]?: Answered<Answers[Name]> | Unanswered };
-  /** By job: when it may run next, and until when only as a bounded read. */
-  nextAt: Record<string, number>;
-  boundedUntil: Record<string, number>;
+  /** By job. */
+  schedules: Record<string, Schedule>;
   due: FollowedRow[];
   claimed: FollowedRow[];
   /** The relay has shown no sign of work since then. */
@@ -63,7 +63,7 @@ export interface Memory {
 }
 
 /** Raise it when `Memory` changes shape. */
-const version = 1;
+const version = 2;
 
 export function newMemory({ url, ...settings }: SourceSettings): Memory {
   // The password stays out of the store, even as a hash.
@@ -77,8 +77,7 @@ export function newMemory({ url, ...settings }: SourceSettings): Memory {
     mappingProblem: null,
     unindexed: [],
     readings: {},
-    nextAt: {},
-    boundedUntil: {},
+    schedules: {},
     due: [],
     claimed: [],
     quietSince: null,

@@ -9,8 +9,9 @@ import { liveStates } from '@/outbox/health/row-sets';
 import type { Mapping } from '@/outbox/mapping';
 import type { Source } from '@/outbox/source';
 import { isConnectionFailure, isSourceError, type SourceError, sqlStates } from '@/outbox/source-error';
-import { activityJob, type Job, planJobs, restAfter } from './jobs';
+import { activityJob, type Job, planJobs } from './jobs';
 import { answered, type Failure, type Memory } from './memory';
+import { afterRun, newSchedule, restAfterTimeout, type Schedule } from './schedule';
 
 /** `budgeted` runs the jobs that are due, `everything` all of them, and `glance` all that are quick. */
 export type RoundKind = 'budgeted' | 'everything' | 'glance';
@@ -62,27 +63,32 @@ async function plan(round: Round, transaction: Transaction, mapping: Mapping): P
   return [jobs, question];
 }
 
-function isWanted({ memory, at, kind }: Round, job: Job, elapsedMs: number): boolean {
-  if (kind === 'everything') return true;
-  if (kind === 'budgeted')
-    return (memory.nextAt[job.name] ?? 0) <= at && !(job.thorough && elapsedMs > roundPatienceMs);
+function scheduleOf({ memory, at }: Round, job: Job): Schedule {
+  return (memory.schedules[job.name] ??= newSchedule(at));
+}
+
+function isWanted(round: Round, job: Job, elapsedMs: number): boolean {
+  const { memory, at, kind } = round;
+  if (kind !== 'glance') {
+    const putOff = kind === 'budgeted' && job.thorough && elapsedMs > roundPatienceMs;
+    return scheduleOf(round, job).nextAt <= at && !putOff;
+  }
   const rows =
     (answered(memory, 'backlog')?.answer.pending ?? 0) + (answered(memory, 'dead')?.answer.count ?? 0);
   return !job.thorough || rows <= glanceRows;
 }
 
-const isBounded = ({ memory, at }: Round, job: Job): boolean => (memory.boundedUntil[job.name] ?? 0) > at;
-
 async function run(round: Round, transaction: Transaction, job: Job, question: Question): Promise<void> {
-  const { memory, at, source } = round;
-  const partial = isBounded(round, job);
-  const bound = partial ? source.settings.sampling.boundedRows : undefined;
-  const { answers, costMs } = await readProbes(transaction, job.probes, { ...question, bound });
+  const { memory, at } = round;
+  const { sampling } = round.source.settings;
+  const schedule = scheduleOf(round, job);
+  const bound = schedule.boundedUntil > at ? sampling.boundedRows : undefined;
+  const { answers, partial, costMs } = await readProbes(transaction, job.probes, { ...question, bound });
   round.stillWanted();
   for (const name of job.probes)
     Object.assign(memory.readings, { [name]: { at, answer: answers[name], partial } });
-  // Bounded reads and the attempts at a whole one have half of the job's share each.
-  memory.nextAt[job.name] = at + restAfter(job, partial ? 2 * costMs : costMs, source.settings);
+  if (!partial) schedule.boundedUntil = 0;
+  memory.schedules[job.name] = afterRun(schedule, job, at, partial ? 2 * costMs : costMs, sampling);
 }
 
 function failureOf(error: SourceError, message: string): Failure {
@@ -93,26 +99,25 @@ function failureOf(error: SourceError, message: string): Failure {
 }
 
 /** Returns whether the job is over for this round; after its first timeout it is tried as a bounded read. */
-function recordJobError(
-  round: Round,
-  job: Job,
-  error: SourceError,
-  message: string,
-  costMs: number,
-): boolean {
+function recordTimeout(round: Round, job: Job): boolean {
   const { memory, at, source } = round;
-  const timedOut = error.sqlState === sqlStates.queryCanceled;
-  const restMs = restAfter(job, timedOut ? 2 * timeoutOf(round) : costMs, source.settings);
-  if (timedOut && !isBounded(round, job)) {
-    memory.boundedUntil[job.name] = at + restMs;
+  const schedule = scheduleOf(round, job);
+  const fittedBefore = job.probes.some((name) => answered(memory, name)?.partial === false);
+  const restUntil = at + restAfterTimeout(job, fittedBefore, source.settings.sampling);
+  if (schedule.boundedUntil <= at) {
+    schedule.boundedUntil = restUntil;
     return false;
   }
-  const reason = timedOut
-    ? `Even a bounded read took over ${formatSeconds(timeoutOf(round) / second)}.`
-    : message;
-  leaveUnanswered(round, job.probes, reason, !timedOut);
-  memory.nextAt[job.name] = at + restMs;
+  const reason = `Even a bounded read took over ${formatSeconds(timeoutOf(round) / second)}.`;
+  leaveUnanswered(round, job.probes, reason, false);
+  schedule.nextAt = restUntil;
   return true;
+}
+
+function recordError(round: Round, job: Job, message: string, costMs: number): void {
+  const { memory, at, source } = round;
+  leaveUnanswered(round, job.probes, message, true);
+  memory.schedules[job.name] = afterRun(scheduleOf(round, job), job, at, costMs, source.settings.sampling);
 }
 
 /** Brings `memory.readings` up to date, in one transaction; a job that fails costs the others a new one. */
@@ -140,7 +145,7 @@ export async function readRound(round: Round): Promise<void> {
   }
 
   memory.failure = null;
-  if (round.kind === 'everything') memory.boundedUntil = {};
+  if (round.kind === 'everything') memory.schedules = {};
   for (;;) {
     try {
       const statementMs = timeoutOf(round);
@@ -150,12 +155,15 @@ export async function readRound(round: Round): Promise<void> {
       if (!isSourceError(error)) throw error;
       // The server's message can quote a value that it could not cast.
       const message = maskerFor(source.settings).text(error.message.slice(0, 500));
-      if (!inHand || isConnectionFailure(error) || error.sqlState === sqlStates.lockNotAvailable) {
+      const timedOut = error.sqlState === sqlStates.queryCanceled;
+      // A server that cannot even say what it is doing has stalled, and no more is asked of it.
+      const stalled = timedOut && inHand?.job === activityJob;
+      if (!inHand || stalled || isConnectionFailure(error) || error.sqlState === sqlStates.lockNotAvailable) {
         memory.failure = failureOf(error, message);
         return;
       }
-      const isOver = recordJobError(round, inHand.job, error, message, performance.now() - inHand.began);
-      (isOver ? over : retried).add(inHand.job.name);
+      if (!timedOut) recordError(round, inHand.job, message, performance.now() - inHand.began);
+      (timedOut && !recordTimeout(round, inHand.job) ? retried : over).add(inHand.job.name);
       inHand = undefined;
     }
   }

@@ -137,6 +137,21 @@ test('a costly figure stretches only its own interval, until an audited "Read no
   ]);
 });
 
+test('a server that stalls once does not leave the figures unknown for long', async () => {
+  const orders = await createOrders({
+    states: { pending: "status = 'pending' and pg_sleep(attempt_count) is not null" },
+    sampling: { interval: '200ms', timeout: '500ms' },
+  });
+  await orders.add(1);
+  const watched = await watchSource(orders.source);
+  await watched.until(({ backlog }) => backlog.value === 1);
+  await orders.sql`update outbox set attempt_count = 30`;
+  await watched.until(({ backlog }) => backlog.reason?.startsWith('Even a bounded read'));
+  await orders.sql`update outbox set attempt_count = 0`;
+  watched.advance(6000);
+  await watched.until(({ backlog }) => backlog.quality === 'exact');
+});
+
 test('another subject can add a finding, which counts in the verdict', async () => {
   const orders = await createOrders({ assumptions: ['Times with no zone are UTC.'] });
   const finding = {
