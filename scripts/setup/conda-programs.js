@@ -3,11 +3,8 @@ import path from 'node:path';
 import { findProgram } from './programs.js';
 import { run } from './steps.js';
 
-/** The conda-forge packages of programs that Debian lacks, or would start as a service, with the command that each brings. */
-const commands = new Map([
-  ['seaweedfs', 'weed'],
-  ['prometheus', 'promtool'],
-]);
+/** The conda-forge packages of programs that Debian lacks, with the command that each brings. */
+const commands = new Map([['seaweedfs', 'weed']]);
 
 /** @param {string} step */
 const prefixOf = (step) => path.resolve('node_modules/.cache', step);

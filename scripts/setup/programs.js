@@ -25,6 +25,7 @@ const programs = {
   jq: { names: ['jq'], 'apt-get': 'jq', dnf: 'jq', brew: 'jq' },
   nginx: { names: ['nginx'], 'apt-get': 'nginx-light', dnf: 'nginx', brew: 'nginx' },
   openssl: { names: ['openssl'], 'apt-get': 'openssl', dnf: 'openssl', brew: 'openssl' },
+  prometheus: { names: ['promtool'], 'apt-get': 'prometheus', dnf: 'prometheus', brew: 'prometheus' },
   rabbitmq: {
     names: ['rabbitmq-server'],
     'apt-get': 'rabbitmq-server',

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
-import { findCondaProgram } from '@/scripts/setup/conda-programs';
+import { findProgram } from '@/scripts/setup/programs';
 import { scratchFolder, startCommand, tokenFor, writeConfig } from '@/test/support/console-process';
 import { quickSampling } from '@/test/support/health';
 import { createOrders, dead } from '@/test/support/orders';
@@ -12,7 +12,7 @@ const rulesFile = path.resolve('deploy/prometheus-rules.yaml');
 const dashboard = JSON.parse(readFileSync('deploy/grafana-dashboard.json', 'utf8'));
 
 function promtool(args, input) {
-  const { status, stdout, stderr } = spawnSync(findCondaProgram('prometheus'), args, {
+  const { status, stdout, stderr } = spawnSync(findProgram(['promtool']), args, {
     input,
     encoding: 'utf8',
   });

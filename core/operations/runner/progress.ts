@@ -26,6 +26,7 @@ export interface Progress {
 export type BatchEnd = { rows: number } | { halve: number } | 'finished';
 
 const targetMs = 80;
+const longestRestMs = 5000;
 const mostRows = 10_000;
 /** Below this a batch's time is mostly round trips, so a smaller one would hold its locks nearly as long. */
 const leastRows = 500;
@@ -43,9 +44,9 @@ export function newProgress(): Progress {
   };
 }
 
-/** Aims at a short transaction, and grows no faster than twofold. */
+/** Aims at a short transaction, and changes by steps: one slow batch may have been a stall. */
 export function nextSize(size: number, tookMs: number): number {
-  const least = tookMs > 1000 ? 1 : leastRows;
+  const least = tookMs > 1000 ? size / 4 : leastRows;
   return Math.ceil(Math.min(Math.max((size * targetMs) / Math.max(tookMs, 1), least), size * 2, mostRows));
 }
 
@@ -55,7 +56,7 @@ export function nextBatchAt(
   rowsPerSecond: number | null,
 ): number {
   // A slow batch means a busy source, which gets a longer rest.
-  const restMs = tookMs > 10 * targetMs ? tookMs : tookMs / 5;
+  const restMs = tookMs > 10 * targetMs ? Math.min(tookMs, longestRestMs) : tookMs / 5;
   return Math.max(
     notBefore,
     startedAt + tookMs + restMs,
