@@ -4,6 +4,7 @@ import postgres from 'postgres';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { openSource } from '@/outbox/source';
+import { createLibraryTables } from '@/test/presets/cases';
 import { init, sourcesOf, uncomment } from '@/test/support/attach';
 import { createDatabase, fixture } from '@/test/support/database';
 import { createOrders } from '@/test/support/orders';
@@ -126,6 +127,13 @@ describe('the mapping', () => {
     );
     expect(await problems({ url, preset: 'debezium', table: 'outbox' })).toEqual([
       problem('table', 'error', /debezium needs the column aggregateid/),
+    ]);
+  });
+
+  test("a preset's queue that does not exist is not taken for an empty one", async () => {
+    const { url } = await createLibraryTables({ tables: 'pg-boss' });
+    expect(await problems({ url, preset: 'pg-boss', with: { queue: 'mial' } })).toEqual([
+      problem('table', 'warning', /mial/),
     ]);
   });
 });

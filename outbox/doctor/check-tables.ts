@@ -7,6 +7,7 @@ import { isStandby } from '@/outbox/changes/batch-transaction';
 import { requireWritableTable } from '@/outbox/changes/plan-change';
 import type { Transaction } from '@/outbox/connection';
 import type { Mapping } from '@/outbox/mapping';
+import { doubtParameters } from '@/outbox/presets/doubt-parameters';
 import { missingPresetColumns } from '@/outbox/presets/missing-columns';
 import { finding, tablesOf } from './finding';
 
@@ -45,7 +46,7 @@ function checkTable(table: Table, writable: boolean): Check[] {
   ];
 }
 
-export async function checkTables(_: Transaction, mapping: Mapping): Promise<Check[]> {
+export async function checkTables(transaction: Transaction, mapping: Mapping): Promise<Check[]> {
   const { preset, writable } = mapping.settings;
   const mismatches = missingPresetColumns(mapping).map(({ table, column }) =>
     finding(
@@ -54,5 +55,8 @@ export async function checkTables(_: Transaction, mapping: Mapping): Promise<Che
       `The preset ${preset} needs the column ${column}, which ${table} does not have. Check the library's version, or override the settings that use it.`,
     ),
   );
-  return [...mismatches, ...tablesOf(mapping).flatMap(({ table }) => checkTable(table, writable))];
+  const doubts = (await doubtParameters(transaction, mapping.settings)).map((text) =>
+    finding('table', 'warning', text),
+  );
+  return [...mismatches, ...doubts, ...tablesOf(mapping).flatMap(({ table }) => checkTable(table, writable))];
 }
