@@ -1,5 +1,6 @@
 import { test as base, expect } from '@playwright/test';
 import { startConsole } from './console';
+import { startRelay } from './relay';
 
 export { expect };
 
@@ -14,6 +15,16 @@ export const test = base.extend({
       return consoles.at(-1);
     });
     await Promise.all(consoles.map((started) => started.stop()));
+  },
+
+  /** `relay(orders)` delivers pending rows until the test ends. It returns the function that lists their ids. */
+  relay: async ({}, provide) => {
+    const relays = [];
+    await provide(async (orders) => {
+      relays.push(await startRelay(orders));
+      return relays.at(-1).delivered;
+    });
+    await Promise.all(relays.map((started) => started.stop()));
   },
 
   /**
