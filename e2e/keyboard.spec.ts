@@ -47,4 +47,6 @@ test('a replay is requested, approved and looked up by keyboard alone', async ({
   await expectAccessible(approver, 'shortcuts');
   await approver.keyboard.press('Control+k');
   await expectAccessible(approver, 'palette');
+  await approver.keyboard.type('3\n');
+  await expect(approver.getByRole('table', { name: 'Messages' }).getByRole('button')).toHaveText(['3']);
 });

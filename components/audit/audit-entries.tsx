@@ -11,7 +11,7 @@ import { useAuditParameters } from './audit-filter';
 
 function summaryOf(detail: AuditEntry['detail']): string {
   return Object.entries(detail)
-    .filter(([, value]) => value !== null && typeof value !== 'object')
+    .filter(([name, value]) => typeof value !== 'object' && !(name === 'via' && value === 'session'))
     .map(([name, value]) => `${name}: ${String(value)}`)
     .join(' · ');
 }

@@ -4,7 +4,7 @@ import { FigureValue } from '@/components/ui/figure';
 import { Time } from '@/components/ui/time';
 import type { Figure } from '@/contract/figure';
 import type { SourceHealth } from '@/contract/health';
-import { Prose } from './prose';
+import { Prose } from '@/components/ui/prose';
 
 interface BarsProps {
   title: string;

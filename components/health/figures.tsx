@@ -7,7 +7,7 @@ import { minute } from '@/contract/duration';
 import type { Figure } from '@/contract/figure';
 import { type SourceHealth, sourcePath } from '@/contract/health';
 import { formatBytes, formatCount, formatSeconds } from '@/contract/quantities';
-import { Prose } from './prose';
+import { Prose } from '@/components/ui/prose';
 
 type Format = (value: number) => string;
 

@@ -9,7 +9,7 @@ import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import { type Finding, type Health, sourcePath } from '@/contract/health';
 import { levels } from './levels';
-import { Prose } from './prose';
+import { Prose } from '@/components/ui/prose';
 
 function Rows({ source, rows }: { source: string; rows: NonNullable<Finding['rows']> }): ReactNode {
   return (

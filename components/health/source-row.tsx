@@ -8,7 +8,7 @@ import { type Health, sourcePath } from '@/contract/health';
 import { formatBytes, formatSeconds } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
 import { levels } from './levels';
-import { Prose } from './prose';
+import { Prose } from '@/components/ui/prose';
 import { Sparkline } from './sparkline';
 
 function Cell(props: { label: string; trend: (number | null)[]; children: ReactNode }): ReactNode {

@@ -11,7 +11,7 @@ import { Breakdown } from './breakdown';
 import { Figures } from './figures';
 import { Findings } from './findings';
 import { HistoryCard } from './history-card';
-import { Prose } from './prose';
+import { Prose } from '@/components/ui/prose';
 import { useHealth } from './use-health';
 
 function IndexAdvice({ health: { name, unindexed } }: { health: SourceHealth }): ReactNode {

@@ -33,7 +33,7 @@ function destinationsOf(source: string): Destination[] {
   ];
 }
 
-/** Each group with what matches every word typed. Text that matches nothing is offered as a search of messages. */
+/** Each group with what matches every word typed. Last, the text is offered as a search of messages. */
 function useGroups(search: string): [string, Destination[]][] {
   const sources = useSourceNames();
   const waiting = (useAttention().data?.items ?? []).map((operation) => ({
@@ -49,13 +49,13 @@ function useGroups(search: string): [string, Destination[]][] {
     Screens: screens.filter(matches),
     Sources: sources.flatMap(destinationsOf).filter(matches),
   }).filter(([, destinations]) => destinations.length > 0);
-  if (groups.length > 0) return groups;
+  if (!search.trim()) return groups;
   const searches = sources.map((source) => ({
-    href: sourcePath(source, `/messages?${new URLSearchParams({ q: search.trim() })}`),
+    href: sourcePath(source, `/messages?${new URLSearchParams({ state: 'all', q: search.trim() })}`),
     label: `Search ${source}`,
     icon: Search,
   }));
-  return [['Messages', searches]];
+  return [...groups, ['Messages', searches]];
 }
 
 const itemClasses =

@@ -1,5 +1,6 @@
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
+import { Prose } from './prose';
 import { type Tone, tones } from './tone';
 
 interface NoticeProps {
@@ -22,7 +23,7 @@ export function Notice({ tone, title, action, role, children }: NoticeProps): Re
         <Icon aria-hidden className={clsx('mt-0.5 size-4 shrink-0', text)} />
         <div className="min-w-0 grow wrap-anywhere">
           {title && <p className="font-medium">{title}</p>}
-          {children}
+          {typeof children === 'string' ? <Prose>{children}</Prose> : children}
         </div>
       </div>
       {action}

@@ -3,6 +3,7 @@ import { Popover } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { Button, type ButtonLook } from './button';
 import { CodeBlock } from './copy';
+import { Prose } from './prose';
 
 export interface Obstacle {
   reason: string;
@@ -14,7 +15,9 @@ export interface Obstacle {
 export function ObstacleDetails({ reason, yaml, grant }: Obstacle): ReactNode {
   return (
     <div className="flex flex-col gap-2">
-      <p className="wrap-anywhere">{reason}</p>
+      <p className="wrap-anywhere">
+        <Prose>{reason}</Prose>
+      </p>
       {yaml && (
         <>
           <p className="text-xs text-muted">In the config file:</p>

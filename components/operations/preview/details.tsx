@@ -4,6 +4,7 @@ import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/copy';
 import { formatCount } from '@/components/ui/format';
 import { Meter } from '@/components/ui/meter';
+import { Prose } from '@/components/ui/prose';
 import type { Preview, Tally } from '@/contract/operation';
 import { Samples } from './samples';
 
@@ -49,7 +50,11 @@ export function PreviewDetails({ preview }: { preview: Preview }): ReactNode {
       {samples.length > 0 && <Samples samples={samples} />}
       {sql.length > 0 && (
         <Card title="SQL" description="What each batch runs">
-          <div className="flex flex-col gap-2">{sql.map((statement, index) => <CodeBlock key={index} label={`Statement ${index + 1}`} code={statement} className="max-h-44" />)}</div>
+          <div className="flex flex-col gap-2">
+            {sql.map((statement, index) => (
+              <CodeBlock key={index} label={`Statement ${index + 1}`} code={statement} className="max-h-44" />
+            ))}
+          </div>
         </Card>
       )}
       {advice.length > 0 && (
@@ -58,7 +63,9 @@ export function PreviewDetails({ preview }: { preview: Preview }): ReactNode {
             {advice.map(({ title, text, sql }) => (
               <div key={title} className="flex flex-col gap-1">
                 <h3 className="font-medium">{title}</h3>
-                <p className="wrap-anywhere text-muted">{text}</p>
+                <p className="wrap-anywhere text-muted">
+                  <Prose>{text}</Prose>
+                </p>
                 {sql && <CodeBlock label={`SQL: ${title}`} code={sql} />}
               </div>
             ))}

@@ -29,7 +29,8 @@ function Estimate({
 
 /** The dry run's estimate is for the suggested pace. The request may have chosen another, or no limit. */
 function expectedSeconds({ submittedAt, rowsPerSecond, counts }: Operation, preview: Preview): number | null {
-  if (!submittedAt || rowsPerSecond === preview.suggestedPace.rowsPerSecond) return Math.max(1, preview.expectedSeconds);
+  if (!submittedAt || rowsPerSecond === preview.suggestedPace.rowsPerSecond)
+    return Math.max(1, preview.expectedSeconds);
   return rowsPerSecond && Math.ceil(counts.selected / rowsPerSecond);
 }
 
@@ -39,7 +40,8 @@ function Selected({
   operation: Operation;
 }): ReactNode {
   const largestCause = preview?.byCause[0];
-  return (<Facts>
+  return (
+    <Facts>
       <Fact label="Selection">
         {select.operation ? (
           <Link href={`/operations/${select.operation}`} className="link">
@@ -76,6 +78,7 @@ function Selected({
           Oldest <Time value={preview.oldest} />, newest <Time value={preview.newest} />
         </Fact>
       )}
+      {select.keepUnconsumed && <Fact label="Kept">Rows that a consumer’s inbox lacks</Fact>}
       {kind === 'purge' && (
         <Fact label="Archive">
           {archive ? 'Each row is archived before it is deleted' : 'None: only the keys are kept'}

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { DryRunButton } from '@/components/operations/dry-run-button';
 import { Card } from '@/components/ui/card';
+import { Prose } from '@/components/ui/prose';
 import type { Operation } from '@/contract/operation';
 
 const offers = {
@@ -21,7 +22,9 @@ export function Undo({ operation: { id, source, undo, counts } }: { operation: O
   const { label, text } = offers[undo.kind];
   return (
     <Card title="Undo">
-      <p className="text-muted">{undo.unavailable ?? text}</p>
+      <p className="text-muted">
+        <Prose>{undo.unavailable ?? text}</Prose>
+      </p>
       {!undo.unavailable && (
         <div className="mt-3">
           <DryRunButton icon={Undo2} input={{ source, kind: undo.kind, select: { operation: id } }}>
