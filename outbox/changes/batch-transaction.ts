@@ -3,7 +3,8 @@ import type { Footprint } from '@/contract/footprint';
 import type { Transaction } from '@/outbox/connection';
 import { familyOf } from '@/outbox/side-effects';
 import { SourceError } from '@/outbox/source-error';
-import { describeReference, readVersions } from './locate-rows';
+import { commaList } from '@/outbox/sql';
+import { describeReference, readByIds, readVersions } from './locate-rows';
 import type { ChangedRow } from './steps';
 
 export type Verdict = 'notCommitted' | 'applied' | 'unknown';
@@ -32,12 +33,29 @@ export async function beginBatch(
   await transaction.rows(sql`select from ${sql.raw(table.name)} limit 0`);
 }
 
+/**
+ * A hash of each row that a batch has rewritten, by id. A server that crashes before the commit can give the batch's
+ * transaction id to someone else, so a new `xmin` alone does not prove that the batch wrote the row.
+ */
+export async function readDigests(
+  transaction: Transaction,
+  footprint: Footprint,
+  rows: ChangedRow[],
+): Promise<Map<string, number>> {
+  const ids = rows.filter(({ newVersion }) => newVersion !== null).map(({ id }) => id);
+  if (ids.length === 0) return new Map();
+  const table = await describeReference(transaction, footprint.table);
+  const columns = commaList(table.columns.map((column) => column.sql));
+  return readByIds(transaction, table, ids, sql`hashtext(row(${columns})::text)`);
+}
+
 /** Says from its rows whether a batch committed. It was atomic, so one witness decides. */
 export async function judgeBatch(
   transaction: Transaction,
   operationId: string,
   footprint: Footprint,
   rows: ChangedRow[],
+  digests: Map<string, number>,
 ): Promise<Verdict> {
   await lockOperation(transaction, operationId);
   if (await isStandby(transaction))
@@ -49,7 +67,9 @@ export async function judgeBatch(
     rows.map(({ id }) => id),
   );
   if (rows.some(({ id, oldVersion }) => versions.get(id) === oldVersion)) return 'notCommitted';
-  if (rows.some(({ id, newVersion }) => versions.get(id) === newVersion)) return 'applied';
+  const rewritten = rows.filter(({ id, newVersion }) => versions.get(id) === newVersion);
+  for (const [id, digest] of await readDigests(transaction, footprint, rewritten))
+    if (digest === digests.get(id)) return 'applied';
 
   if (footprint.into) {
     const inserted = rows.flatMap((row) => row.inserted ?? []);
@@ -61,10 +81,8 @@ export async function judgeBatch(
     );
     if (inserted.some(({ id, version }) => insertedVersions.get(id) === version)) return 'applied';
   }
-  // Some gone and some rewritten could be our delete followed by someone's insert, so their copies must stay.
-  if (footprint.action === 'delete' && versions.size === 0) return 'applied';
-  if (footprint.action === 'delete' && versions.size === rows.length) return 'notCommitted';
-  return 'unknown';
+  // A key with another `xmin` could be our delete followed by someone's insert, so the copies must stay.
+  return footprint.action === 'delete' && versions.size === 0 ? 'applied' : 'unknown';
 }
 
 /** Whether someone holds or awaits a lock on the whole table, rather than on some of its rows. */

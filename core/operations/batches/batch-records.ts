@@ -9,6 +9,8 @@ export interface BatchRecord {
   rows: ChangedRow[];
   /** Where each row stands in the frozen set. A sweep's rows stand in none. */
   positions: number[];
+  /** The id and hash of each row that the batch rewrote. */
+  digests?: [string, number][];
   /** How far a sweep has come once the batch is settled. */
   cursor?: string;
 }

@@ -12,7 +12,7 @@ import {
 } from '@/core/operations/stored-operation';
 import { lockHolds, type StoredHold } from '@/core/retention/holds';
 import { archiveChunks, batches } from '@/db/schema/operations';
-import { beginBatch } from '@/outbox/changes/batch-transaction';
+import { beginBatch, readDigests } from '@/outbox/changes/batch-transaction';
 import type { BeforeImage } from '@/outbox/changes/steps';
 import type { Transaction } from '@/outbox/connection';
 import type { Source } from '@/outbox/source';
@@ -131,7 +131,9 @@ export async function runBatch<Outcome extends BatchOutcome>(
   const { outcome, batchId } = await source.connection.write(async (transaction) => {
     await beginBatch(transaction, operation.id, operation.footprint);
     const outcome = await change(transaction);
-    return { outcome, batchId: await recordBatch(context, turn, outcome) };
+    const digests = await readDigests(transaction, operation.footprint, outcome.record.rows);
+    const record = { ...outcome.record, digests: [...digests] };
+    return { outcome, batchId: await recordBatch(context, turn, { ...outcome, record }) };
   }, timeouts);
   if (batchId !== undefined) await closeBatch(context, operation.id, batchId, outcome.record, 'applied');
   return outcome;

@@ -70,13 +70,15 @@ export function closeBatch(
 async function verdictOf(
   context: Context,
   { id, source: name, addressHash, footprint }: StoredOperation,
-  { rows }: BatchRecord,
+  { rows, digests }: BatchRecord,
 ): Promise<Verdict> {
   const source = context.sources.get(name);
   // The rows of another database are no witnesses.
   if (!source || !footprint || addressHashOf(context, source.settings) !== addressHash) return 'unknown';
   try {
-    return await source.connection.read((transaction) => judgeBatch(transaction, id, footprint, rows));
+    return await source.connection.read((transaction) =>
+      judgeBatch(transaction, id, footprint, rows, new Map(digests)),
+    );
   } catch (error) {
     // The owner has dropped the table or its key.
     if (isSourceError(error) && (error.sqlState === '42P01' || error.sqlState === '42703')) return 'unknown';

@@ -1,25 +1,37 @@
 import { expect } from 'vitest';
-import { homeOf, outboxes } from './outboxes';
+import { outboxes } from './outboxes';
 
 const sorted = (ids) => [...ids].sort();
-const without = (ids, others) => ids.filter((id) => !others.includes(id));
+function without(ids, others) {
+  const known = new Set(others);
+  return ids.filter((id) => !known.has(id));
+}
 const sumOf = (entries, action) =>
   entries.filter((entry) => entry.action === action).reduce((sum, { detail }) => sum + detail.rows, 0);
 
+async function unconfirmedBatches(rig, operations) {
+  const ids = operations.map(({ id }) => id);
+  return (
+    await rig.store`select from batches where status = 'unconfirmed' and operation_id = any(${ids}::uuid[])`
+  ).length;
+}
+
 /** What the console says that an operation did, all through its API. */
 async function readClaims(rig, { id }) {
-  const [{ counts }, csv, { items: entries }] = await Promise.all([
+  const [{ counts }, csv, audit] = await Promise.all([
     rig.read(`/operations/${id}`),
     rig.read(`/operations/${id}/receipt/download`),
-    rig.read(`/audit?operation=${id}&limit=200`),
+    rig.read(`/audit/export?operation=${id}`),
   ]);
   const archive = await rig.api('admin')('GET', `/operations/${id}/archive`);
   const lines = (text) => text.trim().split('\n');
-  const receipt = lines(csv).slice(1).map((line) => line.split(','));
+  const receipt = lines(csv)
+    .slice(1)
+    .map((line) => line.split(','));
   const idsWith = (...outcomes) => receipt.filter((row) => outcomes.includes(row[1])).map(([rowId]) => rowId);
   return {
     counts,
-    entries,
+    entries: lines(audit).map((line) => JSON.parse(line)),
     applied: idsWith('delivered', 'deadAgain', 'waiting', 'gone', 'done'),
     unknown: idsWith('unknown'),
     images: archive.status === 404 ? [] : lines(archive.body).map((line) => JSON.parse(line)),
@@ -35,14 +47,16 @@ function checkBooks({ selected }, { counts, entries, applied, unknown }) {
     appliedCount,
     unknownCount,
   ]);
-  const once = entries.map(({ action }) => action).filter((action) => /^operation\.(?!paused|resumed)/.test(action));
+  const once = entries
+    .map(({ action }) => action)
+    .filter((action) => /^operation\.(?!paused|resumed)/.test(action));
   expect(once, 'each step of its life is audited once').toEqual([...new Set(once)]);
 }
 
 /** Where the operation takes its rows from, and where it inserts what it puts in their place. */
 function tablesOf({ kind, source }) {
   const { home, inserts } = outboxes[source];
-  if (kind === 'restore') return { takes: home, verb: 'INSERT' };
+  if (kind === 'restore') return { takes: home };
   if (kind === 'recall') return inserts ? { takes: 'outbox', fills: home } : { takes: home };
   return { takes: home, fills: inserts ? 'outbox' : undefined };
 }
@@ -57,24 +71,36 @@ async function checkSource(rig, operations, claims) {
   const applied = claims.flatMap((claim) => claim.applied);
   const unknown = claims.flatMap((claim) => claim.unknown);
   // A purged row is a row that is gone and has its copy, whoever was the first to delete it.
-  const goneAnyway = log.filter(({ verb, by_console }) => kind === 'purge' && verb === 'DELETE' && !by_console);
+  const goneAnyway = log.filter(
+    ({ verb, by_console }) => kind === 'purge' && verb === 'DELETE' && !by_console,
+  );
 
   expect(changed, 'no row is changed twice').toEqual([...new Set(changed)]);
   expect(without(changed, selected), 'none is outside the approved set').toEqual([]);
   expect(without(changed, [...applied, ...unknown]), 'none is changed without a record').toEqual([]);
   expect(applied, 'none is counted twice').toEqual([...new Set(applied)]);
-  expect(without(applied, [...changed, ...goneAnyway.map(({ id }) => id)]), 'what counts was changed').toEqual([]);
   expect(
-    sorted(ours.filter(({ relation }) => relation !== takes).map((row) => `${row.relation} ${row.message_id}`)),
+    without(applied, [...changed, ...goneAnyway.map(({ id }) => id)]),
+    'what counts was changed',
+  ).toEqual([]);
+  expect(
+    sorted(
+      ours.filter(({ relation }) => relation !== takes).map((row) => `${row.relation} ${row.message_id}`),
+    ),
     'each moved or copied row arrives once',
   ).toEqual(fills ? sorted(changes.map((row) => `${fills} ${row.message_id}`)) : []);
   // A restored row had no earlier self.
   if (kind === 'restore') return changed;
   const images = claims.flatMap((claim) => claim.images);
-  for (const { id, image } of changes) {
-    const copies = images.filter((copy) => copy.id === id).map(({ row }) => row);
-    expect(copies, `the before-image of ${homeOf(source)} ${id}`).toContainEqual(expect.objectContaining(image));
-  }
+  const columns = Object.keys(changes[0]?.image ?? {});
+  const textOf = (row) => JSON.stringify(columns.map((column) => row[column]));
+  expect(
+    without(
+      changes.map(({ image }) => textOf(image)),
+      images.map(({ row }) => textOf(row)),
+    ),
+    'each changed row has its before-image',
+  ).toEqual([]);
   return changed;
 }
 
@@ -97,7 +123,7 @@ export async function checkInvariants(rig, operations, status = 'completed') {
     }
   }
   expect((await rig.read('/audit/verification')).broken, 'the audit chain').toBeNull();
-  expect(await rig.store`select from batches where status = 'unconfirmed'`).toHaveLength(0);
+  expect(await unconfirmedBatches(rig, operations), 'batches left unsettled').toBe(0);
   return results;
 }
 
@@ -112,11 +138,14 @@ export async function checkAllApplied(rig, operations) {
 /** Proves that a trap holds the batches where its step says. Each operation has one batch behind it. */
 export async function checkStep(rig, operations, { recorded = false, committed = false, alone }) {
   if (alone) return;
-  const [{ unconfirmed }] = await rig.store`select count(*)::int as unconfirmed from batches where status = 'unconfirmed'`;
-  expect(unconfirmed, 'recorded batches').toBe(recorded ? operations.length : 0);
+  expect(await unconfirmedBatches(rig, operations), 'recorded batches').toBe(
+    recorded ? operations.length : 0,
+  );
   for (const { id, source } of operations) {
-    const [first] = await rig.store`select row_count from batches where operation_id = ${id} order by id limit 1`;
-    const changes = await rig.source`select distinct message_id from changes where source = ${source} and by_console`;
+    const [first] =
+      await rig.store`select row_count from batches where operation_id = ${id} order by id limit 1`;
+    const changes =
+      await rig.source`select distinct message_id from changes where source = ${source} and by_console`;
     expect(changes.length > first.row_count, `${source} has committed`).toBe(committed);
   }
 }

@@ -10,7 +10,12 @@ const deadTable = (name) => ({
 /** One source for each way to change rows, in a schema of its own. `home` has the rows that are selected. */
 export const outboxes = {
   by_set: { home: 'outbox' },
-  by_move: { home: 'dead', inserts: true, states: deadTable('by_move'), replay: { move: { values: revived } } },
+  by_move: {
+    home: 'dead',
+    inserts: true,
+    states: deadTable('by_move'),
+    replay: { move: { values: revived } },
+  },
   by_copy: {
     home: 'dead',
     inserts: true,
@@ -64,7 +69,9 @@ export const schema = `
 
 /** Rows with these ids that the source's operation would select: dead ones, or old sent ones. */
 export function addRows(name, first, last) {
-  const [status, publishedAt] = outboxes[name].purges ? ['sent', "now() - interval '9 days'"] : ['dead', null];
+  const [status, publishedAt] = outboxes[name].purges
+    ? ['sent', "now() - interval '9 days'"]
+    : ['dead', null];
   return `insert into ${homeOf(name)} (id, aggregate_id, payload, occurred_at, published_at, status, attempt_count, last_error)
     select n, n, ('{ "n":  ' || n || '.10 }')::json, now() - interval '10 days', ${publishedAt}, '${status}', 5, 'timed out'
     from generate_series(${first}, ${last}) n`;
@@ -77,7 +84,7 @@ export function seed(rows) {
   return {
     before: `${inEach((name) => `delete from ${name}.outbox; delete from ${name}.dead; ${addRows(name, 1, rows)}; ${age(name)}`)};
       delete from changes`,
-    after: inEach((name) => addRows(name, rows + 1, rows + 10)),
+    after: inEach((name) => addRows(name, 900_000_001, 900_000_010)),
     selected: Array.from({ length: rows }, (_, index) => index + 1)
       .filter((id) => id % 13 !== 0)
       .map(String),

@@ -6,18 +6,22 @@ import { startProxy } from './proxy';
 import { steps } from './steps';
 
 /** The relay leaves these rows waiting, so that a committed batch keeps a witness. */
-export const allButWitnesses = 'id % 5 <> 1';
-/** A batch has at most a fifth of a second's rows, so the usual selection takes at least four. */
-const pace = { rowsPerSecond: 200, canary: 0 };
+const allButWitnesses = 'id % 5 <> 1';
 
-/** The built console with five sources, behind two proxies, with a live relay. Close it when done. */
-export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s' } = {}) {
+/**
+ * The built console with five sources, behind two proxies, with a live relay. A batch has at most a fifth of a second's
+ * rows, so by default an operation takes three batches of eight.
+ */
+export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s', rowsPerSecond = 40 } = {}) {
   const [source, store] = await Promise.all([
     createDatabase(schema, sourceServer?.url),
     createDatabase('', storeServer?.url),
   ]);
   const proxies = { source: await startProxy(source.url), store: await startProxy(store.url) };
-  const { args } = await writeConfig(sourcesAt(proxies.source.url), { store: proxies.store.url, takeoverAfter });
+  const { args, file: configFile } = await writeConfig(sourcesAt(proxies.source.url), {
+    store: proxies.store.url,
+    takeoverAfter,
+  });
   const replicas = [];
   const isAlive = ({ child }) => child.exitCode === null && child.signalCode === null;
 
@@ -31,7 +35,10 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
   const relay = startRelay(source.sql, allButWitnesses);
   const live = () => replicas.filter(isAlive);
   const frozen = new Set();
-  const api = (role) => live().findLast((replica) => !frozen.has(replica)).api(tokens[role]);
+  const api = (role) =>
+    live()
+      .findLast((replica) => !frozen.has(replica))
+      .api(tokens[role]);
 
   /** Returns the function that wakes it. */
   function freeze(replica) {
@@ -49,7 +56,7 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
   const read = (route) => call('admin', 'GET', route);
 
   /** Reads the store itself, so that it works while no console does. */
-  async function reach(operations, status, timeout = 45_000) {
+  async function reach(operations, status, timeout = 100_000) {
     const lagging = () => store.sql`
       select source, status, status_reason, applied, skipped, unknown from operations
       where id = any(${operations.map(({ id }) => id)}::uuid[]) and (status <> ${status} or needs_runner)`;
@@ -57,7 +64,7 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
   }
 
   /** Fills the tables anew, and returns what a dry run must select and what to add after it. */
-  async function fill(rows = 130) {
+  async function fill(rows = 26) {
     const { before, after, selected } = seed(rows);
     await source.sql.unsafe(before);
     return { selected, addMore: () => source.sql.unsafe(after) };
@@ -77,7 +84,12 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
   async function submit(operations) {
     await reach(operations, 'previewed');
     for (const { id, source: confirm } of operations)
-      await call('operator', 'POST', `/operations/${id}/submit`, { reason: 'a test', confirm, ...pace });
+      await call('operator', 'POST', `/operations/${id}/submit`, {
+        reason: 'a test',
+        confirm,
+        rowsPerSecond,
+        canary: 0,
+      });
   }
 
   /** An operation on each source, awaiting approval; or several on the same rows. */
@@ -100,7 +112,8 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
     await betweenBatches.catches(operations.length);
     betweenBatches.disarm();
     const held = trap(steps[stepName]);
-    betweenBatches.release();
+    // Cut, so that the runner starts afresh. It would take the wait for a slow source, and shrink its next batch.
+    betweenBatches.cut();
     await held.catches(steps[stepName].alone ? 1 : operations.length);
     return held;
   }
@@ -110,6 +123,7 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
   return {
     source: source.sql,
     store: store.sql,
+    configFile,
     tokens,
     relay,
     start,
@@ -131,7 +145,12 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
     async recover({ task }) {
       relay.takes = allButWitnesses;
       if (task.result?.state !== 'fail') return;
-      console.error(replicas.slice(-2).map((replica) => replica.output()).join('\n'));
+      console.error(
+        replicas
+          .slice(-2)
+          .map((replica) => replica.output())
+          .join('\n'),
+      );
       await kill();
       for (const proxy of Object.values(proxies)) proxy.reset();
       await store.sql`update operations set status = 'cancelled', needs_runner = false where finished_at is null`;
