@@ -14,7 +14,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'main',
-          exclude: ['node_modules', '.next', 'e2e', 'test/broker', 'test/services', 'test/package'],
+          exclude: ['node_modules', '.next', 'e2e', 'test/broker', 'test/services', 'test/package', 'test/crash/soak'],
         },
       },
       {
@@ -28,6 +28,7 @@ export default defineConfig({
       },
       { extends: true, test: { name: 'services', include: ['test/services/*.test.ts'] } },
       { extends: true, test: { name: 'broker', include: ['test/broker/*.test.ts'] } },
+      { extends: true, test: { name: 'soak', include: ['test/crash/soak/*.test.ts'] } },
     ],
   },
 });

@@ -45,7 +45,7 @@ function withTypedParameters<Client extends postgres.Sql | postgres.TransactionS
     ...client,
     unsafe: (text: string, values: unknown[] = [], options?: postgres.UnsafeQueryOptions) =>
       client.unsafe(text, values.map(typed) as postgres.ParameterOrJSON<never>[], options),
-    begin: (work: Work) => client.begin(nested(work)),
+    begin: (work: Work) => (client as postgres.Sql).begin(nested(work)),
     savepoint: (work: Work) => (client as postgres.TransactionSql).savepoint(nested(work)),
   };
 }

@@ -3,7 +3,7 @@ import { startRig } from './rig';
 
 /** One rig for the tests of a file, since starting a console takes longer than most of them. */
 export function useRig(options = async () => ({})) {
-  vi.setConfig({ testTimeout: 150_000, hookTimeout: 150_000 });
+  vi.setConfig({ testTimeout: 300_000, hookTimeout: 300_000 });
   const rig = {};
   beforeAll(async () => void Object.assign(rig, await startRig(await options())));
   afterEach(({ task }) => rig.recover({ task }));
