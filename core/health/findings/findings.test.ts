@@ -131,6 +131,15 @@ test('a broken broker is a retry-storm, then dead-growing, and not a stopped rel
   });
 });
 
+test('a backlog that shrinks because its rows die is not draining', async () => {
+  const orders = await createOrders();
+  await orders.add(3000, { occurred_at: anHourAgo });
+  keepRunning(orders, relay(3, "status = 'dead'"));
+  const codes = await codesOverAWindow(await watchSource(orders.source));
+  expect(codes).toContain('dead-growing');
+  expect(codes).not.toContain('draining');
+});
+
 test('stuck-in-flight: a lease that has lapsed', async () => {
   const orders = await createOrders(withColumns({ leaseUntil: 'next_attempt_at' }));
   await orders.add(2, { status: "'processing'", next_attempt_at: "now() + (n - 1.5) * interval '1 hour'" });

@@ -3,7 +3,7 @@ import type { Finding } from '@/contract/health';
 import { formatCount } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
 import { answered } from '@/core/health/sampler/memory';
-import { steadyChange } from '@/core/health/sampler/trends';
+import { changeOver, steadyChange } from '@/core/health/sampler/trends';
 import { examinedRows } from '@/outbox/health/aggregates-probe';
 import { type Facts, flowEvidence, messagesLink, type Rule, span } from './facts';
 
@@ -80,6 +80,8 @@ export const draining: Rule = (facts) => {
   );
   if (!change || -change.rows < trendRows || change.seconds * second < settings.sampling.window / 3)
     return undefined;
+  // A backlog that shrinks because its rows die is not being delivered.
+  if ((changeOver(memory.trends.dead)?.rows ?? 0) >= -change.rows / 2) return undefined;
   const perSecond = -change.rows / change.seconds;
   return {
     code: 'draining',
