@@ -22,7 +22,8 @@ export async function startOperatedConsole(sources) {
   const reach = (id, status) =>
     vi.waitFor(async () => {
       const operation = await get(`/operations/${id}`);
-      expect(operation.status, operation.statusReason).toBe(status);
+      const { kind, counts, statusReason } = operation;
+      expect(operation.status, JSON.stringify({ kind, counts, statusReason })).toBe(status);
       return operation;
     }, patience);
 
