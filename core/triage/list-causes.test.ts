@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { runOperation } from '@/test/support/operations';
 import { createOrders } from '@/test/support/orders';
 import { attach } from '@/test/support/triage';
 import { listCauses } from './list-causes';
@@ -82,4 +83,18 @@ test('among more causes than there is room for, a large one is still found, as a
     6510,
     'atLeast',
   ]);
+});
+
+test('a replay takes the rows that the list shows for a cause and a filter, and the causes then drop them', async () => {
+  const orders = await createOrders();
+  await orders.add(12, { ...dead("'HTTP ' || 401 + n % 2 * 102 || ' for order ' || n"), attempt_count: 'n' });
+  const contexts = await attach(orders.source);
+  const causes = async () => (await listCauses(contexts.viewer, { name: 'orders' })).items;
+  const { id } = (await causes()).find(({ template }) => template.includes('503'));
+  const select = { state: 'dead', cause: id, q: 'attempts:>6' };
+  expect(await contexts.ids(select)).toEqual(['7', '9', '11']);
+
+  await runOperation(contexts, { source: 'orders', kind: 'replay', select });
+  expect(await contexts.ids({ state: 'pending' })).toEqual(['7', '9', '11']);
+  expect(await causes()).toMatchObject([{ count: 6 }, { id, count: 3 }]);
 });
