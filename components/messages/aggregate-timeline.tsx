@@ -64,7 +64,7 @@ export function AggregateTimeline({ name, message, onOpen }: AggregateTimelinePr
                   <span className="max-w-40 truncate">{item.type}</span>
                   <span
                     className={clsx(
-                      'max-w-48 truncate text-xs',
+                      'truncate text-xs empty:hidden max-md:order-last max-md:basis-full md:max-w-48',
                       item.holds > 0 ? 'font-medium' : 'text-muted',
                     )}
                   >
