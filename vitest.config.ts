@@ -14,7 +14,15 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'main',
-          exclude: ['node_modules', '.next', 'e2e', 'test/broker', 'test/services', 'test/package', 'test/crash/soak'],
+          exclude: [
+            'node_modules',
+            '.next',
+            'e2e',
+            'test/broker',
+            'test/services',
+            'test/package',
+            'test/crash/soak',
+          ],
         },
       },
       {

@@ -39,7 +39,10 @@ async function migrateStore(url: string): Promise<void> {
 /** The part of the driver that drizzle uses, with a type on each parameter. */
 function withTypedParameters<Client extends postgres.Sql | postgres.TransactionSql>(client: Client): Client {
   type Work = (session: postgres.TransactionSql) => unknown;
-  const nested = (work: Work): Work => (session) => work(withTypedParameters(session));
+  const nested =
+    (work: Work): Work =>
+    (session) =>
+      work(withTypedParameters(session));
   const typed = (value: unknown): unknown => client.typed(value, parameterTypeOf(value));
   return {
     ...client,
@@ -71,5 +74,8 @@ export async function openStore(url: string, idleTimeoutMs: number): Promise<Ope
       synchronous_commit: 'on',
     },
   });
-  return { store: drizzle(withTypedParameters(client), { casing: 'snake_case' }), close: () => client.end({ timeout: 5 }) };
+  return {
+    store: drizzle(withTypedParameters(client), { casing: 'snake_case' }),
+    close: () => client.end({ timeout: 5 }),
+  };
 }

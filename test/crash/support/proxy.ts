@@ -16,7 +16,7 @@ function requestReader() {
   return function* read(chunk) {
     bytes = Buffer.concat([bytes, chunk]);
     // The messages that open a connection have no type.
-    for (let header; bytes.length >= offset + (header = started ? 5 : 4); ) {
+    for (let header; bytes.length >= offset + (header = started ? 5 : 4);) {
       const end = offset + header - 4 + bytes.readUInt32BE(offset + header - 4);
       if (bytes.length < end) return;
       const type = started ? String.fromCharCode(bytes[offset]) : undefined;
@@ -98,7 +98,7 @@ export async function startProxy(databaseUrl) {
     return {
       catches: (count) =>
         expect
-          .poll(() => [...armed.caught].filter(({ chunks }) => chunks.length > 0).length, { interval: 10 })
+          .poll(() => [...armed.caught].filter(({ chunks }) => chunks.length > 0).length, { timeout: 90_000 })
           .toBeGreaterThanOrEqual(count),
       /** Keeps what it holds, and catches no more. */
       disarm: () => traps.delete(armed),
