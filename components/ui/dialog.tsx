@@ -71,7 +71,7 @@ export function SidePanel({
           onCloseAutoFocus={useReturnFocus()}
           className="fixed inset-y-0 right-0 z-30 flex w-full max-w-2xl flex-col border-l bg-surface shadow-2xl outline-none"
         >
-          <div className="flex min-h-12 flex-wrap items-center gap-2 border-b py-2 pr-14 pl-4">
+          <div className="flex min-h-12 shrink-0 flex-wrap items-center gap-2 border-b py-2 pr-14 pl-4">
             <Radix.Title className="mr-auto min-w-0 text-base font-semibold wrap-anywhere">
               {title}
             </Radix.Title>
