@@ -2,7 +2,7 @@ import next from 'eslint-config-next/core-web-vitals';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
-const tests = ['**/*.test.ts', 'test/**', 'e2e/**', 'playwright.config.ts'];
+const tests = ['**/*.test.ts', 'test/**', 'e2e/**', 'bench/**', 'playwright.config.ts'];
 const layers = ['contract', 'outbox', 'db', 'core', 'server', 'cli', 'app', 'components', 'demo', 'test'];
 const drivers = ['postgres', 'drizzle-orm', 'drizzle-orm/*'];
 

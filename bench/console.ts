@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startCommand, tokenFor, writeConfig } from '@/test/support/console-process';
+
+/** The built console as a process of its own, called over HTTP. */
+export async function startConsole(sources) {
+  const { args } = await writeConfig(sources);
+  const token = await tokenFor(args, 'operator');
+  const server = await startCommand(['serve', ...args]);
+
+  async function call(method, route, body) {
+    const answer = await server.api(token)(method, route, body);
+    if (answer.status !== 200) throw new Error(`${method} ${route}: ${JSON.stringify(answer.body)}`);
+    return answer.body;
+  }
+
+  async function until(route, holds, everyMs = 100) {
+    for (;;) {
+      const body = await call('GET', route);
+      if (body.status === 'failed' || body.status === 'paused') throw new Error(body.statusReason);
+      if (holds(body)) return body;
+      await sleep(everyMs);
+    }
+  }
+
+  return {
+    ...server,
+    args,
+    token,
+    call,
+    until,
+    async dryRun(request) {
+      const { id } = await call('POST', '/operations', { source: 'orders', ...request });
+      return until(`/operations/${id}`, ({ status }) => status === 'previewed');
+    },
+    async run({ id }) {
+      await call('POST', `/operations/${id}/submit`, {
+        reason: 'A benchmark',
+        confirm: 'orders',
+        rowsPerSecond: null,
+        canary: 0,
+      });
+      return until(`/operations/${id}`, ({ status }) => status === 'completed', 250);
+    },
+    peakMegabytes: () =>
+      Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.child.pid}/status`, 'utf8'))[1]) / 1024,
+  };
+}
