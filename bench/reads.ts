@@ -23,7 +23,7 @@ export async function benchTabs(table, app) {
   async function openTabs(count) {
     const closeAt = Date.now() + 30_000;
     async function tab(index) {
-      for (let next = Date.now() + (index * 2500) / count; next < closeAt; next += 2500) {
+      for (let next = Date.now() + (index * 3000) / count; next < closeAt; next += 3000) {
         await sleep(next - Date.now());
         await Promise.all([app.call('GET', '/sources'), app.call('GET', '/operations?view=attention')]);
       }
