@@ -44,9 +44,9 @@ export function newProgress(): Progress {
   };
 }
 
-/** Aims at a short transaction, and changes by steps: one slow batch may have been a stall. */
+/** Aims at a short transaction, and grows no faster than twofold. Only a timeout takes it down to single rows. */
 export function nextSize(size: number, tookMs: number): number {
-  const least = tookMs > 1000 ? size / 4 : leastRows;
+  const least = tookMs > 1000 ? leastRows / 10 : leastRows;
   return Math.ceil(Math.min(Math.max((size * targetMs) / Math.max(tookMs, 1), least), size * 2, mostRows));
 }
 
