@@ -38,7 +38,9 @@ export const postgresUrl = z
   );
 
 /** `${NAME}` yields text, so a switch or a count may arrive as either. */
-export const flag = z.union([z.boolean(), z.stringbool({ error: 'expected true or false' })], { error: 'expected true or false' });
+export const flag = z.union([z.boolean(), z.stringbool({ error: 'expected true or false' })], {
+  error: 'expected true or false',
+});
 
 export const count = z
   .union([z.number(), z.string().regex(/^\d+$/).transform(Number)], { error: 'expected a whole number' })

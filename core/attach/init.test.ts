@@ -25,22 +25,32 @@ describe('names', () => {
     const { url } = await createDatabase([...schemas, ...tables.map(plainTable)].join(''));
     const printed = await init(url);
     for (const sources of [sourcesOf(printed), sourcesOf(uncomment(printed))]) {
-      expect(Object.values(sources).map(({ table }) => table).sort()).toEqual([...tables].sort());
+      expect(
+        Object.values(sources)
+          .map(({ table }) => table)
+          .sort(),
+      ).toEqual([...tables].sort());
       for (const source of Object.values(sources)) expect(await figuresOf(source)).toEqual(plainFigures);
     }
   });
 
-  test.each(['123', 'true', 'null', '__proto__', '!!!', '~'])('a table named %s gets a usable source name', async (name) => {
-    const { url } = await sharedDatabase;
-    const sources = sourcesOf(await init(url, name));
-    expect(await Promise.all(Object.values(sources).map(figuresOf))).toEqual([plainFigures]);
-  });
+  test.each(['123', 'true', 'null', '__proto__', '!!!', '~'])(
+    'a table named %s gets a usable source name',
+    async (name) => {
+      const { url } = await sharedDatabase;
+      const sources = sourcesOf(await init(url, name));
+      expect(await Promise.all(Object.values(sources).map(figuresOf))).toEqual([plainFigures]);
+    },
+  );
 
   test('--table takes a name as it is stored or as SQL writes it', async () => {
     const { url } = await sharedDatabase;
     for (const name of ['Mail.ToSend', '"Mail"."ToSend"', 'ToSend', '"ToSend"'])
       expect(Object.values(sourcesOf(await init(url, name)))).toMatchObject([{ table: '"Mail"."ToSend"' }]);
-    expect(Object.keys(sourcesOf(await init(url, 'ONE.Jobs', 'two.jobs', 'one.jobs')))).toEqual(['one-jobs', 'two-jobs']);
+    expect(Object.keys(sourcesOf(await init(url, 'ONE.Jobs', 'two.jobs', 'one.jobs')))).toEqual([
+      'one-jobs',
+      'two-jobs',
+    ]);
   });
 
   test('--table takes a view, and says which name is wrong or ambiguous', async () => {
@@ -81,19 +91,21 @@ describe('passwords', () => {
     expect(await figuresOf(outbox)).toEqual(plainFigures);
   });
 
-  test.each(['mysql://app:s3cret@127.0.0.1/shop', 'postgres://app:s3cret/x@127.0.0.1/shop', 'postgres://app:s3cret?a=b@127.0.0.1/shop'])(
-    'the error for %s does not repeat it',
-    async (url) => {
-      const { message } = await init(url).catch((error) => error);
-      expect(message).toMatch(/URL/);
-      expect(message).not.toContain('s3cret');
-    },
-  );
+  test.each([
+    'mysql://app:s3cret@127.0.0.1/shop',
+    'postgres://app:s3cret/x@127.0.0.1/shop',
+    'postgres://app:s3cret?a=b@127.0.0.1/shop',
+  ])('the error for %s does not repeat it', async (url) => {
+    const { message } = await init(url).catch((error) => error);
+    expect(message).toMatch(/URL/);
+    expect(message).not.toContain('s3cret');
+  });
 });
 
 describe('a role that may not read everything', () => {
   test('what it cannot read is left out, with the grant that would bring it in', async () => {
-    const database = await createDatabase(`create schema closed; create table outbox_dlq (id int primary key, payload jsonb);
+    const database =
+      await createDatabase(`create schema closed; create table outbox_dlq (id int primary key, payload jsonb);
       create table outbox (id serial primary key, payload jsonb, created_at timestamptz); ${plainTable('closed.outbox')}`);
     const url = await database.roleUrl('select on outbox');
     const printed = await init(url);
@@ -108,7 +120,9 @@ describe('a role that may not read everything', () => {
   });
 
   test('rows that a policy hides are not counted as none', async () => {
-    const database = await createDatabase(`${plainTable('outbox')} alter table outbox alter status set default 'pending', enable row level security`);
+    const database = await createDatabase(
+      `${plainTable('outbox')} alter table outbox alter status set default 'pending', enable row level security`,
+    );
     const printed = await init(await database.roleUrl('select on outbox'));
     expect(printed).toContain('Row-level security hides rows');
     await expect(figuresOf(sourcesOf(uncomment(printed)).outbox)).rejects.toThrow('row-level security');
@@ -125,7 +139,12 @@ describe('a role that may not read everything', () => {
 });
 
 test('a published table with no marks is read from the WAL, and replayed by a move', async () => {
-  const { url } = await createDatabase(`create table outbox (id serial primary key, body jsonb, created_at timestamptz);
+  const { url } =
+    await createDatabase(`create table outbox (id serial primary key, body jsonb, created_at timestamptz);
     create publication relay for table outbox`);
-  expect(sourcesOf(uncomment(await init(url))).outbox).toMatchObject({ states: {}, relay: { reads: 'wal' }, replay: { move: {} } });
+  expect(sourcesOf(uncomment(await init(url))).outbox).toMatchObject({
+    states: {},
+    relay: { reads: 'wal' },
+    replay: { move: {} },
+  });
 });

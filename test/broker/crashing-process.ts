@@ -49,3 +49,4 @@ async function relay() {
 await { writeTwice, relay }[role]();
 await Promise.all([close(), sql.end()]);
 await Promise.all([close(), sql.end()]);
+await Promise.all([close(), sql.end()]);

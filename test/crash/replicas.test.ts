@@ -62,7 +62,9 @@ test('two replicas run two overlapping operations, each approved by a double cli
 
   const clicks = await Promise.all(
     operations.map(({ id }) =>
-      Promise.all(rig.live().map(({ api }) => api(rig.tokens.admin)('POST', `/operations/${id}/approve`, {}))),
+      Promise.all(
+        rig.live().map(({ api }) => api(rig.tokens.admin)('POST', `/operations/${id}/approve`, {})),
+      ),
     ),
   );
 
@@ -70,6 +72,9 @@ test('two replicas run two overlapping operations, each approved by a double cli
   const results = await checkInvariants(rig, operations);
   for (const name of names) {
     const [first, second] = results.filter(({ source }) => source === name);
-    expect([first.applied + second.applied, first.changed.length], name).toEqual([first.selected, first.selected]);
+    expect([first.applied + second.applied, first.changed.length], name).toEqual([
+      first.selected,
+      first.selected,
+    ]);
   }
 });

@@ -14,7 +14,7 @@ export function useDecision<Name extends AnswersWithOperation>(
 ): ReturnType<typeof useApiMutation<Name>> {
   const queries = useQueryClient();
   return useApiMutation(name, {
- refetch: name !== 'startOperation',
+    refetch: name !== 'startOperation',
     onSuccess: (output) => {
       const operation = output as Operation;
       queries.setQueryData(['getOperation', { id: operation.id }], operation);

@@ -13,7 +13,13 @@ export const steps = {
   'its rows are changed': { on: 'store', at: records, holds: 'request' },
   'the commit of its record is on its way': { on: 'store', after: records, at: commit, holds: 'request' },
   'its record is committed': { on: 'store', after: records, at: commit, holds: 'answer', recorded: true },
-  'its commit is on its way': { on: 'source', after: takesRows, at: commit, holds: 'request', recorded: true },
+  'its commit is on its way': {
+    on: 'source',
+    after: takesRows,
+    at: commit,
+    holds: 'request',
+    recorded: true,
+  },
   'it is committed': {
     on: 'source',
     after: takesRows,
@@ -22,7 +28,13 @@ export const steps = {
     recorded: true,
     committed: true,
   },
-  'its confirmation has begun': { on: 'store', at: confirms, holds: 'answer', recorded: true, committed: true },
+  'its confirmation has begun': {
+    on: 'store',
+    at: confirms,
+    holds: 'answer',
+    recorded: true,
+    committed: true,
+  },
   'the commit of its confirmation is on its way': {
     on: 'store',
     after: confirms,
