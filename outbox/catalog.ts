@@ -23,12 +23,15 @@ export interface Table {
   key: Column[];
   /** Whether the database guarantees that they do. Writing needs it. */
   keyIsUnique: boolean;
+  /** It has no triggers, rules or children, so a statement does just what it says. */
+  isPlain: boolean;
 }
 
 interface CatalogRow {
   oid: string;
   name: string;
   kind: Table['kind'];
+  isPlain: boolean;
   columns: Omit<Column, 'sql'>[] | null;
   uniqueKeys: string[][] | null;
 }
@@ -55,6 +58,7 @@ export async function describeTable(
   const [found] = await transaction.rows<CatalogRow>(sql`
     select c.oid::text as oid, format('%I.%I', n.nspname, c.relname) as name,
       case c.relkind when 'r' then 'table' when 'p' then 'partitioned' when 'f' then 'foreign' else 'view' end as kind,
+      not (c.relhastriggers or c.relhasrules or c.relhassubclass) as "isPlain",
       (select json_agg(json_build_object('name', attname, 'type', format_type(atttypid, -1),
                 'notNull', attnotnull, 'generated', attgenerated <> '') order by attnum)
          from pg_attribute where attrelid = c.oid and attnum > 0 and not attisdropped) as columns,
@@ -81,6 +85,7 @@ export async function describeTable(
     name: found.name,
     sql: sql.raw(found.name),
     kind: found.kind,
+    isPlain: found.isPlain,
     columns,
   };
   const uniqueKeys = (found.uniqueKeys ?? [])

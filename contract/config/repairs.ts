@@ -76,7 +76,7 @@ export const paceSettings = z.strictObject({
   canaryAbove: count.default(1000),
   canaryTimeout: duration.prefault('2m'),
   /** A replay pauses itself when more than this share of its rows has died again. */
-  maxDeadShare: z.number().min(0).max(1).default(0.2),
+  maxDeadShare: z.coerce.number().min(0).max(1).default(0.2),
   /** A replay waits while the backlog is above this. */
   backlogCeiling: positiveCount.optional(),
   /** A purge waits while a standby is further behind than this, or a replication slot keeps more WAL. */

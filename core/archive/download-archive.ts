@@ -3,6 +3,7 @@ import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { type Context, inTransaction, requireSource } from '@/core/context';
+import { startExport } from '@/core/export-slots';
 import { listSettledBatches } from '@/core/operations/batches/batch-records';
 import { auditOperation, loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
 import { hasBeforeImages, readChunk } from './chunks';
@@ -12,7 +13,7 @@ async function* lines(
   context: Context,
   settings: SourceSettings,
   operation: StoredOperation,
-): AsyncIterable<string> {
+): AsyncGenerator<string> {
   for (const { id } of await listSettledBatches(context, operation)) {
     yield (await readChunk(context, id))
       .map((image) => `${JSON.stringify(maskImage(settings, image))}\n`)
@@ -31,6 +32,6 @@ export const downloadArchive = defineAction(retentionEndpoints.downloadArchive, 
   return {
     filename: `archive-${operation.id}.ndjson`,
     contentType: 'application/x-ndjson',
-    chunks: lines(outer, settings, operation),
+    chunks: await startExport(lines(outer, settings, operation)),
   };
 });

@@ -5,7 +5,7 @@ import { limits } from '@/contract/limits';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
 import { readValues } from '@/outbox/messages/values';
-import { startExport } from './export/export-slots';
+import { startExport } from '@/core/export-slots';
 import { wholeText } from './export/whole-value';
 import { maskerFor } from './masking/masker';
 import { locateMessage } from './message/locate-message';

@@ -3,7 +3,7 @@ import { messageEndpoints } from '@/contract/api/messages';
 import { defineAction } from '@/core/action';
 import { recordAuditAlone } from '@/core/audit/record-audit';
 import { requireSource } from '@/core/context';
-import { startExport } from './export/export-slots';
+import { startExport } from '@/core/export-slots';
 import { type ExportedRow, exportedRows } from './export/exported-rows';
 import { selectedScopes } from './selection/selection';
 

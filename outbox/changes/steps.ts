@@ -116,11 +116,9 @@ export async function finishRows(
   taken: TakenRow[],
 ): Promise<Omit<BatchResult, 'locked'>> {
   if (taken.length > 0) await steps.alter?.(taken);
-  const versions = await readVersions(
-    transaction,
-    steps.scope.table,
-    taken.map(({ id }) => id),
-  );
+  const { table } = steps.scope;
+  const areGone = steps.taking === 'delete' && table.isPlain;
+  const versions = await readVersions(transaction, table, areGone ? [] : taken.map(({ id }) => id));
   const changed = taken.filter(({ id, version }) => versions.get(id) !== version);
   const inserted = changed.length > 0 ? await steps.insert?.(changed) : undefined;
   return {

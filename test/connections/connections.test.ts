@@ -83,7 +83,7 @@ describe('the main flow', () => {
     for (const { add } of Object.values(orders)) {
       await add(3);
       // More than the first batch takes.
-      await add(120, {
+      await add(300, {
         status: "'dead'",
         last_error: "'Order ' || n || ' timed out'",
         payload: `'{"order": 7}'`,
@@ -107,14 +107,14 @@ describe('the main flow', () => {
     ['through PgBouncer in transaction mode', 'pooled'],
     ['over TLS with verify-full', 'encrypted'],
   ])('works %s', { timeout: 120_000 }, async ([, source]) => {
-    await dashboard.expectFigures(source, { backlog: 3, dead: 120 });
+    await dashboard.expectFigures(source, { backlog: 3, dead: 300 });
     const { items } = await dashboard.get(`/sources/${source}/messages?state=dead&limit=2`);
     expect(await dashboard.get(`/sources/${source}/messages/${items[1].id}?state=dead`)).toMatchObject({
       payload: '{"order": 7}',
     });
-    expect((await dashboard.get(`/sources/${source}/causes`)).items).toMatchObject([{ count: 120 }]);
+    expect((await dashboard.get(`/sources/${source}/causes`)).items).toMatchObject([{ count: 300 }]);
 
-    expect((await dashboard.operate(source, 'replay', { state: 'dead' })).counts.applied).toBe(120);
+    expect((await dashboard.operate(source, 'replay', { state: 'dead' })).counts.applied).toBe(300);
     const purge = await dashboard.operate(source, 'purge', { olderThan: '7d' });
     expect(await orders[source].statuses()).toEqual({ pending: 123 });
     await dashboard.operate(source, 'restore', { operation: purge.id });

@@ -2,12 +2,13 @@ import { stringify } from 'csv-stringify/sync';
 import { operationEndpoints } from '@/contract/api/operations';
 import { defineAction } from '@/core/action';
 import type { Context } from '@/core/context';
+import { startExport } from '@/core/export-slots';
 import { summarizeOperation } from '@/core/operations/describe-operation';
 import { readReceipt } from './read-receipt';
 import { receiptMarkdown } from './receipt-markdown';
 import { loadStarted, readFrozenOutcomes, readSweptOutcomes, type StartedOperation } from './row-outcomes';
 
-async function* csvLines(context: Context, operation: StartedOperation): AsyncIterable<string> {
+async function* csvLines(context: Context, operation: StartedOperation): AsyncGenerator<string> {
   yield stringify([['id', 'outcome', 'detail', 'new_id']], { bom: true });
   for (const pages of [readSweptOutcomes(context, operation), readFrozenOutcomes(context, operation)]) {
     for await (const page of pages)
@@ -27,7 +28,7 @@ export const downloadReceipt = defineAction(
       return {
         filename: `${name}.csv`,
         contentType: 'text/csv; charset=utf-8',
-        chunks: csvLines(context, operation),
+        chunks: await startExport(csvLines(context, operation)),
       };
     const text = receiptMarkdown(
       summarizeOperation(operation),
