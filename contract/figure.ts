@@ -1,7 +1,6 @@
 import { z } from 'zod';
 
 export const quality = z.enum(['exact', 'atLeast', 'estimate', 'unknown']);
-export type Quality = z.infer<typeof quality>;
 
 export const figure = z.object({
   value: z.number().nullable(),

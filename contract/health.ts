@@ -4,9 +4,8 @@ import { figure } from './figure';
 import { state } from './states';
 
 export const severities = ['critical', 'warning', 'notice'] as const;
-export type Severity = (typeof severities)[number];
 
-export const finding = z.object({
+const finding = z.object({
   /** Names a section of the runbook. Any subject may add codes. */
   code: z.string(),
   severity: z.enum(severities),
@@ -66,7 +65,7 @@ export type Health = z.infer<typeof health>;
 
 const tally = z.array(z.object({ label: z.string(), count: z.number() }));
 
-export const healthDetail = z.object({
+const healthDetail = z.object({
   figures: z.object({
     pending: figure,
     inFlight: figure,

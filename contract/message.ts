@@ -69,7 +69,7 @@ export const timeline = z.object({
 });
 export type Timeline = z.infer<typeof timeline>;
 
-export const causeSummary = z.object({
+const causeSummary = z.object({
   id: z.string(),
   /** `<*>` stands for what differs from row to row. */
   template: z.string(),

@@ -40,18 +40,17 @@ export const selection = z.strictObject({
 });
 export type Selection = z.infer<typeof selection>;
 
-export const counts = z.object({
+const counts = z.object({
   selected: z.number(),
   applied: z.number(),
   skipped: z.number(),
   unknown: z.number(),
 });
-export type Counts = z.infer<typeof counts>;
 
 const tally = z.array(z.object({ label: z.string(), count: z.number() }));
 export type Tally = z.infer<typeof tally>;
 
-export const previewWarning = z.object({
+const previewWarning = z.object({
   code: z.enum([
     'overtaken',
     'replayed-before',
@@ -82,7 +81,7 @@ const sample = z.object({
 });
 export type Sample = z.infer<typeof sample>;
 
-export const preview = z.object({
+const preview = z.object({
   at: z.string(),
   /** Of `counts.selected`. */
   quality,

@@ -3,7 +3,7 @@ import type { Sql } from 'postgres';
 import { type Message, PermanentError, type Publish } from './outbox';
 import type { Service } from './schema';
 
-export interface Relay {
+interface Relay {
   sql: Sql;
   service: Service;
   publish: Publish;

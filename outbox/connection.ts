@@ -28,7 +28,7 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-export interface ConnectionSettings {
+interface ConnectionSettings {
   url: string;
   timezone?: string;
   rowSecurity?: 'refuse' | 'accept';

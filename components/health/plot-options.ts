@@ -8,7 +8,7 @@ export interface Mark {
   to: number;
 }
 
-export const plotHeight = 150;
+const plotHeight = 150;
 const [minute, hour, day] = [60, 3600, 86_400];
 const decades = (from: number, to: number): number[] =>
   Array.from({ length: to - from }, (_, index) =>

@@ -3,7 +3,7 @@ import type { MessageView } from '@/contract/api/messages';
 import type { MessageSummary } from '@/contract/message';
 import { type State, states } from '@/contract/states';
 
-export type Direction = 'ascending' | 'descending';
+type Direction = 'ascending' | 'descending';
 
 const parameters = {
   state: parseAsStringLiteral([...states, 'all']),

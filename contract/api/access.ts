@@ -4,7 +4,7 @@ import { role } from '@/contract/roles';
 import { endpoint, redirect, text } from './endpoint';
 
 export const email = text.trim().toLowerCase().pipe(z.email('expected an email address').max(254));
-export const password = text.min(12, 'use at least 12 characters').max(128);
+const password = text.min(12, 'use at least 12 characters').max(128);
 export const tokenLifetime = durationText.refine((lifetime) => {
   const milliseconds = parseDuration(lifetime);
   return milliseconds === undefined || (milliseconds > 0 && milliseconds <= 366 * day);

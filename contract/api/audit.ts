@@ -36,7 +36,7 @@ const auditFilter = z.object({
 });
 export type AuditFilter = z.infer<typeof auditFilter>;
 
-export const auditHeadText = z
+const auditHeadText = z
   .string()
   .trim()
   .regex(/^[1-9]\d{0,14}:[0-9a-f]{64}$/, 'expected SEQUENCE:SIGNATURE, as `audit verify` prints it');

@@ -38,7 +38,7 @@ export const outcomes = [
   'skipped',
   'unknown',
 ] as const;
-export const outcome = z.enum(outcomes);
+const outcome = z.enum(outcomes);
 export type Outcome = z.infer<typeof outcome>;
 
 export const outcomeLabels: Record<Outcome, string> = {

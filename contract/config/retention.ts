@@ -51,4 +51,3 @@ export const archiveSettings = z.strictObject({
     secretAccessKey: z.string(),
   }),
 });
-export type BucketSettings = z.infer<typeof archiveSettings>['s3'];

@@ -1,4 +1,4 @@
-export interface Incident {
+interface Incident {
   hoursAgo: number;
   minutes: number;
   /** Orders in the rush that brought it on. The capture of each one's payment is dead. */

@@ -9,7 +9,7 @@ export interface Note {
   unknown?: string[];
 }
 
-export type Predicates = Partial<Record<MappedState, string>>;
+type Predicates = Partial<Record<MappedState, string>>;
 
 export interface InferredStates {
   states: Predicates;

@@ -10,7 +10,7 @@ const incomingWords = /^(inbox|incoming|inbound|received|consumed|webhooks?)$/;
 const outgoingWords = /^(domain|integration|outgoing|outbound|unpublished|unsent|pending)$/;
 const messageWords = /events?|messages?|publications?/;
 
-export function isDeadLetterTable({ name }: Shape): boolean {
+function isDeadLetterTable({ name }: Shape): boolean {
   const word = new RegExp(`^(${deadLetterWords.source})$`);
   return (
     wordsOf(name).some((one) => word.test(one)) || /deadletter|outbox\w*(dlq|dead|failed)/.test(compact(name))

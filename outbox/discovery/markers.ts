@@ -27,7 +27,7 @@ const flagSpellings = [
   ['false', 'true'],
 ];
 
-export function flagMarker(column: ProfiledColumn): Marker | undefined {
+function flagMarker(column: ProfiledColumn): Marker | undefined {
   if (column.kind === 'boolean') return booleanMarker(column);
   const initial = /^'?(\w+)'?(::[\w ]+)?$/.exec(column.default ?? '')?.[1];
   const values = [initial, ...column.allowed, ...column.indexed.map(valueOf), ...column.sample].filter(

@@ -23,7 +23,7 @@ export interface ScannedRow {
   error: string | null;
 }
 
-export interface ScanOptions {
+interface ScanOptions {
   limit: number;
   withErrors: boolean;
   /** The last id to look at. */

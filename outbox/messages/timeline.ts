@@ -17,7 +17,7 @@ export interface TimelineRow {
   waiting: number;
 }
 
-export interface Aggregate {
+interface Aggregate {
   id: string;
   type: string | null;
 }

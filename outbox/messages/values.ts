@@ -14,7 +14,7 @@ export interface StoredValue {
   cut: boolean;
 }
 
-export interface WantedValue {
+interface WantedValue {
   expression: SQL | undefined;
   /** Characters to read of it; bytes, if it is binary. */
   most: number;

@@ -18,7 +18,7 @@ export interface SentRow {
   isExpected: boolean;
 }
 
-export interface SentRange {
+interface SentRange {
   from: string | null;
   after: Pick<SentRow, 'sentAt' | 'id'> | null;
   before: string;

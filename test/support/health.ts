@@ -7,7 +7,7 @@ import { createContexts } from './context';
 export const quickSampling = { sampling: { interval: '200ms', budget: 1, window: '2s' } };
 
 /** Thresholds that a test can wait for. */
-export const quickThresholds = {
+const quickThresholds = {
   stoppedAfter: '2s',
   behindAfter: '500ms',
   leaseGrace: '0s',

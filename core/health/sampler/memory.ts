@@ -14,7 +14,7 @@ export interface Answered<T> {
   partial: boolean;
 }
 
-export interface Unanswered {
+interface Unanswered {
   at: number;
   reason: string;
   /** The statement failed, where otherwise it was too costly. */

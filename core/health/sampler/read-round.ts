@@ -16,7 +16,7 @@ import { afterRun, newSchedule, restAfterTimeout, type Schedule } from './schedu
 /** `budgeted` runs the jobs that are due, `everything` all of them, and `glance` all that are quick. */
 export type RoundKind = 'budgeted' | 'everything' | 'glance';
 
-export interface Round {
+interface Round {
   source: Source;
   memory: Memory;
   at: number;

@@ -9,7 +9,7 @@ import { readRound, type RoundKind, timeoutOf } from './read-round';
 /** Longer than the connection waits for a frozen server, once a statement has been sent. */
 const silenceGraceMs = 4 * second;
 
-export interface SampleOptions {
+interface SampleOptions {
   at: number;
   kind: RoundKind;
   replayTimes?: ReplayTimes;
