@@ -2,6 +2,9 @@ import { z } from 'zod';
 
 export const quality = z.enum(['exact', 'atLeast', 'estimate', 'unknown']);
 
+/** What goes before a number of each quality. */
+export const qualifiers = { exact: '', atLeast: 'at least ', estimate: 'about ', unknown: '' };
+
 export const figure = z.object({
   value: z.number().nullable(),
   quality,
@@ -11,6 +14,8 @@ export const figure = z.object({
   reason: z.string().optional(),
 });
 export type Figure = z.infer<typeof figure>;
+
+export const tally = z.array(z.object({ label: z.string(), count: z.number() }));
 
 export function unknownFigure(reason: string): Figure {
   return { value: null, quality: 'unknown', reason };

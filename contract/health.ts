@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { day, hour, minute, second } from './duration';
-import { figure } from './figure';
+import { figure, tally } from './figure';
 import { state } from './states';
 
 export const severities = ['critical', 'warning', 'notice'] as const;
@@ -62,8 +62,6 @@ export const health = z.object({
   sparklines: z.object({ backlog: values, oldestAgeSeconds: values, dead: values }),
 });
 export type Health = z.infer<typeof health>;
-
-const tally = z.array(z.object({ label: z.string(), count: z.number() }));
 
 const healthDetail = z.object({
   figures: z.object({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { text } from './api/endpoint';
 import { durationText } from './duration';
-import { quality } from './figure';
+import { quality, tally } from './figure';
 import { limits } from './limits';
 import { state, type State } from './states';
 
@@ -47,7 +47,6 @@ const counts = z.object({
   unknown: z.number(),
 });
 
-const tally = z.array(z.object({ label: z.string(), count: z.number() }));
 export type Tally = z.infer<typeof tally>;
 
 const previewWarning = z.object({

@@ -1,13 +1,11 @@
 import type { Command } from 'commander';
 import { type CommonOptions, requireConfig } from '@/cli/options';
-import type { Figure } from '@/contract/figure';
+import { type Figure, qualifiers } from '@/contract/figure';
 import type { Health } from '@/contract/health';
 import { formatBytes, formatCount, formatSeconds } from '@/contract/quantities';
 import { glanceAt } from '@/core/health/glance';
 import { worstFirst } from '@/core/health/verdict';
 import { closeSources, openSources } from '@/server/open-context';
-
-const qualifiers = { exact: '', atLeast: 'at least ', estimate: 'about ', unknown: '' };
 
 function describeFigure({ value, quality }: Figure, format = formatCount): string {
   return value === null ? 'unknown' : qualifiers[quality] + format(value);

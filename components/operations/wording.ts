@@ -1,3 +1,4 @@
+import { qualifiers } from '@/contract/figure';
 import {
   type Operation,
   type OperationKind,
@@ -12,8 +13,6 @@ export function actionLabel(kind: OperationKind, state: State, rows: string): st
   const [verb, ...rest] = operationVerb(kind, state).split(' ');
   return [verb, rows, ...rest].join(' ');
 }
-
-const qualifiers = { exact: '', atLeast: 'at least ', estimate: 'about ', unknown: '' };
 
 function selectedRows({ counts, preview }: OperationSummary & Partial<Operation>, noun: string): string {
   return qualifiers[preview?.quality ?? 'exact'] + countOf(counts.selected, noun);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { download, endpoint, pageOf, paging, text } from './endpoint';
+import { download, endpoint, numberedPaging, pageOf, text } from './endpoint';
 
 const auditEntry = z.object({
   sequence: z.number(),
@@ -48,11 +48,7 @@ export const auditEndpoints = {
     access: 'viewer',
     summary: 'Audit entries, newest first',
     input: auditFilter.extend({
-      limit: paging.limit,
-      cursor: z
-        .string()
-        .regex(/^\d{1,15}$/, 'is not a cursor of this list')
-        .optional(),
+      ...numberedPaging,
     }),
     output: pageOf(auditEntry),
   }),

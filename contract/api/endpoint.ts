@@ -57,6 +57,15 @@ export const paging = {
   cursor: text.max(4000).optional(),
 };
 
+/** For a list whose cursor is a number from the store. */
+export const numberedPaging = {
+  limit: paging.limit,
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, 'is not a cursor of this list')
+    .optional(),
+};
+
 export function pageOf<Item extends z.ZodType>(
   item: Item,
 ): z.ZodObject<{ items: z.ZodArray<Item>; nextCursor: z.ZodNullable<z.ZodString> }> {

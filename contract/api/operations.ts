@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { operation, operationKind, operationStatus, operationSummary, selection } from '@/contract/operation';
 import { state } from '@/contract/states';
-import { download, endpoint, pageOf, paging, reason, text } from './endpoint';
+import { download, endpoint, numberedPaging, pageOf, reason, text } from './endpoint';
 
 const id = z.uuid('is not the id of an operation');
 const rowsPerSecond = z.number().positive().max(1_000_000).nullable();
@@ -94,11 +94,7 @@ export const operationEndpoints = {
       message: text.optional(),
       /** Only those that were running at this time or later. */
       ranSince: z.iso.datetime({ offset: true }).optional(),
-      limit: paging.limit,
-      cursor: z
-        .string()
-        .regex(/^\d{1,15}$/, 'is not a cursor of this list')
-        .optional(),
+      ...numberedPaging,
     }),
     output: pageOf(operationSummary),
   }),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { figure } from '@/contract/figure';
 import { alertSeverity } from './alerts';
-import { endpoint, pageOf, paging, text } from './endpoint';
+import { endpoint, numberedPaging, pageOf, text } from './endpoint';
 
 const percentiles = z.object({ p50: z.number(), p95: z.number(), p99: z.number() });
 export type Percentiles = z.infer<typeof percentiles>;
@@ -51,11 +51,7 @@ export const reconciliationEndpoints = {
     input: z.object({
       name: text,
       inbox: text,
-      limit: paging.limit,
-      cursor: z
-        .string()
-        .regex(/^\d{1,15}$/, 'is not a cursor of this list')
-        .optional(),
+      ...numberedPaging,
     }),
     output: pageOf(z.object({ id: z.string(), type: z.string().nullable(), sentAt: z.string() })),
   }),
