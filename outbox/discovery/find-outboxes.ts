@@ -39,6 +39,7 @@ function outlineOf({ oid, qualified, columns }: Shape): Table {
     columns: named,
     key: [],
     keyIsUnique: false,
+    isPlain: false,
   };
 }
 
