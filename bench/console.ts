@@ -26,7 +26,6 @@ export async function startConsole(sources) {
   return {
     ...server,
     args,
-    token,
     call,
     until,
     async dryRun(request) {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from '@playwright/test';
 import { findChromium } from '@/scripts/setup/programs';
-import { scratchFolder } from '@/test/support/console-process';
+import { runCommand, scratchFolder } from '@/test/support/console-process';
 import { createDatabase } from '@/test/support/database';
 import { freePort } from '@/test/support/server';
 import { startConsole } from './console';
@@ -54,6 +54,14 @@ async function fetchPage(address) {
   await response.text();
 }
 
+async function signIn({ request }, { url, args }) {
+  const account = { email: 'viewer@example.com', password: 'a password for a benchmark' };
+  const { stdout } = await runCommand(['user', 'add', account.email, '--role', 'viewer', ...args]);
+  const post = (route, data) => request.post(`${url}/api/v1${route}`, { data, headers: { origin: url }, failOnStatusCode: true });
+  await post('/invitations/accept', { ...account, code: /#(\S+)/.exec(stdout)[1] });
+  await post('/session', account);
+}
+
 /** `node` is the path of Node 22 or later, which the peer needs. */
 export async function benchPgBossDashboard(node, rows) {
   const database = await createDatabase();
@@ -85,7 +93,8 @@ export async function benchPgBossDashboard(node, rows) {
       );
       report(`pg-boss: ${name}, beside its dashboard`, 'ms', ...times, { fewer });
     }
-    const page = await browser.newPage({ extraHTTPHeaders: { authorization: `Bearer ${app.token}` } });
+    const page = await browser.newPage();
+    await signIn(page, app);
     const show = (address) => async () => {
       await page.goto(address, { waitUntil: 'commit' });
       await page.waitForFunction(() => document.querySelectorAll('tbody tr').length >= 20);

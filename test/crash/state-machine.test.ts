@@ -133,7 +133,8 @@ test('any order of decisions, turns and expiry goes as the model says', { timeou
     expect(await app.audited(operation)).toEqual(accepted);
   });
 
-  await fc.assert(property, settings);
+  const rejection = [...approval.slice(0, 3), { decision: 'reject', by: 'admin' }, ...usualLife];
+  await fc.assert(property, { ...settings, numRuns: settings.numRuns + 1, examples: [[rejection]] });
   expect([...reached]).toEqual(
     expect.arrayContaining(['paused', 'completed', 'rejected', 'expired', 'cancelled']),
   );
