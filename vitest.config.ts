@@ -1,4 +1,14 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+/** The suites that start real processes take longest, and would leave a core idle if they came last. */
+class SlowestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number =>
+      moduleId.startsWith(`${import.meta.dirname}/test/`) ? 0 : 1;
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
@@ -8,6 +18,7 @@ export default defineConfig({
     hookTimeout: 60_000,
     // Much of the suite waits on PostgreSQL or on a relay, so more files than cores can run at once.
     maxWorkers: 3,
+    sequence: { sequencer: SlowestFirst },
     expect: { poll: { timeout: 30_000, interval: 50 } },
     projects: [
       {

@@ -57,7 +57,8 @@ async function fetchPage(address) {
 async function signIn({ request }, { url, args }) {
   const account = { email: 'viewer@example.com', password: 'a password for a benchmark' };
   const { stdout } = await runCommand(['user', 'add', account.email, '--role', 'viewer', ...args]);
-  const post = (route, data) => request.post(`${url}/api/v1${route}`, { data, headers: { origin: url }, failOnStatusCode: true });
+  const post = (route, data) =>
+    request.post(`${url}/api/v1${route}`, { data, headers: { origin: url }, failOnStatusCode: true });
   await post('/invitations/accept', { ...account, code: /#(\S+)/.exec(stdout)[1] });
   await post('/session', account);
 }

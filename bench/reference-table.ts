@@ -35,7 +35,7 @@ function rowsStatement(rows) {
     grant select, update, delete on outbox to console;`;
 }
 
-export const urlOf = (server, database, username = 'postgres') =>
+const urlOf = (server, database, username = 'postgres') =>
   Object.assign(new URL(server.url), { pathname: `/${database}`, username }).href;
 
 export const connectTo = (server, database) =>

@@ -16,6 +16,7 @@ const rows = Number(values.rows);
 const wants = (part) => positionals.length === 0 || positionals.includes(part);
 const settings = [
   'fsync=on',
+  'autovacuum_naptime=1min',
   'shared_buffers=1GB',
   'max_wal_size=8GB',
   'wal_level=replica',

@@ -34,7 +34,7 @@ export function describeDuration(milliseconds: number): string {
   return `${amount} ${unit}${amount === 1 ? '' : 's'}`;
 }
 
-const expected = 'expected a duration with its unit, such as 30s, 15m, 12h or 7d';
+const expected = 'expected a duration with its unit, such as 30s, 15m, 12h or 7d, of at most 100 years';
 
 export const durationText = z
   .string({ error: expected })

@@ -8,6 +8,8 @@ export const severities = ['critical', 'warning', 'notice'] as const;
 const finding = z.object({
   /** Names a section of the runbook. Any subject may add codes. */
   code: z.string(),
+  /** Which check or inbox it is about, where a source can have the code several times. */
+  subject: z.string().optional(),
   severity: z.enum(severities),
   /** One sentence, which can stand as the source's verdict. */
   message: z.string(),

@@ -19,7 +19,7 @@ test('a replay is requested, approved and looked up by keyboard alone', async ({
   const app = await launch({ orders: orders.source });
 
   const requester = await open(app, 'operator');
-  await goTo(requester, 'dead ord', 'orders: dead letters');
+  await goTo(requester, 'dead ord', 'orders: dead rows');
   await expect(requester.getByLabel('Select 1')).toBeVisible();
   for (const key of 'jxjx') await requester.keyboard.press(key);
   await tabTo(requester.getByRole('button', { name: 'Replay 2 rows' }));

@@ -41,3 +41,13 @@ export function toSourceError(error: unknown): SourceError {
     `The connection to the database failed: ${message || code}${advice ? `. ${advice}` : ''}`,
   );
 }
+
+/** Undefined if a statement ran out of time. A wait for a lock is still an error: less work would not help. */
+export async function unlessTimedOut<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (isSourceError(error) && error.sqlState === sqlStates.queryCanceled) return undefined;
+    throw error;
+  }
+}

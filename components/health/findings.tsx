@@ -55,9 +55,13 @@ function FindingItem({ source, finding }: { source: string; finding: Finding }):
             </p>
           </div>
           {evidence.length > 0 && (
-            <p className="text-muted">
-              <Prose>{evidence.join(' ')}</Prose>
-            </p>
+            <ul className="wrap-anywhere text-muted">
+              {evidence.map((line, index) => (
+                <li key={index}>
+                  <Prose>{line}</Prose>
+                </li>
+              ))}
+            </ul>
           )}
           {rows && rows.length > 0 && <Rows source={source} rows={rows} />}
           {sql && <CodeBlock code={sql} label="SQL" />}

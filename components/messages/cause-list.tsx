@@ -1,29 +1,21 @@
 import { clsx } from 'clsx';
 import { RefreshCw } from 'lucide-react';
-import { Fragment, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { ApiQuery } from '@/components/api/hooks';
 import { OperationButton } from '@/components/operations/operation-button';
 import { Button } from '@/components/ui/button';
+import { CauseTemplate } from '@/components/ui/cause-template';
 import { Card } from '@/components/ui/card';
 import { FigureValue } from '@/components/ui/figure';
 import { formatCount } from '@/components/ui/format';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
-import { wildcard } from '@/contract/masking';
+
 import type { Causes, CauseSummary } from '@/contract/message';
 import { countOf } from '@/contract/wording';
 import type { Listing } from './use-listing';
 
 const shownAtFirst = 5;
-
-function Template({ template }: { template: string }): ReactNode {
-  return template.split(wildcard).map((part, index) => (
-    <Fragment key={index}>
-      {index > 0 && <span className="rounded bg-line px-1 text-muted">…</span>}
-      {part}
-    </Fragment>
-  ));
-}
 
 function CauseRow({
   cause,
@@ -57,7 +49,7 @@ function CauseRow({
           onClick={() => listing.show({ cause: chosen ? null : id })}
           className="block py-0.5 text-left font-mono leading-5 font-medium wrap-anywhere hover:underline"
         >
-          <Template template={cause.template} />
+          <CauseTemplate template={cause.template} />
         </button>
         <div className="flex items-center gap-x-3 text-muted max-lg:flex-wrap">
           {types.length > 0 && (

@@ -40,6 +40,9 @@ export function CheckCard({
           {problem && <Notice tone="bad">{problem}</Notice>}
         </div>
       )}
+      {rows.length < (violations.value ?? 0) && (
+        <p className="px-4 pb-2 text-xs text-muted">The first {rows.length} are listed; scroll for them.</p>
+      )}
       {rows.length > 0 && (
         <div
           className="max-h-80 overflow-y-auto"

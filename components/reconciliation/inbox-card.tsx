@@ -43,7 +43,15 @@ export function InboxCard({ source, inbox }: { source: string; inbox: InboxRepor
       <div className="flex flex-col gap-3 px-4 py-3">
         {problem && <Notice tone="bad">{problem}</Notice>}
         <Stats>
-          <Stat label="Sent, never consumed" note={span}>
+          <Stat
+            label="Sent, never consumed"
+            note={
+              <>
+                {span}
+                {unconsumed.quality === 'atLeast' && '. Still comparing'}
+              </>
+            }
+          >
             <FigureValue figure={unconsumed} />
           </Stat>
           <Latency label="Write to publish" seconds={inbox.writeToPublish} />

@@ -30,7 +30,8 @@ function Parts({ source, policy, runs, holds }: Retention): ReactNode {
         <Card title="Last 30 days">
           <HistoryChart source={source} range="30d" chart="size" />
           <p className="mt-2 text-xs text-muted">
-            A purge makes room for new rows. It seldom gives disk space back by itself.
+            Vertical marks are operations. A purge makes room for new rows. It seldom gives disk space back by
+            itself.
           </p>
         </Card>
       </div>

@@ -27,7 +27,7 @@ interface Destination {
 function destinationsOf(source: string): Destination[] {
   return [
     { href: sourcePath(source), label: source, icon: Database },
-    { href: sourcePath(source, '/messages?state=dead'), label: `${source}: dead letters`, icon: MailX },
+    { href: sourcePath(source, '/messages?state=dead'), label: `${source}: dead rows`, icon: MailX },
     { href: `/retention/${encodeURIComponent(source)}`, label: `${source}: retention`, icon: Archive },
     { href: sourcePath(source, '/doctor'), label: `${source}: doctor report`, icon: Stethoscope },
   ];

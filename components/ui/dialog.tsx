@@ -76,7 +76,7 @@ export function SidePanel({
               {title}
             </Radix.Title>
             <CloseButton className="absolute top-2.5 right-4" />
-            {actions}
+            {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
           </div>
           <div
             tabIndex={0}

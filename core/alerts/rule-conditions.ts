@@ -90,8 +90,15 @@ export function evaluateRule(name: string, rule: AlertRule, health: Health): Eva
     const raised = health.findings.filter(
       ({ code, severity }) => findings.includes(code) || findings.includes(severity),
     );
-    const isCertain = health.findings.every(({ code }) => code !== 'unreachable');
-    return { held: raised.map(({ code, message }) => hold(code, code, withoutValues(message))), isCertain };
+    const isCertain = health.findings.every(
+      ({ code }) => code !== 'unreachable' && code !== 'reconciliation-failing',
+    );
+    return {
+      held: raised.map(({ code, subject = '', message }) =>
+        hold(`${code} ${subject}`, code, withoutValues(message)),
+      ),
+      isCertain,
+    };
   }
   const { figure, above, title, words, path } = thresholdOf(rule, health);
   if (figure.value !== null && figure.value > above)

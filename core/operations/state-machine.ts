@@ -51,7 +51,7 @@ export function statusRefusal(
       : new ConsoleError('wrong-status', 'This operation has no broken glass to review.');
   }
   if (allowedFrom[decision].includes(status)) return undefined;
-  const needed = allowedFrom[decision].map(inWords).join(' or ');
+  const needed = decision === 'cancel' ? 'open' : allowedFrom[decision].map(inWords).join(' or ');
   return new ConsoleError(
     'wrong-status',
     `This operation is ${inWords(status)}, not ${needed}. ${statusReason ?? ''}`.trim(),

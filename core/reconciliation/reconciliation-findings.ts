@@ -62,6 +62,7 @@ export async function reconciliationFindings(
       ? [
           {
             ...finding,
+            subject: `${subject.kind} ${subject.name}`,
             source,
             link: { label: 'Open reconciliation', path: sourcePath(source, '/reconciliation') },
           },

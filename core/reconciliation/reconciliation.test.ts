@@ -93,15 +93,21 @@ test('a purge can keep what is not consumed, and what has not been compared', as
   const app = await attachInbox({ keep: '30d' });
   await app.orders.add(5, sentDaysAgo(9));
   await app.consume('id <> 2');
+  await app.orders.add(1, sentDaysAgo(40));
   const purge = () => runOperation(app, { kind: 'purge', select: { olderThan: '7d', keepUnconsumed: true } });
-  expect((await purge()).preview.leftOut).toEqual([{ label: 'Not yet compared with the inboxes', count: 5 }]);
+  expect((await purge()).preview.leftOut).toEqual([{ label: 'Not yet compared with the inboxes', count: 6 }]);
 
   app.run(runReconciliation);
   await app.until(1);
 
   expect(await purge()).toMatchObject({
     counts: { applied: 4 },
-    preview: { leftOut: [{ label: 'Not consumed', count: 1 }] },
+    preview: {
+      leftOut: expect.arrayContaining([
+        { label: 'Not consumed', count: 1 },
+        { label: 'Sent before an inbox remembers', count: 1 },
+      ]),
+    },
   });
   expect(await app.missing()).toEqual(['2']);
 });

@@ -1,5 +1,6 @@
 import { eq } from 'drizzle-orm';
-import type { Context } from '@/core/context';
+import { type Context, requireSource } from '@/core/context';
+import { maskerFor } from '@/core/triage/masking/masker';
 import { lockName } from '@/db/advisory-lock';
 import { holds } from '@/db/schema/retention';
 
@@ -13,4 +14,13 @@ export function readHolds({ store }: Context, source: string): Promise<StoredHol
 export async function lockHolds(context: Context, source: string): Promise<StoredHold[]> {
   await lockName(context.store, `holds ${source}`);
   return readHolds(context, source);
+}
+
+/** An aggregate can be a person's address, and the audit log is kept for ever. */
+export function auditDetailOf(context: Context, { id, source, filter }: StoredHold): Record<string, unknown> {
+  return {
+    hold: id,
+    ...filter,
+    aggregate: maskerFor(requireSource(context, source).settings).field('aggregate', filter.aggregate),
+  };
 }

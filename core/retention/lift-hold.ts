@@ -5,6 +5,7 @@ import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { inTransaction, requireSource } from '@/core/context';
 import { holds } from '@/db/schema/retention';
+import { auditDetailOf } from './holds';
 
 export const liftHold = defineAction(retentionEndpoints.liftHold, (outer, { name, id, reason }) =>
   inTransaction(outer, async (context) => {
@@ -18,7 +19,7 @@ export const liftHold = defineAction(retentionEndpoints.liftHold, (outer, { name
       action: 'hold.lifted',
       source,
       reason,
-      detail: { hold: lifted.id, ...lifted.filter },
+      detail: auditDetailOf(context, lifted),
     });
     return {};
   }),

@@ -9,7 +9,7 @@ import { batches, operations } from '@/db/schema/operations';
 import { holds } from '@/db/schema/retention';
 import type { Source } from '@/outbox/source';
 import { describeHold } from './describe-retention';
-import { lockHolds } from './holds';
+import { auditDetailOf, lockHolds } from './holds';
 
 function checkFilter({ settings: { columns } }: Source, { aggregate, type, from, to }: HoldFilter): void {
   if (from !== null && to !== null && new Date(from) > new Date(to))
@@ -61,7 +61,7 @@ export const placeHold = defineAction(
         action: 'hold.placed',
         source: name,
         reason,
-        detail: { hold: placed.id, ...filter },
+        detail: auditDetailOf(context, placed),
       });
       return placed;
     });

@@ -6,6 +6,7 @@ function cronInWords(cron: string): string {
   try {
     return cronstrue
       .toString(cron, { use24HourTimeFormat: true, verbose: true })
+      .replace(', every hour, every day', '')
       .replace(/^./, (first) => first.toLowerCase());
   } catch {
     // The scheduler knows a few forms that have no wording.

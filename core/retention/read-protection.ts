@@ -21,6 +21,11 @@ export async function readProtection(
   const [comparedThrough] = inboxes.map(({ reading }) => reading?.result?.through ?? '-infinity').sort();
   if (!comparedThrough)
     throw new ConsoleError('not-supported', '`keepUnconsumed` needs the source to name its `inboxes`.');
+  const comparedFrom =
+    inboxes
+      .flatMap(({ reading }) => reading?.result?.from ?? [])
+      .sort()
+      .at(-1) ?? null;
   const ofInboxes = and(
     eq(unconsumedMessages.source, source.name),
     inArray(
@@ -32,5 +37,5 @@ export async function readProtection(
     .selectDistinct({ id: unconsumedMessages.id })
     .from(unconsumedMessages)
     .where(ofInboxes);
-  return { holds, unconsumed: { comparedThrough, ids: rows.map(({ id }) => id) } };
+  return { holds, unconsumed: { comparedFrom, comparedThrough, ids: rows.map(({ id }) => id) } };
 }

@@ -3,7 +3,8 @@ import { unknownFigure } from '@/contract/figure';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
 import { countRows } from '@/outbox/messages/scan';
-import { selectedScopes, statementMsOf, unlessTimedOut } from './selection/selection';
+import { unlessTimedOut } from '@/outbox/source-error';
+import { selectedScopes, statementMsOf } from './selection/selection';
 
 /** A first count stops here. Where it does, it stands as a lower bound should the full count run out of time. */
 const quickCount = 10_000;

@@ -8,9 +8,9 @@ import type { Mapping } from '@/outbox/mapping';
 import { scopesOf } from '@/outbox/messages/scopes';
 import { readTimeline, type TimelineRow } from '@/outbox/messages/timeline';
 import { readValues } from '@/outbox/messages/values';
+import { unlessTimedOut } from '@/outbox/source-error';
 import { locateMessage, type MessageAddress } from './message/locate-message';
 import { maskedSummary } from './message/summary';
-import { unlessTimedOut } from './selection/selection';
 
 async function rowsAround(
   transaction: Transaction,

@@ -6,9 +6,9 @@ import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
 import { scopesOf } from '@/outbox/messages/scopes';
 import { readValues } from '@/outbox/messages/values';
+import { unlessTimedOut } from '@/outbox/source-error';
 import { maskerFor } from './masking/masker';
 import { shownValue } from './message/shown-value';
-import { unlessTimedOut } from './selection/selection';
 
 const sampledRows = 200;
 const sampledText = 2000;

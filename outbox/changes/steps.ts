@@ -59,7 +59,7 @@ export interface Steps {
   insert?(rows: TakenRow[]): Promise<RowVersion[]>;
 }
 
-export const skipReasons = {
+const skipReasons = {
   gone: 'No longer in the table',
   changed: 'Changed since the dry run',
   vetoed: 'Left as it was by a trigger or a function',
@@ -67,7 +67,7 @@ export const skipReasons = {
 
 type Texts = Record<string, string | null> & { _oc_id: string; _oc_version: string };
 
-export function beforeImageOf({ columns }: Table, texts: Texts): BeforeImage {
+function beforeImageOf({ columns }: Table, texts: Texts): BeforeImage {
   return {
     id: texts._oc_id,
     messageId: texts._oc_message ?? null,

@@ -8,8 +8,8 @@ import { allOf, anyOf, isNotTrue } from '@/outbox/sql';
 
 export interface Protection {
   holds: HoldFilter[];
-  /** Rows sent before `comparedThrough` are known to be consumed, except for these. */
-  unconsumed?: { comparedThrough: string; ids: string[] };
+  /** Rows sent within this span are known to be consumed, except for these. */
+  unconsumed?: { comparedFrom: string | null; comparedThrough: string; ids: string[] };
 }
 
 /** A part that the mapping can no longer tell matches every row: a hold errs on the side of keeping. */
@@ -27,7 +27,7 @@ function isHeld({ columns }: StateScope, { aggregate, type, from, to }: HoldFilt
 
 function notConsumed(
   scope: StateScope,
-  { comparedThrough, ids }: NonNullable<Protection['unconsumed']>,
+  { comparedFrom, comparedThrough, ids }: NonNullable<Protection['unconsumed']>,
 ): Exclusion[] {
   return [
     {
@@ -35,6 +35,9 @@ function notConsumed(
       condition: isNotTrue(isBefore(ageTime(scope), comparedThrough)),
     },
     { reason: 'Not consumed', condition: hasIdIn(scope.table, ids) },
+    ...(comparedFrom === null
+      ? []
+      : [{ reason: 'Sent before an inbox remembers', condition: isBefore(ageTime(scope), comparedFrom) }]),
   ];
 }
 

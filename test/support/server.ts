@@ -34,6 +34,8 @@ export async function startPostgresServer(settings = []) {
     'fsync=off',
   ];
   defaults.push('max_connections=400', 'wal_level=logical', 'max_replication_slots=30', 'max_wal_senders=30');
+  // Otherwise a worker is started for each of the tests' hundreds of databases every minute.
+  defaults.push('autovacuum_naptime=1d');
   appendFileSync(path.join(folder, 'postgresql.conf'), [...defaults, ...settings, ''].join('\n'));
   // Only the role password_user is asked for its password.
   writeFileSync(

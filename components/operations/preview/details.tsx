@@ -1,6 +1,7 @@
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
 import { Card } from '@/components/ui/card';
+import { CauseTemplate } from '@/components/ui/cause-template';
 import { CodeBlock } from '@/components/ui/copy';
 import { formatCount } from '@/components/ui/format';
 import { Meter } from '@/components/ui/meter';
@@ -22,7 +23,7 @@ function Breakdown({ title, tally, wide }: { title: string; tally: Tally; wide?:
                 title={label}
                 className={clsx('line-clamp-3 wrap-anywhere', wide && 'font-mono text-xs/5')}
               >
-                {label}
+                {wide ? <CauseTemplate template={label} /> : label}
               </span>
               <span className="tabular-nums">{formatCount(count)}</span>
             </p>
@@ -31,6 +32,20 @@ function Breakdown({ title, tally, wide }: { title: string; tally: Tally; wide?:
         ))}
       </ul>
     </div>
+  );
+}
+
+/** A first statement that only locks and reads is folded, so that the change itself is what an approver sees. */
+function Statement({ number, code }: { number: number; code: string }): ReactNode {
+  const block = <CodeBlock label={`Statement ${number}`} code={code} className="max-h-64" />;
+  if (number > 1 || !code.startsWith('select')) return block;
+  return (
+    <details>
+      <summary className="mb-1 cursor-pointer text-muted">
+        First it locks the rows that are still as they were, and reads them
+      </summary>
+      {block}
+    </details>
   );
 }
 
@@ -52,7 +67,7 @@ export function PreviewDetails({ preview }: { preview: Preview }): ReactNode {
         <Card title="SQL" description="What each batch runs">
           <div className="flex flex-col gap-2">
             {sql.map((statement, index) => (
-              <CodeBlock key={index} label={`Statement ${index + 1}`} code={statement} className="max-h-44" />
+              <Statement key={index} number={index + 1} code={statement} />
             ))}
           </div>
         </Card>

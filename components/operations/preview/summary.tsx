@@ -1,6 +1,7 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Card } from '@/components/ui/card';
+import { CauseTemplate } from '@/components/ui/cause-template';
 import { Fact, Facts } from '@/components/ui/facts';
 import { FigureValue, Stat, Stats } from '@/components/ui/figure';
 import { formatBytes, formatSeconds } from '@/components/ui/format';
@@ -60,7 +61,9 @@ function Selected({
       )}
       {largestCause && (
         <Fact label={preview.byCause.length > 1 ? 'Largest cause' : 'Cause'}>
-          <code className="line-clamp-3 text-xs/5">{largestCause.label}</code>
+          <code className="line-clamp-3 text-xs/5">
+            <CauseTemplate template={largestCause.label} />
+          </code>
         </Fact>
       )}
       {select.olderThan && (

@@ -6,6 +6,7 @@ import { useApi } from '@/components/api/hooks';
 import { AnotherDryRun } from '@/components/operations/another-dry-run';
 import { Button, DownloadButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
+import { CauseTemplate } from '@/components/ui/cause-template';
 import { formatCount } from '@/components/ui/format';
 import { Meter } from '@/components/ui/meter';
 import { Notice } from '@/components/ui/notice';
@@ -46,7 +47,9 @@ function OutcomeItem({ outcome, count, details }: Receipt['outcomes'][number]): 
       {details.map(({ label, count, exampleIds }) => (
         <div key={label} className="mt-1 flex justify-between gap-4 pl-6">
           <div className="min-w-0">
-            <p className="wrap-anywhere">{label}</p>
+            <p className="wrap-anywhere">
+              {outcome === 'deadAgain' ? <CauseTemplate template={label} /> : label}
+            </p>
             {exampleIds.length > 0 && (
               <p className="text-xs wrap-anywhere text-muted">
                 {count > exampleIds.length ? 'Ids such as' : count === 1 ? 'Id' : 'Ids'}{' '}
@@ -74,13 +77,13 @@ function Outcomes({ operation, receipt }: { operation: Operation; receipt: Recei
       </ul>
       {receipt.consumed.map(({ inbox, count }) => (
         <p key={inbox} className="flex justify-between gap-4 border-t pt-2">
-          In the inbox {inbox}{' '}
+          Consumed by {inbox}{' '}
           <span className="tabular-nums">{count === null ? 'unknown' : formatCount(count)}</span>
         </p>
       ))}
       {outcomes.some(({ outcome }) => outcome === 'deadAgain') && (
         <Link href={sourcePath(operation.source, '/messages?state=dead')} className="link w-fit">
-          See the dead letters
+          See the dead rows
         </Link>
       )}
       {receipt.newlyMatching ? (

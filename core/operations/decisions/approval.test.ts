@@ -81,6 +81,16 @@ test('a team of one needs no approval', async () => {
   expect((await awaitOperation(app, await request(app), 'completed')).counts.applied).toBe(10);
 });
 
+test('a dry run that was made under a laxer rule needs the approvals of the rule in force', async () => {
+  const app = await attachDead({ approval: { approvers: 0 } });
+  const { id } = await dryRun(app, {});
+  const stricter = await app.replica({ orders: { ...app.orders.source, approval: { approvers: 2 } } });
+
+  expect(
+    await submitOperation({ ...stricter, actor: app.operator.actor }, { id, reason: 'now' }),
+  ).toMatchObject({ status: 'awaitingApproval', approvalsNeeded: 2 });
+});
+
 test('small replays need no approval until together they pass the allowance', async () => {
   const app = await attachDead({ approval: { waiveUpTo: 5 } });
   const small = await dryRun(app, { select: { ids: ['1', '2', '3'] } });

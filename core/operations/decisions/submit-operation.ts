@@ -1,6 +1,7 @@
 import { operationEndpoints } from '@/contract/api/operations';
 import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
+import { requireSource } from '@/core/context';
 import { expiryOf, isWaived } from '@/core/operations/approval-rules';
 import { toRunning } from '@/core/operations/state-machine';
 import { auditOperation, updateOperation } from '@/core/operations/stored-operation';
@@ -18,7 +19,7 @@ export const submitOperation = defineAction(operationEndpoints.submitOperation, 
     }
     await lockName(context.store, `waiver ${source}`);
     const waived = await isWaived(context, operation);
-    const approvalsNeeded = waived ? 0 : operation.approvalsNeeded;
+    const approvalsNeeded = waived ? 0 : requireSource(context, source).settings.approval.approvers;
     const { reason, rowsPerSecond = operation.rowsPerSecond } = input;
     const canary = kind === 'replay' ? (input.canary ?? operation.canary) : 0;
     const request = { waived, approvalsNeeded, rowsPerSecond, canary };

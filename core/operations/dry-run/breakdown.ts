@@ -21,12 +21,12 @@ const ages: [number, string][] = [
 ];
 const noTime = 'No finite time';
 
-export function addTo(counts: Map<string, number>, label: string, count = 1): void {
+function addTo(counts: Map<string, number>, label: string, count = 1): void {
   counts.set(label, (counts.get(label) ?? 0) + count);
 }
 
 /** The largest first, and the smallest summed up in one last line. */
-export function tallyOf(counts: Map<string, number>): Tally {
+function tallyOf(counts: Map<string, number>): Tally {
   const sorted = [...counts].map(([label, count]) => ({ label, count })).sort((a, b) => b.count - a.count);
   const rest = sorted.slice(mostLabels);
   if (rest.length < 2) return sorted;

@@ -52,6 +52,7 @@ export async function freeze<Row extends AskedRow>(
   const breakdown = startBreakdown(context.now());
   const notFound = new Set(operation.selection.ids);
   const frozen = { selected: 0, firstIds: [] as string[] };
+  let writing = Promise.resolve();
   for await (const page of pages) {
     for (const row of page) {
       breakdown.add(row);
@@ -64,13 +65,16 @@ export async function freeze<Row extends AskedRow>(
         `It selects more than ${countOf(limits.frozenRows, 'row')}, the most that one operation can freeze. Narrow the selection.`,
       );
     }
-    await inAttempt(context, operation, (transaction) =>
-      freezeRows(transaction, operation, frozen.selected, rows),
-    );
+    const after = frozen.selected;
+    // The store writes one page while the source reads the next. A failure is thrown by the next await.
+    await writing;
+    writing = inAttempt(context, operation, (transaction) => freezeRows(transaction, operation, after, rows));
+    writing.catch(() => undefined);
     rows.forEach(see);
     frozen.firstIds.push(...rows.slice(0, sampleCount - frozen.firstIds.length).map(({ id }) => id));
     frozen.selected += rows.length;
   }
+  await writing;
   if (notFound.size > 0)
     breakdown.add(
       { type: null, createdAt: null, leftOut: 'Not among the rows that the rest of the selection names' },

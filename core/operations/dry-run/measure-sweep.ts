@@ -4,7 +4,7 @@ import { readTableSize } from '@/outbox/dry-run/sizes';
 import type { StateScope } from '@/outbox/mapping';
 import { countSweep, type SweepGroup } from '@/outbox/purge/sweep';
 import type { Source } from '@/outbox/source';
-import { isSourceError, sqlStates } from '@/outbox/source-error';
+import { unlessTimedOut } from '@/outbox/source-error';
 
 export interface SweepMeasure {
   quality: 'exact' | 'estimate';
@@ -20,16 +20,6 @@ const sampledPages = 2000;
 const selectedIn = (groups: SweepGroup[]): number =>
   groups.reduce((sum, { leftOut, count }) => sum + (leftOut === null ? count : 0), 0);
 
-/** Undefined if the read takes longer than it may. */
-export async function withinTime<T>(reading: Promise<T>): Promise<T | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if (isSourceError(error) && error.sqlState === sqlStates.queryCanceled) return undefined;
-    throw error;
-  }
-}
-
 /** Counts the rows that a purge would delete or, where that takes too long, scales up a sample of the table's pages. */
 export async function measureSweep(
   source: Source,
@@ -37,7 +27,7 @@ export async function measureSweep(
   condition: SQL,
   exclusions: Exclusion[],
 ): Promise<SweepMeasure> {
-  const counted = await withinTime(
+  const counted = await unlessTimedOut(
     source.read((transaction) => countSweep(transaction, scope, condition, exclusions), {
       statementMs: exactCountMs,
     }),

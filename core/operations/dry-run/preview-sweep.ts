@@ -1,4 +1,4 @@
-import { parseDuration } from '@/contract/duration';
+import { duration } from '@/contract/duration';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
 import type { StoredOperation } from '@/core/operations/stored-operation';
@@ -12,11 +12,12 @@ import { readTableSize } from '@/outbox/dry-run/sizes';
 import { protectedFromPurge } from '@/outbox/purge/protection';
 import { inKeyRange, isPastCutoffs, readCutoffs, readLastId } from '@/outbox/purge/sweep';
 import type { Source } from '@/outbox/source';
+import { unlessTimedOut } from '@/outbox/source-error';
 import { allOf, render } from '@/outbox/sql';
 import { startBreakdown } from './breakdown';
 import type { DryRunResult } from './dry-run-result';
 import { sampleCount } from './freeze';
-import { measureSweep, withinTime } from './measure-sweep';
+import { measureSweep } from './measure-sweep';
 import { purgeAdvice } from './purge-advice';
 import { purgeCosts } from './purge-costs';
 import { readSamples } from './samples';
@@ -44,7 +45,7 @@ export async function previewSweep(
         change,
         cutoffs: await readCutoffs(
           transaction,
-          parseDuration(selection.olderThan ?? '') ?? 0,
+          duration.parse(selection.olderThan),
           policyHash === null ? {} : settings.retention?.byType,
         ),
         exclusions: protectedFromPurge(mapping, change.scope, protection),
@@ -74,7 +75,7 @@ export async function previewSweep(
   const rows =
     selected === 0
       ? []
-      : ((await withinTime(
+      : ((await unlessTimedOut(
           source.read((transaction) => readRowTexts(transaction, scope, purgeable, rowsToWeigh), {
             statementMs: 1500,
           }),

@@ -2,6 +2,8 @@ import type { PreviewWarning, Sample } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
 import { loadUndone, readOrigins } from '@/core/operations/batches/origins';
+import { addressHashOf } from '@/core/operations/binding';
+import { maskerFor } from '@/core/triage/masking/masker';
 import { readFrozenRows } from '@/core/operations/frozen-rows';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import {
@@ -56,7 +58,12 @@ async function readUndoSamples(
       const differing = maskChanges(source.settings, changes).filter(
         (change) => change.before !== change.after,
       );
-      return { id, type: before.type, effect: effectOf(undo), changes: differing };
+      return {
+        id,
+        type: maskerFor(source.settings).field('type', before.type),
+        effect: effectOf(undo),
+        changes: differing,
+      };
     });
 }
 
@@ -92,6 +99,12 @@ export async function previewUndo(
       code: 'duplicates',
       count: existing,
       message: `${countOf(existing, 'key is', 'keys are')} in the table again. Those rows will be skipped.`,
+    });
+  if (undone.addressHash !== addressHashOf(context, source.settings))
+    warnings.unshift({
+      code: 'mapping',
+      message:
+        'The source has another host, port or database than the one that these rows came from. They go to the one that it has now.',
     });
   if (undone.policyHash !== null)
     warnings.push({

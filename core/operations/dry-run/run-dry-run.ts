@@ -65,6 +65,10 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
   const pace = suggestedPace(source.settings, operation, selected);
   const preview = {
     ...result.preview,
+    byType: result.preview.byType.map(({ label, count }) => ({
+      label: maskerFor(source.settings).field('type', label) ?? label,
+      count,
+    })),
     at: outer.now().toISOString(),
     warnings: [
       ...(await relayWarnings(outer, operation)),

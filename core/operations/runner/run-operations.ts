@@ -19,8 +19,7 @@ export async function runOperations(context: Context, signal: AbortSignal): Prom
 
   async function work(id: string): Promise<void> {
     try {
-      // A signal each, since Node warns of a leak at eleven listeners on one.
-      await runOperation(context, id, AbortSignal.any([signal]));
+      await runOperation(context, id, signal);
     } catch (error) {
       context.log.error(
         { error: loggableError(error), operation: id },

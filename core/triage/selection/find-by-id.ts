@@ -4,7 +4,8 @@ import { hasId, hasText } from '@/outbox/messages/conditions';
 import { type ListedScope, narrowed, scopesOf } from '@/outbox/messages/scopes';
 import { readSummaries, type StoredSummary } from '@/outbox/messages/summaries';
 import type { Source } from '@/outbox/source';
-import { statementMsOf, unlessTimedOut } from './selection';
+import { unlessTimedOut } from '@/outbox/source-error';
+import { statementMsOf } from './selection';
 
 const mostFound = 10;
 

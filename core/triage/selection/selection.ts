@@ -5,7 +5,6 @@ import type { Mapping } from '@/outbox/mapping';
 import { hasId } from '@/outbox/messages/conditions';
 import { type ListedScope, narrowed, scopesOf } from '@/outbox/messages/scopes';
 import type { Source } from '@/outbox/source';
-import { isSourceError, sqlStates } from '@/outbox/source-error';
 import { anyOf } from '@/outbox/sql';
 
 export interface MessageSelection {
@@ -29,14 +28,4 @@ export function selectedScopes(mapping: Mapping, { state, q, ids }: MessageSelec
 /** One statement gets less than half of a search's time, which leaves time to go on another way. */
 export function statementMsOf({ settings }: Source): number {
   return settings.searchTimeout * 0.4;
-}
-
-/** Undefined if a statement ran out of time. A wait for a lock is still an error: less work would not help. */
-export async function unlessTimedOut<T>(reading: Promise<T>): Promise<T | undefined> {
-  try {
-    return await reading;
-  } catch (error) {
-    if (isSourceError(error) && error.sqlState === sqlStates.queryCanceled) return undefined;
-    throw error;
-  }
 }

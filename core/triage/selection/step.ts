@@ -5,8 +5,9 @@ import type { Mapping } from '@/outbox/mapping';
 import { chooseOrder, idAhead, type ScannedRow, scanRows, timeColumnOf } from '@/outbox/messages/scan';
 import type { ListedScope } from '@/outbox/messages/scopes';
 import type { Source } from '@/outbox/source';
+import { unlessTimedOut } from '@/outbox/source-error';
 import { type Cursor, firstCursor, largestWindow } from './cursor';
-import { type MessageSelection, selectedScopes, statementMsOf, unlessTimedOut } from './selection';
+import { type MessageSelection, selectedScopes, statementMsOf } from './selection';
 
 export interface Match {
   id: string;
