@@ -1,4 +1,4 @@
-import { type SQL, sql } from 'drizzle-orm';
+import type { SQL } from 'drizzle-orm';
 import type { Image } from '@/contract/footprint';
 import type { Column, Table } from '@/outbox/catalog';
 import type { Transaction } from '@/outbox/connection';

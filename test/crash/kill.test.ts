@@ -1,9 +1,9 @@
 import { test } from 'vitest';
 import { checkAllApplied, checkStep } from './support/invariants';
 import { steps } from './support/steps';
-import { useRig } from './support/use-rig';
+import { sharedRig } from './support/shared-rig';
 
-const rig = useRig();
+const rig = sharedRig();
 
 test.each(Object.keys(steps))('kill -9 in a batch, when %s', async (step) => {
   const operations = await rig.prepare();

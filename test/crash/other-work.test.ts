@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { checkAllApplied, checkInvariants } from './support/invariants';
 import { homeOf, names, outboxes } from './support/outboxes';
-import { useRig } from './support/use-rig';
+import { sharedRig } from './support/shared-rig';
 
-const rig = useRig();
+const rig = sharedRig();
 
 test('a dry run that is killed with its rows frozen starts again, and selects each row once', async () => {
   const { selected, addMore } = await rig.fill();

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { checkInvariants } from './support/invariants';
 import { addRows, homeOf, inEach, names, outboxes } from './support/outboxes';
-import { useRig } from './support/use-rig';
+import { sharedRig } from './support/shared-rig';
 
-const rig = useRig();
+const rig = sharedRig();
 
 /**
  * Interrupts the second batch of each operation at this step. The owner runs `statement` on that batch's rows before

@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { checkAllApplied, checkInvariants } from './support/invariants';
 import { names } from './support/outboxes';
 import { steps } from './support/steps';
-import { useRig } from './support/use-rig';
+import { sharedRig } from './support/shared-rig';
 
-const rig = useRig();
+const rig = sharedRig();
 
 /** A second replica that takes no work until it is woken. */
 async function frozenSpare() {

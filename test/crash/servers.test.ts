@@ -2,11 +2,11 @@ import { gunzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
 import { startPostgresServer } from '@/test/support/server';
 import { checkAllApplied, checkInvariants } from './support/invariants';
-import { useRig } from './support/use-rig';
+import { sharedRig } from './support/shared-rig';
 
 const servers = {};
 afterAll(() => Promise.all(Object.values(servers).map((server) => server.remove())));
-const rig = useRig(async () => {
+const rig = sharedRig(async () => {
   // These servers lose any recent commit that the console does not itself ask them to keep.
   const forgetful = [
     'synchronous_commit=off',

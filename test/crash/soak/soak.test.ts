@@ -5,12 +5,12 @@ import { build } from 'esbuild';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { checkInvariants } from '@/test/crash/support/invariants';
-import { useRig } from '@/test/crash/support/use-rig';
+import { sharedRig } from '@/test/crash/support/shared-rig';
 
 const leastKills = Number(process.env.SOAK_KILLS ?? 200);
 const seed = Number(process.env.SOAK_SEED ?? Date.now() % 2 ** 31);
 const builtRunner = 'dist/soak-runner.js';
-const rig = useRig(async () => ({ takeoverAfter: '2s', rowsPerSecond: 250 }));
+const rig = sharedRig(async () => ({ takeoverAfter: '2s', rowsPerSecond: 250 }));
 
 async function readStore() {
   const [state] = await rig.store`
