@@ -41,6 +41,13 @@ export async function startConsole(sources) {
       });
       return until(`/operations/${id}`, ({ status }) => status === 'completed', 250);
     },
+    cpuSeconds() {
+      const [user, system] = readFileSync(`/proc/${server.child.pid}/stat`, 'utf8')
+        .split(') ')[1]
+        .split(' ')
+        .slice(11);
+      return (Number(user) + Number(system)) / 100;
+    },
     peakMegabytes: () =>
       Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.child.pid}/status`, 'utf8'))[1]) / 1024,
   };

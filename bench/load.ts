@@ -12,8 +12,8 @@ const scripts = {
   'writer.sql': `insert into outbox (aggregate_id, payload, next_attempt_at) values ('new', '{"total": 1.50}', now());`,
 };
 
-const warmUpMs = 2000;
-const idleMs = 8000;
+const warmUpMs = 4000;
+const idleMs = 6000;
 
 /** pgbench logs each transaction's latency, queueing included, its script, and when it ended. */
 function relayLatencies(folder) {

@@ -77,6 +77,17 @@ export async function buildReferenceTable(server, rows) {
         from pg_stat_statements where userid = ${role}::regrole and dbid = (select oid from pg_database where datname = ${name})`;
       return cost;
     },
+    /** Where the time of `work` goes: the console's statements in the source and in the store, and its own process. */
+    async profile(app, work) {
+      await admin`select pg_stat_statements_reset()`;
+      const cpuBefore = app.cpuSeconds();
+      await work();
+      const [{ source, store }] = await admin`
+        select sum(total_exec_time) filter (where userid = 'console'::regrole) / 1000 as source,
+          sum(total_exec_time) filter (where datname like 'test%') / 1000 as store
+        from pg_stat_statements join pg_database on oid = dbid`;
+      return `source ${source.toFixed(1)} s, store ${store.toFixed(1)} s, console ${(app.cpuSeconds() - cpuBefore).toFixed(1)} s`;
+    },
   };
   await table.reset();
   return table;

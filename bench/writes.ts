@@ -36,10 +36,12 @@ export async function benchWrites(table, app) {
     report(`Relay p99 during one ${verb}, beside idle`, 'ms', single.p99, single.idleP99);
     for (const { name, request, atMost, p99AtMost } of ours) {
       const previewed = await dryRunOnFreshCopy(table, app, request);
-      let applied;
-      const run = await underLoad(table, async () => ({ applied } = (await app.run(previewed)).counts));
+      let applied, profile;
+      const run = await underLoad(table, async () => {
+        profile = await table.profile(app, async () => ({ applied } = (await app.run(previewed)).counts));
+      });
       report(
-        `${name} of ${applied.toLocaleString('en-US')}, beside one ${verb}`,
+        `${name} of ${applied.toLocaleString('en-US')}, beside one ${verb} (${profile})`,
         's',
         run.ms / 1000,
         single.ms / 1000,

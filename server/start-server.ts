@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { limits } from '@/contract/limits';
 import { checkSecret } from '@/core/audit/check-secret';
 import { recordConfigChanges } from '@/core/audit/record-config-changes';
@@ -15,6 +16,8 @@ export async function startServer(
   place: Place,
   demo?: DemoRuntime,
 ): Promise<() => Promise<void>> {
+  // On a machine with much memory V8 lets garbage grow to several times the live heap before it collects.
+  setFlagsFromString('--heap-growing-percent=20');
   await checkSecret(context);
   await recordConfigChanges(context);
   setRuntime({

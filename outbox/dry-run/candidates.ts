@@ -64,7 +64,7 @@ export async function* readCandidates(
   const query = sql`select ${selected} from ${table.sql} where ${allOf(scope.predicate, condition)} order by ${commaList(order)}`;
   for await (const page of transaction.pages<{ [Name in keyof Candidate as `_oc_${Name}`]: Candidate[Name] }>(
     query,
-    5000,
+    2500,
   )) {
     yield page.map((row) => ({
       id: row._oc_id,

@@ -47,8 +47,10 @@ function longestDue({ rows, ordered, scope }: ReadableSet, condition: SQL): SQL 
   const oldest = sql`${all} order by _oc_created limit ${sql.raw(String(dueAt ? 10 * watchedRows : watchedRows))}`;
   if (!dueAt) return oldest;
   const bound = secondsAgo(sql`(select min("waitSeconds") from _oc_oldest)`);
+  // Ordered by creation, or the planner may walk an index on the due time through every pending row.
+  const earlier = sql`${all} and _oc_created < ${createdAt.fromInstant(bound)} order by _oc_created`;
   return sql`with _oc_oldest as (select * from (${oldest}) _oc_first ${longestWaiting})
-    select * from _oc_oldest union all (${all} and _oc_created < ${createdAt.fromInstant(bound)} ${longestWaiting})`;
+    select * from _oc_oldest union all (select * from (${earlier}) _oc_earlier ${longestWaiting})`;
 }
 
 function stillThere({ scope }: ReadableSet, ids: string[], condition: SQL): SQL | undefined {

@@ -133,9 +133,12 @@ test("rows go in each aggregate's order, whatever their keys", async () => {
 });
 
 test('batches shrink when slow, and the rest after one keeps the pace', () => {
-  expect([nextSize(1000, 10), nextSize(1000, 160), nextSize(600, 900), nextSize(60, 4800)]).toEqual([
-    2000, 500, 500, 50,
-  ]);
+  expect([
+    nextSize(1000, 10, 80),
+    nextSize(1000, 160, 80),
+    nextSize(600, 900, 80),
+    nextSize(60, 4800, 80),
+  ]).toEqual([2000, 500, 200, 50]);
   const progress = { ...newProgress(), lastBatch: { startedAt: 0, tookMs: 50, rows: 100 } };
   expect([nextBatchAt(progress, 500), nextBatchAt(progress, null)]).toEqual([200, 60]);
 });

@@ -25,11 +25,13 @@ export interface Progress {
 /** How many rows a batch changed; or that one of this many made it fail; or that there were none left to try. */
 export type BatchEnd = { rows: number } | { halve: number } | 'finished';
 
-const targetMs = 80;
+/** A replay's updates cost the relay more than a sweep's deletes do, so its batches are shorter. */
+export const targetMs = { frozen: 40, sweep: 80 };
+const slowMs = 1000;
 const longestRestMs = 5000;
-const mostRows = 10_000;
+const mostRows = 8000;
 /** Below this a batch's time is mostly round trips, so a smaller one would hold its locks nearly as long. */
-const leastRows = 500;
+const leastRows = 200;
 
 export const mostBatchBytes = 1024 * 1024;
 
@@ -45,9 +47,9 @@ export function newProgress(): Progress {
 }
 
 /** Aims at a short transaction, and grows no faster than twofold. Only a timeout takes it down to single rows. */
-export function nextSize(size: number, tookMs: number): number {
-  const least = tookMs > 1000 ? leastRows / 10 : leastRows;
-  return Math.ceil(Math.min(Math.max((size * targetMs) / Math.max(tookMs, 1), least), size * 2, mostRows));
+export function nextSize(size: number, tookMs: number, aimMs: number): number {
+  const least = tookMs > slowMs ? leastRows / 4 : leastRows;
+  return Math.ceil(Math.min(Math.max((size * aimMs) / Math.max(tookMs, 1), least), size * 2, mostRows));
 }
 
 /** The pace is read anew each time, so that a change of it cuts a long rest short. */
@@ -56,7 +58,7 @@ export function nextBatchAt(
   rowsPerSecond: number | null,
 ): number {
   // A slow batch means a busy source, which gets a longer rest.
-  const restMs = tookMs > 10 * targetMs ? Math.min(tookMs, longestRestMs) : tookMs / 5;
+  const restMs = tookMs > slowMs ? Math.min(tookMs, longestRestMs) : tookMs / 5;
   return Math.max(
     notBefore,
     startedAt + tookMs + restMs,

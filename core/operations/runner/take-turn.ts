@@ -14,7 +14,7 @@ import { maskerFor } from '@/core/triage/masking/masker';
 import { isPassingFailure, isSourceError, sqlStates } from '@/outbox/source-error';
 import { runFrozenBatch } from './frozen-batch';
 import { readGate } from './gates';
-import { nextSize, type Progress } from './progress';
+import { nextSize, type Progress, targetMs } from './progress';
 import { beginRun, pauseItself, showWaiting, whileRunning, windDown } from './run-status';
 import { runSweepBatch } from './sweep-batch';
 
@@ -44,7 +44,10 @@ async function advance(context: Context, turn: Turn, progress: Progress): Promis
     return complete(context, turn);
   }
   const tookMs = Date.now() - startedAt;
-  progress.size = 'halve' in end ? Math.ceil(end.halve / 2) : nextSize(gate.most, tookMs);
+  progress.size =
+    'halve' in end
+      ? Math.ceil(end.halve / 2)
+      : nextSize(gate.most, tookMs, targetMs[sweep ? 'sweep' : 'frozen']);
   progress.lastBatch = { startedAt, tookMs, rows: 'rows' in end ? end.rows : 0 };
   await showWaiting(
     context,
