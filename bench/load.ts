@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
@@ -30,6 +30,8 @@ function relayLatencies(folder) {
 
 /** Runs `work` while pgbench writes and relays at 400 transactions a second. Returns the relay's p99 before and during it. */
 export async function underLoad({ url }, work) {
+  // Or the disk would still be writing the table's copy during the idle window.
+  execFileSync('sync');
   const folder = scratchFolder();
   for (const [name, text] of Object.entries(scripts)) writeFileSync(path.join(folder, name), text);
   const flags = [

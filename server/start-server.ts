@@ -17,7 +17,7 @@ export async function startServer(
   demo?: DemoRuntime,
 ): Promise<() => Promise<void>> {
   // On a machine with much memory V8 lets garbage grow to several times the live heap before it collects.
-  setFlagsFromString('--heap-growing-percent=20');
+  setFlagsFromString('--heap-growing-percent=70');
   await checkSecret(context);
   await recordConfigChanges(context);
   setRuntime({
