@@ -50,3 +50,4 @@ await { writeTwice, relay }[role]();
 await Promise.all([close(), sql.end()]);
 await Promise.all([close(), sql.end()]);
 await Promise.all([close(), sql.end()]);
+await Promise.all([close(), sql.end()]);
