@@ -16,7 +16,7 @@ export const isCondaProgram = (step) => commands.has(step);
  * @param {string} step
  * @returns {string | undefined}
  */
-function findCondaProgram(step) {
+export function findCondaProgram(step) {
   const command = commands.get(step) ?? step;
   const installed = path.join(prefixOf(step), 'bin', command);
   return existsSync(installed) ? installed : findProgram([command]);

@@ -46,8 +46,6 @@ async function relay() {
   }
 }
 
-await { writeTwice, relay }[role]();
-await Promise.all([close(), sql.end()]);
-await Promise.all([close(), sql.end()]);
-await Promise.all([close(), sql.end()]);
+const roles = { writeTwice, relay };
+await roles[role]();
 await Promise.all([close(), sql.end()]);
