@@ -1,6 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { auditEndpoints } from '@/contract/api/audit';
 import { defineAction } from '@/core/action';
+import { startExport } from '@/core/export-slots';
 import { headAt, matching, pagesOfEntries, presentEntry, type StoredEntry } from './entries';
 import { recordAuditAlone } from './record-audit';
 
@@ -8,11 +9,11 @@ const columns = ['sequence', 'at', 'actor', 'action', 'source', 'operation', 're
 
 const exported = (entry: StoredEntry): object => ({ ...presentEntry(entry), head: headAt(entry) });
 
-async function* asNdjson(pages: AsyncIterable<StoredEntry[]>): AsyncIterable<string> {
+async function* asNdjson(pages: AsyncIterable<StoredEntry[]>): AsyncGenerator<string> {
   for await (const page of pages) yield page.map((entry) => `${JSON.stringify(exported(entry))}\n`).join('');
 }
 
-async function* asCsv(pages: AsyncIterable<StoredEntry[]>): AsyncIterable<string> {
+async function* asCsv(pages: AsyncIterable<StoredEntry[]>): AsyncGenerator<string> {
   yield stringify([columns], { bom: true });
   for await (const page of pages) yield stringify(page.map(exported), { columns, escape_formulas: true });
 }
@@ -23,7 +24,15 @@ export const exportAudit = defineAction(
     await recordAuditAlone(context, { action: 'audit.exported', detail: { format, filter } });
     const pages = pagesOfEntries(context.store, matching(context.actor, filter));
     return format === 'csv'
-      ? { filename: 'audit.csv', contentType: 'text/csv; charset=utf-8', chunks: asCsv(pages) }
-      : { filename: 'audit.ndjson', contentType: 'application/x-ndjson', chunks: asNdjson(pages) };
+      ? {
+          filename: 'audit.csv',
+          contentType: 'text/csv; charset=utf-8',
+          chunks: await startExport(asCsv(pages)),
+        }
+      : {
+          filename: 'audit.ndjson',
+          contentType: 'application/x-ndjson',
+          chunks: await startExport(asNdjson(pages)),
+        };
   },
 );

@@ -4,6 +4,7 @@ import { createOrders, ordersMapping } from '@/test/support/orders';
 import { attach } from '@/test/support/triage';
 import { countMessages } from './count-messages';
 import { getMessage } from './get-message';
+import { encodeCursor, firstCursor } from './selection/cursor';
 
 test('paging loses and repeats no row, whatever its time, in both directions', async () => {
   const { url, sql } = await createDatabase(`${fixture('awkward-rows.sql')}
@@ -19,7 +20,9 @@ test('paging loses and repeats no row, whatever its time, in both directions', a
     );
   }
   expect(await list({ state: 'dead', limit: 18 })).toMatchObject({ nextCursor: null, searched: null });
-  await expect(list({ state: 'dead', cursor: 'nonsense' })).rejects.toMatchObject({ code: 'invalid-input' });
+  const ofAnotherSource = encodeCursor({ ...firstCursor(false), order: 'key', byKey: crypto.randomUUID() });
+  for (const cursor of ['nonsense', ofAnotherSource])
+    await expect(list({ state: 'dead', cursor })).rejects.toMatchObject({ code: 'invalid-input' });
 });
 
 test('each state lists its own rows, and a pasted id is found in another', async () => {

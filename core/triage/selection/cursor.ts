@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { text } from '@/contract/api/endpoint';
 import { ConsoleError } from '@/contract/errors';
+import { isSourceError } from '@/outbox/source-error';
 
 export const largestWindow = 1_000_000;
 
@@ -27,10 +28,20 @@ export function encodeCursor(cursor: Cursor): string {
   return Buffer.from(JSON.stringify(cursor)).toString('base64url');
 }
 
+export const wrongCursor = (): ConsoleError =>
+  new ConsoleError('invalid-input', 'cursor: is not a cursor of this list');
+
+/** Whether the source could not read one of the cursor's values, as when it comes from another source's list. */
+export function isFaultOf({ byKey, byTime }: Cursor, error: unknown): boolean {
+  const values = [byKey, ...(typeof byTime === 'object' ? [byTime.time, byTime.id] : [])];
+  if (!isSourceError(error) || !error.sqlState?.startsWith('22')) return false;
+  return values.some((value) => value !== undefined && error.message.includes(`"${value}"`));
+}
+
 export function decodeCursor(encoded: string): Cursor {
   try {
     return cursorShape.parse(JSON.parse(Buffer.from(encoded, 'base64url').toString()));
   } catch {
-    throw new ConsoleError('invalid-input', 'cursor: is not a cursor of this list');
+    throw wrongCursor();
   }
 }

@@ -6,7 +6,7 @@ import { chooseOrder, idAhead, type ScannedRow, scanRows, timeColumnOf } from '@
 import type { ListedScope } from '@/outbox/messages/scopes';
 import type { Source } from '@/outbox/source';
 import { unlessTimedOut } from '@/outbox/source-error';
-import { type Cursor, firstCursor, largestWindow } from './cursor';
+import { type Cursor, firstCursor, isFaultOf, largestWindow, wrongCursor } from './cursor';
 import { type MessageSelection, selectedScopes, statementMsOf } from './selection';
 
 export interface Match {
@@ -46,7 +46,7 @@ async function readStep(
 ): Promise<Step> {
   const scopes = selectedScopes(mapping, selection);
   const scope = scopes[from.scope];
-  if (!scope) throw new ConsoleError('invalid-input', 'cursor: is not a cursor of this list');
+  if (!scope) throw wrongCursor();
   const cursor = { ...from, order: from.order ?? (await chooseOrder(transaction, scope, from.descending)) };
   const { window, looked } = cursor;
   const upTo = window === undefined ? undefined : await idAhead(transaction, scope, cursor, window);
@@ -90,7 +90,9 @@ export async function takeStep(
     source.read((transaction, mapping) => readStep(transaction, mapping, selection, cursor, limit), {
       statementMs,
     }),
-  );
+  ).catch((error: unknown) => {
+    throw isFaultOf(cursor, error) ? wrongCursor() : error;
+  });
   if (!step) return { matches: [], next: slowedDown(cursor) };
   if (step.next?.window && performance.now() - started < statementMs / 4)
     step.next.window = Math.min(step.next.window * 2, largestWindow);
