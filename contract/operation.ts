@@ -54,7 +54,7 @@ const previewWarning = z.object({
     'overtaken',
     'replayed-before',
     'in-other-operation',
-    'relay-not-running',
+    'relay-stopped',
     'triggers',
     'missing-privileges',
     'duplicates',

@@ -123,7 +123,7 @@ test('it warns of a relay that is not running', async () => {
   const app = await watchSource(orders.source);
   await app.finding('relay-stopped');
 
-  expect(warningsOf(await dryRun(app, {}))).toHaveProperty('relay-not-running');
+  expect(warningsOf(await dryRun(app, {}))).toHaveProperty('relay-stopped');
 });
 
 test('an approver sees what has changed since the preview', async () => {

@@ -13,7 +13,7 @@ export async function relayWarnings(
   return stopped
     ? [
         {
-          code: 'relay-not-running',
+          code: 'relay-stopped',
           message: `${stopped.message} Replayed rows will wait until the relay runs again.`,
         },
       ]
