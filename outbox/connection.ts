@@ -9,6 +9,8 @@ import { withLibpqDefaults } from './tls';
 export interface Transaction {
   /** Cast what is selected to text, int, float8 or boolean: those are the types that arrive exactly. */
   rows<Row extends object>(query: SQL): Promise<Row[]>;
+  /** Rows of texts as arrays, which cost far less than objects where there are many. */
+  texts<Row extends (string | null)[]>(query: SQL): Promise<Row[]>;
   /** Reads through a cursor, so that memory stays flat. Each fetch has the statement timeout to itself. */
   pages<Row extends object>(query: SQL, size: number): AsyncIterable<Row[]>;
   /** For reads that may fail without ending the transaction. */
@@ -59,21 +61,25 @@ function openPool(url: string): postgres.Sql {
 function wrap(outermost: postgres.TransactionSql, statementMs: number): Transaction {
   let session = outermost;
   let cursors = 0;
-  async function rows<Row extends object>(query: SQL): Promise<Row[]> {
+  async function send<Row extends object>(query: SQL, shape: 'objects' | 'arrays'): Promise<Row[]> {
     const { text, parameters } = render(query);
     const typed = parameters.map((value) => session.typed(value, parameterTypeOf(value)));
     // The extended protocol allows one statement only, whatever a fragment holds.
     const options = { prepare: false, simple: false };
     try {
-      return await session
-        .unsafe<Row[]>(text, typed as postgres.ParameterOrJSON<never>[], options)
+      const pending = session
+        .unsafe(text, typed as postgres.ParameterOrJSON<never>[], options)
         .signal(AbortSignal.timeout(statementMs + graceMs));
+      const result: object[] = await (shape === 'arrays' ? pending.values() : pending);
+      return result as Row[];
     } catch (error) {
       throw toSourceError(error);
     }
   }
+  const rows: Transaction['rows'] = (query) => send(query, 'objects');
   return {
     rows,
+    texts: (query) => send(query, 'arrays'),
     async *pages<Row extends object>(query: SQL, size: number) {
       const cursor = sql.raw(`_oc_cursor_${(cursors += 1)}`);
       await rows(sql`declare ${cursor} no scroll cursor for ${query}`);

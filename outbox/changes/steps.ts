@@ -65,17 +65,15 @@ const skipReasons = {
   vetoed: 'Left as it was by a trigger or a function',
 };
 
-type Texts = Record<string, string | null> & { _oc_id: string; _oc_version: string };
+/** In the order of `takeStatement` and `rowTexts`. */
+type Texts = [id: string, version: string, ...labelsColumnsAndValues: (string | null)[]];
+const firstColumn = 6;
 
-function beforeImageOf({ columns }: Table, texts: Texts): BeforeImage {
-  return {
-    id: texts._oc_id,
-    messageId: texts._oc_message ?? null,
-    aggregate: texts._oc_aggregate ?? null,
-    type: texts._oc_type ?? null,
-    createdAt: texts._oc_created ?? null,
-    row: Object.fromEntries(columns.map(({ name }, index) => [name, texts[`_oc_c${index}`] ?? null])),
-  };
+function beforeImageOf(columns: Column[], blank: Image, texts: Texts): BeforeImage {
+  const [id, , messageId = null, aggregate = null, type = null, createdAt = null] = texts;
+  const row = { ...blank };
+  columns.forEach(({ name }, index) => (row[name] = texts[firstColumn + index] ?? null));
+  return { id, messageId, aggregate, type, createdAt, row };
 }
 
 export function takeStatementOf({ scope, taking, keepsImages, values }: Steps, guard: SQL): SQL {
@@ -83,12 +81,15 @@ export function takeStatementOf({ scope, taking, keepsImages, values }: Steps, g
 }
 
 export async function takeRows(transaction: Transaction, steps: Steps, guard: SQL): Promise<TakenRow[]> {
-  const rows = await transaction.rows<Texts>(takeStatementOf(steps, guard));
+  const { columns } = steps.scope.table;
+  // Copying one object is many times faster than building each, and is safe for a column named `__proto__`.
+  const blank = Object.fromEntries(columns.map(({ name }) => [name, null]));
+  const rows = await transaction.texts<Texts>(takeStatementOf(steps, guard));
   return rows.map((texts) => ({
-    id: texts._oc_id,
-    version: texts._oc_version,
-    before: steps.keepsImages ? beforeImageOf(steps.scope.table, texts) : null,
-    values: steps.values.map((_, index) => texts[`_oc_v${index}`] ?? null),
+    id: texts[0],
+    version: texts[1],
+    before: steps.keepsImages ? beforeImageOf(columns, blank, texts) : null,
+    values: texts.slice(firstColumn + columns.length),
   }));
 }
 
