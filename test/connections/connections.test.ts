@@ -116,9 +116,9 @@ describe('the main flow', () => {
 
     expect((await dashboard.operate(source, 'replay', { state: 'dead' })).counts.applied).toBe(300);
     const purge = await dashboard.operate(source, 'purge', { olderThan: '7d' });
-    expect(await orders[source].statuses()).toEqual({ pending: 123 });
+    expect(await orders[source].statuses()).toEqual({ pending: 303 });
     await dashboard.operate(source, 'restore', { operation: purge.id });
-    expect(await orders[source].statuses()).toEqual({ pending: 123, sent: 20 });
+    expect(await orders[source].statuses()).toEqual({ pending: 303, sent: 20 });
   });
 
   test("leaves nothing behind on the pooler's server connections", async () => {

@@ -18,11 +18,9 @@ async function unconfirmedBatches(rig, operations) {
 
 /** What the console says that an operation did, all through its API. */
 async function readClaims(rig, { id }) {
-  const [{ counts }, csv, audit] = await Promise.all([
-    rig.read(`/operations/${id}`),
-    rig.read(`/operations/${id}/receipt/download`),
-    rig.read(`/audit/export?operation=${id}`),
-  ]);
+  const { counts } = await rig.read(`/operations/${id}`);
+  const csv = await rig.read(`/operations/${id}/receipt/download`);
+  const audit = await rig.read(`/audit/export?operation=${id}`);
   const archive = await rig.api('admin')('GET', `/operations/${id}/archive`);
   const lines = (text) => text.trim().split('\n');
   const receipt = lines(csv)
@@ -113,7 +111,9 @@ export async function checkInvariants(rig, operations, status = 'completed') {
   const results = [];
   for (const source of new Set(operations.map((operation) => operation.source))) {
     const own = operations.filter((operation) => operation.source === source);
-    const claims = await Promise.all(own.map((operation) => readClaims(rig, operation)));
+    const claims = [];
+    // One by one, since the console runs only two exports at once.
+    for (const operation of own) claims.push(await readClaims(rig, operation));
     try {
       own.forEach((operation, index) => checkBooks(operation, claims[index]));
       const changed = await checkSource(rig, own, claims);
