@@ -10,6 +10,8 @@ import { compress, decompress } from './compression';
 
 export type Chunk = Omit<typeof archiveChunks.$inferSelect, 'batchId'>;
 
+const linesPerMember = 500;
+
 const sha256Of = (data: Buffer): string => createHash('sha256').update(data).digest('hex');
 
 export function termsOf(texts: string[]): Buffer {
@@ -22,9 +24,19 @@ export function searchableTexts({ id, messageId, aggregate }: BeforeImage): stri
   return [id, messageId, aggregate].filter((text) => text !== null);
 }
 
+/** As several gzip members, so that one is compressed while the next is turned into text. */
+async function compressLines(images: BeforeImage[]): Promise<Buffer<ArrayBuffer>> {
+  const members = [];
+  for (let start = 0; start < images.length; start += linesPerMember) {
+    const lines = images.slice(start, start + linesPerMember).map((image) => JSON.stringify(image));
+    members.push(compress(`${lines.join('\n')}\n`));
+  }
+  return Buffer.concat(await Promise.all(members));
+}
+
 /** With a bucket, the object is written here: before the batch is recorded, and so before anything is deleted. */
 export async function writeChunk(context: Context, folder: string, images: BeforeImage[]): Promise<Chunk> {
-  const compressing = compress(images.map((image) => `${JSON.stringify(image)}\n`).join(''));
+  const compressing = compressLines(images);
   const terms = termsOf(images.flatMap(searchableTexts));
   const data = await compressing;
   const chunk = { sha256: sha256Of(data), bytes: data.length, terms };

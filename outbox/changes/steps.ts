@@ -120,7 +120,7 @@ export async function finishRows(
   const { table } = steps.scope;
   const areGone = steps.taking === 'delete' && table.isPlain;
   const versions = await readVersions(transaction, table, areGone ? [] : taken.map(({ id }) => id));
-  const changed = taken.filter(({ id, version }) => versions.get(id) !== version);
+  const changed = areGone ? taken : taken.filter(({ id, version }) => versions.get(id) !== version);
   const inserted = changed.length > 0 ? await steps.insert?.(changed) : undefined;
   return {
     changed: changed.map(({ id, version }, index) => ({

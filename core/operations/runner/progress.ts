@@ -25,8 +25,8 @@ export interface Progress {
 /** How many rows a batch changed; or that one of this many made it fail; or that there were none left to try. */
 export type BatchEnd = { rows: number } | { halve: number } | 'finished';
 
-/** A replay's updates cost the relay more than a sweep's deletes do, so its batches are shorter. */
-export const targetMs = { frozen: 40, sweep: 80 };
+/** A sweep locks only rows that no relay wants, so its batches can be longer, and lose less to round trips. */
+export const targetMs = { frozen: 40, sweep: 250 };
 const slowMs = 1000;
 const longestRestMs = 5000;
 const mostRows = 8000;
