@@ -47,6 +47,7 @@ export default defineConfig(
   layer('server/**', ['server', 'core', 'contract', 'outbox', 'db']),
   layer('cli/**', ['cli', 'server', 'core', 'contract', 'outbox', 'db', 'demo']),
   layer('app/**', ['app', 'components', 'contract'], drivers),
+  layer('app/**/page.tsx', ['app', 'components', 'contract', 'server'], drivers),
   layer('app/**/route.ts', ['contract', 'server', 'core'], drivers),
   layer('components/**', ['components', 'contract'], drivers),
   layer('demo/**', ['demo']),

@@ -159,3 +159,20 @@ test('searching, selecting, reading and revealing messages', async ({ launch, op
     await expect(panel.getByRole('region', { name: 'Columns' })).toContainText('a/b?c#d%20 注');
   });
 });
+
+test('the first rows come with the page, for those who may see them only', async ({ launch }) => {
+  const orders = await createOrders();
+  await orders.add(3, { status: "'dead'", event_type: "'InvoiceVoided'" });
+  const app = await launch({ orders: orders.source, other: orders.source });
+  await app.call('admin', 'GET', '/sources/orders/messages');
+  const { cookies } = await app.storageState('viewer');
+  const cookie = cookies.map(({ name, value }) => `${name}=${value}`).join('; ');
+  const pageFor = async (headers) => (await fetch(`${app.url}/sources/orders/messages`, { headers })).text();
+
+  await expect.poll(() => pageFor({ cookie })).toContain('>InvoiceVoided<');
+  expect(await pageFor({})).not.toContain('InvoiceVoided');
+  const { items } = await app.call('admin', 'GET', '/users');
+  const { id } = items.find(({ role }) => role === 'viewer');
+  await app.call('admin', 'POST', `/users/${id}`, { sources: ['other'] });
+  expect(await pageFor({ cookie })).not.toContain('InvoiceVoided');
+});

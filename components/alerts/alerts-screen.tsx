@@ -1,6 +1,5 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import type { Output } from '@/components/api/client';
 import { useApi, useApiMutation } from '@/components/api/hooks';
@@ -9,6 +8,7 @@ import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { capitalize } from '@/components/ui/format';
+import { Link } from '@/components/ui/link';
 import { ErrorNotice } from '@/components/ui/notice';
 import { Page } from '@/components/ui/page';
 import { Empty, Loaded } from '@/components/ui/states';
@@ -50,7 +50,7 @@ function AlertRow({
   const title = (
     <>
       <Badge tone={status === 'firing' ? severityTones[severity] : 'neutral'}>{capitalize(status)}</Badge>{' '}
-      <Link href={path} prefetch={false} className="link">
+      <Link href={path} className="link">
         {source}
       </Link>{' '}
       {message}

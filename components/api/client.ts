@@ -1,10 +1,9 @@
 import { type Endpoint, type InputOf, type OutputOf, requestOf } from '@/contract/api/endpoint';
-import { endpoints } from '@/contract/api/endpoints';
+import { type EndpointName, endpoints } from '@/contract/api/endpoints';
 import { errorBody } from '@/contract/errors';
 import { basePath } from './base-path';
 import { goToSignIn } from './sign-in-redirect';
 
-export type EndpointName = keyof typeof endpoints;
 export type Input<Name extends EndpointName> = InputOf<(typeof endpoints)[Name]>;
 export type Output<Name extends EndpointName> = OutputOf<(typeof endpoints)[Name]>;
 

@@ -6,7 +6,8 @@ import {
   type UseQueryOptions,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import { type ApiError, callApi, type EndpointName, type Input, type Output } from './client';
+import type { EndpointName } from '@/contract/api/endpoints';
+import { type ApiError, callApi, type Input, type Output } from './client';
 
 export type ApiQuery<Data> = UseQueryResult<Data, ApiError>;
 

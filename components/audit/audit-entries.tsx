@@ -1,9 +1,9 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { StateMark } from '@/components/ui/badge';
 import { CodeBlock } from '@/components/ui/copy';
 import { SidePanel } from '@/components/ui/dialog';
 import { Fact, Facts } from '@/components/ui/facts';
+import { Link } from '@/components/ui/link';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { AuditEntry } from '@/contract/api/audit';
@@ -18,7 +18,7 @@ function summaryOf(detail: AuditEntry['detail']): string {
 
 function OperationLink({ id, children }: { id: string; children: string }): ReactNode {
   return (
-    <Link href={`/operations/${id}`} prefetch={false} className="link font-mono text-xs">
+    <Link href={`/operations/${id}`} className="link font-mono text-xs">
       {children}
     </Link>
   );

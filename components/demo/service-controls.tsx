@@ -1,8 +1,8 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useApiMutation } from '@/components/api/hooks';
 import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
+import { Link } from '@/components/ui/link';
 import { ErrorNotice } from '@/components/ui/notice';
 import type { DemoService } from '@/contract/api/demo';
 

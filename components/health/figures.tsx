@@ -1,7 +1,7 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Card } from '@/components/ui/card';
 import { FigureValue, Stat, Stats } from '@/components/ui/figure';
+import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { minute } from '@/contract/duration';
 import type { Figure } from '@/contract/figure';

@@ -1,10 +1,10 @@
 import { BookOpen } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { StateMark } from '@/components/ui/badge';
 import { LinkButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { CodeBlock, Id } from '@/components/ui/copy';
+import { Link } from '@/components/ui/link';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import { type Finding, type Health, sourcePath } from '@/contract/health';

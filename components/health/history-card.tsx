@@ -1,8 +1,8 @@
-import Link from 'next/link';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { operationTitle } from '@/components/operations/wording';
 import { Card } from '@/components/ui/card';
+import { Link } from '@/components/ui/link';
 import { Loaded, Loading } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
 import { Time } from '@/components/ui/time';

@@ -1,8 +1,8 @@
 import { clsx } from 'clsx';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { StateMark } from '@/components/ui/badge';
 import { FigureValue } from '@/components/ui/figure';
+import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { type Health, sourcePath } from '@/contract/health';
 import { formatBytes, formatSeconds } from '@/contract/quantities';
@@ -41,7 +41,7 @@ export function SourceRow({ health }: { health: Health }): ReactNode {
           {/* Its box covers the row, so that all of it opens the source. */}
           <Link
             href={sourcePath(name)}
-            prefetch={false}
+
             className="text-base font-semibold after:absolute after:inset-0"
           >
             {name}
@@ -68,7 +68,7 @@ export function SourceRow({ health }: { health: Health }): ReactNode {
         </Cell>
         <Cell label="Dead" trend={sparklines.dead}>
           {dead.value ? (
-            <Link href={sourcePath(name, '/messages?state=dead')} prefetch={false} className="link relative">
+            <Link href={sourcePath(name, '/messages?state=dead')} className="link relative">
               <FigureValue figure={dead} />
               <span className="sr-only"> dead rows in {name}</span>
             </Link>

@@ -1,8 +1,8 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { StatusBadge } from '@/components/operations/status-badge';
 import { operationTitle } from '@/components/operations/wording';
+import { Link } from '@/components/ui/link';
 import { Loaded, Loading } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import { Section } from './section';

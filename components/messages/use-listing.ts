@@ -1,5 +1,5 @@
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import type { MessageView } from '@/contract/api/messages';
+import { firstState, type MessageView } from '@/contract/api/messages';
 import type { MessageSummary } from '@/contract/message';
 import { type State, states } from '@/contract/states';
 
@@ -39,12 +39,6 @@ export interface Listing {
   }): void;
   turnTo(cursor: string | null): void;
   open(message: MessageLink | null): void;
-}
-
-function firstState({ states: known }: MessageView): State | undefined {
-  return (['dead', 'pending'] as const).find((wanted) =>
-    known.some(({ state, unavailable }) => state === wanted && !unavailable),
-  );
 }
 
 /** The screen's state, which lives in the address. A search with no state looks in all of them. */

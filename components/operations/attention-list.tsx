@@ -1,9 +1,9 @@
 'use client';
 
 import { ChevronRight } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Card } from '@/components/ui/card';
+import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import type { OperationSummary } from '@/contract/operation';

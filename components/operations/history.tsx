@@ -1,7 +1,7 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Card } from '@/components/ui/card';
 import { Id } from '@/components/ui/copy';
+import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import type { Operation } from '@/contract/operation';
 import { statusLooks } from './status-badge';

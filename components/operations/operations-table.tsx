@@ -1,6 +1,6 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { formatCount } from '@/components/ui/format';
+import { Link } from '@/components/ui/link';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { OperationSummary } from '@/contract/operation';
@@ -36,7 +36,7 @@ export function OperationsTable({
           <Td>
             <Link
               href={`/operations/${operation.id}`}
-              prefetch={false}
+
               className="font-medium hover:underline md:whitespace-nowrap"
             >
               {operationTitle(operation)}

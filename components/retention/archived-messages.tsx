@@ -1,10 +1,10 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { OperationButton } from '@/components/operations/operation-button';
 import { Button } from '@/components/ui/button';
 import { Id } from '@/components/ui/copy';
 import { Fact, Facts } from '@/components/ui/facts';
+import { Link } from '@/components/ui/link';
 import { Loaded, NoMatch } from '@/components/ui/states';
 import { StoredText } from '@/components/ui/stored-text';
 import { Time } from '@/components/ui/time';
@@ -20,7 +20,7 @@ function Item({ source, message }: { source: string; message: ArchivedMessage })
         <span className="font-medium wrap-anywhere">{type}</span>
         <span className="wrap-anywhere">{aggregate}</span>
         <span className="mr-auto text-muted">
-          <Link href={`/operations/${operation}`} prefetch={false} className="link">
+          <Link href={`/operations/${operation}`} className="link">
             Archived
           </Link>{' '}
           <Time value={archivedAt} />

@@ -1,5 +1,4 @@
 import { Archive as ArchiveIcon, Search } from 'lucide-react';
-import Link from 'next/link';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { downloadUrl } from '@/components/api/client';
@@ -12,6 +11,7 @@ import { Card } from '@/components/ui/card';
 import { Input } from '@/components/ui/fields';
 import { Form } from '@/components/ui/form';
 import { formatBytes } from '@/components/ui/format';
+import { Link } from '@/components/ui/link';
 import { Pager } from '@/components/ui/pager';
 import { Empty, Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
@@ -23,7 +23,7 @@ function ArchiveItem({ operation, rows, bytes, expiresAt }: Archive): ReactNode 
   return (
     <li className="flex flex-wrap items-center gap-2 px-4 py-2">
       <div className="grow basis-64">
-        <Link href={`/operations/${id}`} prefetch={false} className="font-medium hover:underline">
+        <Link href={`/operations/${id}`} className="font-medium hover:underline">
           {operationTitle(operation)}
         </Link>
         <p className="text-muted">

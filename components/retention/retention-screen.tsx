@@ -1,9 +1,9 @@
 'use client';
 
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { Card } from '@/components/ui/card';
+import { Link } from '@/components/ui/link';
 import { Page } from '@/components/ui/page';
 import { Empty, Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
@@ -21,7 +21,7 @@ function SourceRow({ source, policy, runs, holds }: Retention): ReactNode {
       <Td>
         <Link
           href={`/retention/${encodeURIComponent(source)}`}
-          prefetch={false}
+
           className="link font-medium md:whitespace-nowrap"
         >
           {source}

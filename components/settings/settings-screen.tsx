@@ -30,7 +30,7 @@ function Sources(): ReactNode {
                     <LinkButton
                       size="sm"
                       icon={Stethoscope}
-                      prefetch={false}
+
                       href={sourcePath(name, '/doctor')}
                     >
                       Doctor report<span className="sr-only"> of {name}</span>

@@ -1,8 +1,8 @@
 import { clsx } from 'clsx';
-import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { useAttention } from '@/components/operations/use-attention';
+import { Link } from '@/components/ui/link';
 import { isWithin, screens } from './screens';
 
 /** A column in the sidebar; on a phone, a bar along the bottom. */

@@ -1,10 +1,10 @@
 'use client';
 
-import Link from 'next/link';
 import { type ReactNode, useEffect } from 'react';
 import { useSession } from '@/components/api/session';
 import { goToSignIn } from '@/components/api/sign-in-redirect';
 import { DemoPanel } from '@/components/demo/demo-panel';
+import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/states';
 import { Account } from './account';
 import { Brand } from './brand';

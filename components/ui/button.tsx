@@ -1,7 +1,7 @@
 import { clsx } from 'clsx';
 import { Download, LoaderCircle, type LucideIcon } from 'lucide-react';
-import Link from 'next/link';
 import type { ComponentProps, ReactNode } from 'react';
+import { Link } from './link';
 
 const variants = {
   primary: 'border-transparent bg-accent-solid text-white hover:brightness-95',

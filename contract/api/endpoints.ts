@@ -23,3 +23,5 @@ export const endpoints = {
   ...demoEndpoints,
   ...referenceEndpoints,
 };
+
+export type EndpointName = keyof typeof endpoints;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { figure } from '@/contract/figure';
 import { causes, message, messageSummary, timeline } from '@/contract/message';
 import { role } from '@/contract/roles';
-import { state } from '@/contract/states';
+import { type State, state } from '@/contract/states';
 import { download, endpoint, pageOf, paging, reason, text } from './endpoint';
 
 const selection = z.object({
@@ -46,6 +46,13 @@ const messageView = z.object({
   revealRole: role.nullable(),
 });
 export type MessageView = z.infer<typeof messageView>;
+
+/** The state that the list opens with. */
+export function firstState({ states: known }: MessageView): State | undefined {
+  return (['dead', 'pending'] as const).find((wanted) =>
+    known.some(({ state, unavailable }) => state === wanted && !unavailable),
+  );
+}
 
 const suggestions = z.object({ types: z.array(z.string()), paths: z.array(z.string()) });
 export type Suggestions = z.infer<typeof suggestions>;

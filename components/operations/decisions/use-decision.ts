@@ -1,6 +1,7 @@
 import { useQueryClient } from '@tanstack/react-query';
-import type { EndpointName, Output } from '@/components/api/client';
+import type { Output } from '@/components/api/client';
 import { useApiMutation } from '@/components/api/hooks';
+import type { EndpointName } from '@/contract/api/endpoints';
 import type { Operation } from '@/contract/operation';
 
 type AnswersWithOperation = {

@@ -1,10 +1,10 @@
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { Card } from '@/components/ui/card';
 import { CauseTemplate } from '@/components/ui/cause-template';
 import { Fact, Facts } from '@/components/ui/facts';
 import { FigureValue, Stat, Stats } from '@/components/ui/figure';
 import { formatBytes, formatSeconds } from '@/components/ui/format';
+import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import type { Operation, Preview } from '@/contract/operation';
 import { stateLabels } from '@/contract/states';

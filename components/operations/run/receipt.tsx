@@ -1,5 +1,4 @@
 import { RotateCw } from 'lucide-react';
-import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { downloadUrl } from '@/components/api/client';
 import { useApi } from '@/components/api/hooks';
@@ -8,6 +7,7 @@ import { Button, DownloadButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { CauseTemplate } from '@/components/ui/cause-template';
 import { formatCount } from '@/components/ui/format';
+import { Link } from '@/components/ui/link';
 import { Meter } from '@/components/ui/meter';
 import { Notice } from '@/components/ui/notice';
 import { Loaded } from '@/components/ui/states';

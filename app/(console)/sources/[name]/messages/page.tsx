@@ -1,12 +1,20 @@
+import { HydrationBoundary } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { MessagesScreen } from '@/components/messages/messages-screen';
+import { prefetchMessages } from '@/server/http/prefetch-messages';
 
 export const metadata = { title: 'Messages' };
 
-export default async function MessagesPage({
-  params,
-}: {
+interface Props {
   params: Promise<{ name: string }>;
-}): Promise<ReactNode> {
-  return <MessagesScreen name={decodeURIComponent((await params).name)} />;
+  searchParams: Promise<object>;
+}
+
+export default async function MessagesPage({ params, searchParams }: Props): Promise<ReactNode> {
+  const name = decodeURIComponent((await params).name);
+  return (
+    <HydrationBoundary state={await prefetchMessages(name, await searchParams)}>
+      <MessagesScreen name={name} />
+    </HydrationBoundary>
+  );
 }
