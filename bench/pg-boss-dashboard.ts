@@ -8,7 +8,7 @@ import { createDatabase } from '@/test/support/database';
 import { freePort } from '@/test/support/server';
 import { startConsole } from './console';
 import { cursorAt } from './reads';
-import { race, report } from './report';
+import { median, race, report } from './report';
 
 const packages = ['@pg-boss/dashboard@1.9.0', 'pg-boss@12.40.0'];
 
@@ -63,6 +63,29 @@ async function signIn({ request }, { url, args }) {
   await post('/session', account);
 }
 
+/** By the page's own clock, from the start of navigation to the first frame with 20 rows. The first visit fills the cache. */
+async function raceToRows(page, ...addresses) {
+  await page.addInitScript(() => {
+    globalThis.rowsShownAt = new Promise(function look(resolve) {
+      requestAnimationFrame(() =>
+        document.querySelectorAll('tbody tr')[19]?.checkVisibility()
+          ? setTimeout(() => resolve(performance.now()))
+          : look(resolve),
+      );
+    });
+  });
+  const times = addresses.map(() => []);
+  for (let round = 0; round < 12; round += 1) {
+    for (const [index, address] of addresses.entries()) {
+      await page.goto(address);
+      times[index].push(await page.evaluate(() => globalThis.rowsShownAt));
+      // Or this page's scripts and requests would slow the other side.
+      await sleep(1500);
+    }
+  }
+  return times.map((all) => median(all.slice(1)));
+}
+
 /** `node` is the path of Node 22 or later, which the peer needs. */
 export async function benchPgBossDashboard(node, rows) {
   const database = await createDatabase();
@@ -96,14 +119,10 @@ export async function benchPgBossDashboard(node, rows) {
     }
     const page = await browser.newPage();
     await signIn(page, app);
-    const show = (address) => async () => {
-      await page.goto(address, { waitUntil: 'commit' });
-      await page.waitForFunction(() => document.querySelectorAll('tbody tr').length >= 20);
-    };
-    const shown = await race(
-      5,
-      show(`${app.url}/sources/orders/messages?state=dead`),
-      show(`${peer.address}/jobs?state=failed`),
+    const shown = await raceToRows(
+      page,
+      `${app.url}/sources/orders/messages?state=dead`,
+      `${peer.address}/jobs?state=failed`,
     );
     report('pg-boss: failed rows visible in the browser', 'ms', ...shown, { atMost: 1 });
   } finally {

@@ -74,8 +74,9 @@ const sample = z.object({
   type: z.string().nullable(),
   /** One line on what happens to the row, such as "Deleted, with a copy in the archive". */
   effect: z.string(),
+  /** Null is SQL's NULL. A row that is deleted has no `after`, and one that is put back no `before`. */
   changes: z.array(
-    z.object({ column: z.string(), before: z.string().nullable(), after: z.string().nullable() }),
+    z.object({ column: z.string(), before: z.string().nullish(), after: z.string().nullish() }),
   ),
 });
 export type Sample = z.infer<typeof sample>;

@@ -45,7 +45,7 @@ test('a purge by hand spares a held row, and a purged row is found and restored'
     await page.getByRole('button', { name: 'Purge by hand…' }).click();
     await dialog.getByLabel('Older than').fill('30');
     await dialog.getByRole('button', { name: 'Start the dry run' }).click();
-    await expect(dialog.getByRole('alert')).toContainText('expected a duration with its unit');
+    await expect(dialog.getByRole('alert')).toContainText('Older than: expected a duration with its unit');
     await expectAccessible(page, 'purge-dialog');
     await dialog.getByLabel('Older than').fill('30 days');
     await dialog.getByRole('button', { name: 'Start the dry run' }).click();

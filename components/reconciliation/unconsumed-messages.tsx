@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { OperationButton } from '@/components/operations/operation-button';
 import { Id } from '@/components/ui/copy';
+import { Checkbox } from '@/components/ui/fields';
 import { Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
@@ -54,8 +55,7 @@ export function UnconsumedMessages({ source, inbox }: { source: string; inbox: s
                 {items.map(({ id, type, sentAt }) => (
                   <Tr key={id} selected={picked.includes(id)}>
                     <Td>
-                      <input
-                        type="checkbox"
+                      <Checkbox
                         aria-label={`Select ${id}`}
                         checked={picked.includes(id)}
                         onChange={() => toggle(id)}

@@ -33,7 +33,7 @@ export function ruleSentence({ oldestAge, backlog, dead, findings, for: forMs }:
     backlog !== undefined && `The backlog is above ${countOf(backlog, 'row')}`,
     dead !== undefined &&
       (dead === 0 ? 'There are dead rows' : `More than ${countOf(dead, 'row is', 'rows are')} dead`),
-    findings && `There is a finding that is ${findings.join(' or ')}`,
+    findings && `A ${findings.join(' or ')} finding is raised`,
   ];
   return `${conditions.find(Boolean)}${forMs > 0 ? `, and stays so for ${describeDuration(forMs)}` : ''}.`;
 }

@@ -42,6 +42,7 @@ test("a purge needs the source's name, and deletes only sent rows past the cut-o
 
   expect(done.counts).toEqual({ selected: 700, applied: 700, skipped: 0, unknown: 0 });
   expect(done.preview).toMatchObject({ quality: 'exact', oldest: expect.any(String), warnings: [] });
+  expect(done.preview.samples[0].changes).toContainEqual({ column: 'status', before: 'sent' });
   expect(done.preview.expectedArchiveBytes).toBeGreaterThan(700);
   expect(done.preview.expectedWalBytes).toBeGreaterThan(700);
   expect(await orders.statuses()).toEqual({ sent: 7, dead: 3 });

@@ -15,13 +15,17 @@ function Changes({ changes }: { changes: Sample['changes'] }): ReactNode {
         <div key={column} className="contents">
           <dt className="wrap-break-word text-muted">{column}</dt>
           <dd className="wrap-anywhere">
-            <del className="rounded-sm bg-bad-soft px-1 no-underline">
-              <StoredText value={before} />
-            </del>
-            {' → '}
-            <ins className="rounded-sm bg-good-soft px-1 no-underline">
-              <StoredText value={after} />
-            </ins>
+            {before !== undefined && (
+              <del className="rounded-sm bg-bad-soft px-1 no-underline">
+                <StoredText value={before} />
+              </del>
+            )}
+            {before !== undefined && after !== undefined && ' → '}
+            {after !== undefined && (
+              <ins className="rounded-sm bg-good-soft px-1 no-underline">
+                <StoredText value={after} />
+              </ins>
+            )}
           </dd>
         </div>
       ))}

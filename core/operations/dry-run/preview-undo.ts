@@ -53,7 +53,7 @@ async function readUndoSamples(
       const now = rows.find((row) => row.id === id)?.texts;
       const changes = wholeRow(before.row, 'after').map((change) => ({
         ...change,
-        before: now?.[change.column] ?? null,
+        before: now?.[change.column],
       }));
       const differing = maskChanges(source.settings, changes).filter(
         (change) => change.before !== change.after,

@@ -10,8 +10,10 @@ type ColumnChange = Sample['changes'][number];
 
 export function maskChanges(settings: SourceSettings, changes: ColumnChange[]): ColumnChange[] {
   const masker = maskerFor(settings);
-  const shown = (column: string, text: string | null): string | null =>
-    masker.column(column, text && text.slice(0, longestSampleText).toWellFormed());
+  const shown = (column: string, text?: string | null): string | null | undefined =>
+    text === undefined
+      ? text
+      : masker.column(column, text && text.slice(0, longestSampleText).toWellFormed());
   return changes.map(({ column, before, after }) => ({
     column,
     before: shown(column, before),
@@ -21,7 +23,7 @@ export function maskChanges(settings: SourceSettings, changes: ColumnChange[]): 
 
 /** Each column of a row that comes or goes as a whole. */
 export function wholeRow(image: Image, side: 'before' | 'after'): ColumnChange[] {
-  return Object.entries(image).map(([column, text]) => ({ column, before: null, after: null, [side]: text }));
+  return Object.entries(image).map(([column, text]) => ({ column, [side]: text }));
 }
 
 function effectOf({ action, insertion }: Change, archive: boolean): string {
