@@ -1,3 +1,4 @@
+import postgres from 'postgres';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { sourceHealth } from '@/contract/health';
@@ -204,9 +205,12 @@ test('where the relay deletes what it delivers, the rates come from the statisti
   const { until } = await watchSource(orders.source);
   const quiet = await until(({ figures }) => figures.inPerSecond.value === 0);
   expect(quiet.figures.latencyP50Seconds).toMatchObject(unknown(/deletes/));
-  await orders.sql.unsafe(`
+  const relay = postgres(orders.url);
+  await relay.unsafe(`
     insert into outbox (status) select 'pending' from generate_series(1, 100);
-    delete from outbox where id <= 60; select pg_stat_force_next_flush()`);
+    delete from outbox where id <= 60`);
+  // A backend reports its statistics when it exits.
+  await relay.end();
   const { figures } = await until(
     ({ figures }) => figures.inPerSecond.value > 0 && figures.pending.value === 40,
   );

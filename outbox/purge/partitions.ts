@@ -7,8 +7,8 @@ export interface PastPartition {
   name: string;
   /** Its FOR VALUES clause. */
   bounds: string;
-  /** A default partition rules out DETACH CONCURRENTLY. */
-  besideDefault: boolean;
+  /** DETACH CONCURRENTLY needs PostgreSQL 14, and no default partition. */
+  concurrently: boolean;
 }
 
 /** The partitions of a table partitioned by time whose whole range lies before the cut-off. */
@@ -19,7 +19,8 @@ export function readPastPartitions(
 ): Promise<PastPartition[]> {
   return transaction.rows<PastPartition>(sql`
     with partitions as materialized (
-      select format('%I.%I', n.nspname, c.relname) as name, pg_get_expr(c.relpartbound, c.oid) as bounds, p.partdefid <> 0 as "besideDefault"
+      select format('%I.%I', n.nspname, c.relname) as name, pg_get_expr(c.relpartbound, c.oid) as bounds,
+        p.partdefid = 0 and current_setting('server_version_num')::int >= 140000 as concurrently
       from pg_partitioned_table p
       join pg_attribute a on a.attrelid = p.partrelid and a.attnum = p.partattrs[0]
       join pg_inherits i on i.inhparent = p.partrelid
@@ -35,7 +36,7 @@ export function readPastPartitions(
  */
 export function dropPartitionScript(
   table: Table,
-  { name, bounds, besideDefault }: PastPartition,
+  { name, bounds, concurrently }: PastPartition,
   purgeable: SQL,
   timezone: string,
 ): string {
@@ -46,7 +47,7 @@ set timezone = '${timezone}';
 set lock_timeout = '2s';
 ${check}
 \\if :droppable
-${besideDefault ? '' : `  -- If this times out, finish it at once with: alter table ${table.name} detach partition ${name} finalize;\n`}  alter table ${table.name} detach partition ${name}${besideDefault ? '' : ' concurrently'};
+${concurrently ? `  -- If this times out, finish it at once with: alter table ${table.name} detach partition ${name} finalize;\n` : ''}  alter table ${table.name} detach partition ${name}${concurrently ? ' concurrently' : ''};
   ${check}
   \\if :droppable
     -- The console keeps no copy of these rows. For one, run pg_dump --table on the partition now.

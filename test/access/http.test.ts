@@ -124,7 +124,11 @@ test('while the store is away the console is alive but not ready, and then recov
   const { sql } = await createDatabase();
   expect([await statusOf('/healthz'), await statusOf('/readyz')]).toEqual([200, 200]);
   await sql.unsafe(`alter database ${storeDatabase.name} allow_connections false`);
-  await sql`select pg_terminate_backend(pid, 5000) from pg_stat_activity where datname = ${storeDatabase.name}`;
+  await expect
+    .poll(() =>
+      sql`select pg_terminate_backend(pid) from pg_stat_activity where datname = ${storeDatabase.name}`.execute(),
+    )
+    .toHaveLength(0);
   expect([await statusOf('/healthz'), await statusOf('/readyz')]).toEqual([200, 503]);
   await sql.unsafe(`alter database ${storeDatabase.name} allow_connections true`);
   await expect.poll(() => statusOf('/readyz')).toBe(200);

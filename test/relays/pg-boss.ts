@@ -18,8 +18,9 @@ export async function pgBoss({ url, sql }, handle) {
       return () => workers.stop();
     },
     async figures() {
-      const { active, failed } = (await boss.countStates()).queues[queue];
-      return { backlog: (await boss.getQueueSize(queue)) + active, dead: failed };
+      // In one call, or a job that is just being taken would be missed.
+      const { created, retry, active, failed } = (await boss.countStates()).queues[queue];
+      return { backlog: created + retry + active, dead: failed };
     },
     ageDeadRows: () => sql`
       update pgboss.job set keep_until = now() - interval '1 day', completed_on = now() - interval '1 day' where state = 'failed'`,

@@ -33,7 +33,9 @@ async function startApplication({ start }, serverUrl) {
     application.delivered.push(order);
   });
   const [{ settings }, ...others] = (await discoverSources(database.url)).sources;
+  const [{ version }] = await database.sql`select current_setting('server_version_num')::int as version`;
   return Object.assign(application, {
+    serverVersion: version,
     relay,
     others,
     source: { url: database.url, writable: true, ...settings },
@@ -59,7 +61,7 @@ beforeAll(async () => {
 test.concurrent.for(libraries)(
   '$name fails messages, and after a replay delivers each once',
   { timeout: 120_000 },
-  async ({ name, parameters, cause }, { expect, onTestFinished }) => {
+  async ({ name, parameters, cause }, { expect, onTestFinished, skip }) => {
     const application = applications[name];
     const { relay, delivered } = application;
     expect(application.source.with).toEqual(parameters);
@@ -68,6 +70,7 @@ test.concurrent.for(libraries)(
       vi.waitFor(async () => expect(await relay.figures()).toEqual(figures), patience);
     // Where the relay reads the log, the backlog is its slot's lag, and the open rows are a figure of their own.
     const isWal = parameters?.mode === 'wal';
+    skip(isWal && application.serverVersion < 140000, "Its replication client's options need PostgreSQL 14");
     async function expectSameFigures() {
       const { backlog, dead } = await relay.figures();
       await dashboard.expectFigures(name, isWal ? { pending: backlog, dead } : { backlog, dead });
