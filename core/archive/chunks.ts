@@ -1,12 +1,14 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { eq } from 'drizzle-orm';
 import { ConsoleError } from '@/contract/errors';
 import type { Context } from '@/core/context';
+import type { StoredOperation } from '@/core/operations/stored-operation';
 import { archiveChunks, batches } from '@/db/schema/operations';
 import type { BeforeImage } from '@/outbox/changes/steps';
 import { requestObject } from './bucket';
 import { compress, decompress } from './compression';
+import { putObject } from './objects';
 
 export type Chunk = Omit<typeof archiveChunks.$inferSelect, 'batchId'>;
 
@@ -35,15 +37,17 @@ async function compressLines(images: BeforeImage[]): Promise<Buffer<ArrayBuffer>
 }
 
 /** With a bucket, the object is written here: before the batch is recorded, and so before anything is deleted. */
-export async function writeChunk(context: Context, folder: string, images: BeforeImage[]): Promise<Chunk> {
+export async function writeChunk(
+  context: Context,
+  operation: StoredOperation,
+  images: BeforeImage[],
+): Promise<Chunk> {
   const compressing = compressLines(images);
   const terms = termsOf(images.flatMap(searchableTexts));
   const data = await compressing;
   const chunk = { sha256: sha256Of(data), bytes: data.length, terms };
   if (!context.config.archive) return { ...chunk, data, objectName: null };
-  const objectName = `${folder}/${randomUUID()}.ndjson.gz`;
-  await requestObject(context, 'PUT', objectName, data);
-  return { ...chunk, data: null, objectName };
+  return { ...chunk, data: null, objectName: await putObject(context, operation, data) };
 }
 
 /** A batch's before-images; none if it kept none, or they have expired. */

@@ -10,8 +10,8 @@ import { findApproval } from '@/core/retention/policy';
 import { batches, operations } from '@/db/schema/operations';
 import type { BeforeImage } from '@/outbox/changes/steps';
 import type { Source } from '@/outbox/source';
-import { requestObject } from './bucket';
 import { findObjectName, readChunk } from './chunks';
+import { deleteObject, dropObject, listObjectNames } from './objects';
 
 /** A time that cannot be compared counts as inside the range: a hold errs on the side of keeping. */
 function isHeld(image: BeforeImage, { aggregate, type, from, to }: HoldFilter): boolean {
@@ -36,7 +36,7 @@ function expireBatch(
     const images = holds.length > 0 ? await readChunk(context, batchId) : [];
     if (images.some((image) => holds.some(({ filter }) => isHeld(image, filter)))) return false;
     const objectName = await findObjectName(context, batchId);
-    if (objectName) await requestObject(context, 'DELETE', objectName);
+    if (objectName) await deleteObject(context, objectName);
     const deleted = await context.store
       .delete(batches)
       .where(eq(batches.id, batchId))
@@ -78,7 +78,13 @@ export async function expireArchives(context: Context, source: Source, signal: A
       if (signal.aborted) return;
       if (!(await expireBatch(context, operation, id, rowCount))) isWhollyGone = false;
     }
-    if (isWhollyGone) await deleteFrozenRows(context, operation);
+    if (isWhollyGone) {
+      for (const unused of await listObjectNames(context, operation.id)) {
+        if (signal.aborted) return;
+        await dropObject(context, unused);
+      }
+      await deleteFrozenRows(context, operation);
+    }
     await updateOperation(context, operation, { expiredBesides: isWhollyGone ? '' : holds });
   }
 }

@@ -162,6 +162,18 @@ export const archiveChunks = pgTable('archive_chunks', {
   objectName: text(),
 });
 
+/** Every object that may be in the bucket, so that one that no chunk came to use expires too. */
+export const bucketObjects = pgTable(
+  'bucket_objects',
+  {
+    name: text().primaryKey(),
+    operationId: uuid()
+      .notNull()
+      .references(() => operations.id),
+  },
+  (table) => [index().on(table.operationId)],
+);
+
 /** A receipt, a drift or a forecast as last read from the source, so that a second viewer costs the source nothing. */
 export const reports = pgTable('reports', {
   name: text().primaryKey(),

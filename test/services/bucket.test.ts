@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
 import { AwsClient } from 'aws4fetch';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { expireArchives } from '@/core/archive/expire-archives';
 import { findArchived } from '@/core/archive/find-archived';
 import { findCondaProgram } from '@/scripts/setup/conda-programs';
@@ -65,6 +66,9 @@ beforeAll(async () => {
     if (Date.now() > deadline || server.exitCode !== null) throw new Error('SeaweedFS did not start.');
     await new Promise((resolve) => setTimeout(resolve, 300));
   }
+  // A new master can take one write and then stall the rest. It adds a volume only once that is over.
+  const grown = await fetch(`http://127.0.0.1:${ports['master.port']}/vol/grow?collection=archive&count=1`);
+  if (!grown.ok) throw new Error(`SeaweedFS adds no volume: ${await grown.text()}`);
 }, 120_000);
 
 afterAll(async () => {
@@ -74,6 +78,31 @@ afterAll(async () => {
 async function objectsUnder(prefix) {
   const listing = await (await client.fetch(`${bucket}?list-type=2&prefix=${prefix}/`)).text();
   return [...listing.matchAll(/<Key>(.*?\.gz)<\/Key>/g)].map(([, key]) => key);
+}
+
+async function expireAll(app) {
+  await expect
+    .poll(async () => (await app.storeSql`select from operations where needs_runner`).length)
+    .toBe(0);
+  await approveRetention(app);
+  app.advance(31 * 86_400_000);
+  await expireArchives(app.system, app.system.sources.get('orders'), new AbortController().signal);
+}
+
+/** The bucket's address through a proxy that hangs up in place of the first answer. */
+async function losingFirstAnswer() {
+  let isFirst = true;
+  const proxy = net.createServer((caller) => {
+    const upstream = net.connect(Number(new URL(bucket).port), '127.0.0.1');
+    for (const socket of [caller, upstream]) socket.on('error', () => caller.destroy());
+    caller.pipe(upstream);
+    if (isFirst) upstream.once('data', () => caller.destroy());
+    else upstream.pipe(caller);
+    isFirst = false;
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  return `http://127.0.0.1:${proxy.address().port}/archive`;
 }
 
 test('rows are archived in the bucket, found, restored from it, and expire there', async () => {
@@ -98,10 +127,24 @@ test('rows are archived in the bucket, found, restored from it, and expire there
   await runOperation(app, { kind: 'restore', select: { operation: done.id } });
   expect(await rows()).toEqual(before);
 
-  await approveRetention(app);
-  app.advance(31 * 86_400_000);
-  await expireArchives(app.system, app.system.sources.get('orders'), new AbortController().signal);
+  await expireAll(app);
   expect(await objectsUnder('kept')).toEqual([]);
+});
+
+test('an upload whose answer was lost expires with its operation', async () => {
+  const app = await attachOrders(
+    { retention: { keep: '7d', keepArchive: '30d' } },
+    { archive: { s3: { url: `${await losingFirstAnswer()}/lost`, ...credentials } } },
+  );
+  await app.orders.add(3, sentDaysAgo(9));
+
+  await runOperation(app, purge);
+  expect(await app.storeSql`select from archive_chunks`).toHaveLength(1);
+  expect(await objectsUnder('lost')).toHaveLength(2);
+
+  await expireAll(app);
+  expect(await objectsUnder('lost')).toEqual([]);
+  expect(await app.storeSql`select from bucket_objects`).toHaveLength(0);
 });
 
 test('with a wrong secret nothing is deleted, and the operation says why', async () => {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Chunk, writeChunk } from '@/core/archive/chunks';
+import { dropObject } from '@/core/archive/objects';
 import { type Context, inTransaction } from '@/core/context';
 import { holdLease } from '@/core/leases';
 import { markRows, type RowMark } from '@/core/operations/frozen-rows';
@@ -17,7 +18,7 @@ import type { BeforeImage } from '@/outbox/changes/steps';
 import type { Transaction } from '@/outbox/connection';
 import type { Source } from '@/outbox/source';
 import { type BatchRecord, findUnconfirmedBatch, packRecord } from './batch-records';
-import { closeBatch, dropObject } from './settle-batch';
+import { closeBatch } from './settle-batch';
 
 /** An operation as the runner read it before a batch. The batch counts only if all of this still holds. */
 export interface Turn {
@@ -94,10 +95,9 @@ async function recordBatch(
   turn: Turn,
   { record, beforeImages, skipped }: BatchOutcome,
 ): Promise<number | undefined> {
-  const { id, source } = turn.operation;
   const [packed, chunk] = await Promise.all([
     packRecord(record),
-    beforeImages.length > 0 ? writeChunk(outer, `${source}/${id}`, beforeImages) : undefined,
+    beforeImages.length > 0 ? writeChunk(outer, turn.operation, beforeImages) : undefined,
   ]);
   try {
     return await inTurn(outer, turn, async (context, current) => {

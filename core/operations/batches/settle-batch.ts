@@ -1,8 +1,7 @@
 import { and, eq } from 'drizzle-orm';
-import { requestObject } from '@/core/archive/bucket';
 import { findObjectName } from '@/core/archive/chunks';
+import { dropObject } from '@/core/archive/objects';
 import { type Context, inTransaction } from '@/core/context';
-import { loggableError } from '@/core/loggable-error';
 import { addressHashOf } from '@/core/operations/binding';
 import { markRows } from '@/core/operations/frozen-rows';
 import {
@@ -15,14 +14,6 @@ import { batches } from '@/db/schema/operations';
 import { judgeBatch, type Verdict } from '@/outbox/changes/batch-transaction';
 import { isSourceError } from '@/outbox/source-error';
 import { type Batch, type BatchRecord, readRecord } from './batch-records';
-
-/** Removes the object of a batch that never committed. One that stays behind harms nothing. */
-export async function dropObject(context: Context, name: string | null | undefined): Promise<void> {
-  if (!name) return;
-  await requestObject(context, 'DELETE', name).catch((error) =>
-    context.log.warn({ error: loggableError(error), name }, 'An unused object stays in the bucket'),
-  );
-}
 
 /** Does nothing if the batch is no longer unconfirmed, so that two runners cannot both count it. */
 export function closeBatch(

@@ -1,0 +1,37 @@
+import { randomUUID } from 'node:crypto';
+import { eq } from 'drizzle-orm';
+import type { Context } from '@/core/context';
+import { loggableError } from '@/core/loggable-error';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import { bucketObjects } from '@/db/schema/operations';
+import { requestObject } from './bucket';
+
+/** Returns the object's name. It is stored first, because an upload that fails for us may still arrive. */
+export async function putObject(
+  context: Context,
+  { id, source }: StoredOperation,
+  data: Buffer<ArrayBuffer>,
+): Promise<string> {
+  const name = `${source}/${id}/${randomUUID()}.ndjson.gz`;
+  await context.store.insert(bucketObjects).values({ name, operationId: id });
+  await requestObject(context, 'PUT', name, data);
+  return name;
+}
+
+export async function deleteObject(context: Context, name: string): Promise<void> {
+  await requestObject(context, 'DELETE', name);
+  await context.store.delete(bucketObjects).where(eq(bucketObjects.name, name));
+}
+
+/** For an object that no chunk uses: failing to delete it must not stop the work in hand. */
+export async function dropObject(context: Context, name: string | null | undefined): Promise<void> {
+  if (!name) return;
+  await deleteObject(context, name).catch((error) =>
+    context.log.warn({ error: loggableError(error), name }, 'An unused object may stay in the bucket'),
+  );
+}
+
+export async function listObjectNames({ store }: Context, operationId: string): Promise<string[]> {
+  const objects = await store.select().from(bucketObjects).where(eq(bucketObjects.operationId, operationId));
+  return objects.map(({ name }) => name);
+}
