@@ -36,7 +36,8 @@ export const reconciliations = pgTable(
 export const unconsumedMessages = pgTable(
   'unconsumed_messages',
   {
-    sequence: bigint({ mode: 'number' }).generatedAlwaysAsIdentity(),
+    // By default, since PostgreSQL 13 refuses DEFAULT for an always-generated column in an insert of several rows.
+    sequence: bigint({ mode: 'number' }).generatedByDefaultAsIdentity(),
     source: text().notNull(),
     inbox: text().notNull(),
     id: text().notNull(),
