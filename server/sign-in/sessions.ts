@@ -1,7 +1,7 @@
-import { betterAuth } from 'better-auth';
 import { drizzleAdapter } from 'better-auth/adapters/drizzle';
 import { createAuthEndpoint } from 'better-auth/api';
 import { setSessionCookie } from 'better-auth/cookies';
+import { betterAuth } from 'better-auth/minimal';
 import { z } from 'zod';
 import { day, hour, second } from '@/contract/duration';
 import { keyedHash } from '@/core/audit/chain';
