@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from 'react';
+import { useEffectEvent, useLayoutEffect } from 'react';
 
 const takesKeys = 'input:not([type=checkbox]), textarea, select';
 
@@ -11,7 +11,8 @@ export function useShortcut(key: string, handler: (event: KeyboardEvent) => unkn
     event.preventDefault();
     handler(event);
   });
-  useEffect(() => {
+  // Before the paint, so that a key works as soon as its rows can be seen.
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => onKeyDown(event);
     document.addEventListener('keydown', listener);
     return () => document.removeEventListener('keydown', listener);
