@@ -1,8 +1,14 @@
 import { defineConfig } from '@playwright/test';
 import { findChromium } from './scripts/setup/programs.js';
 
+const mainFlows = ['demo.spec.ts', 'messages.spec.ts', 'replay.spec.ts', 'retention.spec.ts'];
+
 export default defineConfig({
   testDir: 'e2e',
+  projects: [
+    { name: 'main', testMatch: mainFlows },
+    { name: 'extended', testIgnore: mainFlows },
+  ],
   globalSetup: './test/support/global-setup.ts',
   forbidOnly: Boolean(process.env.CI),
   workers: 2,

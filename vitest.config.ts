@@ -10,6 +10,15 @@ class SlowestFirst extends BaseSequencer {
   }
 }
 
+// Apart from the main project only to keep `npm test` short.
+const extended = [
+  'test/access/sign-in.test.ts',
+  'test/connections/*.test.ts',
+  'test/demo.test.ts',
+  'test/presets/*.test.ts',
+  'test/replicas.test.ts',
+];
+
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
   test: {
@@ -33,6 +42,7 @@ export default defineConfig({
             'test/services',
             'test/package',
             'test/crash/soak',
+            ...extended,
           ],
         },
       },
@@ -45,6 +55,7 @@ export default defineConfig({
           hookTimeout: 600_000,
         },
       },
+      { extends: true, test: { name: 'extended', include: extended } },
       { extends: true, test: { name: 'services', include: ['test/services/*.test.ts'] } },
       { extends: true, test: { name: 'broker', include: ['test/broker/*.test.ts'] } },
       { extends: true, test: { name: 'soak', include: ['test/crash/soak/*.test.ts'] } },
