@@ -39,11 +39,7 @@ export function SourceRow({ health }: { health: Health }): ReactNode {
         </span>
         <div className="min-w-0 wrap-anywhere">
           {/* Its box covers the row, so that all of it opens the source. */}
-          <Link
-            href={sourcePath(name)}
-
-            className="text-base font-semibold after:absolute after:inset-0"
-          >
+          <Link href={sourcePath(name)} className="text-base font-semibold after:absolute after:inset-0">
             {name}
           </Link>
           <p className={clsx(verdict.level === 'healthy' && 'text-muted')}>

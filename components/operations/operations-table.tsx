@@ -36,7 +36,6 @@ export function OperationsTable({
           <Td>
             <Link
               href={`/operations/${operation.id}`}
-
               className="font-medium hover:underline md:whitespace-nowrap"
             >
               {operationTitle(operation)}

@@ -21,7 +21,6 @@ function SourceRow({ source, policy, runs, holds }: Retention): ReactNode {
       <Td>
         <Link
           href={`/retention/${encodeURIComponent(source)}`}
-
           className="link font-medium md:whitespace-nowrap"
         >
           {source}

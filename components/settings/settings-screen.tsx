@@ -27,12 +27,7 @@ function Sources(): ReactNode {
                 .map((name) => (
                   <li key={name} className="flex items-center justify-between gap-3 px-4 py-1.5">
                     <span className="truncate font-medium">{name}</span>
-                    <LinkButton
-                      size="sm"
-                      icon={Stethoscope}
-
-                      href={sourcePath(name, '/doctor')}
-                    >
+                    <LinkButton size="sm" icon={Stethoscope} href={sourcePath(name, '/doctor')}>
                       Doctor report<span className="sr-only"> of {name}</span>
                     </LinkButton>
                   </li>

@@ -4,7 +4,6 @@ import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { levels } from '@/components/health/levels';
 import { StateMark } from '@/components/ui/badge';
-
 import { Link } from '@/components/ui/link';
 import { sourcePath } from '@/contract/health';
 import { isWithin } from './screens';
@@ -26,7 +25,6 @@ export function SourceLinks(): ReactNode {
             <Link
               key={name}
               href={sourcePath(name)}
-
               aria-current={current || undefined}
               className={clsx(
                 'flex h-7 shrink-0 items-center gap-2.5 rounded-md px-2 -outline-offset-2',
