@@ -1,5 +1,7 @@
 import { execFileSync } from 'node:child_process';
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import postgres from 'postgres';
 import { expect, onTestFinished, test } from 'vitest';
 import { findPostgresBinaries } from '@/db/private-postgres/binaries';
 import { createContexts } from '@/test/support/context';
@@ -13,6 +15,7 @@ import {
   skipsOf,
 } from '@/test/support/operations';
 import { createOrders, dead, ordersMapping, sentDaysAgo } from '@/test/support/orders';
+import { startPostgresServer } from '@/test/support/server';
 import { submitOperation } from './decisions/submit-operation';
 import { startOperation } from './start-operation';
 
@@ -164,6 +167,38 @@ test('a purge waits while a slot keeps too much WAL', async () => {
   );
 
   expect(waiting).toMatchObject({ status: 'running', counts: { applied: 0 } });
+});
+
+test('a purge waits while a standby lags, and goes on once it has caught up', async () => {
+  const [primary, standby] = await Promise.all([startPostgresServer(), startPostgresServer()]);
+  onTestFinished(() => Promise.all([standby.remove(), primary.remove()]));
+  await Promise.all([primary.stop('SIGINT'), standby.stop()]);
+  const conf = path.join(standby.folder, 'postgresql.conf');
+  const ownSettings = readFileSync(conf);
+  rmSync(standby.folder, { recursive: true });
+  execFileSync('cp', ['-a', primary.folder, standby.folder]);
+  writeFileSync(conf, ownSettings);
+  appendFileSync(
+    conf,
+    `primary_conninfo='${primary.url}?application_name=far'\nwal_receiver_status_interval=1\n`,
+  );
+  writeFileSync(path.join(standby.folder, 'standby.signal'), '');
+  await Promise.all([primary.start(), standby.start()]);
+  const onStandby = postgres(standby.url, { idle_timeout: 1, onnotice: () => {} });
+  const { source, sql, add } = await createOrders({ pace: { maxReplicaLag: '1s' } }, primary.url);
+  await onStandby`select pg_wal_replay_pause()`;
+  await add(3, sentDaysAgo(9));
+  await expect
+    .poll(() => sql`select from pg_stat_replication where replay_lag > '2s'`.execute())
+    .toHaveLength(1);
+  const app = await createContexts({ orders: source });
+
+  const running = await approve(app, await dryRun(app, purge));
+  const waiting = await awaitOperation(app, running, ({ statusReason }) => /standby far/.test(statusReason));
+  expect(waiting).toMatchObject({ status: 'running', counts: { applied: 0 } });
+
+  await onStandby`select pg_wal_replay_resume()`;
+  expect((await awaitOperation(app, running, 'completed')).counts.applied).toBe(3);
 });
 
 test('where counting takes too long the preview is a labelled estimate, which bounds the purge', async () => {
