@@ -31,8 +31,13 @@ export async function recordAudit(context: Context, event: AuditEvent): Promise<
     detail: JSON.stringify({ ...event.detail, via: actor.type === 'user' ? actor.via : undefined }),
   };
   const mac = macOf(secret, head.link, entry);
-  await context.store.insert(auditEntries).values({ ...entry, mac });
-  await context.store.update(auditHead).set({ sequence: entry.sequence, link: linkAfter(secret, mac) });
+  const moved = context.store
+    .$with('moved')
+    .as(context.store.update(auditHead).set({ sequence: entry.sequence, link: linkAfter(secret, mac) }));
+  await context.store
+    .with(moved)
+    .insert(auditEntries)
+    .values({ ...entry, mac });
 }
 
 /** For an event that changes nothing else in the store. */

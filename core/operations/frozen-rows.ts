@@ -66,6 +66,19 @@ export function readFrozenRows(
     .orderBy(position);
 }
 
+/** The ids that the applied rows at these positions have now. A lookup for each leaves the planner no scan to prefer. */
+export async function readAppliedIds(
+  { store }: Context,
+  { number }: StoredOperation,
+  positions: number[],
+): Promise<string[]> {
+  const rows = await store.execute<{ id: string | null }>(sql`
+    select (select coalesce(new_id, id) from ${operationRows}
+             where operation_number = ${number} and position = wanted and status = 'applied') as id
+    from unnest(${sql.param(positions)}::int[]) wanted`);
+  return rows.map(({ id }) => id).filter((id) => id !== null);
+}
+
 /** Writes the outcome of rows that are still waiting for one. */
 export async function markRows(
   { store }: Context,

@@ -108,6 +108,21 @@ test('with random keys and no other index, no batch scans the table', async () =
   expect(await app.storeSql`select from archive_chunks`).toHaveLength(0);
 });
 
+test('a purge passes over long stretches with nothing to delete, and misses no row between them', async () => {
+  const due = [1, 777, 778, 20_000, 59_999];
+  const { url, sql } =
+    await createDatabase(`create table events (id int primary key, at timestamptz, done boolean);
+    insert into events select n, now() - interval '9 days', n in (${due}) from generate_series(1, 60000) n`);
+  const app = await createContexts({ orders: { url, ...events } });
+
+  const { counts } = await runOperation(app, purge);
+
+  expect(counts).toEqual({ selected: 5, applied: 5, skipped: 0, unknown: 0 });
+  expect(await sql`select done, count(*)::int from events group by 1`).toEqual([
+    { done: false, count: 59_995 },
+  ]);
+});
+
 test('a row that a foreign key keeps is skipped, and a locked one is tried again at the end', async () => {
   const app = await attachOrders();
   const { sql, add, statuses } = app.orders;

@@ -12,7 +12,7 @@ export function isVisible({ actor }: Context): SQL | undefined {
   return actor.type === 'user' && actor.sources ? inArray(operations.source, actor.sources) : undefined;
 }
 
-function found(id: string, [operation]: StoredOperation[]): StoredOperation {
+function found<Operation>(id: string, [operation]: Operation[]): Operation {
   if (!operation) throw new ConsoleError('not-found', `There is no operation ${id}.`);
   return operation;
 }
@@ -27,6 +27,12 @@ export async function loadOperation(context: Context, id: string): Promise<Store
   );
 }
 
+/** For a runner, which reads its operation before each batch: building the query costs more than running it. */
+export function operationLoader({ store }: Context, id: string): () => Promise<StoredOperation> {
+  const query = store.select().from(operations).where(eq(operations.id, id)).prepare('operation');
+  return async () => found(id, await query.execute());
+}
+
 /** Every change of an operation begins with this lock, and takes the audit log's last. */
 export async function lockOperation(context: Context, id: string): Promise<StoredOperation> {
   return found(
@@ -37,6 +43,20 @@ export async function lockOperation(context: Context, id: string): Promise<Store
       .where(and(eq(operations.id, id), isVisible(context)))
       .for('no key update'),
   );
+}
+
+/** The same lock for a batch, which reads again only what can have changed under a runner. */
+export async function lockProgress<Operation extends StoredOperation>(
+  { store }: Context,
+  operation: Operation,
+): Promise<Operation> {
+  const { id, status, selected, applied, skipped, unknown, sweep } = operations;
+  const progress = await store
+    .select({ status, selected, applied, skipped, unknown, sweep })
+    .from(operations)
+    .where(eq(id, operation.id))
+    .for('no key update');
+  return { ...operation, ...found(operation.id, progress) };
 }
 
 export async function updateOperation(

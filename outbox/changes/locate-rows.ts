@@ -5,6 +5,7 @@ import { describeTable, type Table } from '@/outbox/catalog';
 import type { Transaction } from '@/outbox/connection';
 import { hasIdIn, idOf } from '@/outbox/keys';
 import { isSourceError } from '@/outbox/source-error';
+import { commaList } from '@/outbox/sql';
 
 export function describeReference(transaction: Transaction, { name, key }: TableReference): Promise<Table> {
   return describeTable(transaction, name, key);
@@ -31,6 +32,23 @@ export function readVersions(
   ids: string[],
 ): Promise<Map<string, string>> {
   return readByIds(transaction, table, ids, sql`xmin::text`);
+}
+
+/**
+ * The `xmin` and a hash of each of these rows that exists. A server that crashes before a commit can give the batch's
+ * transaction id to someone else, so a new `xmin` alone does not prove that the batch wrote the row.
+ */
+export async function readWitnesses(
+  transaction: Transaction,
+  table: Table,
+  ids: string[],
+): Promise<Map<string, { version: string; digest: number }>> {
+  if (ids.length === 0) return new Map();
+  const columns = commaList(table.columns.map((column) => column.sql));
+  const rows = await transaction.texts<[id: string, version: string, digest: string]>(
+    sql`select ${idOf(table)}, xmin::text, hashtext(row(${columns})::text)::text from ${table.sql} where ${hasIdIn(table, ids)}`,
+  );
+  return new Map(rows.map(([id, version, digest]) => [id, { version, digest: Number(digest) }]));
 }
 
 /** Refuses ids that are not of the key's type. */

@@ -6,7 +6,7 @@ import { type Exclusion, exclusionOf, noneOf } from '@/outbox/dry-run/conditions
 import type { Scope } from '@/outbox/mapping';
 import { SourceError } from '@/outbox/source-error';
 import { allOf, isNotTrue } from '@/outbox/sql';
-import { readByIds, readVersions } from './locate-rows';
+import { readByIds, readVersions, readWitnesses } from './locate-rows';
 import type { Assignment } from './plan-change';
 import { guardOf, insertStatement, rowTexts, takeStatement, type Taking, type Target } from './statements';
 
@@ -43,6 +43,8 @@ export interface ChangedRow {
 
 export interface BatchResult {
   changed: ChangedRow[];
+  /** The id and hash of each row that was rewritten. */
+  digests: [string, number][];
   beforeImages: BeforeImage[];
   skipped: { id: string; reason: string }[];
   /** To be tried again later. */
@@ -119,20 +121,20 @@ export async function finishRows(
   if (taken.length > 0) await steps.alter?.(taken);
   const { table } = steps.scope;
   const areGone = steps.taking === 'delete' && table.isPlain;
-  const versions = await readVersions(transaction, table, areGone ? [] : taken.map(({ id }) => id));
-  const changed = areGone ? taken : taken.filter(({ id, version }) => versions.get(id) !== version);
+  const found = await readWitnesses(transaction, table, areGone ? [] : taken.map(({ id }) => id));
+  const isUntouched = ({ id, version }: TakenRow): boolean => !areGone && found.get(id)?.version === version;
+  const changed = taken.filter((row) => !isUntouched(row));
   const inserted = changed.length > 0 ? await steps.insert?.(changed) : undefined;
   return {
     changed: changed.map(({ id, version }, index) => ({
       id,
       oldVersion: version,
-      newVersion: versions.get(id) ?? null,
+      newVersion: found.get(id)?.version ?? null,
       inserted: inserted?.[index],
     })),
-    beforeImages: changed.flatMap(({ before }) => before ?? []),
-    skipped: taken
-      .filter(({ id, version }) => versions.get(id) === version)
-      .map(({ id }) => ({ id, reason: skipReasons.vetoed })),
+    digests: [...found].map(([id, { digest }]) => [id, digest]),
+    beforeImages: changed.map(({ before }) => before).filter((before) => before !== null),
+    skipped: taken.filter(isUntouched).map(({ id }) => ({ id, reason: skipReasons.vetoed })),
   };
 }
 

@@ -138,6 +138,7 @@ async function restoreDeleted(transaction: Transaction, undo: Undo, origins: Ori
       newVersion: null,
       inserted: inserted[index],
     })),
+    digests: [],
     beforeImages: [],
     skipped: [...existing.keys()].map((id) => ({ id, reason: 'A row with this key exists again' })),
     locked: [],

@@ -96,19 +96,20 @@ export async function readWindowEnd(
   return end?._oc_id ?? lastId;
 }
 
-/** The id of the row with which the rows that meet the guard grow past `mostBytes`, if they do. */
-export async function readByteLimit(
-  transaction: Transaction,
-  table: Table,
-  guard: SQL,
-  mostBytes: number,
-): Promise<string | undefined> {
-  const [row] = await transaction.rows<{ _oc_id: string }>(sql`
-    select ${idOf(table)} as _oc_id
-    from (select ${keyColumns(table)}, sum(${storedBytes(table)}) over (order by ${keyColumns(table)} rows unbounded preceding) as _oc_total
-            from ${table.sql} where ${guard}) _oc_rows
-    where _oc_total > ${mostBytes} order by ${keyColumns(table)} limit 1`);
-  return row?._oc_id;
+/** A count, since a search for the first row would tempt the planner to scan the table. */
+export async function countRows(transaction: Transaction, table: Table, guard: SQL): Promise<number> {
+  const [rows] = await transaction.rows<{ count: number }>(
+    sql`select count(*)::float8 as count from ${table.sql} where ${guard}`,
+  );
+  return rows?.count ?? 0;
+}
+
+/** The stored size of the rows that meet the guard. */
+export async function weighRows(transaction: Transaction, table: Table, guard: SQL): Promise<number> {
+  const [rows] = await transaction.rows<{ bytes: number }>(
+    sql`select coalesce(sum(${storedBytes(table)}), 0)::float8 as bytes from ${table.sql} where ${guard}`,
+  );
+  return rows?.bytes ?? 0;
 }
 
 /** Deletes the rows of a window that meet the guard, and never more than `most`. */

@@ -7,13 +7,13 @@ import { markRows, type RowMark } from '@/core/operations/frozen-rows';
 import {
   auditOperation,
   doneCount,
-  lockOperation,
+  lockProgress,
   type StoredOperation,
   updateOperation,
 } from '@/core/operations/stored-operation';
 import { lockHolds, type StoredHold } from '@/core/retention/holds';
 import { archiveChunks, batches } from '@/db/schema/operations';
-import { beginBatch, readDigests } from '@/outbox/changes/batch-transaction';
+import { beginBatch } from '@/outbox/changes/batch-transaction';
 import type { BeforeImage } from '@/outbox/changes/steps';
 import type { Transaction } from '@/outbox/connection';
 import type { Source } from '@/outbox/source';
@@ -45,7 +45,7 @@ export function inTurn<T>(
   work: (context: Context, current: StoredOperation) => Promise<T>,
 ): Promise<T> {
   return inTransaction(outer, async (context) => {
-    const current = await lockOperation(context, operation.id);
+    const current = await lockProgress(context, operation);
     const stands =
       current.status === 'running' &&
       doneCount(current) === doneCount(operation) &&
@@ -131,10 +131,8 @@ export async function runBatch<Outcome extends BatchOutcome>(
   const { outcome, batchId } = await source.connection.write(async (transaction) => {
     await beginBatch(transaction, operation.id, operation.footprint);
     const outcome = await change(transaction);
-    const digests = await readDigests(transaction, operation.footprint, outcome.record.rows);
-    const record = { ...outcome.record, digests: [...digests] };
-    return { outcome, batchId: await recordBatch(context, turn, { ...outcome, record }) };
+    return { outcome, batchId: await recordBatch(context, turn, outcome) };
   }, timeouts);
-  if (batchId !== undefined) await closeBatch(context, operation.id, batchId, outcome.record, 'applied');
+  if (batchId !== undefined) await closeBatch(context, operation, batchId, outcome.record, 'applied');
   return outcome;
 }

@@ -6,7 +6,7 @@ import { addressHashOf } from '@/core/operations/binding';
 import { markRows } from '@/core/operations/frozen-rows';
 import {
   auditOperation,
-  lockOperation,
+  lockProgress,
   type StoredOperation,
   updateOperation,
 } from '@/core/operations/stored-operation';
@@ -18,14 +18,14 @@ import { type Batch, type BatchRecord, readRecord } from './batch-records';
 /** Does nothing if the batch is no longer unconfirmed, so that two runners cannot both count it. */
 export function closeBatch(
   outer: Context,
-  operationId: string,
+  seen: StoredOperation,
   batchId: number,
   { rows, positions, cursor }: BatchRecord,
   verdict: Verdict,
   settled?: true,
 ): Promise<boolean> {
   return inTransaction(outer, async (context) => {
-    const operation = await lockOperation(context, operationId);
+    const operation = await lockProgress(context, seen);
     const unconfirmed = and(eq(batches.id, batchId), eq(batches.status, 'unconfirmed'));
     const closed =
       verdict === 'notCommitted'
@@ -87,5 +87,5 @@ export async function settleBatch(
   if (!record) return;
   const verdict = await verdictOf(context, operation, record);
   const unused = verdict === 'notCommitted' ? await findObjectName(context, id) : undefined;
-  if (await closeBatch(context, operation.id, id, record, verdict, true)) await dropObject(context, unused);
+  if (await closeBatch(context, operation, id, record, verdict, true)) await dropObject(context, unused);
 }

@@ -88,10 +88,10 @@ async function changeRows(
   const positions = new Map(rows.map(({ id, position }) => [id, position]));
   const positionOf = ({ id }: { id: string }): number => positions.get(id) ?? 0;
   const { record, locked } = await runBatch(context, turn, async (transaction) => {
-    const { changed, beforeImages, skipped, locked } = await change(transaction);
+    const { changed, digests, beforeImages, skipped, locked } = await change(transaction);
     const marks = skipped.map((row) => ({ position: positionOf(row), skipReason: row.reason }));
     return {
-      record: { rows: changed, positions: changed.map(positionOf) },
+      record: { rows: changed, positions: changed.map(positionOf), digests },
       beforeImages,
       skipped: marks,
       locked: new Set(locked),

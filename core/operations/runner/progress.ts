@@ -4,6 +4,8 @@ import type { Origin } from '@/outbox/changes/undo';
 export interface Progress {
   /** Rows, or for a sweep keys, in the next batch. */
   size: number;
+  /** The keys that a sweep tries to pass over next, having found nothing to delete. */
+  stride?: number;
   /** The position in the frozen set that this pass has reached. */
   position: number;
   /** This pass has left locked rows behind, of these aggregates. */
@@ -22,14 +24,15 @@ export interface Progress {
   origins?: { batchId: number; byId: Map<string, Origin> };
 }
 
-/** How many rows a batch changed; or that one of this many made it fail; or that there were none left to try. */
-export type BatchEnd = { rows: number } | { halve: number } | 'finished';
+/** How many rows a batch changed, and how large the next may be; or that one of this many made it fail; or that there were none left to try. */
+export type BatchEnd = { rows: number; room?: number } | { halve: number } | 'finished';
 
 /** A sweep locks only rows that no relay wants, so its batches can be longer, and lose less to round trips. */
 export const targetMs = { frozen: 40, sweep: 250 };
 const slowMs = 1000;
 const longestRestMs = 5000;
 const mostRows = 8000;
+const longestStride = 250_000;
 /** Below this a batch's time is mostly round trips, so a smaller one would hold its locks nearly as long. */
 const leastRows = 200;
 
@@ -50,6 +53,10 @@ export function newProgress(): Progress {
 export function nextSize(size: number, tookMs: number, aimMs: number): number {
   const least = tookMs > slowMs ? leastRows / 4 : leastRows;
   return Math.ceil(Math.min(Math.max((size * aimMs) / Math.max(tookMs, 1), least), size * 2, mostRows));
+}
+
+export function nextStride(stride: number, tookMs: number): number {
+  return Math.ceil(Math.min((stride * targetMs.sweep) / Math.max(tookMs, 1), stride * 2, longestStride));
 }
 
 /** The pace is read anew each time, so that a change of it cuts a long rest short. */

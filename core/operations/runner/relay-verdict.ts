@@ -1,12 +1,10 @@
-import { and, eq, inArray } from 'drizzle-orm';
 import { describeDuration } from '@/contract/duration';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
 import { inTurn, type Turn } from '@/core/operations/batches/run-batch';
-import { ofOperation } from '@/core/operations/frozen-rows';
+import { readAppliedIds } from '@/core/operations/frozen-rows';
 import { auditOperation, doneCount, updateOperation } from '@/core/operations/stored-operation';
 import { causeOf } from '@/core/triage/causes/cause-of';
-import { operationRows } from '@/db/schema/operations';
 import { findRows } from '@/outbox/changes/whereabouts';
 import type { Gate } from './gates';
 import type { Progress } from './progress';
@@ -26,12 +24,7 @@ async function sampleVerdicts(
     { length: count },
     (_, index) => after + 1 + Math.floor((index * span) / count),
   );
-  const { id, newId, status, position } = operationRows;
-  const rows = await context.store
-    .select({ id, newId })
-    .from(operationRows)
-    .where(and(ofOperation(operation), eq(status, 'applied'), inArray(position, positions)));
-  const ids = rows.map((row) => row.newId ?? row.id);
+  const ids = await readAppliedIds(context, operation, positions);
   const found = [
     ...(
       await source.read((transaction, mapping) => findRows(transaction, mapping, operation.footprint, ids))

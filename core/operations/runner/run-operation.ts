@@ -1,13 +1,19 @@
 import type { Context } from '@/core/context';
 import { holdLease, releaseLeases } from '@/core/leases';
 import { leaseOf } from '@/core/operations/batches/run-batch';
-import { loadOperation } from '@/core/operations/stored-operation';
+import { operationLoader, type StoredOperation } from '@/core/operations/stored-operation';
 import { repeat, rest } from '@/core/repeat';
-import { newProgress, nextBatchAt } from './progress';
+import { newProgress, nextBatchAt, type Progress } from './progress';
 import { takeTurn } from './take-turn';
 
 /** The longest that a resting runner takes to notice a decision. */
 export const pollMs = 150;
+
+function msUntilDue({ status, rowsPerSecond }: StoredOperation, progress: Progress): number {
+  return Math.ceil(
+    (status === 'running' ? nextBatchAt(progress, rowsPerSecond) : progress.notBefore) - Date.now(),
+  );
+}
 
 /** Works on an operation until it needs no runner, the signal fires or the lease is lost; not at all if another has it. */
 export async function runOperation(context: Context, id: string, signal: AbortSignal): Promise<void> {
@@ -18,13 +24,13 @@ export async function runOperation(context: Context, id: string, signal: AbortSi
   });
   try {
     const progress = newProgress();
+    const load = operationLoader(context, id);
     while (!signal.aborted && !over.signal.aborted) {
-      const operation = await loadOperation(context, id);
+      const operation = await load();
       if (!operation.needsRunner) break;
-      const dueAt =
-        operation.status === 'running' ? nextBatchAt(progress, operation.rowsPerSecond) : progress.notBefore;
-      if (dueAt - Date.now() >= 1) await rest(Math.min(dueAt - Date.now(), pollMs), signal);
-      else await takeTurn(context, operation, progress);
+      if (msUntilDue(operation, progress) <= 1) await takeTurn(context, operation, progress);
+      const restMs = Math.min(msUntilDue(operation, progress), pollMs);
+      if (restMs > 1) await rest(restMs, signal);
     }
   } finally {
     over.abort();

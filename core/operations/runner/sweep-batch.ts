@@ -4,26 +4,12 @@ import { freezeRows, lastPosition } from '@/core/operations/frozen-rows';
 import { doneCount, updateOperation } from '@/core/operations/stored-operation';
 import type { Sweep } from '@/db/schema/operations';
 import { noneOf } from '@/outbox/dry-run/conditions';
-import { requireScope } from '@/outbox/mapping';
-import { inKeyRange, isPastCutoffs, readByteLimit, readWindowEnd, sweepWindow } from '@/outbox/purge/sweep';
+import { inKeyRange, sweepWindow } from '@/outbox/purge/sweep';
 import { allOf } from '@/outbox/sql';
 import { planBatch } from './plan-batch';
-import { type BatchEnd, mostBatchBytes, type Progress } from './progress';
+import { type BatchEnd, nextStride, type Progress } from './progress';
 import { blameARow, type RowError } from './row-errors';
-
-function readNextEnd({ source, operation }: Turn, sweep: Sweep, size: number): Promise<string> {
-  return source.read(async (transaction, mapping) => {
-    const scope = requireScope(mapping, 'sent');
-    const end = await readWindowEnd(transaction, scope.table, sweep.cursor, sweep.lastId, size);
-    if (!operation.archive) return end;
-    const candidates = allOf(
-      inKeyRange(scope.table, sweep.cursor, end),
-      scope.predicate,
-      isPastCutoffs(scope, sweep),
-    );
-    return (await readByteLimit(transaction, scope.table, candidates, mostBatchBytes)) ?? end;
-  });
-}
+import { readEmptyStretch, readNextWindow } from './sweep-window';
 
 /** Moves the cursor past one row. It joins the frozen set: to be listed as skipped or, if locked, tried again at the end. */
 function setAside(outer: Context, turn: Turn, sweep: Sweep, id: string, blame: RowError): Promise<void> {
@@ -38,15 +24,31 @@ function setAside(outer: Context, turn: Turn, sweep: Sweep, id: string, blame: R
   });
 }
 
-/** Deletes what is past the cut-off among the next `size` keys. */
+/** Where the last window had nothing to delete, reading alone moves the cursor on, in ever longer strides. */
+async function passOver(outer: Context, turn: Turn, sweep: Sweep, progress: Progress): Promise<boolean> {
+  const { stride } = progress;
+  if (stride === undefined) return false;
+  progress.stride = undefined;
+  const startedAt = Date.now();
+  const cursor = await readEmptyStretch(turn, sweep, stride);
+  if (cursor === undefined) return false;
+  progress.stride = nextStride(stride, Date.now() - startedAt);
+  await inTurn(outer, turn, (context, current) =>
+    updateOperation(context, current, { sweep: { ...sweep, cursor } }),
+  );
+  return true;
+}
+
+/** Deletes what is past the cut-off in the next window of keys. */
 export async function runSweepBatch(
   context: Context,
   turn: Turn,
   sweep: Sweep,
   progress: Progress,
-  size: number,
+  most: number,
 ): Promise<BatchEnd> {
-  const end = await readNextEnd(turn, sweep, size);
+  if (await passOver(context, turn, sweep, progress)) return { rows: 0 };
+  const { end, size, room } = await readNextWindow(turn, sweep, most);
   const allowed = turn.operation.selected - doneCount(turn.operation);
   try {
     const { record } = await runBatch(context, turn, async (transaction) => {
@@ -56,7 +58,7 @@ export async function runSweepBatch(
         steps.scope.predicate,
         noneOf(exclusions),
       );
-      const { changed, beforeImages } = await sweepWindow(
+      const { changed, digests, beforeImages } = await sweepWindow(
         transaction,
         steps,
         guard,
@@ -64,10 +66,11 @@ export async function runSweepBatch(
       );
       // Rows can be inserted into the window after its end was read.
       if (changed.length > allowed) throw new StaleTurn();
-      return { record: { rows: changed, positions: [], cursor: end }, beforeImages, skipped: [] };
+      return { record: { rows: changed, positions: [], digests, cursor: end }, beforeImages, skipped: [] };
     });
     if (record.rows.length > 0) progress.failuresInARow = 0;
-    return { rows: record.rows.length };
+    else progress.stride = size * 2;
+    return { rows: record.rows.length, room };
   } catch (error) {
     const blame = await blameARow(turn, error);
     if (size > 1) return { halve: size };

@@ -47,7 +47,7 @@ async function advance(context: Context, turn: Turn, progress: Progress): Promis
   progress.size =
     'halve' in end
       ? Math.ceil(end.halve / 2)
-      : nextSize(gate.most, tookMs, targetMs[sweep ? 'sweep' : 'frozen']);
+      : Math.min(nextSize(gate.most, tookMs, targetMs[sweep ? 'sweep' : 'frozen']), end.room ?? Infinity);
   progress.lastBatch = { startedAt, tookMs, rows: 'rows' in end ? end.rows : 0 };
   await showWaiting(
     context,
