@@ -23,10 +23,20 @@ export async function startConsole(sources) {
     }
   }
 
+  const send = (route) => server.api(token)('GET', route);
+
   return {
     ...server,
     args,
     call,
+    send,
+    /** Throws the bytes away as they come. */
+    async download(route) {
+      const headers = { authorization: `Bearer ${token}` };
+      const response = await fetch(`${server.url}/api/v1${route}`, { headers });
+      if (!response.ok) throw new Error(`GET ${route}: ${await response.text()}`);
+      await response.body.pipeTo(new WritableStream());
+    },
     until,
     async dryRun(request) {
       const { id } = await call('POST', '/operations', { source: 'orders', ...request });

@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { scratchFolder } from '@/test/support/console-process';
 import { startPostgresServer } from '@/test/support/server';
 import { startConsole } from './console';
+import { benchHostileValues } from './hostile-values';
 import { benchManySources } from './many-sources';
 import { benchPgBossDashboard } from './pg-boss-dashboard';
 import { benchCausesAndDryRun, benchHealth, benchPaging, benchTabs } from './reads';
@@ -63,6 +64,7 @@ try {
   );
   printHead();
   if (['reads', 'tabs', 'writes'].some(wants)) await benchReferenceTable(server);
+  if (wants('values')) await benchHostileValues();
   if (wants('sources')) await benchManySources();
   if (wants('pg-boss') && values['peer-node']) await benchPgBossDashboard(values['peer-node'], rows / 5);
   else if (wants('pg-boss'))
