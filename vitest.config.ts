@@ -12,6 +12,7 @@ class SlowestFirst extends BaseSequencer {
 
 // Apart from the main project only to keep `npm test` short.
 const extended = [
+  'core/**/long-*.test.ts',
   'test/access/sign-in.test.ts',
   'test/connections/*.test.ts',
   'test/demo.test.ts',

@@ -1,3 +1,5 @@
+import type { StoredText } from './long-text';
+
 export interface TableReference {
   name: string;
   key: string[];
@@ -18,4 +20,4 @@ export interface Footprint {
 }
 
 /** Each column's name, with its stored text or null. */
-export type Image = Record<string, string | null>;
+export type Image<Text = StoredText> = Record<string, Text>;

@@ -13,7 +13,7 @@ export const limits = {
   payloadShown: 256 * 1024,
   /** The same for an error, the headers and each other column. */
   valueShown: 64 * 1024,
-  /** Bytes of one value's text in an export or a download, which holds it in memory to mask it. */
+  /** Bytes of one value's text in an export or a download, which holds it in memory, compressed. */
   valueExported: 128 * 1024 * 1024,
   /** Exports and downloads that one process streams at once. */
   exportsAtOnce: 2,

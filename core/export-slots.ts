@@ -1,11 +1,16 @@
 import { minute } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
 import { limits } from '@/contract/limits';
+import { gathered, type Pieces } from '@/contract/long-text';
 
 type Chunk = string | Uint8Array;
 
 /** When each running export last moved. One whose reader has stalled, or never began, must not keep its place. */
 const running = new Set<{ movedAt: number }>();
+
+export function inChunks(pieces: Pieces): AsyncGenerator<string> {
+  return gathered(pieces, 64 * 1024);
+}
 
 /**
  * Takes one of the places for exports until the chunks end. It reads the first chunk at once, so that a wrong filter

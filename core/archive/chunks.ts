@@ -1,20 +1,27 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { eq } from 'drizzle-orm';
+import { eq, type SQL, sql } from 'drizzle-orm';
 import { ConsoleError } from '@/contract/errors';
 import type { Context } from '@/core/context';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { archiveChunks, batches } from '@/db/schema/operations';
 import type { BeforeImage } from '@/outbox/changes/steps';
+import { parkPieces } from '@/outbox/parked-texts';
 import { requestObject } from './bucket';
-import { compress, decompress } from './compression';
+import { packImages, unpackImages } from './chunk-format';
 import { putObject } from './objects';
 
-export type Chunk = Omit<typeof archiveChunks.$inferSelect, 'batchId'>;
+/** It has either its parts, or the name of the object that holds them. */
+export interface Chunk extends Omit<typeof archiveChunks.$inferSelect, 'batchId' | 'data'> {
+  parts: Buffer[] | null;
+}
 
-const linesPerMember = 500;
+/** More than this goes to and from the store in several statements: the driver holds a value several times over. */
+const mostBytesAtOnce = 1024 * 1024;
 
-const sha256Of = (data: Buffer): string => createHash('sha256').update(data).digest('hex');
+function sha256Of(parts: Buffer[]): string {
+  return parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
+}
 
 export function termsOf(texts: string[]): Buffer {
   const terms = Buffer.alloc(texts.length * 4);
@@ -22,18 +29,8 @@ export function termsOf(texts: string[]): Buffer {
   return terms;
 }
 
-export function searchableTexts({ id, messageId, aggregate }: BeforeImage): string[] {
+export function searchableTexts({ id, messageId, aggregate }: Omit<BeforeImage, 'row'>): string[] {
   return [id, messageId, aggregate].filter((text) => text !== null);
-}
-
-/** As several gzip members, so that one is compressed while the next is turned into text. */
-async function compressLines(images: BeforeImage[]): Promise<Buffer<ArrayBuffer>> {
-  const members = [];
-  for (let start = 0; start < images.length; start += linesPerMember) {
-    const lines = images.slice(start, start + linesPerMember).map((image) => JSON.stringify(image));
-    members.push(compress(`${lines.join('\n')}\n`));
-  }
-  return Buffer.concat(await Promise.all(members));
 }
 
 /** With a bucket, the object is written here: before the batch is recorded, and so before anything is deleted. */
@@ -42,31 +39,71 @@ export async function writeChunk(
   operation: StoredOperation,
   images: BeforeImage[],
 ): Promise<Chunk> {
-  const compressing = compressLines(images);
+  const packing = packImages(images);
   const terms = termsOf(images.flatMap(searchableTexts));
-  const data = await compressing;
-  const chunk = { sha256: sha256Of(data), bytes: data.length, terms };
-  if (!context.config.archive) return { ...chunk, data, objectName: null };
-  return { ...chunk, data: null, objectName: await putObject(context, operation, data) };
+  const parts = await packing;
+  const chunk = { sha256: sha256Of(parts), bytes: parts.reduce((sum, { length }) => sum + length, 0), terms };
+  if (!context.config.archive) return { ...chunk, parts, objectName: null };
+  return { ...chunk, parts: null, objectName: await putObject(context, operation, Buffer.concat(parts)) };
+}
+
+async function dataOf({ store }: Context, parts: Buffer[], bytes: number): Promise<Buffer | SQL> {
+  if (bytes <= mostBytesAtOnce) return Buffer.concat(parts);
+  function* hexPieces(): Generator<string> {
+    for (const part of parts) yield part.toString('hex');
+  }
+  return sql`decode(${await parkPieces((query) => store.execute(query), hexPieces())}, 'hex')`;
+}
+
+/** `context` is a store transaction. */
+export async function insertChunk(
+  context: Context,
+  batchId: number,
+  { parts, ...chunk }: Chunk,
+): Promise<void> {
+  const data = parts && (await dataOf(context, parts, chunk.bytes));
+  await context.store.insert(archiveChunks).values({ batchId, data, ...chunk });
+}
+
+/** Undefined if the chunk has expired meanwhile. */
+async function readStoredParts(
+  { store }: Context,
+  batchId: number,
+  bytes: number,
+): Promise<Buffer[] | undefined> {
+  const parts = [];
+  for (let from = 1; from <= bytes; from += mostBytesAtOnce) {
+    const [found] = await store
+      .select({
+        part: sql<Buffer>`substring(${archiveChunks.data} from ${from}::int for ${mostBytesAtOnce}::int)`,
+      })
+      .from(archiveChunks)
+      .where(eq(archiveChunks.batchId, batchId));
+    if (!found) return undefined;
+    parts.push(found.part);
+  }
+  return parts;
 }
 
 /** A batch's before-images; none if it kept none, or they have expired. */
 export async function readChunk(context: Context, batchId: number): Promise<BeforeImage[]> {
-  const { data, objectName, sha256 } = archiveChunks;
+  const { bytes, objectName, sha256 } = archiveChunks;
   const [chunk] = await context.store
-    .select({ data, objectName, sha256 })
+    .select({ bytes, objectName, sha256 })
     .from(archiveChunks)
     .where(eq(archiveChunks.batchId, batchId));
   if (!chunk) return [];
-  const compressed = chunk.data ?? (await requestObject(context, 'GET', chunk.objectName ?? ''));
-  if (sha256Of(compressed) !== chunk.sha256) {
+  const parts = chunk.objectName
+    ? [await requestObject(context, 'GET', chunk.objectName)]
+    : await readStoredParts(context, batchId, chunk.bytes);
+  if (!parts) return [];
+  if (sha256Of(parts) !== chunk.sha256) {
     throw new ConsoleError(
       'conflict',
       `The archive is damaged: chunk ${chunk.objectName ?? batchId} does not match its checksum.`,
     );
   }
-  const lines = (await decompress(compressed)).split('\n').slice(0, -1);
-  return lines.map((line) => JSON.parse(line) as BeforeImage);
+  return unpackImages(parts);
 }
 
 export async function findObjectName({ store }: Context, batchId: number): Promise<string | undefined> {

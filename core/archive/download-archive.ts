@@ -1,24 +1,23 @@
 import { retentionEndpoints } from '@/contract/api/retention';
 import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
+import { jsonLines } from '@/contract/long-text';
 import { defineAction } from '@/core/action';
 import { type Context, inTransaction, requireSource } from '@/core/context';
-import { startExport } from '@/core/export-slots';
+import { inChunks, startExport } from '@/core/export-slots';
 import { listSettledBatches } from '@/core/operations/batches/batch-records';
 import { auditOperation, loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
+import type { BeforeImage } from '@/outbox/changes/steps';
 import { hasBeforeImages, readChunk } from './chunks';
 import { maskImage } from './mask-image';
 
-async function* lines(
+async function* maskedImages(
   context: Context,
   settings: SourceSettings,
   operation: StoredOperation,
-): AsyncGenerator<string> {
-  for (const { id } of await listSettledBatches(context, operation)) {
-    yield (await readChunk(context, id))
-      .map((image) => `${JSON.stringify(maskImage(settings, image))}\n`)
-      .join('');
-  }
+): AsyncGenerator<BeforeImage> {
+  for (const { id } of await listSettledBatches(context, operation))
+    for (const image of await readChunk(context, id)) yield maskImage(settings, image);
 }
 
 export const downloadArchive = defineAction(retentionEndpoints.downloadArchive, async (outer, { id }) => {
@@ -32,6 +31,6 @@ export const downloadArchive = defineAction(retentionEndpoints.downloadArchive, 
   return {
     filename: `archive-${operation.id}.ndjson`,
     contentType: 'application/x-ndjson',
-    chunks: await startExport(lines(outer, settings, operation)),
+    chunks: await startExport(inChunks(jsonLines(maskedImages(outer, settings, operation)))),
   };
 });

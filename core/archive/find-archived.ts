@@ -5,7 +5,7 @@ import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
 import { archiveChunks, batches, operations } from '@/db/schema/operations';
 import { readChunk, searchableTexts, termsOf } from './chunks';
-import { maskImage } from './mask-image';
+import { cutImage, maskImage } from './mask-image';
 
 export const findArchived = defineAction(
   retentionEndpoints.findArchived,
@@ -29,7 +29,7 @@ export const findArchived = defineAction(
     for (const { batchId, operation, archivedAt } of likely) {
       for (const image of (await readChunk(context, batchId)).reverse()) {
         if (!searchableTexts(image).includes(find)) continue;
-        const masked = maskImage(settings, image, limits.valueShown);
+        const masked = maskImage(settings, { ...image, row: await cutImage(image.row, limits.valueShown) });
         // A match on a masked value would let a search guess it.
         if (!searchableTexts(masked).includes(find)) continue;
         if (items.length === limit) return { items, more: true };

@@ -1,12 +1,26 @@
 import type { SourceSettings } from '@/contract/config/source';
+import type { Image } from '@/contract/footprint';
+import { isLong, startOf, type StoredText } from '@/contract/long-text';
 import { maskerFor } from '@/core/triage/masking/masker';
 import type { BeforeImage } from '@/outbox/changes/steps';
 
-/** Before-images are stored whole, and masked on the way out. `longest` cuts each column's text. */
-export function maskImage(settings: SourceSettings, image: BeforeImage, longest?: number): BeforeImage {
+/** The first characters of each column's text. */
+export async function cutImage(image: Image, length: number): Promise<Image<string | null>> {
+  const columns = [];
+  for (const [name, text] of Object.entries(image))
+    columns.push([name, await startOf(text, length)] as const);
+  return Object.fromEntries(columns);
+}
+
+/** Before-images are stored whole, and masked on the way out. */
+export function maskImage<Text extends StoredText>(
+  settings: SourceSettings,
+  image: BeforeImage<Text>,
+): BeforeImage<Text> {
   const masker = maskerFor(settings);
   const row = Object.entries(image.row).map(
-    ([name, text]) => [name, masker.column(name, text && text.slice(0, longest).toWellFormed())] as const,
+    ([name, text]) =>
+      [name, (isLong(text) ? masker.longColumn(name, text) : masker.column(name, text)) as Text] as const,
   );
   const label = (name: 'messageId' | 'aggregate' | 'type'): string | null => masker.field(name, image[name]);
   return {

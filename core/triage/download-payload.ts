@@ -2,14 +2,14 @@ import { messageEndpoints } from '@/contract/api/messages';
 import { ConsoleError } from '@/contract/errors';
 import { looksLikeJson } from '@/contract/json-tokens';
 import { limits } from '@/contract/limits';
+import { piecesOf } from '@/contract/long-text';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
 import { readValues } from '@/outbox/messages/values';
 import { startExport } from '@/core/export-slots';
-import { wholeText } from './export/whole-value';
+import { readLongValue } from './export/long-value';
 import { maskerFor } from './masking/masker';
 import { locateMessage } from './message/locate-message';
-import { bytesOf } from './message/shown-value';
 
 export const downloadPayload = defineAction(
   messageEndpoints.downloadPayload,
@@ -25,11 +25,15 @@ export const downloadPayload = defineAction(
     });
 
     async function* content(): AsyncGenerator<string | Uint8Array> {
-      const text = await maskerFor(source.settings).largeField(
-        'payload',
-        await wholeText(source, scope, expression, value),
-      );
-      yield (value.binary && bytesOf(text)) || text;
+      const masker = maskerFor(source.settings);
+      const text = value.cut
+        ? masker.longField('payload', await readLongValue(source, scope, expression, value))
+        : masker.field('payload', value.text);
+      let isHex: boolean | undefined;
+      for await (const piece of piecesOf(text ?? '')) {
+        isHex ??= value.binary && piece.startsWith('\\x');
+        yield isHex ? Buffer.from(piece.replace('\\x', ''), 'hex') : piece;
+      }
     }
     const extension = value.binary ? 'bin' : looksLikeJson(value.text) ? 'json' : 'txt';
     return {

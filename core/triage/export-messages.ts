@@ -1,48 +1,22 @@
-import { stringify } from 'csv-stringify/sync';
 import { messageEndpoints } from '@/contract/api/messages';
+import { jsonLines } from '@/contract/long-text';
 import { defineAction } from '@/core/action';
 import { recordAuditAlone } from '@/core/audit/record-audit';
 import { requireSource } from '@/core/context';
-import { startExport } from '@/core/export-slots';
+import { inChunks, startExport } from '@/core/export-slots';
+import { csvLines } from './export/csv-lines';
 import { type ExportedRow, exportedRows } from './export/exported-rows';
 import { selectedScopes } from './selection/selection';
 
 interface Format {
   contentType: string;
-  head(columns: string[]): string;
-  line(row: ExportedRow, columns: string[]): string;
+  lines(rows: AsyncIterable<ExportedRow>, columns: string[]): AsyncIterable<string>;
 }
-
-// Quoting every text tells an empty one from NULL.
-const csvLine = (cells: (string | null)[]): string =>
-  stringify([cells], { escape_formulas: true, quoted_string: true, record_delimiter: 'windows' });
 
 const formats: Record<'ndjson' | 'csv', Format> = {
-  ndjson: { contentType: 'application/x-ndjson', head: () => '', line: (row) => `${JSON.stringify(row)}\n` },
-  csv: {
-    contentType: 'text/csv; charset=utf-8',
-    // Without the byte order mark, spreadsheets do not read it as UTF-8.
-    head: (columns) => `\ufeff${csvLine(['_id', '_state', ...columns])}`,
-    line: (row, columns) => csvLine([row.id, row.state, ...columns.map((name) => row.columns[name] ?? null)]),
-  },
+  ndjson: { contentType: 'application/x-ndjson', lines: jsonLines },
+  csv: { contentType: 'text/csv; charset=utf-8', lines: csvLines },
 };
-
-const chunkLength = 64 * 1024;
-
-async function* chunksOf(
-  format: Format,
-  columns: string[],
-  rows: AsyncIterable<ExportedRow>,
-): AsyncGenerator<string> {
-  let chunk = format.head(columns);
-  for await (const row of rows) {
-    chunk += format.line(row, columns);
-    if (chunk.length < chunkLength) continue;
-    yield chunk;
-    chunk = '';
-  }
-  if (chunk) yield chunk;
-}
 
 export const exportMessages = defineAction(
   messageEndpoints.exportMessages,
@@ -57,7 +31,9 @@ export const exportMessages = defineAction(
     return {
       filename: `${name}-${state ?? 'messages'}.${format}`,
       contentType: formats[format].contentType,
-      chunks: await startExport(chunksOf(formats[format], columns, exportedRows(source, scopes, selection))),
+      chunks: await startExport(
+        inChunks(formats[format].lines(exportedRows(source, scopes, selection), columns)),
+      ),
     };
   },
 );

@@ -2,6 +2,7 @@ import { type SQL, sql } from 'drizzle-orm';
 import type { Column, Table } from '@/outbox/catalog';
 import { hasIdIn, idOf, keyColumns, splitId } from '@/outbox/keys';
 import type { Expressions, Scope } from '@/outbox/mapping';
+import { parkIfLong } from '@/outbox/parked-texts';
 import { allOf, asText, commaList, textArray } from '@/outbox/sql';
 import { timeText } from '@/outbox/time';
 import type { Assignment } from './plan-change';
@@ -32,11 +33,13 @@ function labelsOf({ messageId, aggregate, type, createdAt }: Expressions): SQL {
 }
 
 /** Each column as `_oc_c<n>` and each value as `_oc_v<n>`, all as text. */
-export function rowTexts({ table, columns }: Scope, values: Assignment[]): SQL[] {
+export function rowTexts({ table, columns }: Scope, values: Assignment[], parksLongTexts = false): SQL[] {
+  const textOf = (value: SQL): SQL =>
+    parksLongTexts ? parkIfLong(asText(value), idOf(table)) : asText(value);
   return [
     labelsOf(columns),
-    ...table.columns.map((column, index) => sql`${column.sql}::text as ${ownName('c', index)}`),
-    ...values.map(({ expression }, index) => sql`${expression}::text as ${ownName('v', index)}`),
+    ...table.columns.map((column, index) => sql`${textOf(column.sql)} as ${ownName('c', index)}`),
+    ...values.map(({ expression }, index) => sql`${textOf(expression)} as ${ownName('v', index)}`),
   ];
 }
 
@@ -56,14 +59,22 @@ export function callStatement(table: Table, call: SQL, ids: string[]): SQL {
   return sql`select ${call}::text is null\nfrom ${table.sql}\nwhere ${hasIdIn(table, ids)}`;
 }
 
-function unnestRows(width: number, rows: (string | null)[][]): SQL {
+/** A text to write, or SQL that gives it. */
+export type Cell = string | SQL | null;
+
+function arrayOf(cells: Cell[]): SQL {
+  if (cells.every((cell) => cell === null || typeof cell === 'string')) return textArray(cells);
+  return sql`array[${commaList(cells.map((cell) => sql`${cell}::text`))}]`;
+}
+
+function unnestRows(width: number, rows: Cell[][]): SQL {
   const indexes = Array.from({ length: width }, (_, index) => index);
-  const arrays = commaList(indexes.map((index) => textArray(rows.map((row) => row[index] ?? null))));
+  const arrays = commaList(indexes.map((index) => arrayOf(rows.map((row) => row[index] ?? null))));
   return sql`unnest(${arrays}) with ordinality as _oc_rows (${commaList(indexes.map((index) => ownName('t', index)))}, _oc_order)`;
 }
 
 /** Inserts rows, given as their columns' texts, in the order given. */
-export function insertStatement(table: Table, columns: Column[], rows: (string | null)[][]): SQL {
+export function insertStatement(table: Table, columns: Column[], rows: Cell[][]): SQL {
   return sql`insert into ${table.sql} (${commaList(columns.map((column) => column.sql))}) overriding system value
 select ${commaList(columns.map((column, index) => typed(ownName('t', index), column)))}
 from ${unnestRows(columns.length, rows)} order by _oc_order
@@ -71,11 +82,7 @@ returning ${idOf(table)} as id`;
 }
 
 /** Sets columns back to the texts that each row has for them. */
-export function revertStatement(
-  table: Table,
-  columns: Column[],
-  rows: { id: string; texts: (string | null)[] }[],
-): SQL {
+export function revertStatement(table: Table, columns: Column[], rows: { id: string; texts: Cell[] }[]): SQL {
   const all = [...columns, ...table.key];
   const values = all.map((column, index) => typed(ownName('t', index), column));
   const sets = commaList(columns.map((column, index) => sql`${column.sql} = ${values[index]}`));

@@ -1,23 +1,33 @@
 import type { SQL } from 'drizzle-orm';
 import type { Image } from '@/contract/footprint';
+import { isLong, type StoredText } from '@/contract/long-text';
 import type { Column, Table } from '@/outbox/catalog';
 import type { Transaction } from '@/outbox/connection';
 import { type Exclusion, exclusionOf, noneOf } from '@/outbox/dry-run/conditions';
 import type { Scope } from '@/outbox/mapping';
+import { parkPieces, unpark } from '@/outbox/parked-texts';
 import { SourceError } from '@/outbox/source-error';
 import { allOf, isNotTrue } from '@/outbox/sql';
 import { readByIds, readVersions, readWitnesses } from './locate-rows';
 import type { Assignment } from './plan-change';
-import { guardOf, insertStatement, rowTexts, takeStatement, type Taking, type Target } from './statements';
+import {
+  type Cell,
+  guardOf,
+  insertStatement,
+  rowTexts,
+  takeStatement,
+  type Taking,
+  type Target,
+} from './statements';
 
 /** A row as it was, with what it can be found and held by. One line of the archive. */
-export interface BeforeImage {
+export interface BeforeImage<Text = StoredText> {
   id: string;
   messageId: string | null;
   aggregate: string | null;
   type: string | null;
   createdAt: string | null;
-  row: Image;
+  row: Image<Text>;
 }
 
 export interface TakenRow {
@@ -25,7 +35,7 @@ export interface TakenRow {
   version: string;
   before: BeforeImage | null;
   /** The texts of `Steps.values`. */
-  values: (string | null)[];
+  values: StoredText[];
 }
 
 export interface RowVersion {
@@ -56,6 +66,8 @@ export interface Steps {
   scope: Scope;
   taking: Taking;
   keepsImages: boolean;
+  /** For a batch with large rows: it costs the source a little for every value. */
+  parksLongTexts?: boolean;
   values: Assignment[];
   alter?(rows: TakenRow[]): Promise<unknown>;
   insert?(rows: TakenRow[]): Promise<RowVersion[]>;
@@ -71,28 +83,49 @@ const skipReasons = {
 type Texts = [id: string, version: string, ...labelsColumnsAndValues: (string | null)[]];
 const firstColumn = 6;
 
-function beforeImageOf(columns: Column[], blank: Image, texts: Texts): BeforeImage {
-  const [id, , messageId = null, aggregate = null, type = null, createdAt = null] = texts;
-  const row = { ...blank };
-  columns.forEach(({ name }, index) => (row[name] = texts[firstColumn + index] ?? null));
-  return { id, messageId, aggregate, type, createdAt, row };
-}
-
-export function takeStatementOf({ scope, taking, keepsImages, values }: Steps, guard: SQL): SQL {
-  return takeStatement(scope.table, taking, guard, keepsImages ? rowTexts(scope, values) : []);
+export function takeStatementOf(
+  { scope, taking, keepsImages, values, parksLongTexts }: Steps,
+  guard: SQL,
+): SQL {
+  return takeStatement(
+    scope.table,
+    taking,
+    guard,
+    keepsImages ? rowTexts(scope, values, parksLongTexts) : [],
+  );
 }
 
 export async function takeRows(transaction: Transaction, steps: Steps, guard: SQL): Promise<TakenRow[]> {
   const { columns } = steps.scope.table;
   // Copying one object is many times faster than building each, and is safe for a column named `__proto__`.
-  const blank = Object.fromEntries(columns.map(({ name }) => [name, null]));
+  const blank: Image = Object.fromEntries(columns.map(({ name }) => [name, null]));
+  const textOf = (selected: string | null = null): StoredText =>
+    steps.parksLongTexts && selected !== null ? unpark(transaction, selected) : selected;
+  function beforeImageOf(texts: Texts): BeforeImage {
+    const [id, , messageId = null, aggregate = null, type = null, createdAt = null] = texts;
+    const row = { ...blank };
+    columns.forEach(({ name }, index) => (row[name] = textOf(texts[firstColumn + index])));
+    return { id, messageId, aggregate, type, createdAt, row };
+  }
   const rows = await transaction.texts<Texts>(takeStatementOf(steps, guard));
   return rows.map((texts) => ({
     id: texts[0],
     version: texts[1],
-    before: steps.keepsImages ? beforeImageOf(columns, blank, texts) : null,
-    values: texts.slice(firstColumn + columns.length),
+    before: steps.keepsImages ? beforeImageOf(texts) : null,
+    values: texts.slice(firstColumn + columns.length).map((selected) => textOf(selected)),
   }));
+}
+
+/** Sends the long texts among these rows ahead of the statement that writes them. */
+export async function cellsOf(transaction: Transaction, rows: StoredText[][]): Promise<Cell[][]> {
+  const all: Cell[][] = [];
+  for (const texts of rows) {
+    const cells: Cell[] = [];
+    for (const text of texts)
+      cells.push(isLong(text) ? await parkPieces(transaction.rows, text.pieces()) : text);
+    all.push(cells);
+  }
+  return all;
 }
 
 /** Fails, and so rolls the batch back, unless every row went in. */
@@ -100,9 +133,10 @@ export async function insertRows(
   transaction: Transaction,
   table: Table,
   columns: Column[],
-  rows: (string | null)[][],
+  rows: StoredText[][],
 ): Promise<RowVersion[]> {
-  const ids = (await transaction.rows<{ id: string }>(insertStatement(table, columns, rows))).map(
+  const cells = await cellsOf(transaction, rows);
+  const ids = (await transaction.rows<{ id: string }>(insertStatement(table, columns, cells))).map(
     ({ id }) => id,
   );
   // Read apart from the insert, which cannot return `xmin` on a partitioned table.

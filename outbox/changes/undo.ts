@@ -1,6 +1,8 @@
+import { createHash } from 'node:crypto';
 import { type SQL, sql } from 'drizzle-orm';
 import type { SourceSettings } from '@/contract/config/source';
 import type { Footprint, Image } from '@/contract/footprint';
+import { isLong, type LongText, piecesOf, type StoredText } from '@/contract/long-text';
 import type { Column, Table } from '@/outbox/catalog';
 import type { Transaction } from '@/outbox/connection';
 import type { Scope } from '@/outbox/mapping';
@@ -13,6 +15,7 @@ import { guardOf, insertStatement, revertStatement, type Target } from './statem
 import {
   applySteps,
   type BatchResult,
+  cellsOf,
   type ChangedRow,
   insertRows,
   type Steps,
@@ -56,16 +59,32 @@ function restorable({ columns }: Table, image?: Image): Column[] {
   return columns.filter(({ name, generated }) => !generated && (!image || Object.hasOwn(image, name)));
 }
 
-/** A function may have set any column, so there the rows themselves say which. */
-function revertedColumns({ original, home }: Undo, pairs: [Image, Image | undefined][]): Column[] {
-  return restorable(home, pairs[0]?.[0]).filter(({ name }) =>
-    original.action === 'call'
-      ? pairs.some(([before, now]) => before[name] !== now?.[name])
-      : original.columns.includes(name),
-  );
+async function sha256Of(text: string | LongText): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const piece of piecesOf(text)) hash.update(piece);
+  return hash.digest('hex');
 }
 
-const textsOf = (columns: Column[], image: Image): (string | null)[] =>
+async function differs(one: StoredText = null, other: StoredText = null): Promise<boolean> {
+  if (one === null || other === null || !(isLong(one) || isLong(other))) return one !== other;
+  return (await sha256Of(one)) !== (await sha256Of(other));
+}
+
+/** A function may have set any column, so there the rows themselves say which. */
+async function revertedColumns(
+  { original, home }: Undo,
+  pairs: [Image, Image | undefined][],
+): Promise<Column[]> {
+  const columns = restorable(home, pairs[0]?.[0]);
+  if (original.action !== 'call') return columns.filter(({ name }) => original.columns.includes(name));
+  const changed = new Set<Column>();
+  for (const column of columns)
+    for (const [before, now] of pairs)
+      if (await differs(before[column.name], now?.[column.name])) changed.add(column);
+  return [...changed];
+}
+
+const textsOf = (columns: Column[], image: Image): StoredText[] =>
   columns.map(({ name }) => image[name] ?? null);
 
 function reinsert(
@@ -88,11 +107,15 @@ async function revert(
   origins: Origin[],
   rows: TakenRow[],
 ): Promise<void> {
-  const columns = revertedColumns(
+  const columns = await revertedColumns(
     undo,
     origins.map(({ image }, index) => [image, rows[index]?.before?.row]),
   );
-  const values = origins.map(({ id, image }) => ({ id, texts: textsOf(columns, image) }));
+  const cells = await cellsOf(
+    transaction,
+    origins.map(({ image }) => textsOf(columns, image)),
+  );
+  const values = origins.map(({ id }, index) => ({ id, texts: cells[index] ?? [] }));
   if (columns.length > 0) await transaction.rows(revertStatement(undo.home, columns, values));
 }
 
@@ -165,7 +188,7 @@ export function applyUndo(transaction: Transaction, undo: Undo, origins: Origin[
     : { ...takingSteps(undo), alter: (rows) => revert(transaction, undo, originsOf(rows), rows) };
   return applySteps(
     transaction,
-    steps,
+    { ...steps, parksLongTexts: origins.some(({ image }) => Object.values(image).some(isLong)) },
     origins.map((origin) => ({ ...leftBehind(origin), aggregate: null })),
   );
 }

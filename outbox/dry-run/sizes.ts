@@ -1,4 +1,5 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { longestWhole } from '@/contract/long-text';
 import type { Table } from '@/outbox/catalog';
 import type { Transaction } from '@/outbox/connection';
 import { familyOf } from '@/outbox/side-effects';
@@ -9,6 +10,11 @@ export function storedBytes({ columns }: Table): SQL {
     columns.map((column) => sql`coalesce(pg_column_size(${column.sql}), 0)`),
     sql` + `,
   )})`;
+}
+
+/** Whether a row of this stored size can hold a long text: compression shrinks one 255 times at most. */
+export function mayHoldLongText(bytes: number): boolean {
+  return bytes * 255 > longestWhole;
 }
 
 export interface TableSize {

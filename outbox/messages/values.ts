@@ -1,7 +1,9 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { ConsoleError } from '@/contract/errors';
 import type { State } from '@/contract/states';
 import type { Transaction } from '@/outbox/connection';
 import { idOf } from '@/outbox/keys';
+import { readPieces } from '@/outbox/read-pieces';
 import { commaList } from '@/outbox/sql';
 import type { ListedScope } from './scopes';
 
@@ -50,14 +52,17 @@ export async function readValues(
     from ${table.sql} where ${predicate} limit ${limit}::int`);
 }
 
-/** One value's text with nothing wrapped around it, so that a very large one is in memory once. */
-export async function readWholeText(
+/** One value's text, in pieces. For a value that is known not to be empty. */
+export async function* readWholeText(
   transaction: Transaction,
   { table, predicate }: ListedScope,
   expression: SQL,
-): Promise<string | null> {
-  const [row] = await transaction.rows<{ text: string | null }>(
-    sql`select ${expression}::text as text from ${table.sql} where ${predicate} limit 1`,
-  );
-  return row?.text ?? null;
+): AsyncGenerator<string> {
+  const text = sql`(select ${expression}::text from ${table.sql} where ${predicate} limit 1)`;
+  let isFound = false;
+  for await (const piece of readPieces(transaction, text)) {
+    isFound = true;
+    yield piece;
+  }
+  if (!isFound) throw new ConsoleError('conflict', 'A row was deleted while it was being read. Try again.');
 }

@@ -104,12 +104,16 @@ export async function countRows(transaction: Transaction, table: Table, guard: S
   return rows?.count ?? 0;
 }
 
-/** The stored size of the rows that meet the guard. */
-export async function weighRows(transaction: Transaction, table: Table, guard: SQL): Promise<number> {
-  const [rows] = await transaction.rows<{ bytes: number }>(
-    sql`select coalesce(sum(${storedBytes(table)}), 0)::float8 as bytes from ${table.sql} where ${guard}`,
-  );
-  return rows?.bytes ?? 0;
+/** The stored size of the rows that meet the guard, and that of the largest. */
+export async function weighRows(
+  transaction: Transaction,
+  table: Table,
+  guard: SQL,
+): Promise<{ bytes: number; largest: number }> {
+  const [rows] = await transaction.rows<{ bytes: number; largest: number }>(sql`
+    select coalesce(sum(_oc_bytes), 0)::float8 as bytes, coalesce(max(_oc_bytes), 0)::float8 as largest
+    from (select ${storedBytes(table)} as _oc_bytes from ${table.sql} where ${guard} offset 0) _oc_rows`);
+  return rows ?? { bytes: 0, largest: 0 };
 }
 
 /** Deletes the rows of a window that meet the guard, and never more than `most`. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Chunk, writeChunk } from '@/core/archive/chunks';
+import { type Chunk, insertChunk, writeChunk } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
 import { type Context, inTransaction } from '@/core/context';
 import { holdLease } from '@/core/leases';
@@ -12,7 +12,7 @@ import {
   updateOperation,
 } from '@/core/operations/stored-operation';
 import { lockHolds, type StoredHold } from '@/core/retention/holds';
-import { archiveChunks, batches } from '@/db/schema/operations';
+import { batches } from '@/db/schema/operations';
 import { beginBatch } from '@/outbox/changes/batch-transaction';
 import type { BeforeImage } from '@/outbox/changes/steps';
 import type { Transaction } from '@/outbox/connection';
@@ -85,7 +85,7 @@ async function insertBatch(
     createdAt: context.now(),
   };
   const [batch] = await context.store.insert(batches).values(values).returning({ id: batches.id });
-  if (batch && chunk) await context.store.insert(archiveChunks).values({ batchId: batch.id, ...chunk });
+  if (batch && chunk) await insertChunk(context, batch.id, chunk);
   return batch?.id;
 }
 

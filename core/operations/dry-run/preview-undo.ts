@@ -1,5 +1,6 @@
 import type { PreviewWarning, Sample } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
+import { cutImage } from '@/core/archive/mask-image';
 import type { Context } from '@/core/context';
 import { loadUndone, readOrigins } from '@/core/operations/batches/origins';
 import { addressHashOf } from '@/core/operations/binding';
@@ -15,7 +16,7 @@ import {
   undoPrivileges,
   undoStatements,
 } from '@/outbox/changes/undo';
-import { readRowTexts } from '@/outbox/dry-run/samples';
+import { longestSampleText, readRowTexts } from '@/outbox/dry-run/samples';
 import { hasIdIn } from '@/outbox/keys';
 import type { Source } from '@/outbox/source';
 import { render } from '@/outbox/sql';
@@ -47,24 +48,21 @@ async function readUndoSamples(
         readRowTexts(transaction, scope, hasIdIn(undo.current, ids), sampleCount),
       )
     : [];
-  return origins
-    .filter((origin) => ids.includes(leftBehind(origin).id))
-    .map(({ id, before }) => {
-      const now = rows.find((row) => row.id === id)?.texts;
-      const changes = wholeRow(before.row, 'after').map((change) => ({
-        ...change,
-        before: now?.[change.column],
-      }));
-      const differing = maskChanges(source.settings, changes).filter(
-        (change) => change.before !== change.after,
-      );
-      return {
-        id,
-        type: maskerFor(source.settings).field('type', before.type),
-        effect: effectOf(undo),
-        changes: differing,
-      };
+  const samples = [];
+  for (const { id, before } of origins.filter((origin) => ids.includes(leftBehind(origin).id))) {
+    const now = rows.find((row) => row.id === id)?.texts;
+    const changes = wholeRow(await cutImage(before.row, longestSampleText), 'after').map((change) => ({
+      ...change,
+      before: now?.[change.column],
+    }));
+    samples.push({
+      id,
+      type: maskerFor(source.settings).field('type', before.type),
+      effect: effectOf(undo),
+      changes: maskChanges(source.settings, changes).filter((change) => change.before !== change.after),
     });
+  }
+  return samples;
 }
 
 /** The dry run of a restore or a recall. */

@@ -22,7 +22,7 @@ export function maskChanges(settings: SourceSettings, changes: ColumnChange[]): 
 }
 
 /** Each column of a row that comes or goes as a whole. */
-export function wholeRow(image: Image, side: 'before' | 'after'): ColumnChange[] {
+export function wholeRow(image: Image<string | null>, side: 'before' | 'after'): ColumnChange[] {
   return Object.entries(image).map(([column, text]) => ({ column, [side]: text }));
 }
 

@@ -1,3 +1,4 @@
+import { isLong, longestWhole } from '@/contract/long-text';
 import type { Context } from '@/core/context';
 import { listSettledBatches } from '@/core/operations/batches/batch-records';
 import { readOrigins } from '@/core/operations/batches/origins';
@@ -43,7 +44,10 @@ export async function* selectUndoneRows(
         type,
         createdAt,
         aggregate: null,
-        bytes: Object.values(row).reduce((bytes, text) => bytes + (text?.length ?? 0), 0),
+        bytes: Object.values(row).reduce(
+          (bytes, text) => bytes + (isLong(text) ? longestWhole : (text?.length ?? 0)),
+          0,
+        ),
         originBatchId: batch.id,
         keyExists: wasDeleted && versions.has(id),
         leftOut: untouched

@@ -4,6 +4,7 @@ import { inTurn, recordSkipped, runBatch, type Turn } from '@/core/operations/ba
 import { type FrozenRow, readFrozenRows } from '@/core/operations/frozen-rows';
 import { applySteps, type BatchResult } from '@/outbox/changes/steps';
 import type { Transaction } from '@/outbox/connection';
+import { mayHoldLongText } from '@/outbox/dry-run/sizes';
 import { planBatch } from './plan-batch';
 import { type BatchEnd, mostBatchBytes, type Progress } from './progress';
 import { blameARow } from './row-errors';
@@ -48,7 +49,8 @@ async function prepareChange(
   if (kind === 'restore' || kind === 'recall') return prepareUndo(context, turn, progress, rows);
   return async (transaction) => {
     const { steps, exclusions } = await planBatch(context, transaction, turn, kind);
-    return applySteps(transaction, steps, rows, exclusions);
+    const parksLongTexts = rows.some(({ bytes }) => mayHoldLongText(bytes));
+    return applySteps(transaction, { ...steps, parksLongTexts }, rows, exclusions);
   };
 }
 

@@ -48,7 +48,7 @@ export async function runSweepBatch(
   most: number,
 ): Promise<BatchEnd> {
   if (await passOver(context, turn, sweep, progress)) return { rows: 0 };
-  const { end, size, room } = await readNextWindow(turn, sweep, most);
+  const { end, size, room, parksLongTexts } = await readNextWindow(turn, sweep, most);
   const allowed = turn.operation.selected - doneCount(turn.operation);
   try {
     const { record } = await runBatch(context, turn, async (transaction) => {
@@ -60,7 +60,7 @@ export async function runSweepBatch(
       );
       const { changed, digests, beforeImages } = await sweepWindow(
         transaction,
-        steps,
+        { ...steps, parksLongTexts },
         guard,
         allowed < size ? allowed : undefined,
       );

@@ -1,6 +1,7 @@
 import type { SQL } from 'drizzle-orm';
 import type { Turn } from '@/core/operations/batches/run-batch';
 import type { Sweep } from '@/db/schema/operations';
+import { mayHoldLongText } from '@/outbox/dry-run/sizes';
 import { requireScope, type StateScope } from '@/outbox/mapping';
 import { countRows, inKeyRange, isPastCutoffs, readWindowEnd, weighRows } from '@/outbox/purge/sweep';
 import { allOf } from '@/outbox/sql';
@@ -12,6 +13,7 @@ export interface Window {
   size: number;
   /** The largest size that the next window should try, going by the weight of this one's rows. */
   room?: number;
+  parksLongTexts?: boolean;
 }
 
 function isDue(scope: StateScope, sweep: Sweep, end: string): SQL {
@@ -25,9 +27,14 @@ export function readNextWindow({ source, operation }: Turn, sweep: Sweep, most: 
     for (let size = most; ; size = Math.ceil(size / 2)) {
       const end = await readWindowEnd(transaction, scope.table, sweep.cursor, sweep.lastId, size);
       if (!operation.archive) return { end, size };
-      const bytes = await weighRows(transaction, scope.table, isDue(scope, sweep, end));
+      const { bytes, largest } = await weighRows(transaction, scope.table, isDue(scope, sweep, end));
       if (bytes <= mostBatchBytes || size === 1)
-        return { end, size, room: Math.ceil((0.95 * size * mostBatchBytes) / bytes) };
+        return {
+          end,
+          size,
+          room: Math.ceil((0.95 * size * mostBatchBytes) / bytes),
+          parksLongTexts: mayHoldLongText(largest),
+        };
     }
   });
 }

@@ -1,3 +1,5 @@
+import type { Image } from '@/contract/footprint';
+import type { StoredText } from '@/contract/long-text';
 import type { State } from '@/contract/states';
 import { maskerFor } from '@/core/triage/masking/masker';
 import { type Cursor, firstCursor } from '@/core/triage/selection/cursor';
@@ -8,13 +10,13 @@ import { type ListedScope, narrowed } from '@/outbox/messages/scopes';
 import { inOrderOf } from '@/outbox/messages/summaries';
 import { readValues } from '@/outbox/messages/values';
 import type { Source } from '@/outbox/source';
-import { wholeText } from './whole-value';
+import { readLongValue } from './long-value';
 
 export interface ExportedRow {
   id: string;
   state: State | null;
   /** Each column's stored text, masked. */
-  columns: Record<string, string | null>;
+  columns: Image;
 }
 
 const idsPerStep = 4000;
@@ -30,16 +32,16 @@ async function* rowsWithIds(source: Source, scope: ListedScope, ids: string[]): 
     readValues(transaction, narrowed(scope, hasIdIn(table, ids)), wanted, ids.length),
   );
   for (const { id, state, values } of inOrderOf(ids, rows)) {
-    const columns: [string, string | null][] = [];
+    const columns: [string, StoredText][] = [];
     for (const [index, { name, sql }] of table.columns.entries()) {
       const value = values[index];
       const text = value?.cut
-        ? await wholeText(source, { ...scope, predicate: hasIdIn(table, [id]) }, sql, value)
-        : value?.text;
-      columns.push([
-        name,
-        value?.cut && text ? await masker.largeColumn(name, text) : masker.column(name, text ?? null),
-      ]);
+        ? masker.longColumn(
+            name,
+            await readLongValue(source, { ...scope, predicate: hasIdIn(table, [id]) }, sql, value),
+          )
+        : masker.column(name, value?.text ?? null);
+      columns.push([name, text]);
     }
     yield { id, state, columns: Object.fromEntries(columns) };
   }

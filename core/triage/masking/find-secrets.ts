@@ -7,13 +7,13 @@ import {
   unescapeJson,
 } from '@/contract/json-tokens';
 import { descend, isMaskedHere, type PathRest } from './paths';
-import { mayHoldSecret, pieceLength, type Rules, type Secret, textSecrets } from './text-secrets';
+import { mayHoldSecret, type Rules, type Secret, textSecrets } from './text-secrets';
 
 /** JSON in a string in JSON in a string: deeper than this it is read as plain text. */
-const deepestEncoding = 4;
+export const deepestEncoding = 4;
 
 /** Turns ascending places in the unescaped content of a string into places in its stored text. */
-function placesIn(content: string): (place: number) => number {
+export function placesIn(content: string): (place: number) => number {
   const escapes = content.matchAll(jsonEscape);
   let next = escapes.next().value;
   let shift = 0;
@@ -52,23 +52,20 @@ function skipValue(text: string, first: JsonToken, tokens: Iterator<JsonToken>):
 }
 
 function* jsonSecrets(text: string, rules: Rules, root: PathRest[], depth: number): Generator<Secret> {
-  const outer: PathRest[][] = [];
+  const outer: [inside: PathRest[], namesSecret: boolean][] = [];
   let inside = root;
   let key: string | undefined;
   // Headers are often a list of { "key": "authorization", "value": ... }.
   let namesSecret = false;
   const tokens = jsonTokens(text);
-  let passed = 0;
   for (const token of tokens) {
-    if (token.start > passed + pieceLength) yield { start: (passed = token.start), end: passed };
     if (token.kind === 'key') {
       key = unescapeJson(contentOf(text, token));
       yield* stringSecrets(text, token, rules, [], depth);
       continue;
     }
     if (token.kind === 'close') {
-      inside = outer.pop() ?? root;
-      namesSecret = false;
+      [inside, namesSecret] = outer.pop() ?? [root, false];
       continue;
     }
     const paths = outer.length === 0 ? root : descend(inside, key);
@@ -78,10 +75,10 @@ function* jsonSecrets(text: string, rules: Rules, root: PathRest[], depth: numbe
     if (masked && !text.startsWith('null', token.start)) {
       yield { start: token.start, end: skipValue(text, token, tokens), whole: true };
     } else if (token.kind === 'open') {
-      outer.push(inside);
+      outer.push([inside, namesSecret]);
       inside = paths;
     } else if (token.kind === 'string') {
-      if (key !== undefined && /^(key|name)$/i.test(key))
+      if (key !== undefined && isPairName(key))
         namesSecret = rules.keys.kindOf(contentOf(text, token)) !== undefined;
       yield* stringSecrets(text, token, rules, paths, depth);
     }
@@ -90,14 +87,15 @@ function* jsonSecrets(text: string, rules: Rules, root: PathRest[], depth: numbe
   }
 }
 
+export function isPairName(key: string): boolean {
+  return /^(key|name)$/i.test(key);
+}
+
 export function isPairValue(key: string): boolean {
   return key.toLowerCase() === 'value';
 }
 
-/**
- * The stretches to mask in a stored text, JSON or not, whole or cut short, in order. In a long text there is an empty
- * one now and then, at which the caller can let other work run.
- */
+/** The stretches to mask in a stored text, JSON or not, whole or cut short, in order. */
 export function findSecrets(text: string, rules: Rules, paths: PathRest[], depth = 0): Iterable<Secret> {
   return depth < deepestEncoding && looksLikeJson(text) && (paths.length > 0 || mayHoldSecret(text, rules))
     ? jsonSecrets(text, rules, paths, depth)

@@ -24,6 +24,7 @@ describe('JSON', () => {
       '[{"key":"authorization","value":"x"},{"key":"a","value":"y"}]',
       '[{"key":"authorization","value":"[masked]"},{"key":"a","value":"y"}]',
     ],
+    ['{"name":"password","meta":{},"value":"x"}', '{"name":"password","meta":{},"value":"[masked]"}'],
     ['{"n":1,"password":"hunt', '{"n":1,"password":"[masked]"'],
     ['{"secret":{"a":1,"b":', '{"secret":"[masked]"'],
   ])('%s', (stored, shown) => expect(masker.column('payload', stored)).toBe(shown));
@@ -115,16 +116,6 @@ test('names can be added, allowed and turned off', () => {
     password: '[masked]',
   });
   expect(shown({ defaults: false })).toEqual(JSON.parse(stored));
-});
-
-test('a long value is masked throughout, and lets other work run meanwhile', async () => {
-  let turns = 0;
-  const timer = setInterval(() => (turns += 1));
-  const stored = `[${'{"n":1,"note":"password=hunter2"},'.repeat(40_000)}"${'pwd=hunter2 '.repeat(50_000)}"]`;
-  const shown = await masker.largeColumn('payload', stored);
-  clearInterval(timer);
-  expect(shown === stored.replaceAll('hunter2', '[masked]')).toBe(true);
-  expect(turns).toBeGreaterThan(0);
 });
 
 test('JSON nested 10,000 deep is masked at the bottom', () => {

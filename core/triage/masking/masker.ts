@@ -1,11 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import { setImmediate } from 'node:timers/promises';
 import type { Columns } from '@/contract/config/mapping';
 import type { SourceSettings } from '@/contract/config/source';
+import { LongText } from '@/contract/long-text';
 import { maskMark } from '@/contract/masking';
 import type { BlindSpots } from '@/outbox/messages/conditions';
 import { findSecrets } from './find-secrets';
 import { keyNamesOf } from './key-names';
+import { maskLongText } from './long-texts';
+import { maskStretch } from './mask-stretch';
 import { descend, isMaskedHere, mappedFields, namesIn, type PathRest, pathsOf } from './paths';
 import { maskedPairPattern, searchBlindSpots, suspectPattern } from './search-blind-spots';
 import { credentialPatterns, emailPattern, mayHoldSecret, type Rules } from './text-secrets';
@@ -20,9 +22,9 @@ export interface Masker {
   column(name: string, text: string | null): string | null;
   /** The same for a mapped field. */
   field(field: Field, text: string | null): string | null;
-  /** As `column` and `field`, for many megabytes: other requests are served meanwhile. */
-  largeColumn(name: string, text: string): Promise<string>;
-  largeField(field: Field, text: string): Promise<string>;
+  /** As `column` and `field`, for a text that is masked as it is read. */
+  longColumn(name: string, text: LongText): string | LongText;
+  longField(field: Field, text: LongText): string | LongText;
   /** Whether the value at this path of a field is masked as a whole. */
   hides(field: Field, path?: string[]): boolean;
   /** Whether a path is masked somewhere below this one. */
@@ -45,44 +47,18 @@ function rulesOf({ masking }: SourceSettings): Rules {
   };
 }
 
-function* maskedPieces(text: string, rules: Rules, paths: PathRest[]): Generator<string> {
-  let from = 0;
-  let marked = false;
-  for (const { start, end, whole } of findSecrets(text, rules, paths)) {
-    if (end <= from) continue;
-    // Secrets that touch get one mark between them.
-    const mark = end === start || (start <= from && marked) ? '' : whole ? `"${maskMark}"` : maskMark;
-    yield text.slice(from, start) + mark;
-    from = end;
-    marked = end > start;
-  }
-  yield text.slice(from);
+function maskText(text: string, rules: Rules, paths: PathRest[]): string {
+  return maskStretch(text, findSecrets(text, rules, paths)).masked;
 }
 
-function* storedPieces(text: string, rules: Rules, paths: PathRest[]): Generator<string> {
+function maskStored(text: string, rules: Rules, paths: PathRest[]): string {
   const bytes = text.startsWith('\\x') ? Buffer.from(text.slice(2), 'hex') : undefined;
-  if (bytes?.length !== text.length / 2 - 1) return yield* maskedPieces(text, rules, paths);
+  if (bytes?.length !== text.length / 2 - 1) return maskText(text, rules, paths);
   // Latin-1 carries any bytes there and back.
   const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
   const content = bytes.toString(encoding);
-  let masked = '';
-  for (const piece of maskedPieces(content, rules, paths)) {
-    masked += piece;
-    yield '';
-  }
-  yield masked === content ? text : `\\x${Buffer.from(masked, encoding).toString('hex')}`;
-}
-
-async function joinInSteps(pieces: Iterable<string>): Promise<string> {
-  const done: string[] = [];
-  let restedAt = performance.now();
-  for (const piece of pieces) {
-    done.push(piece);
-    if (performance.now() - restedAt < 20) continue;
-    await setImmediate();
-    restedAt = performance.now();
-  }
-  return done.join('');
+  const masked = maskText(content, rules, paths);
+  return masked === content ? text : `\\x${Buffer.from(masked, encoding).toString('hex')}`;
 }
 
 function createMasker(settings: SourceSettings): Masker {
@@ -99,20 +75,22 @@ function createMasker(settings: SourceSettings): Masker {
     roots.set(name, paths);
     return paths;
   }
-  function pieces(name: string, text: string, isMasked: boolean): Iterable<string> {
-    return isMasked || isMaskedHere(rootOf(name)) ? [maskMark] : storedPieces(text, rules, rootOf(name));
-  }
   function stored(name: string, text: string | null, isMasked: boolean): string | null {
     if (text === null) return null;
-    const isPlain =
-      !isMasked && rootOf(name).length === 0 && !text.startsWith('\\x') && !mayHoldSecret(text, rules);
-    return isPlain ? text : [...pieces(name, text, isMasked)].join('');
+    const paths = rootOf(name);
+    if (isMasked || isMaskedHere(paths)) return maskMark;
+    const isPlain = paths.length === 0 && !text.startsWith('\\x') && !mayHoldSecret(text, rules);
+    return isPlain ? text : maskStored(text, rules, paths);
+  }
+  function long(name: string, text: LongText, isMasked: boolean): string | LongText {
+    const paths = rootOf(name);
+    return isMasked || isMaskedHere(paths) ? maskMark : new LongText(() => maskLongText(text, rules, paths));
   }
   const pathsAt = (field: Field, path: string[]): PathRest[] => path.reduce(descend, rootOf(field));
   return {
     text: (text) => stored('', text, false) ?? '',
-    largeColumn: (name, text) => joinInSteps(pieces(name, text, isMaskedKey(name))),
-    largeField: (field, text) => joinInSteps(pieces(field, text, maskedFields.has(field))),
+    longColumn: (name, text) => long(name, text, isMaskedKey(name)),
+    longField: (field, text) => long(field, text, maskedFields.has(field)),
     column: (name, text) => stored(name, text, isMaskedKey(name)),
     field: (field, text) => stored(field, text, maskedFields.has(field)),
     hides: (field, path = []) =>

@@ -17,9 +17,9 @@ export interface Rules {
 }
 
 /** How much of a long text is searched at one go. */
-export const pieceLength = 256 * 1024;
+const pieceLength = 256 * 1024;
 /** More than any pattern needs to see on either side of a secret's start. */
-const overlap = 8 * 1024;
+export const overlap = 8 * 1024;
 
 export function mayHoldSecret(text: string, { suspect }: Rules): boolean {
   return text.length > pieceLength || suspect.test(text);
@@ -106,11 +106,10 @@ function secretsNear(text: string, from: number, { keys, patterns, suspect }: Ru
     .sort((a, b) => a.start - b.start || b.end - a.end);
 }
 
-/** The secrets in text that has no structure to go by: in order, not overlapping, and with an empty one for each piece. */
+/** The secrets in text that has no structure to go by: in order, and not overlapping. */
 export function* textSecrets(text: string, rules: Rules): Generator<Secret> {
   let done = 0;
   for (let from = 0; from < text.length; from += pieceLength) {
-    if (from > 0) yield { start: Math.max(from, done), end: Math.max(from, done) };
     for (const { start, end } of secretsNear(text, from, rules)) {
       if (end > done) yield { start: Math.max(start, done), end };
       done = Math.max(done, end);

@@ -2,7 +2,7 @@ import type { ShownValue } from '@/contract/message';
 import type { StoredValue } from '@/outbox/messages/values';
 
 /** The bytes of a binary value's stored text. Undefined where the value has been masked as a whole. */
-export function bytesOf(text: string): Buffer | undefined {
+function bytesOf(text: string): Buffer | undefined {
   return text.startsWith('\\x') ? Buffer.from(text.slice(2), 'hex') : undefined;
 }
 
