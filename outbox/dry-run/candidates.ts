@@ -94,12 +94,17 @@ export async function readOvertaken(
   if (!ownOrder || !sentOrder) return undefined;
   const typed = sent.columns.aggregateType && scope.columns.aggregateType;
   const [ownType, sentType] = [scope, sent].map(({ columns }) => asText(typed && columns.aggregateType));
-  const rows = await transaction.rows<{ id: string }>(sql`
-    select _oc_id as id
-    from (select ${idOf(scope.table)} as _oc_id, ${scope.columns.aggregate} as _oc_aggregate, ${ownType} as _oc_type, ${ownOrder} as _oc_order
-            from ${scope.table.sql} where ${allOf(scope.predicate, condition)}) _oc_selected
-    where exists (
-      select from ${sent.table.sql}
-      where ${sent.predicate} and ${sent.columns.aggregate} = _oc_aggregate and ${sentType} is not distinct from _oc_type and ${sentOrder} > _oc_order)`);
-  return new Set(rows.map(({ id }) => id));
+  // It can read the whole table, and should take no more than one of the source's processors for that.
+  await transaction.rows(sql`select set_config('max_parallel_workers_per_gather', '0', true)`);
+  // With an `exists` for each row the server hashes all sent rows, and spills. This has it hash the selected aggregates.
+  const rows = await transaction.texts<[string]>(sql`
+    with _oc_selected as (
+      select ${idOf(scope.table)} as _oc_id, ${scope.columns.aggregate} as _oc_aggregate, ${ownType} as _oc_type, ${ownOrder} as _oc_order
+      from ${scope.table.sql} where ${allOf(scope.predicate, condition)})
+    select _oc_id from _oc_selected
+    join (select distinct on (1, 2) _oc_aggregate, ${sentType} as _oc_sent_type, ${sentOrder} as _oc_newest
+          from ${sent.table.sql} join (select _oc_aggregate from _oc_selected group by 1) _oc_aggregates on ${sent.columns.aggregate} = _oc_aggregate
+          where ${sent.predicate} order by 1, 2, 3 desc nulls last) _oc_sent using (_oc_aggregate)
+    where _oc_sent_type is not distinct from _oc_type and _oc_newest > _oc_order`);
+  return new Set(rows.flat());
 }

@@ -121,18 +121,21 @@ export async function runBatch<Outcome extends BatchOutcome>(
   context: Context,
   turn: Turn,
   change: (transaction: Transaction) => Promise<Outcome>,
-): Promise<Outcome> {
+): Promise<Outcome & { committedAt: number; recordingMs: number }> {
   const { operation, source } = turn;
   const timeouts = {
     // Only the rows of a relay that is stuck on them are worth waiting for.
     lockMs: operation.state === 'pending' || operation.state === 'retrying' ? 2000 : 250,
     idleMs: Math.max(context.config.takeoverAfter, 5000),
   };
-  const { outcome, batchId } = await source.connection.write(async (transaction) => {
+  const { outcome, batchId, recordingMs } = await source.connection.write(async (transaction) => {
     await beginBatch(transaction, operation.id, operation.footprint);
     const outcome = await change(transaction);
-    return { outcome, batchId: await recordBatch(context, turn, outcome) };
+    const changedAt = Date.now();
+    const batchId = await recordBatch(context, turn, outcome);
+    return { outcome, batchId, recordingMs: Date.now() - changedAt };
   }, timeouts);
+  const committedAt = Date.now();
   if (batchId !== undefined) await closeBatch(context, operation, batchId, outcome.record, 'applied');
-  return outcome;
+  return { ...outcome, committedAt, recordingMs };
 }

@@ -1,5 +1,5 @@
 import type { Footprint } from '@/contract/footprint';
-import type { Preview } from '@/contract/operation';
+import type { Preview, PreviewWarning } from '@/contract/operation';
 import type { Sweep } from '@/db/schema/operations';
 
 /** What one kind of dry run makes of its selection. The pace is added to it for all kinds alike. */
@@ -8,4 +8,6 @@ export interface DryRunResult {
   footprint: Footprint;
   sweep?: Sweep;
   preview: Omit<Preview, 'at' | 'suggestedPace' | 'expectedSeconds'>;
+  /** Waits for a search that may still be running. */
+  lateWarnings?: () => Promise<PreviewWarning[]>;
 }

@@ -1,7 +1,5 @@
 import { parseDuration } from '@/contract/duration';
-import { ConsoleError } from '@/contract/errors';
 import type { PreviewWarning } from '@/contract/operation';
-import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { readProtection } from '@/core/retention/read-protection';
@@ -16,19 +14,13 @@ import type { Source } from '@/outbox/source';
 import { render } from '@/outbox/sql';
 import type { DryRunResult } from './dry-run-result';
 import { freeze, sampleCount } from './freeze';
+import { findOvertaken, overtakenToLeaveOut, overtakenWarnings } from './overtaken';
 import { purgeCosts } from './purge-costs';
 import { readSamples } from './samples';
-import { findOvertaken, selectRows } from './select-rows';
+import { selectRows } from './select-rows';
 import { changeWarnings } from './source-warnings';
 
 export const selectionTimeouts = { statementMs: 60_000, idleMs: 60_000 };
-export const overtakenTimeouts = { statementMs: 10_000 };
-
-function overtakenWarning(overtaken: Set<string> | string | undefined, count: number): PreviewWarning[] {
-  if (typeof overtaken === 'string') return [{ code: 'mapping', message: overtaken }];
-  const message = `${countOf(count, 'row has', 'rows have')} a newer event of the same aggregate that is sent already. Consumers would get them out of order.`;
-  return count > 0 ? [{ code: 'overtaken', count, message }] : [];
-}
 
 /** The dry run of a replay, a discard, or a purge that freezes its rows. */
 export async function previewRepair(
@@ -39,7 +31,7 @@ export async function previewRepair(
 ): Promise<DryRunResult> {
   const { state, selection, archive } = operation;
   const protection = await readProtection(context, source, selection);
-  const { change, query, warnings, overtaken } = await source.read(async (transaction, mapping) => {
+  const { change, query, warnings } = await source.read(async (transaction, mapping) => {
     const change = await planChange(transaction, mapping, kind, state);
     const age = parseDuration(selection.olderThan ?? '');
     const query = {
@@ -47,34 +39,19 @@ export async function previewRepair(
       cutoff: age === undefined ? null : await cutoffOf(transaction, age),
       exclusions: kind === 'purge' ? protectedFromPurge(mapping, change.scope, protection) : [],
     };
-    const warnings = await changeWarnings(transaction, source.settings, operation, change);
-    const hasAggregates =
-      kind === 'replay' && (change.scope.columns.aggregate || selection.leaveOutOvertaken);
-    return {
-      change,
-      query,
-      warnings,
-      overtaken: hasAggregates ? await findOvertaken(transaction, mapping, operation, query) : undefined,
-    };
-  }, overtakenTimeouts);
-  if (typeof overtaken === 'string' && selection.leaveOutOvertaken)
-    throw new ConsoleError('not-supported', overtaken);
+    return { change, query, warnings: await changeWarnings(transaction, source.settings, operation, change) };
+  });
+  const leftOutIds = await overtakenToLeaveOut(source, operation, query);
+  // Where it only makes a warning, the search runs while the rows are frozen.
+  const warnsOfOvertaken = kind === 'replay' && !leftOutIds && change.scope.columns.aggregate !== undefined;
+  const overtaken = warnsOfOvertaken ? findOvertaken(source, operation, query) : undefined;
 
   return source.read(async (transaction, mapping) => {
-    let overtakenCount = 0;
-    const pages = selectRows(
-      transaction,
-      mapping,
-      operation,
-      query,
-      typeof overtaken === 'string' ? undefined : overtaken,
-    );
-    const { selected, breakdown, firstIds } = await freeze(
-      context,
-      operation,
-      pages,
-      (row) => (overtakenCount += row.overtaken ? 1 : 0),
-    );
+    const selectedIds: string[] = [];
+    const pages = selectRows(transaction, mapping, operation, query, leftOutIds);
+    const { selected, breakdown, firstIds } = await freeze(context, operation, pages, ({ id }) => {
+      if (warnsOfOvertaken) selectedIds.push(id);
+    });
     const rows = await readRowTexts(
       transaction,
       change.scope,
@@ -92,9 +69,11 @@ export async function previewRepair(
       cutoff: query.cutoff,
       samples: await readSamples(transaction, source.settings, change, archive, rows),
       sql: statementsOf(transaction, change, archive).map((statement) => render(statement).text),
-      warnings: [...overtakenWarning(overtaken, overtakenCount), ...warnings],
+      warnings,
       advice: [],
     };
-    return { selected, footprint: footprintOf(change), preview };
+    const lateWarnings = async (): Promise<PreviewWarning[]> =>
+      overtakenWarnings(await overtaken, selectedIds);
+    return { selected, footprint: footprintOf(change), preview, lateWarnings };
   }, selectionTimeouts);
 }

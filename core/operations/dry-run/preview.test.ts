@@ -7,7 +7,7 @@ import { causeOf } from '@/core/triage/causes/cause-of';
 import { createContexts } from '@/test/support/context';
 import { watchSource } from '@/test/support/health';
 import { attachOrders, dryRun, runOperation } from '@/test/support/operations';
-import { createOrders, dead, sentDaysAgo } from '@/test/support/orders';
+import { createOrders, dead, ordersMapping, sentDaysAgo } from '@/test/support/orders';
 
 const warningsOf = ({ preview }) =>
   Object.fromEntries(preview.warnings.map(({ code, count }) => [code, count]));
@@ -94,6 +94,27 @@ test('it warns of overtaken rows, and can leave them out', async () => {
     { label: 'A newer event of its aggregate is sent already', count: 1 },
   ]);
   expect(await getDrift(app.viewer, without)).toMatchObject({ unchanged: 2, changed: 0, newlyMatching: 0 });
+});
+
+test('overtaken goes by the type of the aggregate too, and by any sequence that can be ordered', async () => {
+  const columns = { ...ordersMapping.columns, aggregateType: 'event_type', sequence: 'message_id' };
+  const app = await attachOrders({ columns });
+  const add = (status, type, place) =>
+    app.orders.add(1, {
+      status,
+      aggregate_id: "'1'",
+      event_type: type,
+      message_id: `repeat('${place}', 32)::uuid`,
+    });
+  for (const type of ["'a'", "'b'", 'null']) await add("'dead'", type, 5);
+  await add("'sent'", "'a'", 1);
+  await add("'sent'", "'a'", 9);
+  await add("'sent'", "'b'", 1);
+  await add("'sent'", 'null', 9);
+
+  const previews = await Promise.all([dryRun(app, {}), dryRun(app, { select: { ids: ['1', '2'] } })]);
+
+  expect(previews.map((preview) => warningsOf(preview).overtaken)).toEqual([2, 1]);
 });
 
 test("it warns of earlier replays, other open operations, triggers and the mapping's own risks", async () => {

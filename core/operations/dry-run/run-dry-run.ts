@@ -60,7 +60,7 @@ function beginAttempt(outer: Context, id: string): Promise<StoredOperation> {
 }
 
 async function attempt(outer: Context, source: Source, operation: StoredOperation): Promise<void> {
-  const result = await previewByKind(outer, source, operation);
+  const { lateWarnings, ...result } = await previewByKind(outer, source, operation);
   const { selected } = result;
   const pace = suggestedPace(source.settings, operation, selected);
   const preview = {
@@ -73,6 +73,7 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
     warnings: [
       ...(await relayWarnings(outer, operation)),
       ...(await historyWarnings(outer, operation)),
+      ...((await lateWarnings?.()) ?? []),
       ...result.preview.warnings,
     ],
     suggestedPace: pace,

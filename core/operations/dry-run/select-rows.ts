@@ -4,11 +4,10 @@ import type { StoredOperation } from '@/core/operations/stored-operation';
 import { causeOf } from '@/core/triage/causes/cause-of';
 import { filterPredicate } from '@/core/triage/filter-predicate';
 import type { Transaction } from '@/outbox/connection';
-import { readCandidates, readOvertaken } from '@/outbox/dry-run/candidates';
+import { readCandidates } from '@/outbox/dry-run/candidates';
 import { type Exclusion, isOlderThan } from '@/outbox/dry-run/conditions';
 import { hasIdIn } from '@/outbox/keys';
 import type { Mapping, StateScope } from '@/outbox/mapping';
-import { isSourceError, sqlStates } from '@/outbox/source-error';
 import { allOf } from '@/outbox/sql';
 
 /** A row that a selection asks for. */
@@ -17,7 +16,6 @@ export interface AskedRow extends NewFrozenRow {
   createdAt: string | null;
   /** The template of its error. */
   cause?: string;
-  overtaken?: boolean;
   /** Why it is not selected after all. */
   leftOut: string | null;
 }
@@ -29,7 +27,7 @@ export interface RowQuery {
   exclusions: Exclusion[];
 }
 
-function conditionOf(
+export function conditionOf(
   { settings }: Mapping,
   { selection: { ids, q } }: StoredOperation,
   { scope, cutoff }: RowQuery,
@@ -41,24 +39,6 @@ function conditionOf(
   );
 }
 
-/** The ids of rows whose aggregate has a newer sent event, or a sentence on why that is not known. */
-export async function findOvertaken(
-  transaction: Transaction,
-  mapping: Mapping,
-  operation: StoredOperation,
-  query: RowQuery,
-): Promise<Set<string> | string> {
-  try {
-    const ids = await transaction.savepoint(() =>
-      readOvertaken(transaction, mapping, query.scope, conditionOf(mapping, operation, query)),
-    );
-    return ids ?? 'The mapping cannot tell whether newer events of the same aggregates are sent already.';
-  } catch (error) {
-    if (!isSourceError(error) || error.sqlState !== sqlStates.queryCanceled) throw error;
-    return 'Looking for newer events of the same aggregates took too long. An index on the aggregate would let it finish.';
-  }
-}
-
 /** The rows that a replay, a discard or a purge asks for now, in the order in which it would change them. */
 export async function* selectRows(
   transaction: Transaction,
@@ -67,7 +47,7 @@ export async function* selectRows(
   query: RowQuery,
   overtakenIds?: Set<string>,
 ): AsyncIterable<AskedRow[]> {
-  const { cause: causeId, leaveOutOvertaken } = operation.selection;
+  const { cause: causeId } = operation.selection;
   const hasCauses = query.scope.state === 'dead' || query.scope.state === 'retrying';
   for await (const page of readCandidates(
     transaction,
@@ -79,10 +59,8 @@ export async function* selectRows(
     for (const { id, version, aggregate, bytes, type, createdAt, error, leftOut: excluded } of page) {
       const cause = hasCauses ? causeOf(mapping.settings, error) : undefined;
       if (causeId !== undefined && cause?.id !== causeId) continue;
-      const overtaken = overtakenIds?.has(id);
       const leftOut =
-        excluded ??
-        (overtaken && leaveOutOvertaken ? 'A newer event of its aggregate is sent already' : null);
+        excluded ?? (overtakenIds?.has(id) ? 'A newer event of its aggregate is sent already' : null);
       rows.push({
         id,
         version,
@@ -91,7 +69,6 @@ export async function* selectRows(
         type,
         createdAt,
         cause: cause?.template,
-        overtaken,
         leftOut,
         originBatchId: null,
       });

@@ -5,8 +5,9 @@ import { type Context, requireSource } from '@/core/context';
 import { loadUndone } from '@/core/operations/batches/origins';
 import { mappingHashOf } from '@/core/operations/binding';
 import { measureSweep } from '@/core/operations/dry-run/measure-sweep';
-import { overtakenTimeouts, selectionTimeouts } from '@/core/operations/dry-run/preview-repair';
-import { type AskedRow, findOvertaken, selectRows } from '@/core/operations/dry-run/select-rows';
+import { overtakenToLeaveOut } from '@/core/operations/dry-run/overtaken';
+import { selectionTimeouts } from '@/core/operations/dry-run/preview-repair';
+import { type AskedRow, selectRows } from '@/core/operations/dry-run/select-rows';
 import { selectUndoneRows } from '@/core/operations/dry-run/select-undone-rows';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { readProtection } from '@/core/retention/read-protection';
@@ -55,20 +56,14 @@ export async function compareSelection(context: Context, operation: StoredOperat
   }
 
   const protection = await readProtection(context, source, operation.selection);
-  const { query, overtaken } = await source.read(async (transaction, mapping) => {
+  const query = await source.read(async (_, mapping) => {
     const scope = repairScope(mapping, kind, state);
-    const query = {
+    return {
       scope,
       cutoff: operation.preview?.cutoff ?? null,
       exclusions: kind === 'purge' ? protectedFromPurge(mapping, scope, protection) : [],
     };
-    return {
-      query,
-      overtaken:
-        operation.selection.leaveOutOvertaken &&
-        (await findOvertaken(transaction, mapping, operation, query)),
-    };
-  }, overtakenTimeouts);
+  });
   if (sweep) {
     const { mostRows, quality } = await measureSweep(
       source,
@@ -80,13 +75,10 @@ export async function compareSelection(context: Context, operation: StoredOperat
       throw new ConsoleError('not-supported', 'The table is too large to count again.');
     return { unchanged: Math.min(mostRows, selected), newlyMatching: Math.max(mostRows - selected, 0) };
   }
+  const leftOutIds = await overtakenToLeaveOut(source, operation, query);
   return source.read(
     (transaction, mapping) =>
-      compareRows(
-        context,
-        operation,
-        selectRows(transaction, mapping, operation, query, overtaken instanceof Set ? overtaken : undefined),
-      ),
+      compareRows(context, operation, selectRows(transaction, mapping, operation, query, leftOutIds)),
     selectionTimeouts,
   );
 }

@@ -85,11 +85,11 @@ async function changeRows(
   turn: Turn,
   progress: Progress,
   rows: FrozenRow[],
-): Promise<number> {
+): Promise<BatchEnd> {
   const change = await prepareChange(context, turn, progress, rows);
   const positions = new Map(rows.map(({ id, position }) => [id, position]));
   const positionOf = ({ id }: { id: string }): number => positions.get(id) ?? 0;
-  const { record, locked } = await runBatch(context, turn, async (transaction) => {
+  const { record, locked, committedAt } = await runBatch(context, turn, async (transaction) => {
     const { changed, digests, beforeImages, skipped, locked } = await change(transaction);
     const marks = skipped.map((row) => ({ position: positionOf(row), skipReason: row.reason }));
     return {
@@ -104,7 +104,7 @@ async function changeRows(
   // A turn that has recorded something is over, so rows can be given up only by a batch of nothing else.
   if (stillLocked.length === rows.length) await leaveLocked(context, turn, progress, stillLocked);
   else holdBack(progress, stillLocked);
-  return record.rows.length;
+  return { rows: record.rows.length, restsFrom: committedAt };
 }
 
 /** Runs the next batch of the frozen set. The set is gone through in passes, until none leaves a locked row behind. */
@@ -122,9 +122,9 @@ export async function runFrozenBatch(
     return { rows: 0 };
   }
   try {
-    const changed = await changeRows(context, turn, progress, rows);
+    const end = await changeRows(context, turn, progress, rows);
     progress.position = last.position;
-    return { rows: changed };
+    return end;
   } catch (error) {
     const blame = await blameARow(turn, error);
     // Halving finds the row, and lets the others through.

@@ -24,14 +24,22 @@ export interface Progress {
   origins?: { batchId: number; byId: Map<string, Origin> };
 }
 
-/** How many rows a batch changed, and how large the next may be; or that one of this many made it fail; or that there were none left to try. */
-export type BatchEnd = { rows: number; room?: number } | { halve: number } | 'finished';
+interface BatchDone {
+  rows: number;
+  /** The source's share of the batch ends at this time. The rest of it is the store's. */
+  restsFrom?: number;
+  /** How large the next batch may be. */
+  room?: number;
+}
+
+/** What a batch changed; or that one row of this many made it fail; or that there were none left to try. */
+export type BatchEnd = BatchDone | { halve: number } | 'finished';
 
 /** A sweep locks only rows that no relay wants, so its batches can be longer, and lose less to round trips. */
 export const targetMs = { frozen: 40, sweep: 250 };
 const slowMs = 1000;
 const longestRestMs = 5000;
-const mostRows = 8000;
+const mostRows = 20_000;
 const longestStride = 250_000;
 /** Below this a batch's time is mostly round trips, so a smaller one would hold its locks nearly as long. */
 const leastRows = 200;

@@ -51,7 +51,7 @@ export async function runSweepBatch(
   const { end, size, room, parksLongTexts } = await readNextWindow(turn, sweep, most);
   const allowed = turn.operation.selected - doneCount(turn.operation);
   try {
-    const { record } = await runBatch(context, turn, async (transaction) => {
+    const { record, committedAt, recordingMs } = await runBatch(context, turn, async (transaction) => {
       const { steps, exclusions } = await planBatch(context, transaction, turn, 'purge');
       const guard = allOf(
         inKeyRange(steps.scope.table, sweep.cursor, end),
@@ -70,7 +70,8 @@ export async function runSweepBatch(
     });
     if (record.rows.length > 0) progress.failuresInARow = 0;
     else progress.stride = size * 2;
-    return { rows: record.rows.length, room };
+    // No relay wants these rows, so the source rests while they are recorded, though they stay locked.
+    return { rows: record.rows.length, restsFrom: committedAt - recordingMs, room };
   } catch (error) {
     const blame = await blameARow(turn, error);
     if (size > 1) return { halve: size };

@@ -43,7 +43,7 @@ async function advance(context: Context, turn: Turn, progress: Progress): Promis
     if (!sweep) return void Object.assign(progress, { position: 0, notBefore: Date.now() + second });
     return complete(context, turn);
   }
-  const tookMs = Date.now() - startedAt;
+  const tookMs = (('rows' in end && end.restsFrom) || Date.now()) - startedAt;
   progress.size =
     'halve' in end
       ? Math.ceil(end.halve / 2)
