@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { Config } from '@/contract/config/config';
 import { ConsoleError } from '@/contract/errors';
+import type { Causes } from '@/contract/message';
 import type { Role } from '@/contract/roles';
 import type { Store } from '@/db/store';
 import type { Source } from '@/outbox/source';
@@ -28,6 +29,8 @@ export interface Context {
   publicUrl: string;
   /** Names this process in leases. */
   replica: string;
+  /** Readings that later viewers wait for. Here, because pages and routes do not share modules. */
+  causesInProgress: Map<string, Promise<Causes>>;
   log: Logger;
   now(): Date;
   actor: Actor;

@@ -86,6 +86,7 @@ export async function openContext(config: Config, place: Place, part: string): P
     secret,
     publicUrl: (config.publicUrl ?? listeningUrl(place)).replace(/\/+$/, ''),
     replica: crypto.randomUUID(),
+    causesInProgress: new Map(),
     log,
     now: () => new Date(),
     actor: { type: 'system', part },

@@ -36,7 +36,9 @@ export function AuditScreen(): ReactNode {
       </DownloadButton>
       {useIsFullAdmin() && (
         <Button icon={ShieldCheck} busy={verify.isPending} onClick={() => verify.mutate({})}>
-          Verify the chain
+          <span>
+            Verify<span className="max-md:sr-only"> the chain</span>
+          </span>
         </Button>
       )}
     </>

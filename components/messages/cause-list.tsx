@@ -1,7 +1,7 @@
 import { clsx } from 'clsx';
 import { RefreshCw } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { ApiQuery } from '@/components/api/hooks';
+import { type ApiQuery, useApi } from '@/components/api/hooks';
 import { OperationButton } from '@/components/operations/operation-button';
 import { Button } from '@/components/ui/button';
 import { CauseTemplate } from '@/components/ui/cause-template';
@@ -16,6 +16,7 @@ import { countOf } from '@/contract/wording';
 import type { Listing } from './use-listing';
 
 const shownAtFirst = 5;
+const varyingWord = /(?<!HTTP |[\w-])[\w-]*\d[\w-]*/g;
 
 function CauseRow({
   cause,
@@ -69,7 +70,7 @@ function CauseRow({
             type="button"
             title="Open this example"
             onClick={() => listing.open({ id: example.id, state: state ?? null })}
-            className="min-h-6 min-w-0 truncate text-left hover:text-ink hover:underline"
+            className="min-h-6 min-w-0 truncate text-left hover:text-ink hover:underline max-md:basis-full"
           >
             e.g. {example.errorLine ?? example.id}
           </button>
@@ -124,6 +125,22 @@ function CauseRows({ listing, causes }: { listing: Listing; causes: Causes }): R
   );
 }
 
+/** Keeps room for as many causes as the first rows seem to have, so that those rows stay where they are. */
+function ExpectedCauses({ listing }: { listing: Listing }): ReactNode {
+  const { data } = useApi('listMessages', listing.matching, { enabled: false });
+  const expected = new Set(data?.items.map(({ errorLine }) => errorLine?.replace(varyingWord, ''))).size;
+  return (
+    <div role="status" aria-label="Loading" className="divide-y motion-safe:animate-pulse">
+      {Array.from({ length: Math.min(Math.max(expected, 1), shownAtFirst) }, (_, row) => (
+        <div key={row} className="box-content flex h-16 items-center px-4 max-md:h-29">
+          <div className="h-4 w-2/3 rounded bg-line/70" />
+        </div>
+      ))}
+      {expected > shownAtFirst && <div className="box-content h-10" />}
+    </div>
+  );
+}
+
 export function CauseList({ listing, causes, onReadAgain }: CauseListProps): ReactNode {
   const { data, error } = causes;
   // The list below says that there are no rows, or what is wrong with the filter.
@@ -145,7 +162,9 @@ export function CauseList({ listing, causes, onReadAgain }: CauseListProps): Rea
   );
   return (
     <Card title="Causes" actions={actions} flush>
-      <Loaded query={causes}>{(read) => <CauseRows listing={listing} causes={read} />}</Loaded>
+      <Loaded query={causes} loading={<ExpectedCauses listing={listing} />}>
+        {(read) => <CauseRows listing={listing} causes={read} />}
+      </Loaded>
     </Card>
   );
 }

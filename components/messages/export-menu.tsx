@@ -17,7 +17,7 @@ export function ExportMenu({ matching, ids }: { matching: Matching; ids?: string
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger asChild>
         <Button size="sm" icon={Download}>
-          Export
+          <span className="max-md:sr-only">Export</span>
         </Button>
       </DropdownMenu.Trigger>
       <DropdownMenu.Content

@@ -115,6 +115,9 @@ export function MessageList({ listing, fields, causes }: MessageListProps): Reac
   const count = useCount(matching, causes);
   if (query.error?.code === 'invalid-input') return <ErrorNotice error={query.error} />;
 
+  // Until the rows or the causes above them have come, nothing says where this card will stand.
+  if (query.isPending && causes?.isPending) return null;
+
   const page = query.data;
   const rows = selection.heldRows ?? page?.items ?? [];
   const description = (
@@ -158,7 +161,7 @@ export function MessageList({ listing, fields, causes }: MessageListProps): Reac
     </>
   );
   return (
-    <Card title={capitalize(nounOf(listing))} description={description} actions={actions} flush>
+    <Card title={capitalize(nounOf(listing))} description={description} actions={actions} manyActions flush>
       <Loaded query={query} loading={<Loading rows={8} />}>
         {(loaded) => (
           <>

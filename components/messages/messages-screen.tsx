@@ -7,7 +7,7 @@ import { Card } from '@/components/ui/card';
 import { capitalize } from '@/components/ui/format';
 import { Empty, Loaded } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
-import type { MessageView } from '@/contract/api/messages';
+import { type MessageView, stateWithCauses } from '@/contract/api/messages';
 import { minute } from '@/contract/duration';
 import { stateLabels } from '@/contract/states';
 import { CauseList } from './cause-list';
@@ -19,8 +19,7 @@ import { type Listing, useListing } from './use-listing';
 
 function Matches({ listing, view }: { listing: Listing; view: MessageView }): ReactNode {
   const { name, state, q, cause } = listing.matching;
-  const failed =
-    (state === 'dead' || state === 'retrying') && view.fields.includes('error') ? state : undefined;
+  const failed = stateWithCauses(view, state);
   const [since, setSince] = useState<string>();
   const causes = useApi(
     'listCauses',

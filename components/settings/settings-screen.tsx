@@ -3,7 +3,7 @@
 import { Stethoscope } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
-import { useIsFullAdmin } from '@/components/api/session';
+import { useIsFullAdmin, useSession } from '@/components/api/session';
 import { LinkButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Page } from '@/components/ui/page';
@@ -41,11 +41,18 @@ function Sources(): ReactNode {
 }
 
 export function SettingsScreen(): ReactNode {
+  const isFullAdmin = useIsFullAdmin();
   return (
     <Page title="Settings">
-      {useIsFullAdmin() && <People />}
-      <Tokens />
-      <Sources />
+      <Loaded query={useSession()}>
+        {() => (
+          <>
+            {isFullAdmin && <People />}
+            <Tokens />
+            <Sources />
+          </>
+        )}
+      </Loaded>
     </Page>
   );
 }

@@ -6,13 +6,23 @@ interface CardProps {
   title?: ReactNode;
   description?: ReactNode;
   actions?: ReactNode;
+  /** On a phone the actions have a line of their own, however many of them have loaded. */
+  manyActions?: boolean;
   /** No padding: for a table or a list that runs from edge to edge. */
   flush?: boolean;
   className?: string;
   children?: ReactNode;
 }
 
-export function Card({ title, description, actions, flush, className, children }: CardProps): ReactNode {
+export function Card({
+  title,
+  description,
+  actions,
+  manyActions,
+  flush,
+  className,
+  children,
+}: CardProps): ReactNode {
   const titleId = useId();
   return (
     <section
@@ -25,7 +35,16 @@ export function Card({ title, description, actions, flush, className, children }
             {title}
           </h2>
           {description && <div className="min-w-0 py-1 text-muted">{description}</div>}
-          {actions && <div className="ml-auto flex flex-wrap items-center gap-2">{actions}</div>}
+          {actions && (
+            <div
+              className={clsx(
+                'ml-auto flex flex-wrap items-center gap-2',
+                manyActions && 'justify-end max-md:basis-full',
+              )}
+            >
+              {actions}
+            </div>
+          )}
         </div>
       )}
       {children && <div className={clsx(!flush && 'p-4')}>{children}</div>}

@@ -145,3 +145,11 @@ export const messageEndpoints = {
     output: message,
   }),
 };
+
+/** The state, if its rows have errors to be grouped into causes. */
+export function stateWithCauses(
+  view: MessageView,
+  state: State | undefined,
+): 'dead' | 'retrying' | undefined {
+  return (state === 'dead' || state === 'retrying') && view.fields.includes('error') ? state : undefined;
+}

@@ -11,9 +11,6 @@ import type { Source } from '@/outbox/source';
 import { readCauses } from './causes/read-causes';
 import type { MessageSelection } from './selection/selection';
 
-/** Viewers who arrive during a reading wait for that one. */
-const inProgress = new Map<string, Promise<Causes>>();
-
 /** Fifty times what the reading took keeps its share of the source's time at 2%. */
 function lifetimeOf(tookMs: number): number {
   return Math.min(Math.max(50 * tookMs, 15 * second), 10 * minute);
@@ -84,6 +81,7 @@ export const listCauses = defineAction(
     const stored = await storedCauses(context, key, name, since);
     if (stored) return stored;
 
+    const { causesInProgress: inProgress } = context;
     const reading =
       inProgress.get(key) ??
       readAndStore(context, key, source, { state, q }).finally(() => inProgress.delete(key));

@@ -4,15 +4,18 @@ import { headers } from 'next/headers';
 import { z } from 'zod';
 import type { Endpoint, InputOf, OutputOf } from '@/contract/api/endpoint';
 import type { EndpointName } from '@/contract/api/endpoints';
-import { firstState } from '@/contract/api/messages';
+import { firstState, stateWithCauses } from '@/contract/api/messages';
 import { state } from '@/contract/states';
 import type { Action } from '@/core/action';
 import { getMessageView } from '@/core/triage/get-message-view';
+import { listCauses } from '@/core/triage/list-causes';
 import { listMessages } from '@/core/triage/list-messages';
 import { type RequestContext, route } from './route';
 
 /** A slower source must not hold the page up. The browser asks for whatever is missing, and shows any refusal. */
 const patienceMs = 300;
+/** The causes stand above the rows, and would push them down if they came later. A long reading is not waited for. */
+const causesPatienceMs = 75;
 
 /** A search can be costly, and is never run twice for one page. */
 const plainListing = z.strictObject({ state: state.optional() });
@@ -39,10 +42,15 @@ async function prefetchListing(
 ): Promise<void> {
   const view = await prefetch(queries, 'getMessageView', getMessageView, { name });
   const listed = view && (given.state ?? firstState(view));
-  if (listed) await prefetch(queries, 'listMessages', listMessages, { name, state: listed });
+  if (!listed) return;
+  await prefetch(queries, 'listMessages', listMessages, { name, state: listed });
+  // After the rows, which a long reading would slow down.
+  const failed = stateWithCauses(view, listed);
+  const causes = failed && prefetch(queries, 'listCauses', listCauses, { name, state: failed });
+  await Promise.race([causes, sleep(causesPatienceMs)]);
 }
 
-/** The first rows of a list, to be sent with its page and seen before any script has run. */
+/** The first rows of a list and their causes, to be sent with its page and seen before any script has run. */
 export async function prefetchMessages(name: string, searchParams: object): Promise<DehydratedState> {
   const queries = new QueryClient();
   const { data } = plainListing.safeParse(searchParams);
