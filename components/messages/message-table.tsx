@@ -1,5 +1,5 @@
 import { clsx } from 'clsx';
-import { type MouseEvent, type ReactNode, useRef } from 'react';
+import { type MouseEvent, type ReactNode, useRef, useSyncExternalStore } from 'react';
 import { Checkbox } from '@/components/ui/fields';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
@@ -61,6 +61,10 @@ const listColumns: ListColumn[] = [
   { label: 'Created', field: 'createdAt', look: { numeric: true }, cell: (row) => time(row.createdAt) },
 ];
 
+/** The page is sent with a window's worth of rows, which show the sooner for it. The script adds the others. */
+const rowsSentWithPage = 20;
+const neverChanges = (): (() => void) => () => undefined;
+
 interface MessageTableProps {
   listing: Listing;
   fields: string[];
@@ -76,6 +80,11 @@ export function MessageTable({ listing, fields, rows, selection }: MessageTableP
   );
   const isOpen = (row: MessageSummary): boolean =>
     row.id === opened?.id && (!opened.state || row.state === opened.state);
+  const shownRows = useSyncExternalStore(
+    neverChanges,
+    () => Infinity,
+    () => rowsSentWithPage,
+  );
   const openers = useRef<(HTMLButtonElement | null)[]>([]);
 
   /** The row that has the focus, or else the one that is open. */
@@ -122,7 +131,7 @@ export function MessageTable({ listing, fields, rows, selection }: MessageTableP
   );
   return (
     <Table label="Messages" head={head}>
-      {rows.map((row, index) => (
+      {rows.slice(0, shownRows).map((row, index) => (
         <Tr
           key={`${row.state} ${row.id}`}
           selected={selected.has(row)}

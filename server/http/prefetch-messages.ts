@@ -40,12 +40,15 @@ async function prefetchListing(
   name: string,
   given: z.infer<typeof plainListing>,
 ): Promise<void> {
-  const view = await prefetch(queries, 'getMessageView', getMessageView, { name });
-  const listed = view && (given.state ?? firstState(view));
+  const viewing = prefetch(queries, 'getMessageView', getMessageView, { name });
+  const listed = given.state ?? (await viewing.then((view) => view && firstState(view)));
   if (!listed) return;
-  await prefetch(queries, 'listMessages', listMessages, { name, state: listed });
+  const [view] = await Promise.all([
+    viewing,
+    prefetch(queries, 'listMessages', listMessages, { name, state: listed }),
+  ]);
   // After the rows, which a long reading would slow down.
-  const failed = stateWithCauses(view, listed);
+  const failed = view && stateWithCauses(view, listed);
   const causes = failed && prefetch(queries, 'listCauses', listCauses, { name, state: failed });
   await Promise.race([causes, sleep(causesPatienceMs)]);
 }
