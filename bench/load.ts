@@ -13,7 +13,7 @@ const scripts = {
 };
 
 const warmUpMs = 4000;
-const idleMs = 6000;
+const idleMs = 15_000;
 
 /** pgbench logs each transaction's latency, queueing included, its script, and when it ended. */
 function relayLatencies(folder) {

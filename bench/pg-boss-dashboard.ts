@@ -66,13 +66,21 @@ async function signIn({ request }, { url, args }) {
 /** By the page's own clock, from the start of navigation to the first frame with 20 rows. The first visit fills the cache. */
 async function raceToRows(page, ...addresses) {
   await page.addInitScript(() => {
-    globalThis.rowsShownAt = new Promise(function look(resolve) {
+    const laidOut = new Promise(function look(resolve) {
       requestAnimationFrame(() =>
         document.querySelectorAll('tbody tr')[19]?.checkVisibility()
           ? setTimeout(() => resolve(performance.now()))
           : look(resolve),
       );
     });
+    // A frame reaches the screen some time after the page has made it.
+    const painted = new Promise((resolve) =>
+      new PerformanceObserver((list) => {
+        const [paint] = list.getEntriesByName('first-contentful-paint');
+        if (paint) resolve(paint.startTime);
+      }).observe({ type: 'paint', buffered: true }),
+    );
+    globalThis.rowsShownAt = Promise.all([laidOut, painted]).then((times) => Math.max(...times));
   });
   const times = addresses.map(() => []);
   for (let round = 0; round < 12; round += 1) {
