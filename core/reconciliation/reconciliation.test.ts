@@ -10,7 +10,7 @@ import { runReconciliation } from './run-reconciliation';
 
 const sampling = { budget: 1 };
 
-async function attachInbox(settings) {
+async function attachInbox(settings, checks) {
   const consumer = await createDatabase(
     'create table inbox (consumer text, id uuid, at timestamp, primary key (consumer, id))',
   );
@@ -24,7 +24,7 @@ async function attachInbox(settings) {
     every: '100ms',
     ...settings,
   };
-  const app = await attachOrders({ sampling, inboxes: { billing: inbox } });
+  const app = await attachOrders({ sampling, inboxes: { billing: inbox }, checks });
   const report = async () => (await getReconciliation(app.viewer, { name: 'orders' })).inboxes[0];
   return {
     ...app,
@@ -120,6 +120,20 @@ test('an inbox that cannot be read is unknown, not clean', async () => {
     value: null,
     reason: 'Table no_inbox does not exist.',
   });
+});
+
+test('a comparison that cannot be stored is a finding, holds up no check, and is made again', async () => {
+  const app = await attachInbox({ keep: '7d' }, { always: { sql: 'select 1' } });
+  await app.orders.add(1, sentDaysAgo(1));
+  await app.viewer.store.execute('alter table unconsumed_messages add constraint refuses check (false)');
+  app.run(runReconciliation);
+  await expect
+    .poll(async () => (await app.codes()).sort())
+    .toEqual(['check-violated', 'reconciliation-failing']);
+
+  await app.viewer.store.execute('alter table unconsumed_messages drop constraint refuses');
+  await app.until(1);
+  expect(await app.missing()).toEqual(['1']);
 });
 
 test("a check's rows are a finding, exact and masked, and a check cannot write", async () => {

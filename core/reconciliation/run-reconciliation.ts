@@ -2,6 +2,7 @@ import { second } from '@/contract/duration';
 import { isConsoleError } from '@/contract/errors';
 import { type Context, inTransaction } from '@/core/context';
 import { holdLease } from '@/core/leases';
+import { loggableError } from '@/core/loggable-error';
 import { repeat } from '@/core/repeat';
 import { maskerFor } from '@/core/triage/masking/masker';
 import { type CheckResult, type InboxResult, reconciliations } from '@/db/schema/reconciliation';
@@ -17,38 +18,45 @@ interface Outcome {
 
 const leaseOf = ({ name }: Source): string => `reconciliation ${name}`;
 
+const unexpectedProblem = "The console failed while reading or storing it. The console's log has the cause.";
+
 async function read(context: Context, subject: Inbox | Check): Promise<Outcome> {
-  try {
-    if (subject.kind === 'inbox') return { store: await compareInbox(context, subject), problem: null };
-    const result = await runCheck(subject);
-    return { store: async () => result, problem: null };
-  } catch (error) {
-    if (!isConsoleError(error)) throw error;
-    return {
-      store: async () => subject.reading?.result ?? null,
-      problem: maskerFor(subject.source.settings).text(error.message),
-    };
-  }
+  if (subject.kind === 'inbox') return { store: await compareInbox(context, subject), problem: null };
+  const result = await runCheck(subject);
+  return { store: async () => result, problem: null };
+}
+
+function failed({ log }: Context, { source, reading }: Inbox | Check, error: unknown): Outcome {
+  const problem = isConsoleError(error) ? maskerFor(source.settings).text(error.message) : unexpectedProblem;
+  if (problem === unexpectedProblem && reading?.problem !== problem)
+    log.error({ source: source.name, error: loggableError(error) }, 'Reconciliation failed');
+  return { store: async () => reading?.result ?? null, problem };
 }
 
 /** `sharers` inboxes and checks divide the source's budget, so a costly one is read less often. */
 async function refresh(outer: Context, subject: Inbox | Check, sharers: number): Promise<void> {
   const { source, kind, name, hash, settings } = subject;
   const startedAt = Date.now();
-  const { store, problem } = await read(outer, subject);
-  const restMs = ((Date.now() - startedAt) * sharers) / source.settings.sampling.budget;
-  await inTransaction(outer, async (context) => {
-    if (!(await holdLease(context, leaseOf(source)))) return;
-    const result = await store(context);
-    const isBehind = problem === null && result !== null && 'caughtUp' in result && !result.caughtUp;
-    const dueAt = new Date(context.now().getTime() + Math.max(restMs, isBehind ? 0 : settings.every));
-    const reading = { hash, result, problem, readAt: context.now(), dueAt };
-    const target = [reconciliations.source, reconciliations.kind, reconciliations.name];
-    await context.store
-      .insert(reconciliations)
-      .values({ source: source.name, kind, name, ...reading })
-      .onConflictDoUpdate({ target, set: reading });
-  });
+  function record({ store, problem }: Outcome): Promise<void> {
+    const restMs = ((Date.now() - startedAt) * sharers) / source.settings.sampling.budget;
+    return inTransaction(outer, async (context) => {
+      if (!(await holdLease(context, leaseOf(source)))) return;
+      const result = await store(context);
+      const isBehind = problem === null && result !== null && 'caughtUp' in result && !result.caughtUp;
+      const dueAt = new Date(context.now().getTime() + Math.max(restMs, isBehind ? 0 : settings.every));
+      const reading = { hash, result, problem, readAt: context.now(), dueAt };
+      const target = [reconciliations.source, reconciliations.kind, reconciliations.name];
+      await context.store
+        .insert(reconciliations)
+        .values({ source: source.name, kind, name, ...reading })
+        .onConflictDoUpdate({ target, set: reading });
+    });
+  }
+  try {
+    await record(await read(outer, subject));
+  } catch (error) {
+    await record(failed(outer, subject, error));
+  }
 }
 
 async function refreshDue(context: Context, source: Source, signal: AbortSignal): Promise<void> {
