@@ -44,6 +44,7 @@ function complaintAbout(text) {
 describe('a file as people save it means the same', () => {
   test.each([
     ['CRLF', clean.replaceAll('\n', '\r\n')],
+    ['CR', clean.replaceAll('\n', '\r')],
     ['a byte-order mark', `\ufeff${clean}`],
     ['a document marker and a comment', `# Ours\n---\n${clean}`],
     ['a duration in words', clean.replace('7d', '7 days')],

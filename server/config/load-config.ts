@@ -67,5 +67,6 @@ export function loadConfig(file: string): Config {
       `${file} cannot be read as UTF-8 text: ${(error as Error).message}`,
     );
   }
-  return parseConfig(text, file);
+  // YAML takes a lone CR for a line end, but the parser does not.
+  return parseConfig(text.replace(/\r\n?/g, '\n'), file);
 }
