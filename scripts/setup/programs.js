@@ -25,7 +25,13 @@ const programs = {
   jq: { names: ['jq'], 'apt-get': 'jq', dnf: 'jq', brew: 'jq' },
   nginx: { names: ['nginx'], 'apt-get': 'nginx-light', dnf: 'nginx', brew: 'nginx' },
   openssl: { names: ['openssl'], 'apt-get': 'openssl', dnf: 'openssl', brew: 'openssl' },
-  prometheus: { names: ['promtool'], 'apt-get': 'prometheus', dnf: 'prometheus', brew: 'prometheus' },
+  // What it recommends would start a node exporter.
+  prometheus: {
+    names: ['promtool'],
+    'apt-get': '--no-install-recommends prometheus',
+    dnf: 'prometheus',
+    brew: 'prometheus',
+  },
   rabbitmq: {
     names: ['rabbitmq-server'],
     'apt-get': 'rabbitmq-server',
@@ -72,7 +78,13 @@ export function installProgram(step) {
   if (!manager)
     throw new Error(`${step} is missing, and no known package manager is here. Install it and try again.`);
   const sudo = manager === 'brew' || process.getuid?.() === 0 ? [] : ['sudo'];
-  const install = [...sudo, manager, 'install', ...(manager === 'brew' ? [] : ['-y']), program[manager]];
+  const install = [
+    ...sudo,
+    manager,
+    'install',
+    ...(manager === 'brew' ? [] : ['-y']),
+    ...program[manager].split(' '),
+  ];
   console.error(`${step} is missing. Installing it with \`${install.join(' ')}\`.`);
   if (manager === 'apt-get') run([...sudo, manager, 'update']);
   run(install, { DEBIAN_FRONTEND: 'noninteractive' });
