@@ -3,6 +3,7 @@ import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import postgres from 'postgres';
 import { expect, onTestFinished, test } from 'vitest';
+import { listArchives } from '@/core/archive/list-archives';
 import { findPostgresBinaries } from '@/db/private-postgres/binaries';
 import { createContexts } from '@/test/support/context';
 import { createDatabase, uniqueName } from '@/test/support/database';
@@ -50,6 +51,25 @@ test("a purge needs the source's name, and deletes only sent rows past the cut-o
   expect(done.preview.expectedWalBytes).toBeGreaterThan(700);
   expect(await orders.statuses()).toEqual({ sent: 7, dead: 3 });
 });
+
+test.each([{ olderThan: '7d' }, { q: 'age:>0s' }])(
+  'one large row among many small ones counts in the estimates: %o',
+  async (select) => {
+    const app = await attachOrders();
+    await app.orders.add(500, sentDaysAgo(9));
+    await app.orders.add(1, {
+      ...sentDaysAgo(9),
+      payload: "(select to_json(string_agg(md5(part::text), '')) from generate_series(1, 30000) part)",
+    });
+
+    const { preview } = await runOperation(app, { kind: 'purge', select });
+
+    const [{ bytes }] = (await listArchives(app.viewer, { name: 'orders' })).items;
+    expect(preview.expectedArchiveBytes / bytes).toBeGreaterThan(0.5);
+    expect(preview.expectedArchiveBytes / bytes).toBeLessThan(2);
+    expect(preview.expectedWalBytes).toBeGreaterThan(30000 * 32);
+  },
+);
 
 test.each([{ olderThan: '7d' }, { q: 'type:OrderPaid' }])(
   'predicates that overlap never cost an undelivered row: %o',

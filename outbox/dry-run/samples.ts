@@ -8,7 +8,6 @@ import type { Scope } from '@/outbox/mapping';
 import { isConnectionFailure, isSourceError } from '@/outbox/source-error';
 import { commaList } from '@/outbox/sql';
 import { typeLabel } from './candidates';
-import { storedBytes } from './sizes';
 
 /** Enough of a value to judge it by; a payload can be many megabytes. */
 export const longestSampleText = 2000;
@@ -17,7 +16,6 @@ const cut = (text: SQL): SQL => sql`left(${text}::text, ${sql.raw(String(longest
 export interface RowText {
   id: string;
   type: string | null;
-  bytes: number;
   /** By column name, each cut short. */
   texts: Record<string, string | null>;
 }
@@ -32,15 +30,13 @@ export async function readRowTexts(
   const rows = await transaction.rows<{
     _oc_id: string;
     _oc_type: string | null;
-    _oc_bytes: number;
     _oc_texts: (string | null)[];
   }>(sql`
-    select ${idOf(table)} as _oc_id, ${typeLabel(scope)} as _oc_type, ${storedBytes(table)} as _oc_bytes, to_json(array[${commaList(table.columns.map((column) => cut(column.sql)))}]) as _oc_texts
+    select ${idOf(table)} as _oc_id, ${typeLabel(scope)} as _oc_type, to_json(array[${commaList(table.columns.map((column) => cut(column.sql)))}]) as _oc_texts
     from ${table.sql} where ${condition} limit ${limit}`);
   return rows.map((row) => ({
     id: row._oc_id,
     type: row._oc_type,
-    bytes: row._oc_bytes,
     texts: Object.fromEntries(table.columns.map(({ name }, index) => [name, row._oc_texts[index] ?? null])),
   }));
 }

@@ -12,6 +12,13 @@ export function storedBytes({ columns }: Table): SQL {
   )})`;
 }
 
+/** About this much of a row stays on its page. The rest goes to the TOAST table, in chunks of this size. */
+export const toastChunkBytes = 2000;
+
+export function toastedBytes(table: Table): SQL {
+  return sql`greatest(${storedBytes(table)} - ${sql.raw(String(toastChunkBytes))}, 0)`;
+}
+
 /** Whether a row of this stored size can hold a long text: compression shrinks one 255 times at most. */
 export function mayHoldLongText(bytes: number): boolean {
   return bytes * 255 > longestWhole;

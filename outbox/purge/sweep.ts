@@ -5,7 +5,7 @@ import { type BatchResult, finishRows, type Steps, takeRows } from '@/outbox/cha
 import type { Transaction } from '@/outbox/connection';
 import { typeLabel } from '@/outbox/dry-run/candidates';
 import { ageTime, cutoffOf, type Exclusion, exclusionOf, isOlderThan } from '@/outbox/dry-run/conditions';
-import { storedBytes } from '@/outbox/dry-run/sizes';
+import { storedBytes, toastedBytes } from '@/outbox/dry-run/sizes';
 import { idOf, keyColumns, keyValues } from '@/outbox/keys';
 import type { StateScope } from '@/outbox/mapping';
 import { allOf, anyOf, commaList, isNotTrue } from '@/outbox/sql';
@@ -21,6 +21,7 @@ export interface SweepGroup {
   type: string | null;
   leftOut: string | null;
   count: number;
+  toastedBytes: number;
   oldest: string;
   newest: string;
 }
@@ -62,6 +63,7 @@ export function countSweep(
   const sampled = percent === undefined ? sql`` : sql`tablesample system (${percent}::float4)`;
   return transaction.rows<SweepGroup>(sql`
     select ${typeLabel(scope)} as type, ${exclusionOf(exclusions)} as "leftOut", count(*)::float8 as count,
+      sum(${toastedBytes(scope.table)})::float8 as "toastedBytes",
       ${isoText(time.toInstant(sql`min(${time.stored})`))} as oldest, ${isoText(time.toInstant(sql`max(${time.stored})`))} as newest
     from ${scope.table.sql} ${sampled} where ${allOf(scope.predicate, condition)} group by 1, 2`);
 }

@@ -43,7 +43,11 @@ export async function measureSweep(
     // Rows come a page at a time, so the error is that of the count of pages. Three deviations, and three pages for a count of 0.
     const rowsPerPage = size.rows / Math.max(size.pages, 1) || 100;
     const margin = 3 * Math.sqrt(seen * rowsPerPage) + 3 * rowsPerPage;
-    const groups = sample.map((group) => ({ ...group, count: Math.round(group.count * scale) }));
+    const groups = sample.map((group) => ({
+      ...group,
+      count: Math.round(group.count * scale),
+      toastedBytes: group.toastedBytes * scale,
+    }));
     return {
       quality: 'estimate',
       groups,

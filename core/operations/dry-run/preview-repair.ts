@@ -7,7 +7,7 @@ import { statementsOf } from '@/outbox/changes/change-steps';
 import { footprintOf, planChange, type RepairKind } from '@/outbox/changes/plan-change';
 import { cutoffOf } from '@/outbox/dry-run/conditions';
 import { readRowTexts } from '@/outbox/dry-run/samples';
-import { readTableSize } from '@/outbox/dry-run/sizes';
+import { readTableSize, toastChunkBytes } from '@/outbox/dry-run/sizes';
 import { hasIdIn } from '@/outbox/keys';
 import { protectedFromPurge } from '@/outbox/purge/protection';
 import type { Source } from '@/outbox/source';
@@ -48,8 +48,10 @@ export async function previewRepair(
 
   return source.read(async (transaction, mapping) => {
     const selectedIds: string[] = [];
+    let toastedBytes = 0;
     const pages = selectRows(transaction, mapping, operation, query, leftOutIds);
-    const { selected, breakdown, firstIds } = await freeze(context, operation, pages, ({ id }) => {
+    const { selected, breakdown, firstIds } = await freeze(context, operation, pages, ({ id, bytes }) => {
+      toastedBytes += Math.max(bytes - toastChunkBytes, 0);
       if (warnsOfOvertaken) selectedIds.push(id);
     });
     const rows = await readRowTexts(
@@ -61,7 +63,12 @@ export async function previewRepair(
     rows.sort((a, b) => firstIds.indexOf(a.id) - firstIds.indexOf(b.id));
     const costs =
       kind === 'purge' &&
-      (await purgeCosts(selected, archive, await readTableSize(transaction, change.scope.table), rows));
+      (await purgeCosts(
+        { count: selected, toastedBytes },
+        archive,
+        await readTableSize(transaction, change.scope.table),
+        rows,
+      ));
     const preview = {
       ...breakdown,
       ...(costs || { expectedWalBytes: null, expectedArchiveBytes: null }),

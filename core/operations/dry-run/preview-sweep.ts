@@ -72,6 +72,10 @@ export async function previewSweep(
   const times = groups
     .flatMap(({ leftOut, oldest, newest }) => (leftOut === null ? [oldest, newest] : []))
     .sort();
+  const toastedBytes = groups.reduce(
+    (sum, group) => sum + (group.leftOut === null ? group.toastedBytes : 0),
+    0,
+  );
   const rows =
     selected === 0
       ? []
@@ -88,7 +92,12 @@ export async function previewSweep(
     );
     const preview = {
       ...breakdown.result(),
-      ...(await purgeCosts(expected, archive, await readTableSize(transaction, scope.table), rows)),
+      ...(await purgeCosts(
+        { count: expected, toastedBytes },
+        archive,
+        await readTableSize(transaction, scope.table),
+        rows,
+      )),
       quality,
       cutoff: cutoffs.cutoff,
       oldest: times[0] ?? null,
