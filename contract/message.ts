@@ -77,6 +77,8 @@ const causeSummary = z.object({
   /** By the rows' `finishedAt`, else their `createdAt`. */
   firstSeen: optionalText,
   lastSeen: optionalText,
+  /** Some of its rows have no `finishedAt`, so they may have failed later than `lastSeen`. */
+  byCreation: z.boolean(),
   /** The most frequent ones. */
   types: z.array(z.object({ type: z.string(), count: z.number() })),
   example: z.object({ id: z.string(), errorLine: optionalText }),

@@ -28,7 +28,7 @@ function CauseRow({
   listing: Listing;
 }): ReactNode {
   const { name, state, q } = listing.matching;
-  const { id, count, types, firstSeen, lastSeen, example } = cause;
+  const { id, count, types, firstSeen, lastSeen, byCreation, example } = cause;
   const chosen = listing.matching.cause === id;
   const exact = causes.quality === 'exact';
   return (
@@ -63,7 +63,8 @@ function CauseRow({
           )}
           {firstSeen && lastSeen && (
             <span className="shrink-0">
-              first <Time value={firstSeen} />, last <Time value={lastSeen} />
+              first {byCreation && 'created '}
+              <Time value={firstSeen} />, last <Time value={lastSeen} />
             </span>
           )}
           <button

@@ -34,6 +34,7 @@ test('causes carry their count, times, types and an example, and open exactly th
   expect(items[0]).toMatchObject({
     firstSeen: '2026-01-01T00:00:01.000000Z',
     lastSeen: '2026-01-01T00:41:39.000000Z',
+    byCreation: true,
     types: [
       { type: 'A', count: 2000 },
       { type: 'B', count: 495 },
@@ -48,6 +49,11 @@ test('causes carry their count, times, types and an example, and open exactly th
     '2500',
   ]);
   expect((await listCauses(viewer, { name: 'orders', q: 'type:A' })).items).toMatchObject([{ count: 2000 }]);
+  await orders.sql`update outbox set published_at = '2026-02-01 00:00+00' where event_type = 'B'`;
+  expect((await listCauses(viewer, { name: 'orders', q: 'type:B' })).items[0]).toMatchObject({
+    lastSeen: '2026-02-01T00:00:00.000000Z',
+    byCreation: false,
+  });
   expect((await listCauses(viewer, { name: 'orders', state: 'retrying' })).items).toMatchObject([
     { template: 'login failed, password=<*>', example: { errorLine: 'login failed, password=[masked]' } },
   ]);

@@ -10,6 +10,8 @@ export interface Failure {
   id: string;
   type: string | null;
   seenAt: string | null;
+  /** It has no `finishedAt`, so `seenAt` is when it was created. */
+  byCreation: boolean;
   errorText: string | null;
 }
 
@@ -18,7 +20,8 @@ export function readFailures(transaction: Transaction, scope: Scope): AsyncItera
   const { table, columns, predicate } = scope;
   const query = sql`
     select ${idOf(table)} as id, ${labelOf(columns.type)} as type, ${errorTextOf(scope)} as "errorText",
-      coalesce(${timeText(columns.finishedAt)}, ${timeText(columns.createdAt)}) as "seenAt"
+      coalesce(${timeText(columns.finishedAt)}, ${timeText(columns.createdAt)}) as "seenAt",
+      ${columns.finishedAt?.stored ?? sql`null`} is null as "byCreation"
     from ${table.sql} where ${predicate}`;
   return transaction.pages<Failure>(query, 2000);
 }

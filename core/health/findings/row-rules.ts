@@ -58,7 +58,7 @@ export const deadGrowing: Rule = (facts) => {
     message: `Rows are dying: ${formatCount(change.rows)} more in the last ${span(change.seconds * second)}.`,
     evidence: [`The relay has given up on ${countOf(headline.dead.value, 'row')} in all.`],
     nextStep:
-      'Find the cause that was seen last, and mend it. Replay its rows only then, or they will die again.',
+      'Find the cause that is growing, and mend it. Replay its rows only then, or they will die again.',
     link: messagesLink(facts, 'dead', 'See their causes'),
   };
 };

@@ -9,7 +9,7 @@ import type { Source } from '@/outbox/source';
 import { unlessTimedOut } from '@/outbox/source-error';
 import { type Cause, causeOf, errorLineOf } from './cause-of';
 
-interface Tally extends Pick<CauseSummary, 'count' | 'firstSeen' | 'lastSeen'> {
+interface Tally extends Pick<CauseSummary, 'count' | 'firstSeen' | 'lastSeen' | 'byCreation'> {
   cause: Cause;
   types: Map<string, number>;
   example: Failure;
@@ -25,10 +25,19 @@ function add(tallies: Map<string, Tally>, cause: Cause, row: Failure): void {
   const { seenAt, type } = row;
   let tally = tallies.get(cause.id);
   if (!tally) {
-    tally = { cause, count: 0, firstSeen: seenAt, lastSeen: seenAt, types: new Map(), example: row };
+    tally = {
+      cause,
+      count: 0,
+      firstSeen: seenAt,
+      lastSeen: seenAt,
+      byCreation: false,
+      types: new Map(),
+      example: row,
+    };
     tallies.set(cause.id, tally);
   }
   tally.count += 1;
+  tally.byCreation ||= row.byCreation;
   // These times sort as text, `-infinity` and `infinity` included.
   if (seenAt !== null && (tally.firstSeen === null || seenAt < tally.firstSeen)) tally.firstSeen = seenAt;
   if (seenAt !== null && (tally.lastSeen === null || seenAt > tally.lastSeen)) tally.lastSeen = seenAt;
