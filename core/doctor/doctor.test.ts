@@ -162,6 +162,9 @@ describe('access', () => {
       'GRANT DELETE ON "Shop".outbox TO app;',
     ]);
     expect(await problems(source)).toEqual([]);
+    expect(await examine(sourcesOf(stringify({ sources: { source } })).source)).toContainEqual(
+      problem('grants', 'note', /A restore/, `GRANT INSERT ON "Shop".outbox TO ${role};`),
+    );
   });
 
   test('a read-only source needs SELECT alone', async () => {

@@ -10,7 +10,7 @@ import type { Transaction } from '@/outbox/connection';
 import type { Mapping } from '@/outbox/mapping';
 import { sqlStates } from '@/outbox/source-error';
 import { whyReadOnly } from './check-tables';
-import { finding, orPassed, refusalOf } from './finding';
+import { finding, orPassed, refusalOf, tablesOf } from './finding';
 
 interface Repair {
   /** Names it in a sentence. */
@@ -104,6 +104,16 @@ async function checkRepair(transaction: Transaction, mapping: Mapping, repair: R
   return checkChange(transaction, change, repair, writable);
 }
 
+/** Said beforehand, or its lack would show only once the rows are gone. */
+async function checkRestore(transaction: Transaction, mapping: Mapping): Promise<Check[]> {
+  const grants = await missingGrants(
+    transaction,
+    tablesOf(mapping).map(({ table }) => ({ table, name: 'INSERT' })),
+  );
+  if (grants.length === 0) return [];
+  return [finding('grants', 'note', 'A restore of deleted rows needs a grant that this role lacks.', grants)];
+}
+
 /** Has the server plan each repair for no rows, and names the least grants that each one lacks. */
 export async function checkRepairs(transaction: Transaction, mapping: Mapping): Promise<Check[]> {
   // The checks of the server and the table have said so.
@@ -112,6 +122,7 @@ export async function checkRepairs(transaction: Transaction, mapping: Mapping): 
   for (const repair of repairsOf(mapping))
     findings.push(...(await checkRepair(transaction, mapping, repair)));
   const { writable, replay, unavailable } = mapping.settings;
+  if (writable) findings.push(...(await checkRestore(transaction, mapping)));
   if (!writable)
     findings.push(finding('repairs', 'note', 'The source is read-only: it does not say `writable: true`.'));
   else if (!replay)
