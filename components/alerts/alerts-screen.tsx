@@ -119,7 +119,7 @@ function Alerts({ items, silences, rules, receivers }: Output<'listAlerts'>): Re
       </Card>
       <Card
         title="Silences"
-        description={silences.length === 0 && 'No alerts are silenced.'}
+        description={silences.length === 0 && 'None'}
         actions={<SilenceButton rules={ruleNames} />}
         flush
       >

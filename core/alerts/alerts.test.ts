@@ -47,6 +47,18 @@ async function watch(rules, overrides) {
 
 const deadAre = (count) => (health) => health.dead.value === count;
 
+test('the list has what is firing first, and of that what is critical', async () => {
+  const app = await watch({
+    a: { dead: 0, for: '5m', severity: 'critical' },
+    b: { dead: 0, for: '0s', severity: 'warning' },
+    c: { dead: 0, for: '0s', severity: 'critical' },
+    dead: false,
+  });
+  await app.orders.add(1, dead);
+  await app.step(deadAre(1));
+  expect((await listAlerts(app.viewer, {})).items.map(({ rule }) => rule)).toEqual(['c', 'b', 'a']);
+});
+
 test('an alert fires after its duration, stays while the source is unreadable, and is resolved', async () => {
   const app = await watch({ dead: { dead: 0, for: '5m', severity: 'critical' } });
   await app.orders.add(2, { ...dead, payload: `'{"note": "in the payload"}'` });

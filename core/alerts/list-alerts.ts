@@ -21,6 +21,11 @@ async function describeReceivers({ store, config }: Context): Promise<ReceiverSt
   }));
 }
 
+/** What is firing comes first, and of that what is critical. */
+function rankOf({ status, severity }: Alert): number {
+  return (status === 'firing' ? 0 : 2) + (severity === 'critical' ? 0 : 1);
+}
+
 export const listAlerts = defineAction(alertEndpoints.listAlerts, async (context) => {
   const silences = (await readSilences(context)).filter(({ source }) => context.sources.has(source));
   const items = (await context.store.select().from(alerts).orderBy(alerts.since, alerts.key)).flatMap(
@@ -31,6 +36,7 @@ export const listAlerts = defineAction(alertEndpoints.listAlerts, async (context
       return [{ id, source, rule, severity, status, message, path, since: since.toISOString() }];
     },
   );
+  items.sort((a, b) => rankOf(a) - rankOf(b));
   const rules = Object.entries(context.config.alerts.rules)
     .filter(([, { sources }]) => sources?.some((source) => context.sources.has(source)) ?? true)
     .map(([name, rule]) => ({ name, severity: rule.severity, sentence: ruleSentence(rule) }));

@@ -35,7 +35,7 @@ export function ruleSentence({ oldestAge, backlog, dead, findings, for: forMs }:
       (dead === 0 ? 'There are dead rows' : `More than ${countOf(dead, 'row is', 'rows are')} dead`),
     findings && `A ${findings.join(' or ')} finding is raised`,
   ];
-  return `${conditions.find(Boolean)}${forMs > 0 ? `, and stays so for ${describeDuration(forMs)}` : ''}.`;
+  return `${conditions.find(Boolean)}${forMs > 0 ? `, and that has lasted ${describeDuration(forMs)}` : ''}.`;
 }
 
 function thresholdOf({ oldestAge, backlog, dead = 0 }: AlertRule, health: Health): Threshold {
