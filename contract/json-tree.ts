@@ -6,6 +6,8 @@ export interface JsonNode {
   /** A scalar exactly as stored, quotes included; for an object or an array, its opening bracket. */
   text: string;
   children?: JsonNode[];
+  /** The text ends before this object or array does. */
+  cut?: true;
 }
 
 const stringOf = (text: string, token: JsonToken): string => unescapeJson(contentOf(text, token));
@@ -29,6 +31,7 @@ export function jsonTree(text: string): JsonNode | undefined {
       key = undefined;
     }
   }
+  for (const siblings of open.slice(0, -1)) Object.assign(siblings.at(-1) ?? {}, { cut: true });
   return roots.length === 1 && roots[0]?.key === undefined ? roots[0] : undefined;
 }
 

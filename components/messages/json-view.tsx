@@ -21,7 +21,7 @@ function Scalar({ text }: { text: string }): ReactNode {
 }
 
 function Branch({ node, name, depth }: { node: JsonNode; name?: string; depth: number }): ReactNode {
-  const { text, children } = node;
+  const { text, children, cut } = node;
   const [open, setOpen] = useState(
     depth === 0 || (depth < openDepth && (children?.length ?? 0) <= largestOpen),
   );
@@ -35,6 +35,7 @@ function Branch({ node, name, depth }: { node: JsonNode; name?: string; depth: n
       </div>
     );
   }
+  const size = `${cut ? 'at least ' : ''}${countOf(children.length, text === '{' ? 'key' : 'item')}`;
   return (
     <div>
       <button
@@ -46,9 +47,7 @@ function Branch({ node, name, depth }: { node: JsonNode; name?: string; depth: n
         <ChevronRight aria-hidden className={clsx('mr-1 size-3 shrink-0 text-muted', open && 'rotate-90')} />
         <span>
           {label}
-          {text === '{'
-            ? `{ ${countOf(children.length, 'key')} }`
-            : `[ ${countOf(children.length, 'item')} ]`}
+          {text === '{' ? `{ ${size} }` : `[ ${size} ]`}
         </span>
       </button>
       {open && (
