@@ -66,6 +66,8 @@ const previewWarning = z.object({
   ]),
   message: z.string(),
   count: z.number().optional(),
+  /** The statements with which the message ends, for the table's owner to run. */
+  sql: z.string().optional(),
 });
 export type PreviewWarning = z.infer<typeof previewWarning>;
 

@@ -35,6 +35,8 @@ export function isPassingFailure(error: SourceError): boolean {
 /** Keeps the driver's message alone: its detail and its parameters can hold users' rows. */
 export function toSourceError(error: unknown): SourceError {
   const { name, message, code } = error as NodeJS.ErrnoException;
+  if (code === sqlStates.lockNotAvailable)
+    return new SourceError(`Another transaction holds a lock that is needed (${message})`, code);
   if (name === 'PostgresError') return new SourceError(message, code);
   const advice = tlsAdvice(error as NodeJS.ErrnoException);
   return new SourceError(

@@ -1,10 +1,7 @@
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
-import { StatusBadge } from '@/components/operations/status-badge';
-import { operationTitle } from '@/components/operations/wording';
-import { Link } from '@/components/ui/link';
+import { OperationLinks } from '@/components/operations/operation-links';
 import { Loaded, Loading } from '@/components/ui/states';
-import { Time } from '@/components/ui/time';
 import { Section } from './section';
 
 export function MessageOperations({ name, id }: { name: string; id: string }): ReactNode {
@@ -16,19 +13,7 @@ export function MessageOperations({ name, id }: { name: string; id: string }): R
           items.length === 0 ? (
             <p className="text-muted">No operation has selected this message.</p>
           ) : (
-            <ul className="divide-y rounded-md border">
-              {items.map((operation) => (
-                <li key={operation.id} className="flex flex-wrap items-center gap-x-3 gap-y-1 px-2 py-1.5">
-                  <Link href={`/operations/${operation.id}`} className="link">
-                    {operationTitle(operation)}
-                  </Link>
-                  <StatusBadge operation={operation} />
-                  <span className="ml-auto text-xs text-muted">
-                    {operation.requestedBy}, <Time value={operation.createdAt} />
-                  </span>
-                </li>
-              ))}
-            </ul>
+            <OperationLinks operations={items} />
           )
         }
       </Loaded>

@@ -4,23 +4,29 @@ import { Id } from '@/components/ui/copy';
 import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import type { Operation } from '@/contract/operation';
+import { countOf } from '@/contract/wording';
 import { statusLooks } from './status-badge';
 
 interface Step {
   label: string;
   at: string | null;
   by?: string;
+  note?: string | false;
   reason?: string | null;
 }
 
 function stepsOf(operation: Operation): Step[] {
-  const { requestedBy, reason, approvals, brokenGlass, status } = operation;
+  const { requestedBy, reason, approvals, brokenGlass, status, canary } = operation;
   return [
     { label: 'Dry run', at: operation.createdAt, by: requestedBy },
     { label: 'Requested', at: operation.submittedAt, by: requestedBy, reason },
     ...approvals.map((approval) => ({ label: 'Approved', ...approval })),
     ...(brokenGlass ? [{ label: 'Glass broken', ...brokenGlass }] : []),
-    { label: 'Started', at: operation.startedAt },
+    {
+      label: 'Started',
+      at: operation.startedAt,
+      note: canary > 0 && `With a canary of ${countOf(canary, 'row')}`,
+    },
     { label: statusLooks[status].label, at: operation.finishedAt },
     ...(brokenGlass?.review ? [{ label: 'Reviewed', ...brokenGlass.review }] : []),
   ];
@@ -36,7 +42,7 @@ export function History({ operation }: { operation: Operation }): ReactNode {
     <Card title="History" actions={auditLink}>
       <ol className="ml-1">
         {stepsOf(operation).map(
-          ({ label, at, by, reason }, index) =>
+          ({ label, at, by, note, reason }, index) =>
             at && (
               <li key={index} className="relative border-l pb-3 pl-4 last:border-transparent">
                 <span
@@ -51,6 +57,7 @@ export function History({ operation }: { operation: Operation }): ReactNode {
                     </span>
                   </p>
                   {by && <p className="wrap-anywhere text-muted">{by}</p>}
+                  {note && <p className="text-muted">{note}</p>}
                   {reason && <p className="wrap-anywhere">“{reason}”</p>}
                 </div>
               </li>

@@ -42,11 +42,18 @@ export function NoMatch({ what, onClear }: { what: string; onClear: () => unknow
 interface LoadedProps<Data> {
   query: ApiQuery<Data>;
   loading?: ReactNode;
+  /** Names it in a failure, where the card's title does not. */
+  what?: string;
   children: (data: Data) => ReactNode;
 }
 
 /** Tells loading, failed and stale apart: when a refresh fails, the last answer stays, with its age. */
-export function Loaded<Data>({ query, loading = <Loading />, children }: LoadedProps<Data>): ReactNode {
+export function Loaded<Data>({
+  query,
+  loading = <Loading />,
+  what = 'This',
+  children,
+}: LoadedProps<Data>): ReactNode {
   const { data, error, dataUpdatedAt } = query;
   if (data === undefined && !error) return loading;
   const retry = (
@@ -59,7 +66,7 @@ export function Loaded<Data>({ query, loading = <Loading />, children }: LoadedP
       {error && (
         <div className="in-[section]:p-2">
           {data === undefined ? (
-            <Notice tone="bad" role="alert" title="This could not be loaded" action={retry}>
+            <Notice tone="bad" role="alert" title={`${what} could not be loaded`} action={retry}>
               {error.message}
             </Notice>
           ) : (

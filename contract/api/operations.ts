@@ -92,6 +92,8 @@ export const operationEndpoints = {
       view: z.enum(['all', 'open', 'attention']).default('all'),
       /** With `source`: only those that selected the message with this id. */
       message: text.optional(),
+      /** Only the restores or recalls of this operation that were requested. */
+      undoes: z.uuid().optional(),
       /** Only those that were running at this time or later. */
       ranSince: z.iso.datetime({ offset: true }).optional(),
       ...numberedPaging,

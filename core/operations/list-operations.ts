@@ -32,6 +32,10 @@ function selectedMessage({ store }: Context, id: string): SQL | undefined {
   return and(isNotNull(operations.submittedAt), inArray(operations.number, numbers));
 }
 
+function undoes(id: string): SQL | undefined {
+  return and(isNotNull(operations.submittedAt), sql`${operations.selection} ->> 'operation' = ${id}`);
+}
+
 function ranSince(time: Date): SQL | undefined {
   return and(
     isNotNull(operations.startedAt),
@@ -57,6 +61,7 @@ export const listOperations = defineAction(operationEndpoints.listOperations, as
         kind && eq(operations.kind, kind),
         status && eq(operations.status, status),
         message === undefined ? undefined : selectedMessage(context, message),
+        input.undoes === undefined ? undefined : undoes(input.undoes),
         input.ranSince === undefined ? undefined : ranSince(new Date(input.ranSince)),
         cursor === undefined ? undefined : lt(operations.number, sql`${cursor}::bigint`),
       ),

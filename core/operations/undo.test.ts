@@ -11,6 +11,7 @@ import {
   skipsOf,
 } from '@/test/support/operations';
 import { dead, ordersMapping, ordersTable, sentDaysAgo } from '@/test/support/orders';
+import { listOperations } from './list-operations';
 import { startOperation } from './start-operation';
 
 const undo = (app, kind, { id }, select) => runOperation(app, { kind, select: { operation: id, ...select } });
@@ -100,8 +101,13 @@ test("a discard by the mapping's own setting is restored by setting it back", as
   const discard = await runOperation(app, { kind: 'discard' });
   expect(await app.orders.statuses()).toEqual({ discarded: 3 });
 
-  await undo(app, 'restore', discard, { ids: ['1', '3'] });
+  const restore = await undo(app, 'restore', discard, { ids: ['1', '3'] });
+  await dryRun(app, { kind: 'restore', select: { operation: discard.id } });
 
+  expect((await listOperations(app.operator, { undoes: discard.id })).items).toMatchObject([
+    { id: restore.id },
+  ]);
+  expect((await listOperations(app.operator, { undoes: restore.id })).items).toEqual([]);
   expect(await app.orders.statuses()).toEqual({ dead: 2, discarded: 1 });
 });
 

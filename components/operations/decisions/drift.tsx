@@ -17,7 +17,7 @@ export function Drift({ id }: { id: string }): ReactNode {
     </div>
   );
   return (
-    <Loaded query={drift} loading={loading}>
+    <Loaded query={drift} loading={loading} what="The comparison with the dry run">
       {({ at, unchanged, changed, newlyMatching }) => (
         <Notice
           tone={changed > 0 ? 'warn' : 'good'}

@@ -16,13 +16,13 @@ function Changes({ changes }: { changes: Sample['changes'] }): ReactNode {
           <dt className="wrap-break-word text-muted">{column}</dt>
           <dd className="wrap-anywhere">
             {before !== undefined && (
-              <del className="rounded-sm bg-bad-soft px-1 no-underline">
+              <del className="inline-block rounded-sm bg-bad-soft px-1 no-underline">
                 <StoredText value={before} />
               </del>
             )}
             {before !== undefined && after !== undefined && ' → '}
             {after !== undefined && (
-              <ins className="rounded-sm bg-good-soft px-1 no-underline">
+              <ins className="inline-block rounded-sm bg-good-soft px-1 no-underline">
                 <StoredText value={after} />
               </ins>
             )}

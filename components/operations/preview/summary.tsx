@@ -78,7 +78,13 @@ function Selected({
       )}
       {preview?.oldest && preview.newest && (
         <Fact label="Row age">
-          Oldest <Time value={preview.oldest} />, newest <Time value={preview.newest} />
+          {preview.oldest === preview.newest ? (
+            <Time value={preview.oldest} />
+          ) : (
+            <>
+              Oldest <Time value={preview.oldest} />, newest <Time value={preview.newest} />
+            </>
+          )}
         </Fact>
       )}
       {select.keepUnconsumed && <Fact label="Kept">Rows that a consumer’s inbox lacks</Fact>}

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { AnotherDryRun } from '@/components/operations/another-dry-run';
+import { CodeBlock } from '@/components/ui/copy';
 import { Notice } from '@/components/ui/notice';
 import type { Operation, PreviewWarning } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
@@ -16,24 +17,36 @@ export function Warnings({
 }): ReactNode {
   if (warnings.length === 0) return null;
   return (
-    <ul aria-label="Warnings" className="flex flex-col gap-1.5">
-      {warnings.map(({ code, message, count }) => (
-        <li key={message}>
-          <Notice
-            tone={operation.startedAt ? 'neutral' : remarks.includes(code) ? 'info' : 'warn'}
-            action={
-              code === 'overtaken' &&
-              operation.status === 'previewed' && (
-                <AnotherDryRun operation={operation} select={{ leaveOutOvertaken: true }}>
-                  Leave out {count === undefined ? 'these rows' : countOf(count, 'row')}
-                </AnotherDryRun>
-              )
-            }
-          >
-            {message}
-          </Notice>
-        </li>
-      ))}
-    </ul>
+    <div>
+      {operation.submittedAt && (
+        <h3 className="mb-1.5 text-xs text-muted">Warnings at the time of the dry run</h3>
+      )}
+      <ul aria-label="Warnings" className="flex flex-col gap-1.5">
+        {warnings.map(({ code, message, count, sql }) => (
+          <li key={message}>
+            <Notice
+              tone={operation.startedAt ? 'neutral' : remarks.includes(code) ? 'info' : 'warn'}
+              action={
+                code === 'overtaken' &&
+                operation.status === 'previewed' && (
+                  <AnotherDryRun operation={operation} select={{ leaveOutOvertaken: true }}>
+                    Leave out {count === undefined ? 'these rows' : countOf(count, 'row')}
+                  </AnotherDryRun>
+                )
+              }
+            >
+              {sql ? (
+                <>
+                  <p className="mb-1.5">{message.slice(0, -sql.length)}</p>
+                  <CodeBlock label="Grants" code={sql} />
+                </>
+              ) : (
+                message
+              )}
+            </Notice>
+          </li>
+        ))}
+      </ul>
+    </div>
   );
 }

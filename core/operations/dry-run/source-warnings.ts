@@ -26,6 +26,7 @@ export async function accessWarnings(
     warnings.push({
       code: 'missing-privileges',
       message: `The run will fail unless the table's owner first runs: ${grants.join(' ')}`,
+      sql: grants.join(' '),
     });
   for (const { table, name: privilege } of privileges) {
     const fired = (await triggersOn(transaction, table)).filter(({ events }) =>

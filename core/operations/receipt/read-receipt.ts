@@ -77,8 +77,9 @@ async function countNewlyMatching(context: Context, operation: StartedOperation)
 export function readReceipt(context: Context, operation: StartedOperation): Promise<Receipt> {
   return sharedReport(context, `receipt ${operation.id} ${operation.status}`, async () => ({
     at: context.now().toISOString(),
-    outcomes: await countOutcomes(context, operation),
+    // First, so that a row which goes through between the two readings is not consumed and still waiting.
     consumed: await countConsumed(context, operation),
+    outcomes: await countOutcomes(context, operation),
     newlyMatching: await countNewlyMatching(context, operation),
   }));
 }
