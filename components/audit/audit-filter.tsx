@@ -81,7 +81,7 @@ export function AuditFilterBar(): ReactNode {
         />
       </Field>
       {(['from', 'to'] as const).map((end) => (
-        <Field key={end} label={capitalize(end)}>
+        <Field key={end} label={capitalize(end)} className="col-span-2">
           <LocalTimeInput value={filter[end]} onChange={(time) => filterBy({ [end]: time })} />
         </Field>
       ))}

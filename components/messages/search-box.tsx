@@ -124,7 +124,7 @@ export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps):
           autoCapitalize="off"
           spellCheck={false}
           enterKeyHint="search"
-          className="w-full px-8! font-mono md:text-xs"
+          className="w-full px-8! font-mono max-md:pr-2! md:text-xs"
           value={text}
           onChange={({ target }) => edit(target.value, target.selectionStart)}
           onFocus={() => setCaret(text === '' ? 0 : null)}
