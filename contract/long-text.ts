@@ -47,7 +47,7 @@ function holdsLongText(value: unknown): value is object {
 }
 
 /** What `JSON.stringify` would give, for texts, nulls and objects of them. */
-export async function* jsonPieces(value: unknown): AsyncGenerator<string> {
+async function* jsonPieces(value: unknown): AsyncGenerator<string> {
   if (isLong(value)) {
     yield '"';
     for await (const piece of value.pieces()) yield JSON.stringify(piece).slice(1, -1);

@@ -13,7 +13,7 @@ export interface RowMark {
   newId?: string;
 }
 
-export function ofOperation({ number }: Pick<StoredOperation, 'number'>): SQL {
+function ofOperation({ number }: Pick<StoredOperation, 'number'>): SQL {
   return eq(operationRows.operationNumber, number);
 }
 

@@ -28,10 +28,10 @@ export function messagesLink({ name }: Facts, state: State, label: string): Find
   return { label, path: sourcePath(name, `/messages?state=${state}`) };
 }
 
-export function flowEvidence({ figures: { inPerSecond, outPerSecond } }: Facts): string[] {
+export function flowEvidence({ figures: { inPerSecond, outPerSecond }, settings }: Facts): string[] {
   if (inPerSecond.value === null || outPerSecond.value === null) return [];
   return [
-    `Each second ${formatCount(inPerSecond.value)} rows come in and ${formatCount(outPerSecond.value)} go out.`,
+    `Averaged over ${span(settings.sampling.window)}, each second ${formatCount(inPerSecond.value)} rows come in and ${formatCount(outPerSecond.value)} go out.`,
   ];
 }
 
