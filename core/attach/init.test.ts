@@ -134,7 +134,9 @@ describe('a role that may not read everything', () => {
     await locker.unsafe('begin; lock mail_outbox');
     const printed = await init(url).finally(() => locker.end());
     expect(Object.keys(sourcesOf(printed))).toEqual(['outbox']);
-    expect(printed).toMatch(/public.mail_outbox is left out.*lock timeout/);
+    expect(printed.replaceAll('\n## ', ' ')).toContain(
+      'public.mail_outbox is left out, because reading it failed: Another transaction holds a lock that is needed (canceling statement due to lock timeout).',
+    );
   });
 });
 
