@@ -36,9 +36,13 @@ test('a replay is requested, approved and looked up by keyboard alone', async ({
   await approver.keyboard.press('Escape');
   await expect(reject).toBeFocused();
   await approver.keyboard.press('Shift+Tab');
+  await expect(approver.getByText('No selected row has changed')).toBeVisible();
+  const requested = [];
+  approver.on('request', (request) => requested.push(request.url()));
   await tabTo(approver.getByRole('button', { name: 'Approve and replay 2 rows' }));
   await expect(approver.getByRole('list', { name: 'Outcomes' })).toHaveText('Delivered 2');
   expect(await delivered()).toHaveLength(2);
+  expect(requested.filter((url) => url.endsWith('/drift'))).toEqual([]);
 
   await tabTo(approver.getByRole('link', { name: 'Audit entries' }));
   await expect(approver.getByRole('button', { name: 'operation.approved' })).toBeVisible();

@@ -38,6 +38,10 @@ export function useApiMutation<Name extends EndpointName>(
   return useMutation({
     mutationFn: (input) => callApi(name, input),
     onSuccess,
-    onSettled: () => void queries.invalidateQueries({ refetchType: refetch ? 'active' : 'none' }),
+    onSettled: () =>
+      void queries.invalidateQueries({
+        refetchType: refetch ? 'active' : 'none',
+        predicate: ({ meta }) => !meta?.outlastsMutations,
+      }),
   });
 }

@@ -8,7 +8,9 @@ import { countOf } from '@/contract/wording';
 
 /** What has changed in the source since the dry run. */
 export function Drift({ id }: { id: string }): ReactNode {
-  const drift = useApi('getDrift', { id }, { staleTime: minute, refetchInterval: minute });
+  // A decision either leaves the drift as it is, or ends it, and then asking for it is an error.
+  const meta = { outlastsMutations: true };
+  const drift = useApi('getDrift', { id }, { staleTime: minute, refetchInterval: minute, meta });
   const loading = (
     <div role="status" aria-label="Loading">
       <Notice tone="neutral" title="Comparing with the dry run">
