@@ -41,6 +41,7 @@ test("a cured cause is replayed by two people, and the demo's relay delivers it"
   const cause = operator.getByRole('listitem').filter({ hasText: 'HTTP 401' });
   await cause.getByRole('button', { name: 'Replay 130 rows' }).click();
   await operator.getByLabel('Reason').fill('The token has been renewed');
+  await operator.getByLabel('Canary rows').fill('5');
   await operator.getByRole('button', { name: /^Request approval/ }).click();
   await expect(operator.getByText('Awaiting approval').first()).toBeVisible();
 
@@ -51,6 +52,7 @@ test("a cured cause is replayed by two people, and the demo's relay delivers it"
     timeout: 90_000,
   });
   expect(await consumed()).toHaveLength(130);
+  await expect(operator.getByRole('region', { name: 'History' })).toContainText('With a canary of 5 rows');
 });
 
 test('the panel poisons a message, and switches a relay and a broker', async ({ open }) => {
