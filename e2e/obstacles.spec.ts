@@ -1,5 +1,6 @@
 import { createOrders, sentDaysAgo } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { approveElsewhere } from './support/approval';
 import { expect, test } from './support/test';
 
 test('a restore names its missing grant and a lock, and then shows on the purge that it undid', async ({
@@ -12,20 +13,14 @@ test('a restore names its missing grant and a lock, and then shows on the purge 
     orders: { ...orders.source, url: await orders.roleUrl('select, delete on outbox') },
   });
   const page = await open(app, 'operator', '/retention/orders', { expectedErrors: /status of 504/ });
-  const status = page.getByRole('status', { name: 'Status' });
   const undo = page.getByRole('region', { name: 'Undo' });
-  async function approve() {
-    await expect(status).toHaveText('Awaiting approval');
-    await app.call('approver', 'POST', `${new URL(page.url()).pathname}/approve`, {});
-    await expect(status).toHaveText('Completed');
-  }
   await page.getByRole('button', { name: 'Purge by hand…' }).click();
   await page.getByLabel('Older than').fill('7d');
   await page.getByRole('button', { name: 'Start the dry run' }).click();
   await page.getByLabel('Reason').fill('Tidying');
   await page.getByLabel('Type orders to confirm').fill('orders');
   await page.keyboard.press('Enter');
-  await approve();
+  await approveElsewhere(app, page);
 
   await undo.getByRole('button', { name: 'Restore these rows' }).click();
   const grants = page.getByRole('group', { name: 'Grants' });
@@ -42,7 +37,7 @@ test('a restore names its missing grant and a lock, and then shows on the purge 
     );
     await expectAccessible(page, 'operation-locked');
   });
-  await approve();
+  await approveElsewhere(app, page);
   await expect(page.getByRole('heading', { name: 'Warnings at the time of the dry run' })).toBeVisible();
 
   await page.getByRole('link', { name: 'The operation that this undoes' }).click();

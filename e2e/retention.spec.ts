@@ -1,5 +1,6 @@
 import { createOrders } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { approveElsewhere } from './support/approval';
 import { expect, test } from './support/test';
 
 const sent = (age) => ({
@@ -8,12 +9,6 @@ const sent = (age) => ({
   occurred_at: `now() - interval '${age}'`,
   published_at: `now() - interval '${age}'`,
 });
-
-async function approveElsewhere(app, page) {
-  await expect(page.getByRole('status', { name: 'Status' })).toHaveText('Awaiting approval');
-  await app.call('approver', 'POST', `${new URL(page.url()).pathname}/approve`, {});
-  await expect(page.getByRole('status', { name: 'Status' })).toHaveText('Completed');
-}
 
 test('a purge by hand spares a held row, and a purged row is found and restored', async ({
   launch,
