@@ -10,6 +10,7 @@ export interface SweepMeasure {
   quality: 'exact' | 'estimate';
   groups: SweepGroup[];
   rows: number;
+  toastedBytes: number;
   /** For an estimate, a figure that the true count is very unlikely to pass. */
   mostRows: number;
 }
@@ -17,8 +18,9 @@ export interface SweepMeasure {
 const exactCountMs = 4000;
 const sampledPages = 2000;
 
-const selectedIn = (groups: SweepGroup[]): number =>
-  groups.reduce((sum, { leftOut, count }) => sum + (leftOut === null ? count : 0), 0);
+function selectedIn(groups: SweepGroup[], figure: 'count' | 'toastedBytes' = 'count'): number {
+  return groups.reduce((sum, group) => sum + (group.leftOut === null ? group[figure] : 0), 0);
+}
 
 /** Counts the rows that a purge would delete or, where that takes too long, scales up a sample of the table's pages. */
 export async function measureSweep(
@@ -33,7 +35,13 @@ export async function measureSweep(
     }),
   );
   if (counted)
-    return { quality: 'exact', groups: counted, rows: selectedIn(counted), mostRows: selectedIn(counted) };
+    return {
+      quality: 'exact',
+      groups: counted,
+      rows: selectedIn(counted),
+      toastedBytes: selectedIn(counted, 'toastedBytes'),
+      mostRows: selectedIn(counted),
+    };
 
   return source.read(async (transaction) => {
     const size = await readTableSize(transaction, scope.table);
@@ -52,6 +60,7 @@ export async function measureSweep(
       quality: 'estimate',
       groups,
       rows: selectedIn(groups),
+      toastedBytes: selectedIn(groups, 'toastedBytes'),
       mostRows: Math.ceil((seen + margin) * scale),
     };
   });

@@ -58,7 +58,13 @@ export async function previewSweep(
   const isPast = isPastCutoffs(scope, cutoffs);
   const purgeable = allOf(scope.predicate, isPast, noneOf(exclusions));
 
-  const { quality, groups, rows: expected, mostRows } = await measureSweep(source, scope, isPast, exclusions);
+  const {
+    quality,
+    groups,
+    rows: expected,
+    toastedBytes,
+    mostRows,
+  } = await measureSweep(source, scope, isPast, exclusions);
   const selected = lastId === undefined ? 0 : mostRows;
   if (quality === 'estimate') {
     warnings.unshift({
@@ -72,10 +78,6 @@ export async function previewSweep(
   const times = groups
     .flatMap(({ leftOut, oldest, newest }) => (leftOut === null ? [oldest, newest] : []))
     .sort();
-  const toastedBytes = groups.reduce(
-    (sum, group) => sum + (group.leftOut === null ? group.toastedBytes : 0),
-    0,
-  );
   const rows =
     selected === 0
       ? []
