@@ -1,47 +1,44 @@
 import { ConsoleError, isConsoleError } from '@/contract/errors';
-import { tlsAdvice } from './tls';
 
-export const sqlStates = {
-  lockNotAvailable: '55P03',
-  queryCanceled: '57014',
-  insufficientPrivilege: '42501',
-} as const;
+/** Why a source's database did not do what it was asked, in terms that hold for any database. */
+export type Failure =
+  /** The connection failed, or the sign-in did. */
+  | 'unreachable'
+  /** Another transaction holds a lock that is needed. */
+  | 'locked'
+  | 'timedOut'
+  /** The server cannot do it just now, as during a failover or with a full disk. */
+  | 'unavailable'
+  /** Our role lacks a privilege. */
+  | 'denied'
+  /** A table or a column is not there. */
+  | 'schemaChanged'
+  /** A value does not fit its type. */
+  | 'invalidValue'
+  /** A constraint, a trigger or a function refused a row. */
+  | 'rowRefused'
+  | 'other';
 
-/** A failure of a source. `sqlState` is absent where no statement failed, as when it cannot be reached. */
 export class SourceError extends ConsoleError {
   constructor(
     message: string,
-    readonly sqlState?: string,
+    readonly failure: Failure,
+    /** The database's own code for the error. Unlike the message it quotes no row, so it may be audited. */
+    readonly databaseCode?: string,
   ) {
-    const timedOut = sqlState === sqlStates.queryCanceled || sqlState === sqlStates.lockNotAvailable;
-    super(timedOut ? 'source-timeout' : 'source-failed', message);
+    super(failure === 'timedOut' || failure === 'locked' ? 'source-timeout' : 'source-failed', message);
   }
 }
 
-export function isSourceError(error: unknown): error is SourceError {
-  return isConsoleError(error) && 'sqlState' in error;
+/** Whether this is an error of a source and, if any failures are named, one of those. */
+export function isSourceError(error: unknown, ...failures: Failure[]): error is SourceError {
+  if (!isConsoleError(error) || !('failure' in error)) return false;
+  return failures.length === 0 || failures.includes(error.failure as Failure);
 }
 
-/** Whether the connection failed, rather than a statement or the mapping. */
-export function isConnectionFailure({ sqlState }: SourceError): boolean {
-  return sqlState === undefined || /^(08|25P03|28|3D|53300|57P)/.test(sqlState);
-}
-
-/** Whether the same statement may succeed later: after a restart, a failover, a lock, or once there is disk again. */
-export function isPassingFailure(error: SourceError): boolean {
-  return isConnectionFailure(error) || /^(25006|40|53|55P03|57|58)/.test(error.sqlState ?? '');
-}
-
-/** Keeps the driver's message alone: its detail and its parameters can hold users' rows. */
-export function toSourceError(error: unknown): SourceError {
-  const { name, message, code } = error as NodeJS.ErrnoException;
-  if (code === sqlStates.lockNotAvailable)
-    return new SourceError(`Another transaction holds a lock that is needed (${message})`, code);
-  if (name === 'PostgresError') return new SourceError(message, code);
-  const advice = tlsAdvice(error as NodeJS.ErrnoException);
-  return new SourceError(
-    `The connection to the database failed: ${message || code}${advice ? `. ${advice}` : ''}`,
-  );
+/** Whether the same statement may succeed later, with no change to it or to the table. */
+export function isTemporary({ failure }: SourceError): boolean {
+  return ['unreachable', 'locked', 'timedOut', 'unavailable'].includes(failure);
 }
 
 /** Undefined if a statement ran out of time. A wait for a lock is still an error: less work would not help. */
@@ -49,7 +46,7 @@ export async function unlessTimedOut<T>(reading: Promise<T>): Promise<T | undefi
   try {
     return await reading;
   } catch (error) {
-    if (isSourceError(error) && error.sqlState === sqlStates.queryCanceled) return undefined;
+    if (isSourceError(error, 'timedOut')) return undefined;
     throw error;
   }
 }

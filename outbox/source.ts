@@ -1,41 +1,14 @@
 import type { SourceSettings } from '@/contract/config/source';
-import { connect, type Connection, type Timeouts, type Transaction } from './connection';
-import { type Mapping, resolveMapping } from './mapping';
+import type { Outbox } from './outbox';
+import { postgresOutbox } from './postgres/postgres-outbox';
+import { openDatabase, type SourceDatabase } from './postgres/source-database';
 
-export interface Source {
+export interface Source extends SourceDatabase {
   name: string;
-  settings: SourceSettings;
-  connection: Connection;
-  /** A read-only transaction, with the mapping as the catalog lately described it. */
-  read<T>(work: (transaction: Transaction, mapping: Mapping) => Promise<T>, timeouts?: Timeouts): Promise<T>;
+  outbox: Outbox;
 }
 
-const mappingLifetimeMs = 30_000;
-
-/** Connects on first use, so a source that is down holds nothing up. */
 export function openSource(name: string, settings: SourceSettings): Source {
-  const connection = connect(settings);
-  let cached: { mapping: Mapping; until: number } | undefined;
-  return {
-    name,
-    settings,
-    connection,
-    async read(work, timeouts) {
-      try {
-        return await connection.read(async (transaction) => {
-          if (!cached || cached.until < Date.now()) {
-            cached = {
-              mapping: await resolveMapping(transaction, settings),
-              until: Date.now() + mappingLifetimeMs,
-            };
-          }
-          return work(transaction, cached.mapping);
-        }, timeouts);
-      } catch (error) {
-        // The owner may have changed the table.
-        cached = undefined;
-        throw error;
-      }
-    },
-  };
+  const database = openDatabase(settings);
+  return { ...database, name, outbox: postgresOutbox(database) };
 }

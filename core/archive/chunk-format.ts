@@ -1,6 +1,6 @@
 import { closingQuote, jsonTokens } from '@/contract/json-tokens';
 import { gathered, isLong, jsonLines, LongText, longestWhole } from '@/contract/long-text';
-import type { BeforeImage } from '@/outbox/changes/steps';
+import type { BeforeImage } from '@/outbox/postgres/changes/steps';
 import { compress, compressPieces, decompressPieces } from './compression';
 
 const linesPerMember = 500;

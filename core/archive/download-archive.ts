@@ -7,7 +7,7 @@ import { type Context, inTransaction, requireSource } from '@/core/context';
 import { inChunks, startExport } from '@/core/export-slots';
 import { listSettledBatches } from '@/core/operations/batches/batch-records';
 import { auditOperation, loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
-import type { BeforeImage } from '@/outbox/changes/steps';
+import type { BeforeImage } from '@/outbox/postgres/changes/steps';
 import { hasBeforeImages, readChunk } from './chunks';
 import { maskImage } from './mask-image';
 

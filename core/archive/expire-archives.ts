@@ -8,7 +8,7 @@ import { auditOperation, type StoredOperation, updateOperation } from '@/core/op
 import { lockHolds, readHolds } from '@/core/retention/holds';
 import { findApproval } from '@/core/retention/policy';
 import { batches, operations } from '@/db/schema/operations';
-import type { BeforeImage } from '@/outbox/changes/steps';
+import type { BeforeImage } from '@/outbox/postgres/changes/steps';
 import type { Source } from '@/outbox/source';
 import { findObjectName, readChunk } from './chunks';
 import { deleteObject, dropObject, listObjectNames } from './objects';

@@ -1,12 +1,12 @@
 import { sourceSettings } from '@/contract/config/source';
 import { postgresUrl } from '@/contract/config/values';
 import { ConsoleError } from '@/contract/errors';
-import { connect, type Connection } from '@/outbox/connection';
-import { findOutboxes, type FoundOutbox } from '@/outbox/discovery/find-outboxes';
-import { type Proposals, proposeRepairs } from '@/outbox/discovery/propose-repairs';
-import { resolveMapping } from '@/outbox/mapping';
+import { connect, type Connection } from '@/outbox/postgres/connection';
+import { findOutboxes, type FoundOutbox } from '@/outbox/postgres/discovery/find-outboxes';
+import { type Proposals, proposeRepairs } from '@/outbox/postgres/discovery/propose-repairs';
+import { resolveMapping } from '@/outbox/postgres/mapping';
 import { applyPresets } from '@/outbox/presets/apply-preset';
-import { isConnectionFailure, isSourceError } from '@/outbox/source-error';
+import { isSourceError } from '@/outbox/source-error';
 import { sourceNames } from './source-names';
 
 export interface DiscoveredSource extends FoundOutbox {
@@ -45,7 +45,7 @@ async function proposalsFor(
     );
   } catch (error) {
     // A preset's other tables may be closed to this role. The doctor says so; the source is still worth printing.
-    if (isSourceError(error) && !isConnectionFailure(error)) return {};
+    if (isSourceError(error) && error.failure !== 'unreachable') return {};
     throw error;
   }
 }

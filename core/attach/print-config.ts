@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import { configText } from '@/outbox/discovery/config-text';
-import type { Note } from '@/outbox/discovery/inference';
+import { configText } from '@/outbox/postgres/discovery/config-text';
+import type { Note } from '@/outbox/postgres/discovery/inference';
 import type { DiscoveredSource, Discovery } from './discover-sources';
 import { hidePasswords } from './hide-passwords';
 

@@ -1,4 +1,4 @@
-import type { FoundOutbox } from '@/outbox/discovery/find-outboxes';
+import type { FoundOutbox } from '@/outbox/postgres/discovery/find-outboxes';
 
 function nameOf({ shape: { schema, name }, label }: FoundOutbox): string {
   const parts = [schema === 'public' ? undefined : schema, name, label].filter((part) => part !== undefined);

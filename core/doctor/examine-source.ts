@@ -1,16 +1,16 @@
 import { type Check, type CheckCode, type DoctorReport, severities } from '@/contract/api/doctor';
 import { isConsoleError } from '@/contract/errors';
-import type { Transaction } from '@/outbox/connection';
-import { checkGrants, checkRowSecurity, grantsForNames } from '@/outbox/doctor/check-access';
-import { checkFragments } from '@/outbox/doctor/check-fragments';
-import { checkIndexes } from '@/outbox/doctor/check-indexes';
-import { checkRepairs } from '@/outbox/doctor/check-repairs';
-import { checkCascades, checkTriggers } from '@/outbox/doctor/check-side-effects';
-import { checkStates } from '@/outbox/doctor/check-states';
-import { checkServer, checkTables } from '@/outbox/doctor/check-tables';
-import { checkTimes } from '@/outbox/doctor/check-times';
-import { finding } from '@/outbox/doctor/finding';
-import { type Mapping, resolveMapping } from '@/outbox/mapping';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { checkGrants, checkRowSecurity, grantsForNames } from '@/outbox/postgres/doctor/check-access';
+import { checkFragments } from '@/outbox/postgres/doctor/check-fragments';
+import { checkIndexes } from '@/outbox/postgres/doctor/check-indexes';
+import { checkRepairs } from '@/outbox/postgres/doctor/check-repairs';
+import { checkCascades, checkTriggers } from '@/outbox/postgres/doctor/check-side-effects';
+import { checkStates } from '@/outbox/postgres/doctor/check-states';
+import { checkServer, checkTables } from '@/outbox/postgres/doctor/check-tables';
+import { checkTimes } from '@/outbox/postgres/doctor/check-times';
+import { finding } from '@/outbox/postgres/doctor/finding';
+import { type Mapping, resolveMapping } from '@/outbox/postgres/mapping';
 import type { Source } from '@/outbox/source';
 
 type Examination = [CheckCode, (transaction: Transaction, mapping: Mapping) => Promise<Check[]>];

@@ -4,14 +4,14 @@ import type { Capability } from '@/contract/api/operations';
 import { repairSettings } from '@/contract/config/repairs';
 import { isConsoleError } from '@/contract/errors';
 import type { State } from '@/contract/states';
-import { isStandby } from '@/outbox/changes/batch-transaction';
-import { planChange, repairableStates, type RepairKind } from '@/outbox/changes/plan-change';
-import { missingGrants, privilegesFor } from '@/outbox/changes/privileges';
-import type { Transaction } from '@/outbox/connection';
-import { proposeRepairs } from '@/outbox/discovery/propose-repairs';
-import type { Mapping } from '@/outbox/mapping';
+import { isStandby } from '@/outbox/postgres/changes/batch-transaction';
+import { planChange, repairableStates, type RepairKind } from '@/outbox/postgres/changes/plan-change';
+import { missingGrants, privilegesFor } from '@/outbox/postgres/changes/privileges';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { proposeRepairs } from '@/outbox/postgres/discovery/propose-repairs';
+import type { Mapping } from '@/outbox/postgres/mapping';
 import type { Source } from '@/outbox/source';
-import { isConnectionFailure, isSourceError } from '@/outbox/source-error';
+import { isSourceError } from '@/outbox/source-error';
 import { readOnlyReasons } from './check-request';
 
 const repairs = (['replay', 'discard', 'purge'] as const).flatMap((kind) =>
@@ -31,7 +31,7 @@ async function grantsFor(
       return missingGrants(transaction, privilegesFor(change), change.insertion);
     });
   } catch (error) {
-    if (!isConsoleError(error) || (isSourceError(error) && isConnectionFailure(error))) throw error;
+    if (!isConsoleError(error) || isSourceError(error, 'unreachable')) throw error;
     return error.message;
   }
 }

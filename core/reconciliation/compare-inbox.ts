@@ -5,9 +5,9 @@ import { limits } from '@/contract/limits';
 import type { Context } from '@/core/context';
 import { maskerFor } from '@/core/triage/masking/masker';
 import { type InboxResult, unconsumedMessages } from '@/db/schema/reconciliation';
-import { cutoffOf } from '@/outbox/dry-run/conditions';
-import { readConsumed, readOldestConsumed } from '@/outbox/reconciliation/inbox';
-import { readSentRows, readStillWanted } from '@/outbox/reconciliation/sent-rows';
+import { cutoffOf } from '@/outbox/postgres/dry-run/conditions';
+import { readConsumed, readOldestConsumed } from '@/outbox/postgres/reconciliation/inbox';
+import { readSentRows, readStillWanted } from '@/outbox/postgres/reconciliation/sent-rows';
 import { readElsewhere } from './read-elsewhere';
 import type { Inbox } from './readings';
 

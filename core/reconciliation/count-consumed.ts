@@ -4,7 +4,7 @@ import { readChunk } from '@/core/archive/chunks';
 import { type Context, requireSource } from '@/core/context';
 import { listSettledBatches } from '@/core/operations/batches/batch-records';
 import type { StoredOperation } from '@/core/operations/stored-operation';
-import { readConsumed } from '@/outbox/reconciliation/inbox';
+import { readConsumed } from '@/outbox/postgres/reconciliation/inbox';
 import { readElsewhere } from './read-elsewhere';
 
 /** How many of a replay's messages each inbox has. The ids come from the before-images, since a relay may delete its rows. */

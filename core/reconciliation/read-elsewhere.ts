@@ -1,5 +1,5 @@
 import type { CheckSettings, InboxSettings } from '@/contract/config/reconciliation';
-import { connect, type Transaction } from '@/outbox/connection';
+import { connect, type Transaction } from '@/outbox/postgres/connection';
 import type { Source } from '@/outbox/source';
 
 /** A read-only transaction on the database of an inbox or a check. They are read seldom, so no connection is kept. */

@@ -1,7 +1,7 @@
 import { limits } from '@/contract/limits';
 import { maskerFor } from '@/core/triage/masking/masker';
 import type { CheckResult } from '@/db/schema/reconciliation';
-import { readViolations } from '@/outbox/reconciliation/violations';
+import { readViolations } from '@/outbox/postgres/reconciliation/violations';
 import { readElsewhere } from './read-elsewhere';
 import type { Check } from './readings';
 

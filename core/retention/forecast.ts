@@ -1,9 +1,9 @@
 import type { Forecast } from '@/contract/api/retention';
 import type { Context } from '@/core/context';
 import { measureSweep } from '@/core/operations/dry-run/measure-sweep';
-import { repairScope } from '@/outbox/changes/plan-change';
-import { protectedFromPurge } from '@/outbox/purge/protection';
-import { isPastCutoffs, readCutoffs } from '@/outbox/purge/sweep';
+import { repairScope } from '@/outbox/postgres/changes/plan-change';
+import { protectedFromPurge } from '@/outbox/postgres/purge/protection';
+import { isPastCutoffs, readCutoffs } from '@/outbox/postgres/purge/sweep';
 import type { Source } from '@/outbox/source';
 import { readProtection } from './read-protection';
 import { agesOf, requireRetention } from './policy';

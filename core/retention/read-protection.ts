@@ -4,7 +4,7 @@ import type { Selection } from '@/contract/operation';
 import type { Context } from '@/core/context';
 import { readSubjects } from '@/core/reconciliation/readings';
 import { unconsumedMessages } from '@/db/schema/reconciliation';
-import type { Protection } from '@/outbox/purge/protection';
+import type { Protection } from '@/outbox/postgres/purge/protection';
 import type { Source } from '@/outbox/source';
 import { readHolds } from './holds';
 

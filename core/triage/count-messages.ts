@@ -2,7 +2,7 @@ import { messageEndpoints } from '@/contract/api/messages';
 import { unknownFigure } from '@/contract/figure';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
-import { countRows } from '@/outbox/messages/scan';
+import { countRows } from '@/outbox/postgres/messages/scan';
 import { unlessTimedOut } from '@/outbox/source-error';
 import { selectedScopes, statementMsOf } from './selection/selection';
 

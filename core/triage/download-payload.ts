@@ -5,7 +5,7 @@ import { limits } from '@/contract/limits';
 import { piecesOf } from '@/contract/long-text';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
-import { readValues } from '@/outbox/messages/values';
+import { readValues } from '@/outbox/postgres/messages/values';
 import { startExport } from '@/core/export-slots';
 import { readLongValue } from './export/long-value';
 import { maskerFor } from './masking/masker';

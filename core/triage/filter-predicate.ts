@@ -4,8 +4,8 @@ import { parseDuration } from '@/contract/duration';
 import { filterFields } from '@/contract/filter/fields';
 import { type Filter, FilterError, type Term } from '@/contract/filter/filter';
 import { parseFilter } from '@/contract/filter/parse-filter';
-import type { Table } from '@/outbox/catalog';
-import type { Scope } from '@/outbox/mapping';
+import type { Table } from '@/outbox/postgres/catalog';
+import type { Scope } from '@/outbox/postgres/mapping';
 import {
   comparesToInstant,
   comparesToNumber,
@@ -14,8 +14,8 @@ import {
   hasText,
   hasValueAt,
   matchesAt,
-} from '@/outbox/messages/conditions';
-import { allOf, anyOf, isNotTrue } from '@/outbox/sql';
+} from '@/outbox/postgres/messages/conditions';
+import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
 import { isPairValue } from './masking/find-secrets';
 import { type Field, type Masker, maskerFor } from './masking/masker';
 import { mappedFields } from './masking/paths';

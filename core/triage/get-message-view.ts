@@ -2,7 +2,7 @@ import { messageEndpoints } from '@/contract/api/messages';
 import { states } from '@/contract/states';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
-import { whyUnmapped } from '@/outbox/mapping';
+import { whyUnmapped } from '@/outbox/postgres/mapping';
 import { mappedFields } from './masking/paths';
 
 export const getMessageView = defineAction(messageEndpoints.getMessageView, (context, { name }) =>

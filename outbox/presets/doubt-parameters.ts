@@ -1,5 +1,5 @@
 import type { SourceSettings } from '@/contract/config/source';
-import type { Transaction } from '@/outbox/connection';
+import type { Transaction } from '@/outbox/postgres/connection';
 import { chosenVariants, fillIn, resolveParameters } from './parameters';
 import { allPresets } from './preset';
 import { runPresetQuery } from './run-query';

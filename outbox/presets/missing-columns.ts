@@ -1,4 +1,4 @@
-import type { Mapping } from '@/outbox/mapping';
+import type { Mapping } from '@/outbox/postgres/mapping';
 import { chosenVariants, nameParts, resolveParameters } from './parameters';
 import { allPresets } from './preset';
 

@@ -1,5 +1,5 @@
 import { duration } from '@/contract/duration';
-import { plainColumnName, quoteName } from '@/outbox/sql';
+import { plainColumnName, quoteName } from '@/outbox/postgres/sql';
 import type { Parameter, Preset, Variant } from './preset';
 
 export interface PresetProblem {

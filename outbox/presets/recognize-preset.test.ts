@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
-import { describeTable } from '@/outbox/catalog';
-import { connect } from '@/outbox/connection';
-import { resolveMapping } from '@/outbox/mapping';
+import { describeTable } from '@/outbox/postgres/catalog';
+import { connect } from '@/outbox/postgres/connection';
+import { resolveMapping } from '@/outbox/postgres/mapping';
 import { parseConfig } from '@/server/config/load-config';
 import { createLibraryTables } from '@/test/presets/cases';
 import { createDatabase, fixture } from '@/test/support/database';

@@ -1,5 +1,5 @@
-import type { Table } from '@/outbox/catalog';
-import type { Transaction } from '@/outbox/connection';
+import type { Table } from '@/outbox/postgres/catalog';
+import type { Transaction } from '@/outbox/postgres/connection';
 import { presetSettings } from './apply-preset';
 import { nameParts, resolveParameters } from './parameters';
 import { allPresets, type Preset } from './preset';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { sql } from 'drizzle-orm';
 import postgres from 'postgres';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
-import { connect } from '@/outbox/connection';
+import { connect } from '@/outbox/postgres/connection';
 import { parseConfig } from '@/server/config/load-config';
 import { scratchFolder } from '@/test/support/console-process';
 import { startOperatedConsole } from '@/test/support/operated-console';

@@ -6,7 +6,7 @@ import { glanceAt } from '@/core/health/glance';
 import { listCapabilities } from '@/core/operations/list-capabilities';
 import { getMessage } from '@/core/triage/get-message';
 import { listMessages } from '@/core/triage/list-messages';
-import { describeTable } from '@/outbox/catalog';
+import { describeTable } from '@/outbox/postgres/catalog';
 import { missingPresetColumns } from '@/outbox/presets/missing-columns';
 import { allPresets } from '@/outbox/presets/preset';
 import { recognizePreset } from '@/outbox/presets/recognize-preset';

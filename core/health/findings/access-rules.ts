@@ -2,8 +2,8 @@ import { type Finding, sourcePath } from '@/contract/health';
 import { countOf } from '@/contract/wording';
 import { conditions } from '@/core/health/sampler/learn';
 import { answered, type Failure } from '@/core/health/sampler/memory';
-import type { LockHolder } from '@/outbox/health/activity-probe';
-import type { ProbeName } from '@/outbox/health/read-probes';
+import type { LockHolder } from '@/outbox/postgres/health/activity-probe';
+import type { ProbeName } from '@/outbox/postgres/health/read-probes';
 import { asSentence, backendEvidence, backendName, type Facts, lasted, type Rule } from './facts';
 
 const doctorLink = ({ name }: Facts): Finding['link'] => ({

@@ -4,7 +4,7 @@ import { sourcePath } from '@/contract/health';
 import { formatCount, formatSeconds } from '@/contract/quantities';
 import type { State } from '@/contract/states';
 import type { Headline, Known } from '@/core/health/figures';
-import type { Backend } from '@/outbox/health/activity-probe';
+import type { Backend } from '@/outbox/postgres/health/activity-probe';
 
 /** What a rule may go by. */
 export interface Facts extends Known {

@@ -4,7 +4,7 @@ import { formatCount } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
 import { answered } from '@/core/health/sampler/memory';
 import { changeOver, steadyChange } from '@/core/health/sampler/trends';
-import { examinedRows } from '@/outbox/health/aggregates-probe';
+import { examinedRows } from '@/outbox/postgres/health/aggregates-probe';
 import { type Facts, flowEvidence, messagesLink, type Rule, span } from './facts';
 
 const dueAgeMs = ({ headline }: Facts): number => (headline.dueAgeSeconds.value ?? 0) * second;

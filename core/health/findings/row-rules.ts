@@ -4,8 +4,8 @@ import { countOf } from '@/contract/wording';
 import { answered } from '@/core/health/sampler/memory';
 import { changeOver } from '@/core/health/sampler/trends';
 import { maskerFor } from '@/core/triage/masking/masker';
-import { watchedRows } from '@/outbox/health/age-probes';
-import { examinedRows } from '@/outbox/health/aggregates-probe';
+import { watchedRows } from '@/outbox/postgres/health/age-probes';
+import { examinedRows } from '@/outbox/postgres/health/aggregates-probe';
 import { messagesLink, type Rule, span } from './facts';
 
 export const retryStorm: Rule = (facts) => {

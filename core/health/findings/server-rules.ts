@@ -3,7 +3,7 @@ import type { Slot } from '@/contract/health';
 import { formatBytes, formatCount } from '@/contract/quantities';
 import { conditions } from '@/core/health/sampler/learn';
 import { answered } from '@/core/health/sampler/memory';
-import type { HorizonHolder } from '@/outbox/health/activity-probe';
+import type { HorizonHolder } from '@/outbox/postgres/health/activity-probe';
 import { backendEvidence, backendName, type Facts, lasted, type Rule, span } from './facts';
 
 /** Slots that nobody reads. A relay may be reconnecting, unless its slot was idle already at our first reading. */

@@ -1,5 +1,5 @@
 import { second } from '@/contract/duration';
-import { type WaitingRow, watchedRows } from '@/outbox/health/age-probes';
+import { type WaitingRow, watchedRows } from '@/outbox/postgres/health/age-probes';
 import type { FollowedRow } from './memory';
 
 /** When each of these rows was last replayed, for those that were. */

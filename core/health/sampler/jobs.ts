@@ -1,4 +1,4 @@
-import { type ProbeName, type Question, scansNeeded } from '@/outbox/health/read-probes';
+import { type ProbeName, type Question, scansNeeded } from '@/outbox/postgres/health/read-probes';
 
 interface Plan {
   /** Its part of the budget. What is left over covers planning, which is not measured. */

@@ -1,9 +1,9 @@
 import type { SourceSettings } from '@/contract/config/source';
 import { second } from '@/contract/duration';
-import type { Activity, HorizonHolder, LockHolder } from '@/outbox/health/activity-probe';
-import type { Retries } from '@/outbox/health/age-probes';
-import type { BacklogCounts } from '@/outbox/health/count-probes';
-import type { Answers, ProbeName } from '@/outbox/health/read-probes';
+import type { Activity, HorizonHolder, LockHolder } from '@/outbox/postgres/health/activity-probe';
+import type { Retries } from '@/outbox/postgres/health/age-probes';
+import type { BacklogCounts } from '@/outbox/postgres/health/count-probes';
+import type { Answers, ProbeName } from '@/outbox/postgres/health/read-probes';
 import { followRows, type ReplayTimes } from './follow-rows';
 import { answered, type Answered, type Memory } from './memory';
 import { changeOver, withPoint } from './trends';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { SourceSettings } from '@/contract/config/source';
-import type { WaitingRow } from '@/outbox/health/age-probes';
-import type { Answers, ProbeName } from '@/outbox/health/read-probes';
-import type { LiveState } from '@/outbox/health/row-sets';
+import type { WaitingRow } from '@/outbox/postgres/health/age-probes';
+import type { Answers, ProbeName } from '@/outbox/postgres/health/read-probes';
+import type { LiveState } from '@/outbox/postgres/health/row-sets';
 import type { Schedule } from './schedule';
 
 // Every time here is in milliseconds, by the console's clock.

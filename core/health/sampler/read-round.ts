@@ -1,14 +1,14 @@
 import { second } from '@/contract/duration';
 import { formatSeconds } from '@/contract/quantities';
 import { maskerFor } from '@/core/triage/masking/masker';
-import type { Transaction } from '@/outbox/connection';
-import { type AccessPaths, findAccessPaths, preferIndexes } from '@/outbox/health/access-paths';
-import type { WaitingRow } from '@/outbox/health/age-probes';
-import { type ProbeName, type Question, readProbes } from '@/outbox/health/read-probes';
-import { liveStates } from '@/outbox/health/row-sets';
-import type { Mapping } from '@/outbox/mapping';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { type AccessPaths, findAccessPaths, preferIndexes } from '@/outbox/postgres/health/access-paths';
+import type { WaitingRow } from '@/outbox/postgres/health/age-probes';
+import { type ProbeName, type Question, readProbes } from '@/outbox/postgres/health/read-probes';
+import { liveStates } from '@/outbox/postgres/health/row-sets';
+import type { Mapping } from '@/outbox/postgres/mapping';
 import type { Source } from '@/outbox/source';
-import { isConnectionFailure, isSourceError, type SourceError, sqlStates } from '@/outbox/source-error';
+import { isSourceError, type SourceError } from '@/outbox/source-error';
 import { activityJob, type Job, planJobs } from './jobs';
 import { answered, type Failure, type Memory } from './memory';
 import { afterRun, newSchedule, restAfterTimeout, type Schedule } from './schedule';
@@ -92,9 +92,9 @@ async function run(round: Round, transaction: Transaction, job: Job, question: Q
 }
 
 function failureOf(error: SourceError, message: string): Failure {
-  if (error.sqlState === sqlStates.lockNotAvailable) return { kind: 'lock', message };
-  if (error.sqlState === sqlStates.insufficientPrivilege) return { kind: 'privilege', message };
-  const down = isConnectionFailure(error) || error.sqlState === sqlStates.queryCanceled;
+  if (error.failure === 'locked') return { kind: 'lock', message };
+  if (error.failure === 'denied') return { kind: 'privilege', message };
+  const down = error.failure === 'unreachable' || error.failure === 'timedOut';
   return { kind: down ? 'connection' : 'mapping', message };
 }
 
@@ -155,10 +155,10 @@ export async function readRound(round: Round): Promise<void> {
       if (!isSourceError(error)) throw error;
       // The server's message can quote a value that it could not cast.
       const message = maskerFor(source.settings).text(error.message.slice(0, 500));
-      const timedOut = error.sqlState === sqlStates.queryCanceled;
+      const timedOut = error.failure === 'timedOut';
       // A server that cannot even say what it is doing has stalled, and no more is asked of it.
       const stalled = timedOut && inHand?.job === activityJob;
-      if (!inHand || stalled || isConnectionFailure(error) || error.sqlState === sqlStates.lockNotAvailable) {
+      if (!inHand || stalled || error.failure === 'unreachable' || error.failure === 'locked') {
         memory.failure = failureOf(error, message);
         return;
       }

@@ -2,7 +2,7 @@ import { and, eq, ne } from 'drizzle-orm';
 import { compress, decompress } from '@/core/archive/compression';
 import type { Context } from '@/core/context';
 import { batches, type BatchStatus } from '@/db/schema/operations';
-import type { ChangedRow } from '@/outbox/changes/steps';
+import type { ChangedRow } from '@/outbox/postgres/changes/steps';
 
 /** What is needed to settle a batch, and to undo it. */
 export interface BatchRecord {

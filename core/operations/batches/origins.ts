@@ -3,8 +3,8 @@ import type { Footprint } from '@/contract/footprint';
 import { readChunk } from '@/core/archive/chunks';
 import type { Context } from '@/core/context';
 import { loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
-import type { BeforeImage } from '@/outbox/changes/steps';
-import type { Origin } from '@/outbox/changes/undo';
+import type { BeforeImage } from '@/outbox/postgres/changes/steps';
+import type { Origin } from '@/outbox/postgres/changes/undo';
 import { readRecord } from './batch-records';
 
 /** The operation that a restore or a recall undoes. */

@@ -13,9 +13,9 @@ import {
 } from '@/core/operations/stored-operation';
 import { lockHolds, type StoredHold } from '@/core/retention/holds';
 import { batches } from '@/db/schema/operations';
-import { beginBatch } from '@/outbox/changes/batch-transaction';
-import type { BeforeImage } from '@/outbox/changes/steps';
-import type { Transaction } from '@/outbox/connection';
+import { beginBatch } from '@/outbox/postgres/changes/batch-transaction';
+import type { BeforeImage } from '@/outbox/postgres/changes/steps';
+import type { Transaction } from '@/outbox/postgres/connection';
 import type { Source } from '@/outbox/source';
 import { type BatchRecord, findUnconfirmedBatch, packRecord } from './batch-records';
 import { closeBatch } from './settle-batch';

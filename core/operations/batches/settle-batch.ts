@@ -11,7 +11,7 @@ import {
   updateOperation,
 } from '@/core/operations/stored-operation';
 import { batches } from '@/db/schema/operations';
-import { judgeBatch, type Verdict } from '@/outbox/changes/batch-transaction';
+import { judgeBatch, type Verdict } from '@/outbox/postgres/changes/batch-transaction';
 import { isSourceError } from '@/outbox/source-error';
 import { type Batch, type BatchRecord, readRecord } from './batch-records';
 
@@ -72,7 +72,7 @@ async function verdictOf(
     );
   } catch (error) {
     // The owner has dropped the table or its key.
-    if (isSourceError(error) && (error.sqlState === '42P01' || error.sqlState === '42703')) return 'unknown';
+    if (isSourceError(error, 'schemaChanged')) return 'unknown';
     throw error;
   }
 }

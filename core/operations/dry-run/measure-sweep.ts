@@ -1,8 +1,8 @@
 import type { SQL } from 'drizzle-orm';
-import type { Exclusion } from '@/outbox/dry-run/conditions';
-import { readTableSize } from '@/outbox/dry-run/sizes';
-import type { StateScope } from '@/outbox/mapping';
-import { countSweep, type SweepGroup } from '@/outbox/purge/sweep';
+import type { Exclusion } from '@/outbox/postgres/dry-run/conditions';
+import { readTableSize } from '@/outbox/postgres/dry-run/sizes';
+import type { StateScope } from '@/outbox/postgres/mapping';
+import { countSweep, type SweepGroup } from '@/outbox/postgres/purge/sweep';
 import type { Source } from '@/outbox/source';
 import { unlessTimedOut } from '@/outbox/source-error';
 

@@ -2,9 +2,9 @@ import { ConsoleError } from '@/contract/errors';
 import type { PreviewWarning } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import type { StoredOperation } from '@/core/operations/stored-operation';
-import { readOvertaken } from '@/outbox/dry-run/candidates';
+import { readOvertaken } from '@/outbox/postgres/dry-run/candidates';
 import type { Source } from '@/outbox/source';
-import { isSourceError, sqlStates } from '@/outbox/source-error';
+import { isSourceError } from '@/outbox/source-error';
 import { conditionOf, type RowQuery } from './select-rows';
 
 /** The ids of rows whose aggregate has a newer sent event, or a sentence on why that is not known. */
@@ -22,7 +22,7 @@ async function search(source: Source, operation: StoredOperation, query: RowQuer
     );
     return ids ?? 'The mapping cannot tell whether newer events of the same aggregates are sent already.';
   } catch (error) {
-    if (!isSourceError(error) || error.sqlState !== sqlStates.queryCanceled) throw error;
+    if (!isSourceError(error, 'timedOut')) throw error;
     return 'Looking for newer events of the same aggregates took too long. An index on the aggregate would let it finish.';
   }
 }

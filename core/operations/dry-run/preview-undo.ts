@@ -15,11 +15,11 @@ import {
   undoFootprint,
   undoPrivileges,
   undoStatements,
-} from '@/outbox/changes/undo';
-import { longestSampleText, readRowTexts } from '@/outbox/dry-run/samples';
-import { hasIdIn } from '@/outbox/keys';
+} from '@/outbox/postgres/changes/undo';
+import { longestSampleText, readRowTexts } from '@/outbox/postgres/dry-run/samples';
+import { hasIdIn } from '@/outbox/postgres/keys';
 import type { Source } from '@/outbox/source';
-import { render } from '@/outbox/sql';
+import { render } from '@/outbox/postgres/sql';
 import type { DryRunResult } from './dry-run-result';
 import { freeze, sampleCount } from './freeze';
 import { maskChanges, wholeRow } from './samples';

@@ -1,8 +1,8 @@
 import type { SQL } from 'drizzle-orm';
 import type { Preview } from '@/contract/operation';
-import type { Table } from '@/outbox/catalog';
-import type { Transaction } from '@/outbox/connection';
-import { dropPartitionScript, readPastPartitions } from '@/outbox/purge/partitions';
+import type { Table } from '@/outbox/postgres/catalog';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { dropPartitionScript, readPastPartitions } from '@/outbox/postgres/purge/partitions';
 
 /** What only the table's owner can do. `purgeable` matches the rows that the purge may delete, where SQL alone can tell. */
 export async function purgeAdvice(

@@ -1,7 +1,7 @@
 import type { Preview } from '@/contract/operation';
 import { compress } from '@/core/archive/compression';
-import type { RowText } from '@/outbox/dry-run/samples';
-import { type TableSize, toastChunkBytes } from '@/outbox/dry-run/sizes';
+import type { RowText } from '@/outbox/postgres/dry-run/samples';
+import { type TableSize, toastChunkBytes } from '@/outbox/postgres/dry-run/sizes';
 
 const walBytesPerDelete = 64;
 const pageBytes = 8192;

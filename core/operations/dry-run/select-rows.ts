@@ -3,12 +3,12 @@ import type { NewFrozenRow } from '@/core/operations/frozen-rows';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { causeOf } from '@/core/triage/causes/cause-of';
 import { filterPredicate } from '@/core/triage/filter-predicate';
-import type { Transaction } from '@/outbox/connection';
-import { readCandidates } from '@/outbox/dry-run/candidates';
-import { type Exclusion, isOlderThan } from '@/outbox/dry-run/conditions';
-import { hasIdIn } from '@/outbox/keys';
-import type { Mapping, StateScope } from '@/outbox/mapping';
-import { allOf } from '@/outbox/sql';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { readCandidates } from '@/outbox/postgres/dry-run/candidates';
+import { type Exclusion, isOlderThan } from '@/outbox/postgres/dry-run/conditions';
+import { hasIdIn } from '@/outbox/postgres/keys';
+import type { Mapping, StateScope } from '@/outbox/postgres/mapping';
+import { allOf } from '@/outbox/postgres/sql';
 
 /** A row that a selection asks for. */
 export interface AskedRow extends NewFrozenRow {

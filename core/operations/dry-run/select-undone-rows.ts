@@ -3,8 +3,8 @@ import type { Context } from '@/core/context';
 import { listSettledBatches } from '@/core/operations/batches/batch-records';
 import { readOrigins } from '@/core/operations/batches/origins';
 import type { StoredOperation } from '@/core/operations/stored-operation';
-import { readVersions } from '@/outbox/changes/locate-rows';
-import { leftBehind, type Undo } from '@/outbox/changes/undo';
+import { readVersions } from '@/outbox/postgres/changes/locate-rows';
+import { leftBehind, type Undo } from '@/outbox/postgres/changes/undo';
 import type { Source } from '@/outbox/source';
 import type { AskedRow } from './select-rows';
 

@@ -2,11 +2,11 @@ import type { SourceSettings } from '@/contract/config/source';
 import type { PreviewWarning } from '@/contract/operation';
 import type { State } from '@/contract/states';
 import type { StoredOperation } from '@/core/operations/stored-operation';
-import { explainChange } from '@/outbox/changes/change-steps';
-import type { Change } from '@/outbox/changes/plan-change';
-import { missingGrants, type Privilege, privilegesFor } from '@/outbox/changes/privileges';
-import type { Transaction } from '@/outbox/connection';
-import { otherUniqueIndexes, triggersOn } from '@/outbox/side-effects';
+import { explainChange } from '@/outbox/postgres/changes/change-steps';
+import type { Change } from '@/outbox/postgres/changes/plan-change';
+import { missingGrants, type Privilege, privilegesFor } from '@/outbox/postgres/changes/privileges';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { otherUniqueIndexes, triggersOn } from '@/outbox/postgres/side-effects';
 
 const duplicateRisks: Partial<Record<State, string>> = {
   sent: 'These rows were delivered once. Consumers will get duplicates, and must drop them by message id or handle them twice.',

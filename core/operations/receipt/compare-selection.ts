@@ -12,11 +12,11 @@ import { selectUndoneRows } from '@/core/operations/dry-run/select-undone-rows';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { readProtection } from '@/core/retention/read-protection';
 import { operationRows } from '@/db/schema/operations';
-import { repairScope } from '@/outbox/changes/plan-change';
-import { planUndo } from '@/outbox/changes/undo';
-import { protectedFromPurge } from '@/outbox/purge/protection';
-import { isPastCutoffs } from '@/outbox/purge/sweep';
-import { textArray } from '@/outbox/sql';
+import { repairScope } from '@/outbox/postgres/changes/plan-change';
+import { planUndo } from '@/outbox/postgres/changes/undo';
+import { protectedFromPurge } from '@/outbox/postgres/purge/protection';
+import { isPastCutoffs } from '@/outbox/postgres/purge/sweep';
+import { textArray } from '@/outbox/postgres/sql';
 
 type Comparison = Pick<Drift, 'unchanged' | 'newlyMatching'>;
 

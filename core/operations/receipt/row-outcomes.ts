@@ -9,7 +9,7 @@ import { addressHashOf } from '@/core/operations/binding';
 import { type FrozenRow, readFrozenRows } from '@/core/operations/frozen-rows';
 import { loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
 import { causeOf } from '@/core/triage/causes/cause-of';
-import { findRows, type Whereabouts } from '@/outbox/changes/whereabouts';
+import { findRows, type Whereabouts } from '@/outbox/postgres/changes/whereabouts';
 
 export type StartedOperation = StoredOperation & { footprint: Footprint };
 

@@ -4,8 +4,8 @@ import type { Context } from '@/core/context';
 import type { Turn } from '@/core/operations/batches/run-batch';
 import { doneCount } from '@/core/operations/stored-operation';
 import { whyResting } from '@/core/retention/schedule';
-import { countBacklog } from '@/outbox/changes/whereabouts';
-import { readReplicationPressure } from '@/outbox/purge/replication-pressure';
+import { countBacklog } from '@/outbox/postgres/changes/whereabouts';
+import { readReplicationPressure } from '@/outbox/postgres/purge/replication-pressure';
 import type { Progress } from './progress';
 import { judgeCanary, judgeReplayedRows } from './relay-verdict';
 

@@ -4,15 +4,15 @@ import type { Footprint } from '@/contract/footprint';
 import type { Context } from '@/core/context';
 import type { Turn } from '@/core/operations/batches/run-batch';
 import { readProtection } from '@/core/retention/read-protection';
-import { stepsOf } from '@/outbox/changes/change-steps';
-import { footprintOf, planChange, type RepairKind } from '@/outbox/changes/plan-change';
-import type { Steps } from '@/outbox/changes/steps';
-import type { Transaction } from '@/outbox/connection';
-import type { Exclusion } from '@/outbox/dry-run/conditions';
-import { resolveMapping } from '@/outbox/mapping';
-import { protectedFromPurge } from '@/outbox/purge/protection';
-import { isPastCutoffs } from '@/outbox/purge/sweep';
-import { allOf } from '@/outbox/sql';
+import { stepsOf } from '@/outbox/postgres/changes/change-steps';
+import { footprintOf, planChange, type RepairKind } from '@/outbox/postgres/changes/plan-change';
+import type { Steps } from '@/outbox/postgres/changes/steps';
+import type { Transaction } from '@/outbox/postgres/connection';
+import type { Exclusion } from '@/outbox/postgres/dry-run/conditions';
+import { resolveMapping } from '@/outbox/postgres/mapping';
+import { protectedFromPurge } from '@/outbox/postgres/purge/protection';
+import { isPastCutoffs } from '@/outbox/postgres/purge/sweep';
+import { allOf } from '@/outbox/postgres/sql';
 
 export function requireFootprint({ operation }: Turn, footprint: Footprint): void {
   if (isDeepStrictEqual(footprint, operation.footprint)) return;

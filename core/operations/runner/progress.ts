@@ -1,4 +1,4 @@
-import type { Origin } from '@/outbox/changes/undo';
+import type { Origin } from '@/outbox/postgres/changes/undo';
 
 /** What a runner remembers between batches. None of it is needed for safety: a runner that takes over starts afresh. */
 export interface Progress {

@@ -5,7 +5,7 @@ import { inTurn, type Turn } from '@/core/operations/batches/run-batch';
 import { readAppliedIds } from '@/core/operations/frozen-rows';
 import { auditOperation, doneCount, updateOperation } from '@/core/operations/stored-operation';
 import { causeOf } from '@/core/triage/causes/cause-of';
-import { findRows } from '@/outbox/changes/whereabouts';
+import { findRows } from '@/outbox/postgres/changes/whereabouts';
 import type { Gate } from './gates';
 import type { Progress } from './progress';
 

@@ -3,9 +3,9 @@ import { inTurn, recordSkipped, runBatch, StaleTurn, type Turn } from '@/core/op
 import { freezeRows, lastPosition } from '@/core/operations/frozen-rows';
 import { doneCount, updateOperation } from '@/core/operations/stored-operation';
 import type { Sweep } from '@/db/schema/operations';
-import { noneOf } from '@/outbox/dry-run/conditions';
-import { inKeyRange, sweepWindow } from '@/outbox/purge/sweep';
-import { allOf } from '@/outbox/sql';
+import { noneOf } from '@/outbox/postgres/dry-run/conditions';
+import { inKeyRange, sweepWindow } from '@/outbox/postgres/purge/sweep';
+import { allOf } from '@/outbox/postgres/sql';
 import { planBatch } from './plan-batch';
 import { type BatchEnd, nextStride, type Progress } from './progress';
 import { blameARow, type RowError } from './row-errors';

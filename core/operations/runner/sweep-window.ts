@@ -1,10 +1,16 @@
 import type { SQL } from 'drizzle-orm';
 import type { Turn } from '@/core/operations/batches/run-batch';
 import type { Sweep } from '@/db/schema/operations';
-import { mayHoldLongText } from '@/outbox/dry-run/sizes';
-import { requireScope, type StateScope } from '@/outbox/mapping';
-import { countRows, inKeyRange, isPastCutoffs, readWindowEnd, weighRows } from '@/outbox/purge/sweep';
-import { allOf } from '@/outbox/sql';
+import { mayHoldLongText } from '@/outbox/postgres/dry-run/sizes';
+import { requireScope, type StateScope } from '@/outbox/postgres/mapping';
+import {
+  countRows,
+  inKeyRange,
+  isPastCutoffs,
+  readWindowEnd,
+  weighRows,
+} from '@/outbox/postgres/purge/sweep';
+import { allOf } from '@/outbox/postgres/sql';
 import { mostBatchBytes } from './progress';
 
 /** The keys after a sweep's cursor that one batch takes. */

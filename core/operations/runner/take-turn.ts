@@ -11,7 +11,7 @@ import { unendedStatuses } from '@/core/operations/state-machine';
 import { doneCount, type StoredOperation } from '@/core/operations/stored-operation';
 import { readHolds } from '@/core/retention/holds';
 import { maskerFor } from '@/core/triage/masking/masker';
-import { isPassingFailure, isSourceError, sqlStates } from '@/outbox/source-error';
+import { isSourceError, isTemporary } from '@/outbox/source-error';
 import { runFrozenBatch } from './frozen-batch';
 import { readGate } from './gates';
 import { nextSize, type Progress, targetMs } from './progress';
@@ -66,12 +66,11 @@ async function meetFailure(
   const settings = outer.sources.get(operation.source)?.settings;
   const message = settings ? maskerFor(settings).text(error.message) : error.message;
   progress.notBefore = Date.now() + second;
-  if (isSourceError(error) && error.sqlState === sqlStates.queryCanceled)
-    progress.size = Math.ceil(progress.size / 4);
-  if (isSourceError(error) ? isPassingFailure(error) : error.code === 'store-unavailable') {
+  if (isSourceError(error, 'timedOut')) progress.size = Math.ceil(progress.size / 4);
+  if (isSourceError(error) ? isTemporary(error) : error.code === 'store-unavailable') {
     return showWaiting(outer, operation, `Waiting to try again. ${message}`, true);
   }
-  const audited = isSourceError(error) ? `The source answered with SQLSTATE ${error.sqlState}.` : message;
+  const audited = isSourceError(error) ? `The source answered with ${error.databaseCode}.` : message;
   await whileRunning(outer, operation, (context, current) =>
     endOperation(context, current, 'failed', message, audited),
   );

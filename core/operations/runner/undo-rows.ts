@@ -3,9 +3,9 @@ import type { Context } from '@/core/context';
 import { loadUndone, readOrigins } from '@/core/operations/batches/origins';
 import type { Turn } from '@/core/operations/batches/run-batch';
 import type { FrozenRow } from '@/core/operations/frozen-rows';
-import type { BatchResult } from '@/outbox/changes/steps';
-import { applyUndo, leftBehind, planUndo, republishes, undoFootprint } from '@/outbox/changes/undo';
-import type { Transaction } from '@/outbox/connection';
+import type { BatchResult } from '@/outbox/postgres/changes/steps';
+import { applyUndo, leftBehind, planUndo, republishes, undoFootprint } from '@/outbox/postgres/changes/undo';
+import type { Transaction } from '@/outbox/postgres/connection';
 import { requireFootprint } from './plan-batch';
 import type { Progress } from './progress';
 

@@ -4,7 +4,7 @@ import { limits } from '@/contract/limits';
 import type { Causes, CauseSummary } from '@/contract/message';
 import { maskerFor } from '@/core/triage/masking/masker';
 import { type MessageSelection, selectedScopes } from '@/core/triage/selection/selection';
-import { type Failure, readFailures } from '@/outbox/messages/failures';
+import { type Failure, readFailures } from '@/outbox/postgres/messages/failures';
 import type { Source } from '@/outbox/source';
 import { unlessTimedOut } from '@/outbox/source-error';
 import { type Cause, causeOf, errorLineOf } from './cause-of';

@@ -5,10 +5,10 @@ import { maskerFor } from '@/core/triage/masking/masker';
 import { type Cursor, firstCursor } from '@/core/triage/selection/cursor';
 import type { MessageSelection } from '@/core/triage/selection/selection';
 import { takeStep } from '@/core/triage/selection/step';
-import { hasIdIn } from '@/outbox/keys';
-import { type ListedScope, narrowed } from '@/outbox/messages/scopes';
-import { inOrderOf } from '@/outbox/messages/summaries';
-import { readValues } from '@/outbox/messages/values';
+import { hasIdIn } from '@/outbox/postgres/keys';
+import { type ListedScope, narrowed } from '@/outbox/postgres/messages/scopes';
+import { inOrderOf } from '@/outbox/postgres/messages/summaries';
+import { readValues } from '@/outbox/postgres/messages/values';
 import type { Source } from '@/outbox/source';
 import { readLongValue } from './long-value';
 

@@ -4,8 +4,8 @@ import { ConsoleError } from '@/contract/errors';
 import { limits } from '@/contract/limits';
 import { LongText } from '@/contract/long-text';
 import { compressPieces, decompressPieces } from '@/core/archive/compression';
-import type { ListedScope } from '@/outbox/messages/scopes';
-import { readWholeText, type StoredValue } from '@/outbox/messages/values';
+import type { ListedScope } from '@/outbox/postgres/messages/scopes';
+import { readWholeText, type StoredValue } from '@/outbox/postgres/messages/values';
 import type { Source } from '@/outbox/source';
 
 /**

@@ -3,7 +3,7 @@ import type { Columns } from '@/contract/config/mapping';
 import type { SourceSettings } from '@/contract/config/source';
 import { LongText } from '@/contract/long-text';
 import { maskMark } from '@/contract/masking';
-import type { BlindSpots } from '@/outbox/messages/conditions';
+import type { BlindSpots } from '@/outbox/postgres/messages/conditions';
 import { findSecrets } from './find-secrets';
 import { keyNamesOf } from './key-names';
 import { maskLongText } from './long-texts';

@@ -1,6 +1,6 @@
 import type { TimeColumn } from '@/contract/config/mapping';
 import type { SourceSettings } from '@/contract/config/source';
-import { plainColumnName } from '@/outbox/sql';
+import { plainColumnName } from '@/outbox/postgres/sql';
 
 /** What is left to match of a masked path. One that floats may begin at any depth. */
 export interface PathRest {

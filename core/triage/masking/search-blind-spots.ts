@@ -1,4 +1,4 @@
-import type { BlindSpots } from '@/outbox/messages/conditions';
+import type { BlindSpots } from '@/outbox/postgres/messages/conditions';
 import type { KeyNames } from './key-names';
 import type { Rules } from './text-secrets';
 

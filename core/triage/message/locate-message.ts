@@ -1,10 +1,10 @@
 import { ConsoleError } from '@/contract/errors';
 import type { State } from '@/contract/states';
-import type { Transaction } from '@/outbox/connection';
-import type { Mapping } from '@/outbox/mapping';
-import { hasId } from '@/outbox/messages/conditions';
-import { type ListedScope, narrowed, scopesOf } from '@/outbox/messages/scopes';
-import { readSummaries, type StoredSummary } from '@/outbox/messages/summaries';
+import type { Transaction } from '@/outbox/postgres/connection';
+import type { Mapping } from '@/outbox/postgres/mapping';
+import { hasId } from '@/outbox/postgres/messages/conditions';
+import { type ListedScope, narrowed, scopesOf } from '@/outbox/postgres/messages/scopes';
+import { readSummaries, type StoredSummary } from '@/outbox/postgres/messages/summaries';
 
 export interface MessageAddress {
   id: string;

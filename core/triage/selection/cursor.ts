@@ -34,7 +34,7 @@ export const wrongCursor = (): ConsoleError =>
 /** Whether the source could not read one of the cursor's values, as when it comes from another source's list. */
 export function isFaultOf({ byKey, byTime }: Cursor, error: unknown): boolean {
   const values = [byKey, ...(typeof byTime === 'object' ? [byTime.time, byTime.id] : [])];
-  if (!isSourceError(error) || !error.sqlState?.startsWith('22')) return false;
+  if (!isSourceError(error, 'invalidValue')) return false;
   return values.some((value) => value !== undefined && error.message.includes(`"${value}"`));
 }
 

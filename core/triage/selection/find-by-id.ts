@@ -1,8 +1,8 @@
 import { parseFilter } from '@/contract/filter/parse-filter';
 import { maskerFor } from '@/core/triage/masking/masker';
-import { hasId, hasText } from '@/outbox/messages/conditions';
-import { type ListedScope, narrowed, scopesOf } from '@/outbox/messages/scopes';
-import { readSummaries, type StoredSummary } from '@/outbox/messages/summaries';
+import { hasId, hasText } from '@/outbox/postgres/messages/conditions';
+import { type ListedScope, narrowed, scopesOf } from '@/outbox/postgres/messages/scopes';
+import { readSummaries, type StoredSummary } from '@/outbox/postgres/messages/summaries';
 import type { Source } from '@/outbox/source';
 import { unlessTimedOut } from '@/outbox/source-error';
 import { statementMsOf } from './selection';

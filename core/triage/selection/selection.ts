@@ -1,11 +1,11 @@
 import type { State } from '@/contract/states';
 import { filterPredicate } from '@/core/triage/filter-predicate';
 
-import type { Mapping } from '@/outbox/mapping';
-import { hasId } from '@/outbox/messages/conditions';
-import { type ListedScope, narrowed, scopesOf } from '@/outbox/messages/scopes';
+import type { Mapping } from '@/outbox/postgres/mapping';
+import { hasId } from '@/outbox/postgres/messages/conditions';
+import { type ListedScope, narrowed, scopesOf } from '@/outbox/postgres/messages/scopes';
 import type { Source } from '@/outbox/source';
-import { anyOf } from '@/outbox/sql';
+import { anyOf } from '@/outbox/postgres/sql';
 
 export interface MessageSelection {
   state?: State;

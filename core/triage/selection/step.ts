@@ -1,9 +1,15 @@
 import { ConsoleError } from '@/contract/errors';
 import { causeOf } from '@/core/triage/causes/cause-of';
-import type { Transaction } from '@/outbox/connection';
-import type { Mapping } from '@/outbox/mapping';
-import { chooseOrder, idAhead, type ScannedRow, scanRows, timeColumnOf } from '@/outbox/messages/scan';
-import type { ListedScope } from '@/outbox/messages/scopes';
+import type { Transaction } from '@/outbox/postgres/connection';
+import type { Mapping } from '@/outbox/postgres/mapping';
+import {
+  chooseOrder,
+  idAhead,
+  type ScannedRow,
+  scanRows,
+  timeColumnOf,
+} from '@/outbox/postgres/messages/scan';
+import type { ListedScope } from '@/outbox/postgres/messages/scopes';
 import type { Source } from '@/outbox/source';
 import { unlessTimedOut } from '@/outbox/source-error';
 import { type Cursor, firstCursor, isFaultOf, largestWindow, wrongCursor } from './cursor';

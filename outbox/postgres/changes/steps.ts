@@ -1,0 +1,215 @@
+import type { SQL } from 'drizzle-orm';
+import type { Image } from '@/contract/footprint';
+import { isLong, type StoredText } from '@/contract/long-text';
+import type { Column, Table } from '@/outbox/postgres/catalog';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { type Exclusion, exclusionOf, noneOf } from '@/outbox/postgres/dry-run/conditions';
+import type { Scope } from '@/outbox/postgres/mapping';
+import { parkPieces, unpark } from '@/outbox/postgres/parked-texts';
+import { PostgresError } from '@/outbox/postgres/postgres-error';
+import { allOf, isNotTrue } from '@/outbox/postgres/sql';
+import { readByIds, readVersions, readWitnesses } from './locate-rows';
+import type { Assignment } from './plan-change';
+import {
+  type Cell,
+  guardOf,
+  insertStatement,
+  rowTexts,
+  takeStatement,
+  type Taking,
+  type Target,
+} from './statements';
+
+/** A row as it was, with what it can be found and held by. One line of the archive. */
+export interface BeforeImage<Text = StoredText> {
+  id: string;
+  messageId: string | null;
+  aggregate: string | null;
+  type: string | null;
+  createdAt: string | null;
+  row: Image<Text>;
+}
+
+export interface TakenRow {
+  id: string;
+  version: string;
+  before: BeforeImage | null;
+  /** The texts of `Steps.values`. */
+  values: StoredText[];
+}
+
+export interface RowVersion {
+  id: string;
+  version: string;
+}
+
+/** The evidence by which a batch is settled. A null version means that the row did not exist. */
+export interface ChangedRow {
+  id: string;
+  oldVersion: string | null;
+  newVersion: string | null;
+  inserted?: RowVersion;
+}
+
+export interface BatchResult {
+  changed: ChangedRow[];
+  /** The id and hash of each row that was rewritten. */
+  digests: [string, number][];
+  beforeImages: BeforeImage[];
+  skipped: { id: string; reason: string }[];
+  /** To be tried again later. */
+  locked: string[];
+}
+
+/** Every change is these steps: take the rows, perhaps alter them, perhaps insert others in their place. */
+export interface Steps {
+  scope: Scope;
+  taking: Taking;
+  keepsImages: boolean;
+  /** For a batch with large rows: it costs the source a little for every value. */
+  parksLongTexts?: boolean;
+  values: Assignment[];
+  alter?(rows: TakenRow[]): Promise<unknown>;
+  insert?(rows: TakenRow[]): Promise<RowVersion[]>;
+}
+
+const skipReasons = {
+  gone: 'No longer in the table',
+  changed: 'Changed since the dry run',
+  vetoed: 'Left as it was by a trigger or a function',
+};
+
+/** In the order of `takeStatement` and `rowTexts`. */
+type Texts = [id: string, version: string, ...labelsColumnsAndValues: (string | null)[]];
+const firstColumn = 6;
+
+export function takeStatementOf(
+  { scope, taking, keepsImages, values, parksLongTexts }: Steps,
+  guard: SQL,
+): SQL {
+  return takeStatement(
+    scope.table,
+    taking,
+    guard,
+    keepsImages ? rowTexts(scope, values, parksLongTexts) : [],
+  );
+}
+
+export async function takeRows(transaction: Transaction, steps: Steps, guard: SQL): Promise<TakenRow[]> {
+  const { columns } = steps.scope.table;
+  // Copying one object is many times faster than building each, and is safe for a column named `__proto__`.
+  const blank: Image = Object.fromEntries(columns.map(({ name }) => [name, null]));
+  const textOf = (selected: string | null = null): StoredText =>
+    steps.parksLongTexts && selected !== null ? unpark(transaction, selected) : selected;
+  function beforeImageOf(texts: Texts): BeforeImage {
+    const [id, , messageId = null, aggregate = null, type = null, createdAt = null] = texts;
+    const row = { ...blank };
+    columns.forEach(({ name }, index) => (row[name] = textOf(texts[firstColumn + index])));
+    return { id, messageId, aggregate, type, createdAt, row };
+  }
+  const rows = await transaction.texts<Texts>(takeStatementOf(steps, guard));
+  return rows.map((texts) => ({
+    id: texts[0],
+    version: texts[1],
+    before: steps.keepsImages ? beforeImageOf(texts) : null,
+    values: texts.slice(firstColumn + columns.length).map((selected) => textOf(selected)),
+  }));
+}
+
+/** Sends the long texts among these rows ahead of the statement that writes them. */
+export async function cellsOf(transaction: Transaction, rows: StoredText[][]): Promise<Cell[][]> {
+  const all: Cell[][] = [];
+  for (const texts of rows) {
+    const cells: Cell[] = [];
+    for (const text of texts)
+      cells.push(isLong(text) ? await parkPieces(transaction.rows, text.pieces()) : text);
+    all.push(cells);
+  }
+  return all;
+}
+
+/** Fails, and so rolls the batch back, unless every row went in. */
+export async function insertRows(
+  transaction: Transaction,
+  table: Table,
+  columns: Column[],
+  rows: StoredText[][],
+): Promise<RowVersion[]> {
+  const cells = await cellsOf(transaction, rows);
+  const ids = (await transaction.rows<{ id: string }>(insertStatement(table, columns, cells))).map(
+    ({ id }) => id,
+  );
+  // Read apart from the insert, which cannot return `xmin` on a partitioned table.
+  const versions = await readVersions(transaction, table, ids);
+  if (versions.size !== rows.length)
+    throw new PostgresError(`A trigger or a rule kept the new row out of ${table.name}.`, '23000');
+  return ids.map((id) => ({ id, version: versions.get(id) ?? '' }));
+}
+
+/** Only rows that are gone or have a new `xmin` count, since a trigger or a function can leave some alone. */
+export async function finishRows(
+  transaction: Transaction,
+  steps: Steps,
+  taken: TakenRow[],
+): Promise<Omit<BatchResult, 'locked'>> {
+  if (taken.length > 0) await steps.alter?.(taken);
+  const { table } = steps.scope;
+  const areGone = steps.taking === 'delete' && table.isPlain;
+  const found = await readWitnesses(transaction, table, areGone ? [] : taken.map(({ id }) => id));
+  const isUntouched = ({ id, version }: TakenRow): boolean => !areGone && found.get(id)?.version === version;
+  const changed = taken.filter((row) => !isUntouched(row));
+  const inserted = changed.length > 0 ? await steps.insert?.(changed) : undefined;
+  return {
+    changed: changed.map(({ id, version }, index) => ({
+      id,
+      oldVersion: version,
+      newVersion: found.get(id)?.version ?? null,
+      inserted: inserted?.[index],
+    })),
+    digests: [...found].map(([id, { digest }]) => [id, digest]),
+    beforeImages: changed.map(({ before }) => before).filter((before) => before !== null),
+    skipped: taken.filter(isUntouched).map(({ id }) => ({ id, reason: skipReasons.vetoed })),
+  };
+}
+
+/** Applies the steps to those frozen rows that are still as they were, and accounts for each of the others. */
+export async function applySteps(
+  transaction: Transaction,
+  steps: Steps,
+  targets: (Target & { aggregate: string | null })[],
+  exclusions: Exclusion[] = [],
+): Promise<BatchResult> {
+  const { scope } = steps;
+  const guard = allOf(guardOf(scope, targets), noneOf(exclusions));
+  const taken = new Map((await takeRows(transaction, steps, guard)).map((row) => [row.id, row]));
+  const missed = targets.filter(({ id }) => !taken.has(id));
+  const changed = { reason: skipReasons.changed, condition: isNotTrue(guardOf(scope, missed)) };
+  // Null for a row that still matches, and so was locked or vetoed.
+  const reasons = await readByIds<string | null>(
+    transaction,
+    scope.table,
+    missed.map(({ id }) => id),
+    exclusionOf([changed, ...exclusions]),
+  );
+
+  const ready: TakenRow[] = [];
+  const locked: string[] = [];
+  const skipped: BatchResult['skipped'] = [];
+  const heldUp = new Set<string | null>();
+  for (const { id, aggregate } of targets) {
+    const row = taken.get(id);
+    const isLocked = reasons.get(id) === null && steps.taking === 'skipLocked';
+    // A row must not overtake a locked one of its aggregate.
+    if (isLocked || (row && heldUp.has(aggregate))) {
+      locked.push(id);
+      if (aggregate !== null) heldUp.add(aggregate);
+    } else if (row) ready.push(row);
+    else
+      skipped.push({
+        id,
+        reason: reasons.has(id) ? (reasons.get(id) ?? skipReasons.vetoed) : skipReasons.gone,
+      });
+  }
+  const finished = await finishRows(transaction, steps, ready);
+  return { ...finished, skipped: [...skipped, ...finished.skipped], locked };
+}

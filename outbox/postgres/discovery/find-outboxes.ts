@@ -1,0 +1,133 @@
+import { sql } from 'drizzle-orm';
+import { ConsoleError } from '@/contract/errors';
+import type { Table } from '@/outbox/postgres/catalog';
+import type { Connection, Transaction } from '@/outbox/postgres/connection';
+import { type Recognition, recognizePreset } from '@/outbox/presets/recognize-preset';
+import { isSourceError } from '@/outbox/source-error';
+import { type InferredSource, inferSource } from './infer-source';
+import { assume, leaveOpen, listOf } from './inference';
+import { deadLetterTableOf, isOutbox } from './is-outbox';
+import { listShapes, type Shape, shapesNamed } from './shapes';
+
+export interface FoundOutbox extends InferredSource {
+  shape: Shape;
+  /** The library whose preset it gets. */
+  library?: string;
+  /** What tells it from other sources in the same table, such as its queue. */
+  label?: string;
+}
+
+export interface Findings {
+  outboxes: FoundOutbox[];
+  /** A sentence for each outbox that could not be mapped, with what would mend that. */
+  leftOut: string[];
+}
+
+interface Candidate {
+  shape: Shape;
+  recognition?: Recognition;
+}
+
+/** A preset goes by the columns' names, so thousands of tables need no query each. */
+function outlineOf({ oid, qualified, columns }: Shape): Table {
+  const named = columns.map((column) => ({ ...column, sql: sql.raw(column.quoted), type: column.kind }));
+  return {
+    oid,
+    name: qualified,
+    sql: sql.raw(qualified),
+    kind: 'table',
+    columns: named,
+    key: [],
+    keyIsUnique: false,
+    isPlain: false,
+  };
+}
+
+async function namedCandidate(transaction: Transaction, name: string): Promise<Candidate> {
+  const shapes = await shapesNamed(transaction, name);
+  const [shape] = shapes.length > 1 ? shapes.filter(({ schema }) => schema === 'public') : shapes;
+  if (!shape && shapes.length === 0)
+    throw new ConsoleError('not-found', `This database has no table or view named ${name}.`);
+  if (!shape)
+    throw new ConsoleError(
+      'invalid-input',
+      `${name} could mean ${listOf(shapes.map(({ qualified }) => qualified))}. Name one with its schema.`,
+    );
+  const recognition = await recognizePreset(transaction, outlineOf(shape), { named: true });
+  if (recognition?.kind === 'sideTable')
+    throw new ConsoleError(
+      'invalid-input',
+      `${shape.qualified} is not an outbox: it is where ${recognition.library} holds ${recognition.holds}.`,
+    );
+  return { shape, recognition };
+}
+
+async function listCandidates(transaction: Transaction, shapes: Shape[]): Promise<Candidate[]> {
+  const candidates: Candidate[] = [];
+  for (const shape of shapes)
+    candidates.push({ shape, recognition: await recognizePreset(transaction, outlineOf(shape)) });
+  return candidates;
+}
+
+const isTaken = ({ shape, recognition }: Candidate): boolean =>
+  recognition ? recognition.kind === 'outbox' : isOutbox(shape);
+
+async function mapCandidate(
+  connection: Connection,
+  { shape, recognition }: Candidate,
+  deadLetters?: Shape,
+): Promise<FoundOutbox[]> {
+  const found: FoundOutbox[] =
+    recognition?.kind === 'outbox'
+      ? recognition.sources.map(({ label, settings, notes }) => ({
+          shape,
+          library: recognition.library,
+          label,
+          settings,
+          notes: notes.map((text) => assume(text, 'table')),
+        }))
+      : [
+          {
+            shape,
+            ...(await connection.read((transaction) => inferSource(transaction, shape, deadLetters))),
+          },
+        ];
+  const hiding = [shape, deadLetters].find((one) => one?.hidesRows);
+  if (!hiding) return found;
+  const text = `Row-level security hides rows of ${hiding.qualified} from this role, so reads fail rather than count too few. Use a role with BYPASSRLS, or set rowSecurity to accept to count only what this role sees.`;
+  return found.map((outbox) => ({ ...outbox, notes: [...outbox.notes, leaveOpen([], text, 'rowSecurity')] }));
+}
+
+/** The outboxes of a database, or only the tables that are `named`. One that cannot be read does not stop the rest. */
+export async function findOutboxes(connection: Connection, named: string[]): Promise<Findings> {
+  const { all, wanted } = await connection.read(async (transaction) => {
+    const candidates = await listCandidates(transaction, await listShapes(transaction));
+    const chosen = new Map<number, Candidate>();
+    for (const name of named) {
+      const candidate = await namedCandidate(transaction, name);
+      chosen.set(candidate.shape.oid, candidate);
+    }
+    return { all: candidates, wanted: named.length > 0 ? [...chosen.values()] : candidates.filter(isTaken) };
+  });
+  const outboxes = all.filter(isTaken).map(({ shape }) => shape);
+  const unclaimed = all.filter(({ recognition }) => !recognition).map(({ shape }) => shape);
+
+  const findings: Findings = { outboxes: [], leftOut: [] };
+  for (const candidate of wanted) {
+    const { shape, recognition } = candidate;
+    if (shape.grants.length > 0) {
+      findings.leftOut.push(
+        `${shape.qualified} is left out, because this role may not read it. That takes: ${shape.grants.join(' ')}`,
+      );
+      continue;
+    }
+    try {
+      const deadLetters = recognition ? undefined : deadLetterTableOf(shape, outboxes, unclaimed);
+      findings.outboxes.push(...(await mapCandidate(connection, candidate, deadLetters)));
+    } catch (error) {
+      if (!isSourceError(error) || error.failure === 'unreachable') throw error;
+      findings.leftOut.push(`${shape.qualified} is left out, because reading it failed: ${error.message}.`);
+    }
+  }
+  return findings;
+}

@@ -1,0 +1,130 @@
+import { sql } from 'drizzle-orm';
+import type { Check } from '@/contract/api/doctor';
+import { isConsoleError } from '@/contract/errors';
+import type { State } from '@/contract/states';
+import { isStandby } from '@/outbox/postgres/changes/batch-transaction';
+import { statementsOf } from '@/outbox/postgres/changes/change-steps';
+import { type Change, planChange, type RepairKind } from '@/outbox/postgres/changes/plan-change';
+import { missingGrants, privilegesFor } from '@/outbox/postgres/changes/privileges';
+import type { Transaction } from '@/outbox/postgres/connection';
+import type { Mapping } from '@/outbox/postgres/mapping';
+import { whyReadOnly } from './check-tables';
+import { finding, orPassed, refusalOf, tablesOf } from './finding';
+
+interface Repair {
+  /** Names it in a sentence. */
+  subject: string;
+  kind: RepairKind;
+  state: State;
+  /** Whether the config asks for it. One that it merely allows may lack its grant on purpose. */
+  configured: boolean;
+}
+
+function repairsOf({ settings: { replay, discard, retention, writable }, states }: Mapping): Repair[] {
+  const undelivered = states.dead ? 'dead' : 'pending';
+  const replayed =
+    (['dead', 'sent', 'retrying', 'inFlight'] as const).find((state) => states[state]) ?? 'sent';
+  const ownActions = (['sent', 'inFlight', 'retrying'] as const).filter((state) => {
+    const own = replay?.from[state];
+    return own && !('unavailable' in own) && states[state];
+  });
+  const repairs: (Repair | false | undefined)[] = [
+    replay && { subject: '`replay`', kind: 'replay', state: replayed, configured: true },
+    ...ownActions.map((state): Repair => ({
+      subject: `\`replay.from.${state}\``,
+      kind: 'replay',
+      state,
+      configured: false,
+    })),
+    discard && { subject: '`discard`', kind: 'discard', state: undelivered, configured: true },
+    retention && { subject: '`retention`', kind: 'purge', state: 'sent', configured: true },
+    writable &&
+      !discard &&
+      states[undelivered] && { subject: 'A discard', kind: 'discard', state: undelivered, configured: false },
+    writable &&
+      !retention &&
+      states.sent && { subject: 'A purge', kind: 'purge', state: 'sent', configured: false },
+  ];
+  return repairs.filter((repair) => typeof repair === 'object');
+}
+
+async function checkChange(
+  transaction: Transaction,
+  change: Change,
+  { subject, configured }: Repair,
+  writable: boolean,
+): Promise<Check[]> {
+  const grants = await missingGrants(transaction, privilegesFor(change), change.insertion);
+  const findings =
+    grants.length > 0
+      ? [
+          finding(
+            'grants',
+            writable && configured ? 'error' : 'note',
+            `${subject} needs a grant that this role lacks.`,
+            grants,
+          ),
+        ]
+      : [];
+  // The server compiles a statement before it checks privileges, so a missing grant hides no other fault.
+  for (const statement of statementsOf(transaction, change)) {
+    const refusal = await refusalOf(transaction, sql`explain ${statement}`);
+    if (!refusal || (refusal.failure === 'denied' && grants.length > 0)) continue;
+    return [
+      ...findings,
+      finding(
+        'repairs',
+        configured || change.action !== 'delete' ? 'error' : 'note',
+        `${subject} would fail: ${refusal.message}.`,
+      ),
+    ];
+  }
+  return findings;
+}
+
+async function checkRepair(transaction: Transaction, mapping: Mapping, repair: Repair): Promise<Check[]> {
+  const { writable, preset } = mapping.settings;
+  let change: Change;
+  try {
+    change = await planChange(transaction, mapping, repair.kind, repair.state);
+  } catch (error) {
+    if (!isConsoleError(error)) throw error;
+    if (error.code !== 'not-supported')
+      return [finding('repairs', 'error', `${repair.subject} would fail: ${error.message}`)];
+    // A preset describes repairs that not each of its variants allows, and a replay may await its states.
+    const isAskedFor =
+      repair.configured &&
+      writable &&
+      (repair.kind === 'purge' || (!preset && repair.state in mapping.states));
+    return [
+      finding('repairs', isAskedFor ? 'error' : 'note', `${repair.subject} cannot run: ${error.message}`),
+    ];
+  }
+  return checkChange(transaction, change, repair, writable);
+}
+
+/** Said beforehand, or its lack would show only once the rows are gone. */
+async function checkRestore(transaction: Transaction, mapping: Mapping): Promise<Check[]> {
+  const grants = await missingGrants(
+    transaction,
+    tablesOf(mapping).map(({ table }) => ({ table, name: 'INSERT' })),
+  );
+  if (grants.length === 0) return [];
+  return [finding('grants', 'note', 'A restore of deleted rows needs a grant that this role lacks.', grants)];
+}
+
+/** Has the server plan each repair for no rows, and names the least grants that each one lacks. */
+export async function checkRepairs(transaction: Transaction, mapping: Mapping): Promise<Check[]> {
+  // The checks of the server and the table have said so.
+  if (whyReadOnly(mapping.main.table) || (await isStandby(transaction))) return [];
+  const findings: Check[] = [];
+  for (const repair of repairsOf(mapping))
+    findings.push(...(await checkRepair(transaction, mapping, repair)));
+  const { writable, replay, unavailable } = mapping.settings;
+  if (writable) findings.push(...(await checkRestore(transaction, mapping)));
+  if (!writable)
+    findings.push(finding('repairs', 'note', 'The source is read-only: it does not say `writable: true`.'));
+  else if (!replay)
+    findings.push(finding('repairs', 'note', unavailable.replay ?? 'The source has no `replay` setting.'));
+  return orPassed('repairs', findings, 'Each repair compiles, and this role has the grants for it.');
+}

@@ -1,0 +1,110 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { idOf, keyColumns } from '@/outbox/postgres/keys';
+import type { Mapping, Scope, StateScope } from '@/outbox/postgres/mapping';
+import { errorTextOf } from '@/outbox/postgres/messages/error-text';
+import { allOf, asText, commaList } from '@/outbox/postgres/sql';
+import { timeText } from '@/outbox/postgres/time';
+import { type Exclusion, exclusionOf } from './conditions';
+import { storedBytes } from './sizes';
+
+export interface Candidate {
+  id: string;
+  version: string | null;
+  type: string | null;
+  aggregate: string | null;
+  createdAt: string | null;
+  error: string | null;
+  bytes: number;
+  /** Why it is not selected after all. */
+  leftOut: string | null;
+}
+
+const longestLabel = 200;
+
+function aggregateOf({ columns: { aggregate, aggregateType } }: Scope): SQL {
+  return aggregate && aggregateType
+    ? sql`coalesce(${aggregateType}::text, '') || ' ' || ${aggregate}::text`
+    : asText(aggregate);
+}
+
+export function typeLabel({ columns }: Pick<Scope, 'columns'>): SQL {
+  return sql`left(${asText(columns.type)}, ${sql.raw(String(longestLabel))})`;
+}
+
+/** The rows that meet a condition, in an order that keeps each aggregate's own. */
+export async function* readCandidates(
+  transaction: Transaction,
+  scope: StateScope,
+  condition: SQL,
+  exclusions: Exclusion[],
+): AsyncIterable<Candidate[]> {
+  const { table, columns, state } = scope;
+  // The relay keeps rewriting the rows that it works on.
+  const version =
+    state === 'pending' || state === 'retrying' || state === 'inFlight' ? sql`null::text` : sql`xmin::text`;
+  const error = state === 'dead' || state === 'retrying' ? errorTextOf(scope) : sql`null::text`;
+  const values = {
+    id: idOf(table),
+    version,
+    type: typeLabel(scope),
+    aggregate: aggregateOf(scope),
+    createdAt: timeText(columns.createdAt),
+    error,
+    bytes: storedBytes(table),
+    leftOut: exclusionOf(exclusions),
+  };
+  const order = [columns.sequence, columns.createdAt?.stored, keyColumns(table)].filter(
+    (part) => part !== undefined,
+  );
+  // Prefixed, or ORDER BY would take our text for the owner's column of the same name.
+  const selected = commaList(
+    Object.entries(values).map(([name, value]) => sql`${value} as ${sql.raw(`"_oc_${name}"`)}`),
+  );
+  const query = sql`select ${selected} from ${table.sql} where ${allOf(scope.predicate, condition)} order by ${commaList(order)}`;
+  for await (const page of transaction.pages<{ [Name in keyof Candidate as `_oc_${Name}`]: Candidate[Name] }>(
+    query,
+    2500,
+  )) {
+    yield page.map((row) => ({
+      id: row._oc_id,
+      version: row._oc_version,
+      type: row._oc_type,
+      aggregate: row._oc_aggregate,
+      createdAt: row._oc_createdAt,
+      error: row._oc_error,
+      bytes: row._oc_bytes,
+      leftOut: row._oc_leftOut,
+    }));
+  }
+}
+
+/** The ids of rows whose aggregate has a newer event that is sent. Undefined where the mapping cannot tell. */
+export async function readOvertaken(
+  transaction: Transaction,
+  { states: { sent } }: Mapping,
+  scope: StateScope,
+  condition: SQL,
+): Promise<Set<string> | undefined> {
+  if (!sent?.columns.aggregate || !scope.columns.aggregate) return undefined;
+  const bySequence = sent.columns.sequence && scope.columns.sequence;
+  const [ownOrder, sentOrder] = [scope, sent].map(({ columns }) =>
+    bySequence ? columns.sequence : columns.createdAt?.toInstant(),
+  );
+  if (!ownOrder || !sentOrder) return undefined;
+  const typed = sent.columns.aggregateType && scope.columns.aggregateType;
+  const [ownType, sentType] = [scope, sent].map(({ columns }) => asText(typed && columns.aggregateType));
+  // It can read the whole table, and should take no more than one of the source's processors for that.
+  await transaction.rows(sql`select set_config('max_parallel_workers_per_gather', '0', true)`);
+  // With an `exists` for each row the server hashes all sent rows, and spills. This has it hash the selected aggregates.
+  const rows = await transaction.texts<[string]>(sql`
+    with _oc_selected as (
+      select ${idOf(scope.table)} as _oc_id, ${scope.columns.aggregate} as _oc_aggregate, ${ownType} as _oc_type, ${ownOrder} as _oc_order
+      from ${scope.table.sql} where ${allOf(scope.predicate, condition)})
+    select _oc_id from _oc_selected
+    join (select distinct on (1, 2) _oc_aggregate, ${sentType} as _oc_sent_type, ${sentOrder} as _oc_newest
+          from ${sent.table.sql} join (select _oc_aggregate from _oc_selected group by 1) _oc_aggregates on ${sent.columns.aggregate} = _oc_aggregate
+          where ${sent.predicate} order by 1, 2, 3 desc nulls last) _oc_sent using (_oc_aggregate)
+    where _oc_sent_type is not distinct from _oc_type and _oc_newest > _oc_order`);
+  return new Set(rows.flat());
+}

@@ -1,0 +1,123 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { Slot } from '@/contract/health';
+import type { Mapping } from '@/outbox/postgres/mapping';
+import { jsonObject, jsonRows, type Probe } from './probe';
+import { secondsSince } from './row-sets';
+import { allScopes, withPartitions } from './storage-probe';
+
+/** `state` and `seconds` are null where our role may not see them. */
+export interface Backend {
+  pid: number;
+  user: string | null;
+  application: string | null;
+  state: string | null;
+  /** Since its transaction began. */
+  seconds: number | null;
+}
+
+export interface LockHolder extends Backend {
+  /** Tells its transactions apart. */
+  transaction: string;
+  modes: string[];
+  /** Backends that wait for it, on this table. */
+  waiters: number;
+  /** It waits for another backend itself. */
+  waits: boolean;
+}
+
+/** What keeps vacuum from removing the rows that have died since. */
+export type HorizonHolder = { xmin: string } & (
+  ({ kind: 'backend' } & Backend) | { kind: 'prepared' | 'slot'; name: string; seconds: number | null }
+);
+
+export interface Activity {
+  /** Quoted where needed. */
+  role: string;
+  /** Rows ever inserted into the main table, by the server's statistics. Null for a view. */
+  inserted: number | null;
+  tuples: {
+    table: string;
+    dead: number;
+    live: number;
+    autovacuum: boolean;
+    vacuumedSecondsAgo: number | null;
+  } | null;
+  locks: LockHolder[];
+  horizon: HorizonHolder | null;
+  /** `position` is how far the relay has confirmed. */
+  slots: (Slot & { position: string | null })[];
+}
+
+const backendColumns = sql`a.pid, a.usename as "user", nullif(a.application_name, '') as application, a.state,
+  ${secondsSince(sql`a.xact_start`)} as seconds`;
+
+// Those who wait for a row wait on its transaction, and hold a lock on the table meanwhile.
+const lockHolders = sql`
+  with _oc_locks as materialized (select * from pg_locks where pid <> pg_backend_pid()),
+  _oc_here as (
+    select pid, virtualtransaction, array_agg(distinct mode) filter (where granted) as modes from _oc_locks
+     where relation in (select oid from _oc_tables)
+       and database = (select oid from pg_database where datname = current_database())
+     group by 1, 2),
+  _oc_waits as materialized (
+    select pid, pg_blocking_pids(pid) as blockers from _oc_here
+     where pid in (select pid from _oc_locks where not granted) limit 50)
+  select ${backendColumns}, h.virtualtransaction as transaction, h.modes,
+         (select count(*) from _oc_waits where h.pid = any(blockers)) as waiters,
+         h.pid in (select pid from _oc_waits) as waits
+    from _oc_here h join pg_stat_activity a on a.pid = h.pid
+   where h.modes is not null order by waiters desc, seconds desc nulls last limit 20`;
+
+const horizonHolder = sql`
+  select holder from (
+    select to_json(b) as holder, greatest(age(backend_xmin), age(backend_xid)) as age, a.xact_start as since
+      from pg_stat_activity a,
+           lateral (select 'backend' as kind, concat(backend_xmin, '/', backend_xid) as xmin, ${backendColumns}) b
+     where a.pid <> pg_backend_pid() and coalesce(a.datname = current_database(), true)
+       and a.pid not in (select pid from pg_stat_progress_vacuum)
+    union all
+    select json_build_object('kind', 'prepared', 'xmin', transaction::text, 'name', gid, 'seconds', ${secondsSince(sql`prepared`)}),
+           age(transaction), prepared
+      from pg_prepared_xacts where database = current_database()
+    union all
+    select json_build_object('kind', 'slot', 'xmin', xmin::text, 'name', slot_name, 'seconds', null), age(xmin), null
+      from pg_replication_slots
+  ) _oc_holders where age is not null order by age desc, since limit 1`;
+
+const mostDeadTuples = sql`
+  select to_json(_oc_tuples) from (
+    select oid::regclass::text as "table", pg_stat_get_dead_tuples(oid) as dead, pg_stat_get_live_tuples(oid) as live,
+           current_setting('autovacuum')::boolean and not exists (
+             select from pg_options_to_table(reloptions)
+              where case option_name when 'autovacuum_enabled' then not option_value::boolean end) as autovacuum,
+           ${secondsSince(sql`greatest(pg_stat_get_last_vacuum_time(oid), pg_stat_get_last_autovacuum_time(oid))`)} as "vacuumedSecondsAgo"
+      from _oc_tables where relkind = 'r' order by dead desc limit 1) _oc_tuples`;
+
+function slotsOf({ settings: { relay } }: Mapping): SQL | undefined {
+  if (relay.reads !== 'wal') return undefined;
+  const end = sql`case when pg_is_in_recovery() then pg_last_wal_replay_lsn() else pg_current_wal_lsn() end`;
+  return sql`
+    select slot_name as name, active, confirmed_flush_lsn::text as position,
+           case when wal_status is distinct from 'lost' then greatest(pg_wal_lsn_diff(${end}, confirmed_flush_lsn), 0) end as "lagBytes",
+           pg_wal_lsn_diff(${end}, restart_lsn) as "retainedBytes"
+      from pg_replication_slots
+     where slot_type = 'logical' and ${relay.slot ? sql`slot_name = ${relay.slot}::text` : sql`database = current_database()`}
+     order by "lagBytes" desc limit 20`;
+}
+
+/** Reads the server's own views and takes no lock on the table, so it answers while everything else is blocked. */
+export const activityProbe: Probe = {
+  reads: [],
+  query: ({ mapping }) => sql`(
+    with _oc_tables as (
+      select oid, relkind, reloptions from pg_class where oid = any(array(${withPartitions(allScopes(mapping))})))
+    select ${jsonObject({
+      role: sql`quote_ident(current_user)`,
+      inserted: sql`select sum(pg_stat_get_tuples_inserted(oid)) from _oc_tables
+        where relkind = 'r' and oid in (${withPartitions([mapping.main])})`,
+      tuples: mostDeadTuples,
+      locks: jsonRows(lockHolders),
+      horizon: horizonHolder,
+      slots: jsonRows(slotsOf(mapping)),
+    })})`,
+};

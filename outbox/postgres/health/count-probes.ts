@@ -1,0 +1,93 @@
+import { type SQL, sql } from 'drizzle-orm';
+import { commaList } from '@/outbox/postgres/sql';
+import { jsonObject, jsonRows, type Probe, type ProbeInput, type ReadableSet } from './probe';
+import { secondsBetween, secondsSince } from './row-sets';
+
+const countOf = (set: ReadableSet | undefined, condition = sql`true`): SQL | undefined =>
+  set && sql`select count(*) from ${set.rows} where ${condition}`;
+
+export interface BacklogCounts {
+  pending: number;
+  inFlight: number | null;
+  scheduled: number | null;
+}
+
+export const backlogProbe: Probe = {
+  reads: ['pending', 'inFlight'],
+  query: ({ sets: { pending, inFlight } }) =>
+    pending &&
+    jsonObject({
+      pending: countOf(pending),
+      inFlight: countOf(inFlight),
+      scheduled: pending.scope.columns.dueAt && countOf(pending, sql`_oc_is_scheduled`),
+    }),
+};
+
+export const deadProbe: Probe = {
+  reads: ['dead'],
+  query: ({ sets: { dead } }) => dead && jsonObject({ count: countOf(dead) }),
+};
+
+export const arrivalsProbe: Probe = {
+  reads: ['arrived'],
+  query: ({ sets: { arrived } }) => arrived && jsonObject({ count: countOf(arrived) }),
+};
+
+export interface Deliveries {
+  count: number;
+  secondsSinceLast: number | null;
+  /** The 50th, 95th and 99th percentile of the seconds from creation to delivery. */
+  latencies: number[] | null;
+}
+
+export const deliveriesProbe: Probe = {
+  reads: ['delivered'],
+  query: ({ sets: { delivered } }) =>
+    delivered &&
+    sql`(select ${jsonObject({
+      count: sql`count(*)`,
+      secondsSinceLast: secondsSince(sql`max(_oc_finished_at)`),
+      latencies: sql`percentile_disc(array[0.5, 0.95, 0.99]) within group
+        (order by ${secondsBetween(sql`_oc_created_at`, sql`_oc_finished_at`)})`,
+    })} from ${delivered.rows})`,
+};
+
+/** Where each bar of the age histogram ends, in seconds. The last bar has no end. */
+export const ageBounds = [10, 60, 300, 1800, 3600, 6 * 3600, 86_400, 7 * 86_400];
+const mostTypes = 12;
+
+export interface Breakdown {
+  total: number;
+  /** The most common ones. */
+  types: { type: string | null; count: number }[];
+  /** `bar` indexes `ageBounds`, and is null for rows with no creation time. */
+  ages: { bar: number | null; count: number }[];
+}
+
+function backlogRows({ sets: { pending, inFlight } }: ProbeInput): SQL | undefined {
+  if (!pending) return undefined;
+  const columns = sql`_oc_type, _oc_created_at`;
+  return sql`select ${columns} from ${pending.rows} where _oc_is_scheduled is not true
+    ${inFlight ? sql`union all select ${columns} from ${inFlight.rows}` : sql``}`;
+}
+
+export const breakdownProbe: Probe = {
+  reads: ['pending', 'inFlight'],
+  query(input) {
+    const rows = backlogRows(input);
+    const bounds = sql`array[${commaList(ageBounds.map((bound) => sql.raw(String(bound))))}]::float8[]`;
+    return (
+      rows &&
+      sql`(with _oc_groups as (
+          select left(_oc_type, 200) as type, width_bucket(${secondsSince(sql`_oc_created_at`)}, ${bounds}) as bar, count(*)
+            from (${rows}) _oc_backlog group by 1, 2)
+        select ${jsonObject({
+          total: sql`select coalesce(sum(count), 0) from _oc_groups`,
+          types: jsonRows(
+            sql`select type, sum(count) as count from _oc_groups group by 1 order by 2 desc, 1 limit ${mostTypes}::int`,
+          ),
+          ages: jsonRows(sql`select bar, sum(count) as count from _oc_groups group by 1`),
+        })})`
+    );
+  },
+};

@@ -1,0 +1,134 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { Transaction } from '@/outbox/postgres/connection';
+import type { Mapping, Scope } from '@/outbox/postgres/mapping';
+import { anyOf, commaList } from '@/outbox/postgres/sql';
+import type { AccessPath, AccessPaths } from './access-paths';
+import { type Activity, activityProbe } from './activity-probe';
+import { type Ages, agesProbe, oldestDeadProbe, type Retries, retriesProbe } from './age-probes';
+import { aggregatesProbe, type BlockedAggregates } from './aggregates-probe';
+import {
+  arrivalsProbe,
+  type BacklogCounts,
+  backlogProbe,
+  type Breakdown,
+  breakdownProbe,
+  deadProbe,
+  type Deliveries,
+  deliveriesProbe,
+} from './count-probes';
+import { jsonObject, type Probe, type ProbeInput, type Watched } from './probe';
+import { flagOf, rowsOf, type SetName, sharedScan } from './row-sets';
+import { type Storage, storageProbe } from './storage-probe';
+
+export interface Answers {
+  activity: Activity;
+  backlog: BacklogCounts;
+  ages: Ages;
+  dead: { count: number };
+  deliveries: Deliveries;
+  arrivals: { count: number };
+  retries: Retries;
+  aggregates: BlockedAggregates;
+  storage: Storage;
+  breakdown: Breakdown;
+  oldestDead: { seconds: number | null };
+}
+export type ProbeName = keyof Answers;
+
+const probes: Record<ProbeName, Probe> = {
+  activity: activityProbe,
+  backlog: backlogProbe,
+  ages: agesProbe,
+  dead: deadProbe,
+  deliveries: deliveriesProbe,
+  arrivals: arrivalsProbe,
+  retries: retriesProbe,
+  aggregates: aggregatesProbe,
+  storage: storageProbe,
+  breakdown: breakdownProbe,
+  oldestDead: oldestDeadProbe,
+};
+
+export interface Question {
+  mapping: Mapping;
+  paths: AccessPaths['sets'];
+  watched: Watched;
+  /** Look at no more than this many rows of each set or scan. */
+  bound?: number;
+}
+
+function pathsRead(names: ProbeName[], paths: Question['paths']): [SetName, AccessPath][] {
+  return [...new Set(names.flatMap((name) => probes[name].reads))].flatMap((set) =>
+    paths[set] ? [[set, paths[set]]] : [],
+  );
+}
+
+/** Sets that no index serves are read from one scan of their table, which `scans` defines. */
+function prepare(
+  names: ProbeName[],
+  { paths, bound, ...rest }: Question,
+): { input: ProbeInput; scans: SQL[] } {
+  const sets: ProbeInput['sets'] = {};
+  // Sets in one table share the object that holds its columns.
+  const scanned = new Map<Scope['columns'], { name: SQL; scope: Scope; members: [SetName, Scope][] }>();
+  for (const [set, path] of pathsRead(names, paths)) {
+    const { scope } = path;
+    if (path.indexed) {
+      sets[set] = { ...path, ordered: path.ordered && bound === undefined, rows: rowsOf(scope, bound) };
+      continue;
+    }
+    const scan = scanned.get(scope.columns) ?? {
+      name: sql.raw(`_oc_scan_${scanned.size}`),
+      scope,
+      members: [],
+    };
+    scanned.set(scope.columns, scan);
+    scan.members.push([set, scope]);
+    sets[set] = { ...path, rows: sql`(select * from ${scan.name} where ${flagOf(set)}) _oc_rows` };
+  }
+  const scans = [...scanned.values()].map(
+    ({ name, scope, members }) => sql`${name} as materialized (${sharedScan(scope, members, bound)})`,
+  );
+  return { input: { ...rest, sets }, scans };
+}
+
+/** The paths on which a probe would have to scan; undefined where the mapping lacks what it takes. */
+export function scansNeeded(name: ProbeName, question: Question): AccessPath[] | undefined {
+  if (!probes[name].query(prepare([name], question).input)) return undefined;
+  return pathsRead([name], question.paths)
+    .map(([, path]) => path)
+    .filter((path) => !path.indexed);
+}
+
+/** Whether a bounded read left any row out. */
+function passesBound(names: ProbeName[], { paths, bound }: Question): SQL {
+  if (bound === undefined) return sql`false`;
+  return anyOf(
+    ...pathsRead(names, paths).map(
+      ([, { scope, indexed }]) =>
+        sql`exists (select from ${indexed ? rowsOf(scope) : scope.table.sql} offset ${bound}::bigint)`,
+    ),
+  );
+}
+
+interface Result {
+  answers: Partial<Answers>;
+  partial: boolean;
+  /** By the server's clock, which leaves out the network and any wait for a lock. */
+  costMs: number;
+}
+
+/** Asks in one statement. */
+export async function readProbes(
+  transaction: Transaction,
+  names: ProbeName[],
+  question: Question,
+): Promise<Result> {
+  const { input, scans } = prepare(names, question);
+  const answers = jsonObject(Object.fromEntries(names.map((name) => [name, probes[name].query(input)])));
+  const [result] = await transaction.rows<Result>(sql`
+    ${scans.length > 0 ? sql`with ${commaList(scans)}` : sql``}
+    select ${answers} as answers, ${passesBound(names, question)} as partial,
+           date_part('epoch', clock_timestamp() - statement_timestamp()) * 1000 as "costMs"`);
+  return result as Result;
+}

@@ -1,0 +1,114 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { Comparison } from '@/contract/filter/filter';
+import { decimalNumber } from '@/contract/filter/read-term';
+import { isConsoleError } from '@/contract/errors';
+import { type Column, findColumn, type Table } from '@/outbox/postgres/catalog';
+import { keyOf, splitId } from '@/outbox/postgres/keys';
+import { allOf, plainColumnName, render, textArray } from '@/outbox/postgres/sql';
+import type { TimeExpression } from '@/outbox/postgres/time';
+
+const signs: Record<Comparison, SQL> = {
+  '=': sql`=`,
+  '>': sql`>`,
+  '>=': sql`>=`,
+  '<': sql`<`,
+  '<=': sql`<=`,
+};
+
+/** The column that a mapped expression consists of, if it is nothing more. */
+export function columnBehind(table: Table, expression: SQL): Column | undefined {
+  const name = plainColumnName(render(expression).text.replace(/^\((.*)\)$/, '$1'));
+  return name === undefined ? undefined : findColumn(table, name);
+}
+
+/** Compares in the column's own type where that keeps its index usable. A value of another type matches nothing. */
+export function hasText(table: Table, expression: SQL, value: string): SQL {
+  const type = columnBehind(table, expression)?.type;
+  if (type === 'uuid') {
+    const isUuid = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value);
+    return isUuid ? sql`${expression} = ${value}::text::uuid` : sql`false`;
+  }
+  if (type === 'bigint' || type === 'integer' || type === 'smallint') {
+    const fits = /^-?\d{1,19}$/.test(value) && BigInt.asIntN(64, BigInt(value)) === BigInt(value);
+    return fits ? sql`${expression} = ${value}::text::bigint` : sql`false`;
+  }
+  return sql`${expression}::text = ${value}::text`;
+}
+
+/** Unlike `hasIdIn`, it takes any text: one that cannot be an id of this table matches nothing. */
+export function hasId(table: Table, id: string): SQL {
+  const key = keyOf(table);
+  try {
+    const parts = splitId(table, id);
+    if (parts.some((part) => part.includes('\0'))) return sql`false`;
+    return allOf(...key.map((column, index) => hasText(table, column.sql, parts[index] ?? '')));
+  } catch (error) {
+    if (isConsoleError(error)) return sql`false`;
+    throw error;
+  }
+}
+
+/** Two regular expressions: what a search must not see, and a cheaper one for the texts that may hold any of it. */
+export interface BlindSpots {
+  pattern: string;
+  suspect: string;
+}
+
+/** Ignores case. Each test is ten times as costly as the one before, so it runs only where that one leaves a doubt. */
+export function containsOutside(expression: SQL, value: string, blindSpots: BlindSpots | undefined): SQL {
+  const holds = (text: SQL): SQL => sql`strpos(lower(${text}), lower(${value}::text)) > 0`;
+  const text = sql`${expression}::text`;
+  if (!blindSpots) return holds(text);
+  // Matches can overlap, so taking them out one by one would leave parts of some. All between them goes too.
+  const without = (pattern: string): SQL => sql`regexp_replace(${text}, ${pattern}::text, '', 'i')`;
+  const [before, after] = [without(`(?:${blindSpots.pattern}).*`), without(`^.*(?:${blindSpots.pattern})`)];
+  return sql`(case when (${holds(text)}) is not true then false
+    when ${text} !~* ${blindSpots.suspect}::text then true else ${holds(before)} or ${holds(after)} end)`;
+}
+
+export function comparesToNumber(expression: SQL, comparison: Comparison, value: string): SQL {
+  return sql`${expression} ${signs[comparison]} ${value}::text::numeric`;
+}
+
+export function comparesToInstant(time: TimeExpression, comparison: Comparison, instant: SQL): SQL {
+  return sql`${time.stored} ${signs[comparison]} ${time.fromInstant(instant)}`;
+}
+
+/** The value at a path as jsonb, in a column of any type. Null where the row holds no JSON, or no such key. */
+function jsonAt(table: Table, expression: SQL, path: string[]): SQL {
+  if (columnBehind(table, expression)?.type === 'jsonb') return sql`(${expression} #> ${textArray(path)})`;
+  const stored = sql`${expression}::text`;
+  const text = sql`(case when pg_typeof(${expression}) <> 'bytea'::regtype then ${stored}
+    when left(${stored}, 6) in (chr(92) || 'x7b22', chr(92) || 'x7b0a', chr(92) || 'x7b0d', chr(92) || 'x7b20', chr(92) || 'x5b7b')
+    then convert_from(${stored}::bytea, 'UTF8') end)`;
+  const plainKeys = path.filter((key) => /^[A-Za-z_][\w-]*$/.test(key));
+  const worthParsing = allOf(
+    sql`${text} ~ ${String.raw`^\s*(\{\s*"|\[\s*[[{"\d])`}::text`,
+    ...plainKeys.map((key) => sql`strpos(${text}, ${`"${key}"`}::text) > 0`),
+  );
+  // json stores an escaped NUL, but none of its operators can read past one.
+  const readable = sql`replace(${text}, ${String.raw`\u0000`}::text, ${String.raw`\ufffd`}::text)`;
+  return sql`(case when ${worthParsing} then (${readable}::json #> ${textArray(path)})::jsonb end)`;
+}
+
+/** Only a scalar matches: the text of an object would take in its masked keys. */
+export function hasValueAt(
+  table: Table,
+  expression: SQL,
+  path: string[],
+  comparison: Comparison,
+  value: string,
+): SQL {
+  const found = jsonAt(table, expression, path);
+  const json = (text: string): SQL => sql`${text}::text::jsonb`;
+  const number = decimalNumber.test(value) ? sql`to_jsonb(${value}::text::numeric)` : undefined;
+  if (comparison !== '=' && number)
+    return sql`(jsonb_typeof(${found}) = 'number' and ${found} ${signs[comparison]} ${number})`;
+  const literal = /^(true|false|null)$/.test(value) ? json(value) : number;
+  const string = json(JSON.stringify(value));
+  return literal ? sql`${found} in (${string}, ${literal})` : sql`${found} = ${string}`;
+}
+
+export function matchesAt(table: Table, expression: SQL, path: string[], pattern: string): SQL {
+  return sql`${jsonAt(table, expression, path)}::text ~* ${pattern}::text`;
+}

@@ -1,0 +1,26 @@
+import { type SQL, sql } from 'drizzle-orm';
+import { mappedStates, type State } from '@/contract/states';
+import { type Mapping, requireScope, type Scope, stateOf } from '@/outbox/postgres/mapping';
+import { allOf, isNotTrue } from '@/outbox/postgres/sql';
+
+export interface ListedScope extends Scope {
+  /** Each row's state as text, or null. */
+  stateText: SQL;
+}
+
+/** Where a state's rows are. With no state, where all rows are: the main table, then each state's own. None overlap. */
+export function scopesOf(mapping: Mapping, state: State | undefined): ListedScope[] {
+  if (state) return [{ ...requireScope(mapping, state), stateText: sql`${state}::text` }];
+  const scopes = [{ ...mapping.main, stateText: stateOf(mapping, mapping.main.table) }];
+  for (const own of mappedStates.filter((name) => typeof mapping.settings.states[name] === 'object')) {
+    const scope = requireScope(mapping, own);
+    const listed = scopes.filter(({ table }) => table.oid === scope.table.oid);
+    const predicate = allOf(scope.predicate, ...listed.map((earlier) => isNotTrue(earlier.predicate)));
+    scopes.push({ ...scope, predicate, stateText: sql`${own}::text` });
+  }
+  return scopes;
+}
+
+export function narrowed(scope: ListedScope, ...conditions: (SQL | undefined)[]): ListedScope {
+  return { ...scope, predicate: allOf(scope.predicate, ...conditions) };
+}

@@ -1,0 +1,65 @@
+import { type SQL, sql } from 'drizzle-orm';
+import type { HoldFilter } from '@/contract/api/retention';
+import { stateLabels } from '@/contract/states';
+import { ageTime, type Exclusion, isBefore } from '@/outbox/postgres/dry-run/conditions';
+import { hasIdIn } from '@/outbox/postgres/keys';
+import { type Mapping, scopesIn, type StateScope } from '@/outbox/postgres/mapping';
+import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
+
+export interface Protection {
+  holds: HoldFilter[];
+  /** Rows sent within this span are known to be consumed, except for these. */
+  unconsumed?: { comparedFrom: string | null; comparedThrough: string; ids: string[] };
+}
+
+/** A part that the mapping can no longer tell matches every row: a hold errs on the side of keeping. */
+function isHeld({ columns }: StateScope, { aggregate, type, from, to }: HoldFilter): SQL {
+  const { createdAt } = columns;
+  return allOf(
+    aggregate !== null && columns.aggregate
+      ? sql`${columns.aggregate}::text = ${aggregate}::text`
+      : undefined,
+    type !== null && columns.type ? sql`${columns.type}::text = ${type}::text` : undefined,
+    from !== null && createdAt ? isNotTrue(isBefore(createdAt, from)) : undefined,
+    to !== null && createdAt ? anyOf(isBefore(createdAt, to), sql`${createdAt.stored} is null`) : undefined,
+  );
+}
+
+function notConsumed(
+  scope: StateScope,
+  { comparedFrom, comparedThrough, ids }: NonNullable<Protection['unconsumed']>,
+): Exclusion[] {
+  return [
+    {
+      reason: 'Not yet compared with the inboxes',
+      condition: isNotTrue(isBefore(ageTime(scope), comparedThrough)),
+    },
+    { reason: 'Not consumed', condition: hasIdIn(scope.table, ids) },
+    ...(comparedFrom === null
+      ? []
+      : [{ reason: 'Sent before an inbox remembers', condition: isBefore(ageTime(scope), comparedFrom) }]),
+  ];
+}
+
+/** What no purge may delete: rows that an overlapping predicate calls undelivered, and those that `protection` names. */
+export function protectedFromPurge(
+  mapping: Mapping,
+  scope: StateScope,
+  { holds, unconsumed }: Protection,
+): Exclusion[] {
+  const undelivered = scopesIn(mapping, scope.table)
+    .filter(
+      ({ state }) =>
+        state !== scope.state && (state === 'pending' || state === 'inFlight' || state === 'dead'),
+    )
+    .map(({ state, predicate }) => ({
+      reason: `Also counts as ${stateLabels[state]}`,
+      condition: predicate,
+    }));
+  const held = { reason: 'Under a hold', condition: anyOf(...holds.map((hold) => isHeld(scope, hold))) };
+  return [
+    ...undelivered,
+    ...(holds.length > 0 ? [held] : []),
+    ...(unconsumed && scope.state === 'sent' ? notConsumed(scope, unconsumed) : []),
+  ];
+}
