@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringify } from 'yaml';
-import { createDatabase } from './database';
+import { createStore } from './database';
 import { freePort } from './server';
 
 const builtCommand = path.join(import.meta.dirname, '../../dist/cli.js');
@@ -67,7 +67,7 @@ export async function startCommand(args, { env, port, command = builtCommand, ..
 export async function writeConfig(sources, settings = {}) {
   const folder = scratchFolder();
   const file = path.join(folder, 'outbox-console.yaml');
-  const store = settings.store ?? (await createDatabase()).url;
+  const store = settings.store ?? (await createStore()).url;
   writeFileSync(file, stringify({ secret: 'a secret for tests only', ...settings, store, sources }));
   return { file, store, args: ['--config', file, '--data-dir', path.join(folder, 'data')] };
 }

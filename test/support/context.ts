@@ -5,14 +5,14 @@ import { roles } from '@/contract/roles';
 import { insertUser } from '@/core/access/users';
 import { parseConfig } from '@/server/config/load-config';
 import { openContext } from '@/server/open-context';
-import { createDatabase } from './database';
+import { createStore } from './database';
 
 /**
  * The core on a store of its own, in this process, closed when the test ends. It has a context for each role and
  * one for the system. `advance` moves their clock, and `run` starts a background loop.
  */
 export async function createContexts(sources, settings = {}) {
-  const storeDatabase = await createDatabase();
+  const storeDatabase = await createStore();
   let offsetMs = 0;
   const cleanUps = [];
   onTestFinished(async () => {

@@ -7,10 +7,14 @@ export const uniqueName = (prefix) => `${prefix}_${randomBytes(5).toString('hex'
 export const fixture = (name) => readFileSync(new URL(`../fixtures/${name}`, import.meta.url), 'utf8');
 
 /** A new database, with `ddl` run in it. `sql` is a superuser's connection, which closes itself when idle. */
-export async function createDatabase(ddl = '', serverUrl = process.env.TEST_POSTGRES_URL) {
+export async function createDatabase(
+  ddl = '',
+  serverUrl = process.env.TEST_POSTGRES_URL,
+  template = 'template1',
+) {
   const name = uniqueName('test');
   const server = postgres(serverUrl, { max: 1 });
-  await server`create database ${server(name)}`;
+  await server`create database ${server(name)} template ${server(template)}`;
   await server.end();
   const url = Object.assign(new URL(serverUrl), { pathname: `/${name}` }).href;
   const sql = postgres(url, { idle_timeout: 1, onnotice: () => {} });
@@ -29,3 +33,6 @@ export async function createDatabase(ddl = '', serverUrl = process.env.TEST_POST
     },
   };
 }
+
+/** A database for a store: a copy of the one that the global set-up has migrated, or else an empty one. */
+export const createStore = () => createDatabase('', undefined, process.env.TEST_STORE_TEMPLATE);

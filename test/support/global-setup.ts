@@ -1,12 +1,23 @@
 import { rmSync } from 'node:fs';
+import { openStore } from '@/db/store';
 import { scratchFolder } from './console-process';
+import { createDatabase } from './database';
 import { startPostgresServer } from './server';
 
+/** Migrates one store, which `createStore` then copies for each test. */
+async function createStoreTemplate() {
+  const { name, url } = await createDatabase();
+  await (await openStore(url, 0)).close();
+  return name;
+}
+
 export default async function setUp() {
+  // Vitest runs this for each project, and they share what the first has made.
   if (process.env.TEST_POSTGRES_URL) return undefined;
   const server = await startPostgresServer();
   const scratch = scratchFolder();
   Object.assign(process.env, { TEST_POSTGRES_URL: server.url, TEST_SCRATCH: scratch });
+  process.env.TEST_STORE_TEMPLATE = await createStoreTemplate();
   return async () => {
     await server.remove();
     rmSync(scratch, { recursive: true, force: true });
