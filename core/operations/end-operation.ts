@@ -2,7 +2,7 @@ import { inArray } from 'drizzle-orm';
 import { asSystem, type Context, inTransaction } from '@/core/context';
 import { operations } from '@/db/schema/operations';
 import { findUnconfirmedBatch } from './batches/batch-records';
-import { whyVoid } from './binding';
+import { whyVoid } from './why-void';
 import { unendedStatuses, unstartedStatuses } from './state-machine';
 import {
   auditOperation,

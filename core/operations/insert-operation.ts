@@ -1,7 +1,7 @@
 import { actorName, type Context } from '@/core/context';
 import { operations } from '@/db/schema/operations';
 import type { Source } from '@/outbox/source';
-import { addressHashOf, mappingHashOf } from './binding';
+import { addressHashOf, bindingOf } from '@/core/sources/binding';
 import { auditOperation, type StoredOperation } from './stored-operation';
 
 export type OperationRequest = Pick<StoredOperation, 'kind' | 'selection' | 'archive'>;
@@ -18,7 +18,7 @@ export async function insertOperation(
     .values({
       ...request,
       source: name,
-      mappingHash: mappingHashOf(context, settings),
+      mappingHash: bindingOf(context, settings).mapping,
       addressHash: addressHashOf(context, settings),
       status: 'previewing',
       requesterId: actor.type === 'user' ? actor.id : null,

@@ -2,7 +2,7 @@ import { inArray } from 'drizzle-orm';
 import type { CheckSettings, InboxSettings } from '@/contract/config/reconciliation';
 import { keyedHash } from '@/core/audit/chain';
 import type { Context } from '@/core/context';
-import { mappingHashOf } from '@/core/operations/binding';
+import { bindingOf } from '@/core/sources/binding';
 import { type CheckResult, type InboxResult, reconciliations } from '@/db/schema/reconciliation';
 import type { Source } from '@/outbox/source';
 
@@ -42,7 +42,8 @@ export async function readSubjects(
         const hash = keyedHash(
           context.secret,
           kind,
-          mappingHashOf(context, source.settings),
+          // The first version, so that an upgrade does not start the comparison anew.
+          bindingOf(context, source.settings).versions[0].mapping,
           settings,
           source.settings.masking,
         );

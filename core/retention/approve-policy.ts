@@ -3,7 +3,7 @@ import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { inTransaction, requireSource, requireUser } from '@/core/context';
-import { policyHashOf } from '@/core/operations/binding';
+import { isBoundTo } from '@/core/sources/binding';
 import { checkRequest } from '@/core/operations/check-request';
 import { lockName } from '@/db/advisory-lock';
 import { policies } from '@/db/schema/retention';
@@ -18,7 +18,7 @@ export const approvePolicy = defineAction(
   async (outer, { name, hash, reason }) => {
     const source = requireSource(outer, name);
     const retention = requireRetention(source);
-    if (hash !== policyHashOf(outer, source.settings))
+    if (!isBoundTo(outer, source.settings, 'policy', hash))
       throw new ConsoleError('conflict', 'The policy has changed since you read it. Read it again.');
     for (const request of policyRequests(retention)) await checkRequest(outer, source, request);
     const mostRows =

@@ -2,7 +2,7 @@ import { and, desc, eq, isNotNull, or } from 'drizzle-orm';
 import type { Hold, Policy, Retention } from '@/contract/api/retention';
 import { includesRole } from '@/contract/roles';
 import type { Context } from '@/core/context';
-import { policyHashOf } from '@/core/operations/binding';
+import { bindingOf } from '@/core/sources/binding';
 import { readOnlyReasons } from '@/core/operations/check-request';
 import { summarizeOperation } from '@/core/operations/describe-operation';
 import { operations } from '@/db/schema/operations';
@@ -25,7 +25,7 @@ async function describePolicy(context: Context, source: Source): Promise<Policy 
   const approved = await findApproval(context, source);
   const mayApprove = actor.type === 'user' && includesRole(actor.role, 'approver');
   return {
-    hash: policyHashOf(context, source.settings),
+    hash: approved?.hash ?? bindingOf(context, source.settings).policy,
     sentences: policySentences(retention),
     ...policyStatusOf(retention, writable, approved, context.now()),
     approval: approved

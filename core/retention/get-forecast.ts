@@ -1,7 +1,7 @@
 import { retentionEndpoints } from '@/contract/api/retention';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
-import { policyHashOf } from '@/core/operations/binding';
+import { bindingOf } from '@/core/sources/binding';
 import { sharedReport } from '@/core/reports';
 import { readForecast } from './forecast';
 import { readHolds } from './holds';
@@ -9,6 +9,12 @@ import { readHolds } from './holds';
 export const getForecast = defineAction(retentionEndpoints.getForecast, async (context, { name }) => {
   const source = requireSource(context, name);
   const holds = await readHolds(context, name);
-  const report = ['forecast', name, policyHashOf(context, source.settings), holds.length, holds.at(-1)?.id];
+  const report = [
+    'forecast',
+    name,
+    bindingOf(context, source.settings).policy,
+    holds.length,
+    holds.at(-1)?.id,
+  ];
   return sharedReport(context, report.join(' '), () => readForecast(context, source));
 });

@@ -4,7 +4,7 @@ import { describeDuration } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
 import type { State } from '@/contract/states';
 import type { Context } from '@/core/context';
-import { policyHashOf } from '@/core/operations/binding';
+import { isBoundTo } from '@/core/sources/binding';
 import type { OperationRequest } from '@/core/operations/insert-operation';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { operations } from '@/db/schema/operations';
@@ -56,16 +56,17 @@ export async function findApprovals(
 ): Promise<Map<string, ApprovedPolicy>> {
   const approvals = new Map<string, ApprovedPolicy>();
   if (sources.length === 0) return approvals;
-  const hashes = new Map(sources.map(({ name, settings }) => [name, policyHashOf(context, settings)]));
+  const byName = new Map(sources.map(({ name, settings }) => [name, settings]));
   const { id, status, statusReason, failing, pausedItself } = operations;
   const rows = await context.store
     .select({ policy: policies, operation: { id, status, statusReason, failing, pausedItself } })
     .from(policies)
     .leftJoin(operations, sql`${id} = any(${policies.latestRun})`)
-    .where(inArray(policies.source, [...hashes.keys()]))
+    .where(inArray(policies.source, [...byName.keys()]))
     .orderBy(operations.number);
   for (const { policy, operation } of rows) {
-    if (policy.hash !== hashes.get(policy.source)) continue;
+    const settings = byName.get(policy.source);
+    if (!settings || !isBoundTo(context, settings, 'policy', policy.hash)) continue;
     const run = [...(approvals.get(policy.source)?.run ?? []), ...(operation ? [operation] : [])];
     approvals.set(policy.source, { ...policy, run });
   }

@@ -2,7 +2,7 @@ import { and, eq } from 'drizzle-orm';
 import { findObjectName } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
 import { type Context, inTransaction } from '@/core/context';
-import { addressHashOf } from '@/core/operations/binding';
+import { addressHashOf } from '@/core/sources/binding';
 import { markRows } from '@/core/operations/frozen-rows';
 import {
   auditOperation,

@@ -3,7 +3,7 @@ import { countOf } from '@/contract/wording';
 import { cutImage } from '@/core/archive/mask-image';
 import type { Context } from '@/core/context';
 import { loadUndone, readOrigins } from '@/core/operations/batches/origins';
-import { addressHashOf } from '@/core/operations/binding';
+import { addressHashOf } from '@/core/sources/binding';
 import { maskerFor } from '@/core/triage/masking/masker';
 import { readFrozenRows } from '@/core/operations/frozen-rows';
 import type { StoredOperation } from '@/core/operations/stored-operation';

@@ -3,7 +3,7 @@ import type { Drift } from '@/contract/api/operations';
 import { ConsoleError } from '@/contract/errors';
 import { type Context, requireSource } from '@/core/context';
 import { loadUndone } from '@/core/operations/batches/origins';
-import { mappingHashOf } from '@/core/operations/binding';
+import { isBoundTo } from '@/core/sources/binding';
 import { measureSweep } from '@/core/operations/dry-run/measure-sweep';
 import { overtakenToLeaveOut } from '@/core/operations/dry-run/overtaken';
 import { selectionTimeouts } from '@/core/operations/dry-run/preview-repair';
@@ -46,7 +46,7 @@ async function compareRows(
 export async function compareSelection(context: Context, operation: StoredOperation): Promise<Comparison> {
   const { kind, state, sweep, selected } = operation;
   const source = requireSource(context, operation.source);
-  if (operation.mappingHash !== mappingHashOf(context, source.settings)) {
+  if (!isBoundTo(context, source.settings, 'mapping', operation.mappingHash)) {
     throw new ConsoleError('conflict', "The source's mapping has changed since the dry run.");
   }
   if (kind === 'restore' || kind === 'recall') {

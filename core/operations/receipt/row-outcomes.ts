@@ -5,7 +5,7 @@ import type { Footprint } from '@/contract/footprint';
 import { stateLabels } from '@/contract/states';
 import { type Context, requireSource } from '@/core/context';
 import { listSettledBatches, readRecord } from '@/core/operations/batches/batch-records';
-import { addressHashOf } from '@/core/operations/binding';
+import { addressHashOf } from '@/core/sources/binding';
 import { type FrozenRow, readFrozenRows } from '@/core/operations/frozen-rows';
 import { loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
 import { causeOf } from '@/core/triage/causes/cause-of';

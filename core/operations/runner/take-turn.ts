@@ -4,7 +4,7 @@ import { type Context, requireSource } from '@/core/context';
 import { findUnconfirmedBatch } from '@/core/operations/batches/batch-records';
 import { inTurn, StaleTurn, type Turn } from '@/core/operations/batches/run-batch';
 import { settleBatch } from '@/core/operations/batches/settle-batch';
-import { whyVoid } from '@/core/operations/binding';
+import { whyVoid } from '@/core/operations/why-void';
 import { runDryRun } from '@/core/operations/dry-run/run-dry-run';
 import { endIfVoid, endOperation } from '@/core/operations/end-operation';
 import { unendedStatuses } from '@/core/operations/state-machine';

@@ -1,0 +1,81 @@
+// An approval is bound to the settings that decide which rows it changes, and how. The store keeps their keyed hash.
+import { z } from 'zod';
+import { mappingSettings } from '@/contract/config/mapping';
+import { repairSettings } from '@/contract/config/repairs';
+import { retentionSettings } from '@/contract/config/retention';
+import type { SourceSettings } from '@/contract/config/source';
+import { keyedHash } from '@/core/audit/chain';
+import type { Context } from '@/core/context';
+import { isRecord, setValuesOf } from './set-values';
+
+type Secret = Pick<Context, 'secret'>;
+type Hashes = Record<'mapping' | 'policy', string>;
+
+const boundSettings = z.object({ ...mappingSettings, ...repairSettings });
+
+function boundValuesOf(settings: SourceSettings, kept?: string[]): Record<string, unknown> {
+  const bound = Object.entries(settings).filter(([name]) => name in boundSettings.shape);
+  return setValuesOf(boundSettings, Object.fromEntries(bound), kept) as Record<string, unknown>;
+}
+
+/** Without user, password and options, so that rotating a password voids nothing. */
+export function addressHashOf({ secret }: Secret, { url }: SourceSettings): string {
+  return keyedHash(secret, 'address', url.replace(/^[^/]*\/\/([^/?]*@)?/, '').replace(/\?.*/s, ''));
+}
+
+/** It hashed the settings of its day in the schema's order, defaults included. A later one counts only when it is set. */
+function version1(context: Secret, settings: SourceSettings): Hashes {
+  const withDefaults = [
+    ...['timezone', 'rowSecurity', 'columns', 'states', 'relay', 'reads', 'deletesOnSuccess'],
+    ...['values', 'omit', 'from', 'payload', 'byType', 'keepUnconsumed', 'archive', 'cron'],
+  ];
+  const { table, where, key, timezone, rowSecurity, columns, states, relay, replay, discard, ...later } =
+    boundValuesOf(settings, withDefaults);
+  const values = [table, where, key, timezone, rowSecurity, columns, states, relay, replay, discard];
+  const mapping = keyedHash(context.secret, 'mapping', addressHashOf(context, settings), [
+    ...values,
+    ...Object.entries(later),
+  ]);
+  const retention = setValuesOf(retentionSettings, settings.retention, withDefaults);
+  return { mapping, policy: keyedHash(context.secret, 'policy', mapping, retention) };
+}
+
+/** It covers only values that are set, in the order of their names, so a release can add or reorder settings. */
+function version2(context: Secret, settings: SourceSettings): Hashes {
+  const sorted = (_: string, value: unknown): unknown =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  const hash = (...parts: unknown[]): string =>
+    `2:${keyedHash(context.secret, JSON.stringify(parts, sorted))}`;
+  const mapping = hash('mapping', addressHashOf(context, settings), boundValuesOf(settings));
+  return { mapping, policy: hash('policy', mapping, setValuesOf(retentionSettings, settings.retention)) };
+}
+
+export interface Binding {
+  /** What a new dry run is bound to. */
+  mapping: string;
+  /** A policy means other rows under another mapping, so its approval is bound to both. */
+  policy: string;
+  /** These hashes as each version makes them, oldest first. Stored work holds while its hash is among them. */
+  versions: [Hashes, ...Hashes[]];
+}
+
+const bindings = new WeakMap<SourceSettings, Binding>();
+
+export function bindingOf(context: Secret, settings: SourceSettings): Binding {
+  let binding = bindings.get(settings);
+  if (!binding) {
+    const current = version2(context, settings);
+    bindings.set(settings, (binding = { ...current, versions: [version1(context, settings), current] }));
+  }
+  return binding;
+}
+
+/** Whether a stored hash, of whichever version, is that of these settings. */
+export function isBoundTo(
+  context: Secret,
+  settings: SourceSettings,
+  part: keyof Hashes,
+  hash: string,
+): boolean {
+  return bindingOf(context, settings).versions.some((version) => version[part] === hash);
+}
