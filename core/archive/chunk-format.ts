@@ -1,7 +1,7 @@
 import { closingQuote, jsonTokens } from '@/contract/json-tokens';
 import { gathered, isLong, jsonLines, LongText, longestWhole } from '@/contract/long-text';
 import type { BeforeImage } from '@/outbox/postgres/changes/steps';
-import { compress, compressPieces, decompressPieces } from './compression';
+import { compress, compressPieces, decompressPieces } from '@/core/compression';
 
 const linesPerMember = 500;
 

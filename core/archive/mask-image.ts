@@ -1,7 +1,7 @@
 import type { SourceSettings } from '@/contract/config/source';
 import type { Image } from '@/contract/footprint';
 import { isLong, startOf, type StoredText } from '@/contract/long-text';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import type { BeforeImage } from '@/outbox/postgres/changes/steps';
 
 /** The first characters of each column's text. */

@@ -3,7 +3,7 @@ import { second } from '@/contract/duration';
 import { type Figure, unknownFigure } from '@/contract/figure';
 import type { Health, HealthDetail } from '@/contract/health';
 import { formatCount, formatSeconds } from '@/contract/quantities';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { ageBounds } from '@/outbox/postgres/health/count-probes';
 import type { Answers, ProbeName } from '@/outbox/postgres/health/read-probes';
 import { longestAgeSeconds } from '@/outbox/postgres/health/row-sets';

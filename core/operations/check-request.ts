@@ -1,7 +1,7 @@
 import { ConsoleError } from '@/contract/errors';
 import type { State } from '@/contract/states';
 import type { Context } from '@/core/context';
-import { filterPredicate } from '@/core/triage/filter-predicate';
+import { checkFilter } from '@/core/triage/check-filter';
 import { isStandby } from '@/outbox/postgres/changes/batch-transaction';
 import { checkIds } from '@/outbox/postgres/changes/locate-rows';
 import { planChange, type RepairKind } from '@/outbox/postgres/changes/plan-change';
@@ -62,7 +62,7 @@ async function checkRepair(
     const { scope } = await planChange(transaction, mapping, kind, state);
     // Each of these throws now what the dry run would fail on later.
     if (olderThan) ageTime(scope);
-    if (q) filterPredicate(source.settings, scope, q);
+    if (q) checkFilter(source.settings, q);
     if (ids) await checkIds(transaction, scope.table, ids);
   });
   return state;

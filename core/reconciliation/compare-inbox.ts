@@ -3,7 +3,7 @@ import type { Percentiles } from '@/contract/api/reconciliation';
 import { hour } from '@/contract/duration';
 import { limits } from '@/contract/limits';
 import type { Context } from '@/core/context';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { type InboxResult, unconsumedMessages } from '@/db/schema/reconciliation';
 import { cutoffOf } from '@/outbox/postgres/dry-run/conditions';
 import { readConsumed, readOldestConsumed } from '@/outbox/postgres/reconciliation/inbox';

@@ -1,5 +1,5 @@
 import { limits } from '@/contract/limits';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import type { CheckResult } from '@/db/schema/reconciliation';
 import { readViolations } from '@/outbox/postgres/reconciliation/violations';
 import { readElsewhere } from './read-elsewhere';

@@ -4,7 +4,7 @@ import { type Context, inTransaction } from '@/core/context';
 import { holdLease } from '@/core/leases';
 import { loggableError } from '@/core/loggable-error';
 import { repeat } from '@/core/repeat';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { type CheckResult, type InboxResult, reconciliations } from '@/db/schema/reconciliation';
 import type { Source } from '@/outbox/source';
 import { compareInbox } from './compare-inbox';

@@ -1,6 +1,6 @@
 import { eq } from 'drizzle-orm';
 import { type Context, requireSource } from '@/core/context';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { lockName } from '@/db/advisory-lock';
 import { holds } from '@/db/schema/retention';
 

@@ -8,7 +8,7 @@ import { requireSource } from '@/core/context';
 import { readValues } from '@/outbox/postgres/messages/values';
 import { startExport } from '@/core/export-slots';
 import { readLongValue } from './export/long-value';
-import { maskerFor } from './masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { locateMessage } from './message/locate-message';
 
 export const downloadPayload = defineAction(

@@ -1,9 +1,9 @@
 import { messageEndpoints } from '@/contract/api/messages';
+import { mappedFields } from '@/contract/config/mapped-fields';
 import { states } from '@/contract/states';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
 import { whyUnmapped } from '@/outbox/postgres/mapping';
-import { mappedFields } from './masking/paths';
 
 export const getMessageView = defineAction(messageEndpoints.getMessageView, (context, { name }) =>
   requireSource(context, name).read(async (_, mapping) => {

@@ -7,7 +7,7 @@ import { requireSource } from '@/core/context';
 import { scopesOf } from '@/outbox/postgres/messages/scopes';
 import { readValues } from '@/outbox/postgres/messages/values';
 import { unlessTimedOut } from '@/outbox/source-error';
-import { maskerFor } from './masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { shownValue } from './message/shown-value';
 
 const sampledRows = 200;

@@ -1,6 +1,8 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { PgDialect } from 'drizzle-orm/pg-core';
 
+export { plainColumnName } from '@/contract/config/mapped-fields';
+
 const dialect = new PgDialect();
 
 /** SQL from the config file, in parentheses. Nothing that arrives over HTTP may pass through here. */
@@ -11,14 +13,6 @@ export function fragment(text: string): SQL {
 
 export function quoteName(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
-}
-
-/** The column that a fragment consists of, if it is nothing but a column's name. */
-export function plainColumnName(text: string): string | undefined {
-  if (/^"(?:[^"]|"")+"$/.test(text)) return text.slice(1, -1).replaceAll('""', '"');
-  return /^[\p{L}_][\p{L}\p{N}_$]*$/u.test(text)
-    ? text.replace(/[A-Z]/g, (letter) => letter.toLowerCase())
-    : undefined;
 }
 
 export function commaList(parts: SQL[]): SQL {

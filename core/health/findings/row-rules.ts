@@ -3,7 +3,7 @@ import { formatCount } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
 import { answered } from '@/core/health/sampler/memory';
 import { changeOver } from '@/core/health/sampler/trends';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { watchedRows } from '@/outbox/postgres/health/age-probes';
 import { examinedRows } from '@/outbox/postgres/health/aggregates-probe';
 import { messagesLink, type Rule, span } from './facts';

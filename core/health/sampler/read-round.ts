@@ -1,6 +1,6 @@
 import { second } from '@/contract/duration';
 import { formatSeconds } from '@/contract/quantities';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { type AccessPaths, findAccessPaths, preferIndexes } from '@/outbox/postgres/health/access-paths';
 import type { WaitingRow } from '@/outbox/postgres/health/age-probes';

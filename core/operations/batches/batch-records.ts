@@ -1,5 +1,5 @@
 import { and, eq, ne } from 'drizzle-orm';
-import { compress, decompress } from '@/core/archive/compression';
+import { compress, decompress } from '@/core/compression';
 import type { Context } from '@/core/context';
 import { batches, type BatchStatus } from '@/db/schema/operations';
 import type { ChangedRow } from '@/outbox/postgres/changes/steps';

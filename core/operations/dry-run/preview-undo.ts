@@ -4,7 +4,7 @@ import { cutImage } from '@/core/archive/mask-image';
 import type { Context } from '@/core/context';
 import { loadUndone, readOrigins } from '@/core/operations/batches/origins';
 import { addressHashOf } from '@/core/sources/binding';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { readFrozenRows } from '@/core/operations/frozen-rows';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import {

@@ -1,5 +1,5 @@
 import type { Preview } from '@/contract/operation';
-import { compress } from '@/core/archive/compression';
+import { compress } from '@/core/compression';
 import type { RowText } from '@/outbox/postgres/dry-run/samples';
 import { type TableSize, toastChunkBytes } from '@/outbox/postgres/dry-run/sizes';
 

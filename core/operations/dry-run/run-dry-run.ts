@@ -13,7 +13,7 @@ import {
   updateOperation,
 } from '@/core/operations/stored-operation';
 import { submitPolicyRun } from '@/core/retention/submit-policy-run';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import type { Source } from '@/outbox/source';
 import type { DryRunResult } from './dry-run-result';
 import { inAttempt, StaleAttempt } from './freeze';

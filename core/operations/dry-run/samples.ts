@@ -1,7 +1,7 @@
 import type { SourceSettings } from '@/contract/config/source';
 import type { Image } from '@/contract/footprint';
 import type { Sample } from '@/contract/operation';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import type { Change } from '@/outbox/postgres/changes/plan-change';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { longestSampleText, readNewValues, type RowText } from '@/outbox/postgres/dry-run/samples';

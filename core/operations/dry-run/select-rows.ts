@@ -2,12 +2,13 @@ import type { SQL } from 'drizzle-orm';
 import type { NewFrozenRow } from '@/core/operations/frozen-rows';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { causeOf } from '@/core/triage/causes/cause-of';
-import { filterPredicate } from '@/core/triage/filter-predicate';
+import { checkFilter } from '@/core/triage/check-filter';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { readCandidates } from '@/outbox/postgres/dry-run/candidates';
 import { type Exclusion, isOlderThan } from '@/outbox/postgres/dry-run/conditions';
 import { hasIdIn } from '@/outbox/postgres/keys';
 import type { Mapping, StateScope } from '@/outbox/postgres/mapping';
+import { filterPredicate } from '@/outbox/postgres/messages/filter-predicate';
 import { allOf } from '@/outbox/postgres/sql';
 
 /** A row that a selection asks for. */
@@ -34,7 +35,7 @@ export function conditionOf(
 ): SQL {
   return allOf(
     ids && hasIdIn(scope.table, ids),
-    q ? filterPredicate(settings, scope, q) : undefined,
+    q ? filterPredicate(scope, checkFilter(settings, q)) : undefined,
     cutoff === null ? undefined : isOlderThan(scope, cutoff),
   );
 }

@@ -1,5 +1,5 @@
 import type { Turn } from '@/core/operations/batches/run-batch';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { isTableLocked } from '@/outbox/postgres/changes/batch-transaction';
 import { isSourceError } from '@/outbox/source-error';
 

@@ -10,7 +10,7 @@ import { endIfVoid, endOperation } from '@/core/operations/end-operation';
 import { unendedStatuses } from '@/core/operations/state-machine';
 import { doneCount, type StoredOperation } from '@/core/operations/stored-operation';
 import { readHolds } from '@/core/retention/holds';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { isSourceError, isTemporary } from '@/outbox/source-error';
 import { runFrozenBatch } from './frozen-batch';
 import { readGate } from './gates';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { SourceSettings } from '@/contract/config/source';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { headlineOf } from './headline';
 import { skeletonOf, templateOf } from './template';
 

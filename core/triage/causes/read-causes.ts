@@ -2,7 +2,7 @@ import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
 import { limits } from '@/contract/limits';
 import type { Causes, CauseSummary } from '@/contract/message';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { type MessageSelection, selectedScopes } from '@/core/triage/selection/selection';
 import { type Failure, readFailures } from '@/outbox/postgres/messages/failures';
 import type { Source } from '@/outbox/source';

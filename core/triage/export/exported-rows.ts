@@ -1,7 +1,7 @@
 import type { Image } from '@/contract/footprint';
 import type { StoredText } from '@/contract/long-text';
 import type { State } from '@/contract/states';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { type Cursor, firstCursor } from '@/core/triage/selection/cursor';
 import type { MessageSelection } from '@/core/triage/selection/selection';
 import { takeStep } from '@/core/triage/selection/step';

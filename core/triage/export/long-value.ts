@@ -3,7 +3,7 @@ import { minute } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
 import { limits } from '@/contract/limits';
 import { LongText } from '@/contract/long-text';
-import { compressPieces, decompressPieces } from '@/core/archive/compression';
+import { compressPieces, decompressPieces } from '@/core/compression';
 import type { ListedScope } from '@/outbox/postgres/messages/scopes';
 import { readWholeText, type StoredValue } from '@/outbox/postgres/messages/values';
 import type { Source } from '@/outbox/source';

@@ -1,12 +1,13 @@
 import { limits } from '@/contract/limits';
 import type { Message, ShownValue } from '@/contract/message';
-import { type Field, type Masker, maskerFor } from '@/core/triage/masking/masker';
+import { type Masker, maskerFor } from '@/core/masking/masker';
 import type { Column } from '@/outbox/postgres/catalog';
 import { columnBehind } from '@/outbox/postgres/messages/conditions';
 import type { StoredSummary } from '@/outbox/postgres/messages/summaries';
 import { readValues, type StoredValue } from '@/outbox/postgres/messages/values';
-import type { Source } from '@/outbox/source';
 import { timeText } from '@/outbox/postgres/time';
+import type { Field } from '@/outbox/row-query';
+import type { Source } from '@/outbox/source';
 import { locateMessage, type MessageAddress, messageNotFound } from './locate-message';
 import { shownValue } from './shown-value';
 import { maskedSummary } from './summary';

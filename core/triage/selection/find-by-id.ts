@@ -1,5 +1,5 @@
 import { parseFilter } from '@/contract/filter/parse-filter';
-import { maskerFor } from '@/core/triage/masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { hasId, hasText } from '@/outbox/postgres/messages/conditions';
 import { type ListedScope, narrowed, scopesOf } from '@/outbox/postgres/messages/scopes';
 import { readSummaries, type StoredSummary } from '@/outbox/postgres/messages/summaries';

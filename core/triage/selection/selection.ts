@@ -1,11 +1,11 @@
 import type { State } from '@/contract/states';
-import { filterPredicate } from '@/core/triage/filter-predicate';
-
+import { checkFilter } from '@/core/triage/check-filter';
 import type { Mapping } from '@/outbox/postgres/mapping';
 import { hasId } from '@/outbox/postgres/messages/conditions';
+import { filterPredicate } from '@/outbox/postgres/messages/filter-predicate';
 import { type ListedScope, narrowed, scopesOf } from '@/outbox/postgres/messages/scopes';
-import type { Source } from '@/outbox/source';
 import { anyOf } from '@/outbox/postgres/sql';
+import type { Source } from '@/outbox/source';
 
 export interface MessageSelection {
   state?: State;
@@ -19,7 +19,7 @@ export function selectedScopes(mapping: Mapping, { state, q, ids }: MessageSelec
   return scopesOf(mapping, state).map((scope) =>
     narrowed(
       scope,
-      q ? filterPredicate(mapping.settings, scope, q) : undefined,
+      q ? filterPredicate(scope, checkFilter(mapping.settings, q)) : undefined,
       ids && anyOf(...ids.map((id) => hasId(scope.table, id))),
     ),
   );

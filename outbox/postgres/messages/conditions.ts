@@ -1,11 +1,13 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { isConsoleError } from '@/contract/errors';
 import type { Comparison } from '@/contract/filter/filter';
 import { decimalNumber } from '@/contract/filter/read-term';
-import { isConsoleError } from '@/contract/errors';
 import { type Column, findColumn, type Table } from '@/outbox/postgres/catalog';
 import { keyOf, splitId } from '@/outbox/postgres/keys';
 import { allOf, plainColumnName, render, textArray } from '@/outbox/postgres/sql';
 import type { TimeExpression } from '@/outbox/postgres/time';
+import type { BlindSpots } from '@/outbox/row-query';
+import { blindSpotPattern } from './blind-spots';
 
 const signs: Record<Comparison, SQL> = {
   '=': sql`=`,
@@ -48,12 +50,6 @@ export function hasId(table: Table, id: string): SQL {
   }
 }
 
-/** Two regular expressions: what a search must not see, and a cheaper one for the texts that may hold any of it. */
-export interface BlindSpots {
-  pattern: string;
-  suspect: string;
-}
-
 /** Ignores case. Each test is ten times as costly as the one before, so it runs only where that one leaves a doubt. */
 export function containsOutside(expression: SQL, value: string, blindSpots: BlindSpots | undefined): SQL {
   const holds = (text: SQL): SQL => sql`strpos(lower(${text}), lower(${value}::text)) > 0`;
@@ -61,9 +57,10 @@ export function containsOutside(expression: SQL, value: string, blindSpots: Blin
   if (!blindSpots) return holds(text);
   // Matches can overlap, so taking them out one by one would leave parts of some. All between them goes too.
   const without = (pattern: string): SQL => sql`regexp_replace(${text}, ${pattern}::text, '', 'i')`;
-  const [before, after] = [without(`(?:${blindSpots.pattern}).*`), without(`^.*(?:${blindSpots.pattern})`)];
+  const hidden = blindSpotPattern(blindSpots);
+  const [before, after] = [without(`(?:${hidden}).*`), without(`^.*(?:${hidden})`)];
   return sql`(case when (${holds(text)}) is not true then false
-    when ${text} !~* ${blindSpots.suspect}::text then true else ${holds(before)} or ${holds(after)} end)`;
+    when ${text} !~* ${blindSpots.suspectPattern}::text then true else ${holds(before)} or ${holds(after)} end)`;
 }
 
 export function comparesToNumber(expression: SQL, comparison: Comparison, value: string): SQL {

@@ -5,7 +5,7 @@ import { createOrders, ordersMapping } from '@/test/support/orders';
 import { attach, settingsWith } from '@/test/support/triage';
 import { countMessages } from './count-messages';
 import { getMessage } from './get-message';
-import { maskerFor } from './masking/masker';
+import { maskerFor } from '@/core/masking/masker';
 import { suggestFilters } from './suggest-filters';
 
 test('each kind of term picks its rows, in a list and in a count', async () => {

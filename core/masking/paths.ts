@@ -1,6 +1,5 @@
-import type { TimeColumn } from '@/contract/config/mapping';
+import { mappedFields, plainColumnName } from '@/contract/config/mapped-fields';
 import type { SourceSettings } from '@/contract/config/source';
-import { plainColumnName } from '@/outbox/postgres/sql';
 
 /** What is left to match of a masked path. One that floats may begin at any depth. */
 export interface PathRest {
@@ -26,17 +25,6 @@ export function descend(rests: PathRest[], key: string | undefined): PathRest[] 
 
 export function isMaskedHere(rests: PathRest[]): boolean {
   return rests.some(({ keys }) => keys.length === 0);
-}
-
-/** Each mapped field with its SQL, those of the states' own tables included. */
-export function mappedFields({ columns, states }: SourceSettings): [field: string, sql: string][] {
-  const ownTables = Object.values(states).flatMap((rows) => (typeof rows === 'string' ? [] : [rows.columns]));
-  return [columns, ...ownTables].flatMap((mapped) =>
-    Object.entries<TimeColumn>(mapped).map(([field, column]): [string, string] => [
-      field,
-      typeof column === 'string' ? column : column.column,
-    ]),
-  );
 }
 
 export function namesIn(expression: string): string[] {

@@ -1,18 +1,16 @@
 import { isUtf8 } from 'node:buffer';
-import type { Columns } from '@/contract/config/mapping';
+import { mappedFields } from '@/contract/config/mapped-fields';
 import type { SourceSettings } from '@/contract/config/source';
 import { LongText } from '@/contract/long-text';
 import { maskMark } from '@/contract/masking';
-import type { BlindSpots } from '@/outbox/postgres/messages/conditions';
+import type { BlindSpots, Field } from '@/outbox/row-query';
 import { findSecrets } from './find-secrets';
 import { keyNamesOf } from './key-names';
 import { maskLongText } from './long-texts';
 import { maskStretch } from './mask-stretch';
-import { descend, isMaskedHere, mappedFields, namesIn, type PathRest, pathsOf } from './paths';
-import { maskedPairPattern, searchBlindSpots, suspectPattern } from './search-blind-spots';
+import { descend, isMaskedHere, namesIn, type PathRest, pathsOf } from './paths';
+import { searchBlindSpots, suspectPattern } from './search-blind-spots';
 import { credentialPatterns, emailPattern, mayHoldSecret, type Rules } from './text-secrets';
-
-export type Field = keyof Columns;
 
 /** Each function keeps every character that it does not mask exactly as it is. */
 export interface Masker {
@@ -31,8 +29,6 @@ export interface Masker {
   hidesBelow(field: Field, path?: string[]): boolean;
   /** At least what `text` masks, for the source to leave out of a search. */
   blindSpots: BlindSpots | undefined;
-  /** A PostgreSQL pattern for an object whose `value` is masked because of its `key` or `name`. */
-  maskedPair: string | undefined;
 }
 
 function rulesOf({ masking }: SourceSettings): Rules {
@@ -99,7 +95,6 @@ function createMasker(settings: SourceSettings): Masker {
       [...path.keys(), path.length].some((depth) => isMaskedHere(pathsAt(field, path.slice(0, depth)))),
     hidesBelow: (field, path = []) => pathsAt(field, path).length > 0,
     blindSpots: searchBlindSpots(rules),
-    maskedPair: rules.keys.names.length > 0 ? maskedPairPattern(rules.keys) : undefined,
   };
 }
 

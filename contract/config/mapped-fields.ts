@@ -1,0 +1,21 @@
+import type { TimeColumn } from './mapping';
+import type { SourceSettings } from './source';
+
+/** Each mapped field with its SQL, those of the states' own tables included. */
+export function mappedFields({ columns, states }: SourceSettings): [field: string, sql: string][] {
+  const ownTables = Object.values(states).flatMap((rows) => (typeof rows === 'string' ? [] : [rows.columns]));
+  return [columns, ...ownTables].flatMap((mapped) =>
+    Object.entries<TimeColumn>(mapped).map(([field, column]): [string, string] => [
+      field,
+      typeof column === 'string' ? column : column.column,
+    ]),
+  );
+}
+
+/** The column that a fragment consists of, if it is nothing but a column's name. */
+export function plainColumnName(text: string): string | undefined {
+  if (/^"(?:[^"]|"")+"$/.test(text)) return text.slice(1, -1).replaceAll('""', '"');
+  return /^[\p{L}_][\p{L}\p{N}_$]*$/u.test(text)
+    ? text.replace(/[A-Z]/g, (letter) => letter.toLowerCase())
+    : undefined;
+}

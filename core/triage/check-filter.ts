@@ -1,0 +1,78 @@
+import { mappedFields } from '@/contract/config/mapped-fields';
+import type { SourceSettings } from '@/contract/config/source';
+import { parseDuration } from '@/contract/duration';
+import { filterFields } from '@/contract/filter/fields';
+import { type Filter, FilterError, type Term } from '@/contract/filter/filter';
+import { parseFilter } from '@/contract/filter/parse-filter';
+import { isPairValue } from '@/core/masking/find-secrets';
+import { type Masker, maskerFor } from '@/core/masking/masker';
+import type { Field, RowCondition, RowFilter, ValueField } from '@/outbox/row-query';
+
+function refuseGuess(term: Term, subject: string): never {
+  throw new FilterError(term, `${subject} is masked, and a filter on it would give its value away.`);
+}
+
+/** A stored value that equals the term's would be masked just as the term's is. */
+function guardValue(masker: Masker, term: Term, column?: Field): void {
+  const { value, path } = term;
+  const isMasked = (text: string): boolean => masker.text(text) !== text;
+  const holdsMaskedPath = column && /^\s*[{["\\]/.test(value) && masker.hidesBelow(column, path);
+  if (holdsMaskedPath || [value, ...path].some(isMasked)) refuseGuess(term, 'Text like this');
+}
+
+function searchesText(masker: Masker, column: Field): boolean {
+  return !masker.hides(column) && !masker.hidesBelow(column);
+}
+
+/** A word on its own is one of a message's ids, or part of its type or error. */
+function wordCondition(masker: Masker, term: Term): RowCondition {
+  guardValue(masker, term);
+  const { value } = term;
+  const search = (kind: 'equal' | 'contains', fields: ValueField[]): RowCondition[] =>
+    fields.filter((field) => searchesText(masker, field)).map((field) => ({ kind, field, value }));
+  return {
+    kind: 'or',
+    conditions: [
+      { kind: 'id', value },
+      ...search('equal', ['messageId', 'correlationId', 'aggregate']),
+      ...search('contains', ['type', 'error']),
+    ],
+  };
+}
+
+function termCondition(settings: SourceSettings, term: Term): RowCondition {
+  const masker = maskerFor(settings);
+  const { field, path, comparison, value } = term;
+  if (!field) return wordCondition(masker, term);
+  if (field === 'id') return { kind: 'id', value };
+
+  const { column, kind } = filterFields[field];
+  if (!mappedFields(settings).some(([mapped]) => mapped === column))
+    throw new FilterError(
+      term,
+      `This source does not map \`columns.${column}\`, so it cannot filter by ${field}.`,
+    );
+  if (masker.hides(column, path)) refuseGuess(term, [field, ...path].join('.'));
+  guardValue(masker, term, column);
+
+  if (kind === 'time') return { kind: 'created', comparison, time: value };
+  if (kind === 'age') return { kind, comparison, ms: parseDuration(value) ?? 0 };
+  if (kind === 'number') return { kind, field: column, comparison, value };
+  if (kind === 'path') {
+    // The `value` of a { "key": ..., "value": ... } is masked by its neighbour, which the path alone does not show.
+    const pairPaths = path.flatMap((key, depth) => (isPairValue(key) ? [path.slice(0, depth)] : []));
+    return { kind, field: column, path, comparison, value, pairPaths };
+  }
+  if (kind === 'contains' && !searchesText(masker, column)) refuseGuess(term, `Part of the ${field}`);
+  return { kind, field: column, value };
+}
+
+/** Parses a filter, and refuses one that names an unmapped field or would give a masked value away. */
+export function checkFilter(settings: SourceSettings, q: string): RowFilter {
+  function conditionOf(filter: Filter): RowCondition {
+    if (filter.kind === 'term') return termCondition(settings, filter);
+    if (filter.kind === 'not') return { kind: 'not', condition: conditionOf(filter.filter) };
+    return { kind: filter.kind, conditions: filter.filters.map(conditionOf) };
+  }
+  return { condition: conditionOf(parseFilter(q)), blindSpots: maskerFor(settings).blindSpots };
+}
