@@ -2,12 +2,9 @@ import { z } from 'zod';
 import { text } from './api/endpoint';
 import { durationText } from './duration';
 import { quality, tally } from './figure';
+import { operationKind, undoKinds } from './kinds';
 import { limits } from './limits';
-import { state, type State } from './states';
-
-export const operationKinds = ['replay', 'discard', 'purge', 'restore', 'recall'] as const;
-export const operationKind = z.enum(operationKinds);
-export type OperationKind = z.infer<typeof operationKind>;
+import { state } from './states';
 
 export const operationStatus = z.enum([
   'previewing',
@@ -159,17 +156,6 @@ export const operation = operationSummary.extend({
   /** The decisions that its status allows, each with the reason why the caller may not take it, or null. */
   decisions: z.partialRecord(z.enum(decisions), z.string().nullable()),
   /** How it can be undone; `unavailable` is the reason why it cannot be now. */
-  undo: z.object({ kind: z.enum(['restore', 'recall']), unavailable: z.string().nullable() }).nullable(),
+  undo: z.object({ kind: z.enum(undoKinds), unavailable: z.string().nullable() }).nullable(),
 });
 export type Operation = z.infer<typeof operation>;
-
-const replayVerbs: Partial<Record<State, string>> = {
-  inFlight: 'Release',
-  retrying: 'Retry now',
-  sent: 'Resend',
-};
-
-/** What the button that starts it says. */
-export function operationVerb(kind: OperationKind, from: State): string {
-  return (kind === 'replay' && replayVerbs[from]) || kind.charAt(0).toUpperCase() + kind.slice(1);
-}

@@ -1,8 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { createOrders } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
-
-import { expect, phone, test } from './support/test';
+import { phone, test } from './support/test';
 
 const dead = {
   status: "'dead'",

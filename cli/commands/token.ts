@@ -3,9 +3,9 @@ import { withStore } from '@/cli/with-store';
 import { tokenLifetime } from '@/contract/api/access';
 import { ConsoleError } from '@/contract/errors';
 import { type Role, roles } from '@/contract/roles';
-import { actorFor } from '@/core/access/identify';
 import { issueToken } from '@/core/access/tokens';
 import { loadUser } from '@/core/access/users';
+import { actorFor } from '@/core/actors';
 
 interface TokenOptions {
   name: string;

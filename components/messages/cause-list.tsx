@@ -4,14 +4,13 @@ import { type ReactNode, useState } from 'react';
 import { type ApiQuery, useApi } from '@/components/api/hooks';
 import { OperationButton } from '@/components/operations/operation-button';
 import { Button } from '@/components/ui/button';
-import { CauseTemplate } from '@/components/ui/cause-template';
 import { Card } from '@/components/ui/card';
+import { CauseTemplate } from '@/components/ui/cause-template';
 import { FigureValue } from '@/components/ui/figure';
-import { formatCount } from '@/components/ui/format';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
-
 import type { Causes, CauseSummary } from '@/contract/message';
+import { formatCount } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
 import type { Listing } from './use-listing';
 

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { OperationButton } from '@/components/operations/operation-button';
 import { minute } from '@/contract/duration';
+import { kindTraits } from '@/contract/kinds';
 import type { Selection } from '@/contract/operation';
 
 interface RepairButtonsProps {
@@ -15,9 +16,6 @@ interface RepairButtonsProps {
 export function RepairButtons({ name, select, ...label }: RepairButtonsProps): ReactNode {
   const capabilities = useApi('listCapabilities', { name }, { staleTime: minute }).data?.items ?? [];
   const narrowed = select.ids ?? select.q ?? select.cause;
-  const purgeObstacle = narrowed
-    ? null
-    : 'A purge needs selected rows, a cause, or a filter such as age:>30d.';
   return capabilities
     .filter(({ state }) => state === select.state)
     .map(({ kind }) => (
@@ -27,7 +25,11 @@ export function RepairButtons({ name, select, ...label }: RepairButtonsProps): R
         kind={kind}
         select={select}
         size="sm"
-        unavailable={kind === 'purge' ? purgeObstacle : null}
+        unavailable={
+          kindTraits[kind].needsNarrowing && !narrowed
+            ? `A ${kind} needs selected rows, a cause, or a filter such as age:>30d.`
+            : null
+        }
         {...label}
       />
     ));

@@ -1,11 +1,11 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { DownloadButton } from '@/components/ui/button';
 import { CodeBlock } from '@/components/ui/copy';
-import { formatBytes } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { Segmented } from '@/components/ui/tabs';
 import { jsonTree } from '@/contract/json-tree';
 import type { ShownValue } from '@/contract/message';
+import { formatBytes } from '@/contract/quantities';
 import { JsonView } from './json-view';
 import { Section } from './section';
 

@@ -2,7 +2,8 @@
 
 import type { ReactNode } from 'react';
 import type { ButtonLook } from '@/components/ui/button';
-import { type OperationKind, operationVerb, type Selection } from '@/contract/operation';
+import { type OperationKind, operationVerb, selectedState } from '@/contract/kinds';
+import type { Selection } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import { DryRunButton } from './dry-run-button';
 import { useObstacle } from './use-obstacle';
@@ -22,7 +23,7 @@ interface OperationButtonProps extends ButtonLook {
 /** One click starts a dry run, which changes nothing, and opens it. */
 export function OperationButton(props: OperationButtonProps): ReactNode {
   const { source, kind, select, count, rows, unavailable, ...look } = props;
-  const state = select.state ?? (kind === 'purge' ? 'sent' : 'dead');
+  const state = selectedState(kind, select.state) ?? 'dead';
   const obstacle = useObstacle(source, kind, state);
   const object = rows ?? (count === undefined ? undefined : countOf(count, 'row'));
   return (

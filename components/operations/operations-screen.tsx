@@ -12,7 +12,8 @@ import { Page } from '@/components/ui/page';
 import { Pager } from '@/components/ui/pager';
 import { Empty, Loaded, NoMatch } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
-import { operationKinds, operationStatus } from '@/contract/operation';
+import { operationKinds } from '@/contract/kinds';
+import { operationStatus } from '@/contract/operation';
 import { OperationsTable } from './operations-table';
 import { statusLooks } from './status-badge';
 

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { formatCount } from '@/components/ui/format';
 import { Link } from '@/components/ui/link';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { OperationSummary } from '@/contract/operation';
+import { formatCount } from '@/contract/quantities';
 import { StatusBadge } from './status-badge';
 import { operationTitle } from './wording';
 

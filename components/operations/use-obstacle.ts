@@ -1,7 +1,7 @@
 import { useApi } from '@/components/api/hooks';
 import type { Obstacle } from '@/components/ui/unavailable';
 import { minute } from '@/contract/duration';
-import type { OperationKind } from '@/contract/operation';
+import type { OperationKind } from '@/contract/kinds';
 import type { State } from '@/contract/states';
 
 /** What keeps a source from this kind of operation; null if nothing is known to. */

@@ -1,10 +1,6 @@
 import { qualifiers } from '@/contract/figure';
-import {
-  type Operation,
-  type OperationKind,
-  type OperationSummary,
-  operationVerb,
-} from '@/contract/operation';
+import { type OperationKind, operationVerb, undoKinds } from '@/contract/kinds';
+import type { Operation, OperationSummary } from '@/contract/operation';
 import { type State, stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 
@@ -21,7 +17,7 @@ function selectedRows({ counts, preview }: OperationSummary & Partial<Operation>
 /** `Replay 12 dead rows`; with no count where the dry run has not given one. */
 export function operationTitle(operation: OperationSummary): string {
   const { kind, state, status, counts } = operation;
-  const noun = kind === 'recall' || kind === 'restore' ? 'row' : `${stateLabels[state]} row`;
+  const noun = undoKinds.includes(kind) ? 'row' : `${stateLabels[state]} row`;
   const counted =
     status !== 'previewing' && (counts.selected > 0 || status === 'previewed' || status === 'completed');
   return actionLabel(kind, state, counted ? selectedRows(operation, noun) : `${noun}s`);

@@ -10,12 +10,12 @@ import { Button, DownloadButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Input } from '@/components/ui/fields';
 import { Form } from '@/components/ui/form';
-import { formatBytes } from '@/components/ui/format';
 import { Link } from '@/components/ui/link';
 import { Pager } from '@/components/ui/pager';
 import { Empty, Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import type { Archive } from '@/contract/api/retention';
+import { formatBytes } from '@/contract/quantities';
 import { ArchivedMessages } from './archived-messages';
 
 function ArchiveItem({ operation, rows, bytes, expiresAt }: Archive): ReactNode {

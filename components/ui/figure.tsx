@@ -1,7 +1,8 @@
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
 import type { Figure } from '@/contract/figure';
-import { formatCount, formatExact } from './format';
+import { formatCount } from '@/contract/quantities';
+import { formatExact } from './format';
 
 const qualifiers = {
   atLeast: { sign: '≥', words: 'at least' },

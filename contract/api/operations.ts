@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { operation, operationKind, operationStatus, operationSummary, selection } from '@/contract/operation';
+import { operationKind } from '@/contract/kinds';
+import { operation, operationStatus, operationSummary, selection } from '@/contract/operation';
 import { state } from '@/contract/states';
 import { download, endpoint, numberedPaging, pageOf, reason, text } from './endpoint';
 
@@ -197,7 +198,7 @@ export const operationEndpoints = {
     method: 'POST',
     path: '/operations/{id}/pause',
     access: 'operator',
-    summary: 'Pause after the batch in hand',
+    summary: 'Pause after the current batch',
     input: decision,
     output: operation,
   }),
@@ -221,7 +222,7 @@ export const operationEndpoints = {
     method: 'POST',
     path: '/operations/{id}/cancel',
     access: 'operator',
-    summary: 'Stop for good after the batch in hand',
+    summary: 'Stop for good after the current batch',
     input: decision,
     output: operation,
   }),

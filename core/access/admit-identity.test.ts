@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
+import { actorFor } from '@/core/actors';
 import { inTransaction } from '@/core/context';
 import { createContexts } from '@/test/support/context';
 import { ordersMapping } from '@/test/support/orders';
 import { admitIdentity } from './admit-identity';
 import { changeUser } from './change-user';
 import { checkPassword } from './check-password';
-import { actorFor, identifyToken, identifyUser } from './identify';
+import { identifyToken, identifyUser } from './identify';
 import { inviteUser } from './invite-user';
 import { setPassword } from './set-password';
 import { issueToken } from './tokens';

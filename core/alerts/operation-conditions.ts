@@ -1,6 +1,6 @@
 import { and, eq, isNotNull, isNull, or } from 'drizzle-orm';
 import type { NoticeKind } from '@/contract/api/alerts';
-import { operationVerb } from '@/contract/operation';
+import { operationVerb } from '@/contract/kinds';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';

@@ -1,7 +1,7 @@
 import { closingQuote, jsonTokens } from '@/contract/json-tokens';
-import { gathered, isLong, jsonLines, LongText, longestWhole } from '@/contract/long-text';
-import type { BeforeImage } from '@/outbox/postgres/changes/steps';
+import { gathered, isLong, jsonLines, longestWhole, LongText } from '@/contract/long-text';
 import { compress, compressPieces, decompressPieces } from '@/core/compression';
+import type { BeforeImage } from '@/outbox/batches';
 
 const linesPerMember = 500;
 

@@ -1,15 +1,14 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { eq, type SQL, sql } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import { ConsoleError } from '@/contract/errors';
 import type { Context } from '@/core/context';
-import type { StoredOperation } from '@/core/operations/stored-operation';
 import { archiveChunks, batches } from '@/db/schema/operations';
-import type { BeforeImage } from '@/outbox/postgres/changes/steps';
-import { parkPieces } from '@/outbox/postgres/parked-texts';
+import { stageBytes } from '@/db/staged-bytes';
+import type { BeforeImage } from '@/outbox/batches';
 import { requestObject } from './bucket';
 import { packImages, unpackImages } from './chunk-format';
-import { putObject } from './objects';
+import { type ChunkOwner, putObject } from './objects';
 
 /** It has either its parts, or the name of the object that holds them. */
 export interface Chunk extends Omit<typeof archiveChunks.$inferSelect, 'batchId' | 'data'> {
@@ -36,7 +35,7 @@ export function searchableTexts({ id, messageId, aggregate }: Omit<BeforeImage, 
 /** With a bucket, the object is written here: before the batch is recorded, and so before anything is deleted. */
 export async function writeChunk(
   context: Context,
-  operation: StoredOperation,
+  operation: ChunkOwner,
   images: BeforeImage[],
 ): Promise<Chunk> {
   const packing = packImages(images);
@@ -47,21 +46,14 @@ export async function writeChunk(
   return { ...chunk, parts: null, objectName: await putObject(context, operation, Buffer.concat(parts)) };
 }
 
-async function dataOf({ store }: Context, parts: Buffer[], bytes: number): Promise<Buffer | SQL> {
-  if (bytes <= mostBytesAtOnce) return Buffer.concat(parts);
-  function* hexPieces(): Generator<string> {
-    for (const part of parts) yield part.toString('hex');
-  }
-  return sql`decode(${await parkPieces((query) => store.execute(query), hexPieces())}, 'hex')`;
-}
-
 /** `context` is a store transaction. */
 export async function insertChunk(
   context: Context,
   batchId: number,
   { parts, ...chunk }: Chunk,
 ): Promise<void> {
-  const data = parts && (await dataOf(context, parts, chunk.bytes));
+  const data =
+    parts && (chunk.bytes > mostBytesAtOnce ? await stageBytes(context.store, parts) : Buffer.concat(parts));
   await context.store.insert(archiveChunks).values({ batchId, data, ...chunk });
 }
 

@@ -1,8 +1,8 @@
+import type { Image } from '@/contract/change-summary';
 import type { SourceSettings } from '@/contract/config/source';
-import type { Image } from '@/contract/footprint';
 import { isLong, startOf, type StoredText } from '@/contract/long-text';
 import { maskerFor } from '@/core/masking/masker';
-import type { BeforeImage } from '@/outbox/postgres/changes/steps';
+import type { BeforeImage } from '@/outbox/batches';
 
 /** The first characters of each column's text. */
 export async function cutImage(image: Image, length: number): Promise<Image<string | null>> {

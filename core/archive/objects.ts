@@ -2,14 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { eq } from 'drizzle-orm';
 import type { Context } from '@/core/context';
 import { loggableError } from '@/core/loggable-error';
-import type { StoredOperation } from '@/core/operations/stored-operation';
 import { bucketObjects } from '@/db/schema/operations';
 import { requestObject } from './bucket';
 
-/** Returns the object's name. It is stored first, because an upload that fails for us may still arrive. */
+/** The operation whose before-images a chunk holds, and the name of its source. */
+export interface ChunkOwner {
+  id: string;
+  source: string;
+}
+
+/** Returns the object's name. The name is stored first, because an upload that fails for us may still arrive. */
 export async function putObject(
   context: Context,
-  { id, source }: StoredOperation,
+  { id, source }: ChunkOwner,
   data: Buffer<ArrayBuffer>,
 ): Promise<string> {
   const name = `${source}/${id}/${randomUUID()}.ndjson.gz`;
@@ -23,7 +28,7 @@ export async function deleteObject(context: Context, name: string): Promise<void
   await context.store.delete(bucketObjects).where(eq(bucketObjects.name, name));
 }
 
-/** For an object that no chunk uses: failing to delete it must not stop the work in hand. */
+/** For an object that no chunk uses: failing to delete it must not stop the caller. */
 export async function dropObject(context: Context, name: string | null | undefined): Promise<void> {
   if (!name) return;
   await deleteObject(context, name).catch((error) =>

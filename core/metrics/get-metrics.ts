@@ -6,7 +6,7 @@ import type { SourceHealth } from '@/contract/health';
 import { defineAction } from '@/core/action';
 import type { Context } from '@/core/context';
 import { readHealth } from '@/core/health/read-health';
-import { openStatuses } from '@/core/operations/state-machine';
+import { openStatuses } from '@/core/operations/transitions';
 import { operations } from '@/db/schema/operations';
 
 type Labels = Record<string, string>;

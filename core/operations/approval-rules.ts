@@ -1,6 +1,7 @@
 import { and, eq, gt, sum } from 'drizzle-orm';
+import { kindTraits } from '@/contract/kinds';
 import { includesRole, type Role } from '@/contract/roles';
-import { actorFor } from '@/core/access/identify';
+import { actorFor } from '@/core/actors';
 import { type Context, requireSource } from '@/core/context';
 import { operations } from '@/db/schema/operations';
 import type { StoredOperation } from './stored-operation';
@@ -11,7 +12,7 @@ export async function isWaived(
   { source, kind, selected }: StoredOperation,
 ): Promise<boolean> {
   const approval = context.sources.get(source)?.settings.approval;
-  if (kind !== 'replay' || !approval?.waiveUpTo || approval.approvers === 0) return false;
+  if (!kindTraits[kind].canBeWaived || !approval?.waiveUpTo || approval.approvers === 0) return false;
   const since = new Date(context.now().getTime() - approval.window);
   const [used] = await context.store
     .select({ rows: sum(operations.selected) })

@@ -1,86 +1,40 @@
-import { parse } from 'yaml';
-import { z } from 'zod';
 import type { Capability } from '@/contract/api/operations';
-import { repairSettings } from '@/contract/config/repairs';
-import { isConsoleError } from '@/contract/errors';
-import type { State } from '@/contract/states';
-import { isStandby } from '@/outbox/postgres/changes/batch-transaction';
-import { planChange, repairableStates, type RepairKind } from '@/outbox/postgres/changes/plan-change';
-import { missingGrants, privilegesFor } from '@/outbox/postgres/changes/privileges';
-import type { Transaction } from '@/outbox/postgres/connection';
-import { proposeRepairs } from '@/outbox/postgres/discovery/propose-repairs';
-import type { Mapping } from '@/outbox/postgres/mapping';
+import type { SourceSettings } from '@/contract/config/source';
+import { kindTraits, operationKinds } from '@/contract/kinds';
+import { type Readiness, readOnlyReasons, type Repair } from '@/outbox/changes';
 import type { Source } from '@/outbox/source';
-import { isSourceError } from '@/outbox/source-error';
-import { readOnlyReasons } from './check-request';
+import { kinds } from './kinds/kinds';
 
-const repairs = (['replay', 'discard', 'purge'] as const).flatMap((kind) =>
-  repairableStates[kind].map((state) => ({ kind, state })),
-);
+const changes = operationKinds.flatMap((kind) => {
+  const { repair } = kinds[kind];
+  return repair ? kindTraits[kind].takes.map((state) => ({ kind, repair, state })) : [];
+});
 
-/** The grants that a repair lacks, or the reason why none would make it possible. */
-async function grantsFor(
-  transaction: Transaction,
-  mapping: Mapping,
-  kind: RepairKind,
-  state: State,
-): Promise<string[] | string> {
-  try {
-    return await transaction.savepoint(async () => {
-      const change = await planChange(transaction, mapping, kind, state);
-      return missingGrants(transaction, privilegesFor(change), change.insertion);
-    });
-  } catch (error) {
-    if (!isConsoleError(error) || isSourceError(error, 'unreachable')) throw error;
-    return error.message;
-  }
-}
-
-async function readCapability(
-  transaction: Transaction,
-  mapping: Mapping,
-  kind: RepairKind,
-  state: State,
-  proposal?: string,
-): Promise<Capability> {
-  const { settings } = mapping;
-  const proposed =
-    proposal === undefined
-      ? mapping
-      : { ...mapping, settings: { ...settings, ...z.object(repairSettings).parse(parse(proposal)) } };
-  const grants = await grantsFor(transaction, proposed, kind, state);
-  if (typeof grants === 'string') return { kind, state, unavailable: grants, yaml: null, grant: null };
+function describeReadiness(
+  { writable }: SourceSettings,
+  repair: Repair,
+  readiness: Readiness,
+  proposal: string | undefined,
+): Omit<Capability, 'kind' | 'state'> {
+  if ('refusal' in readiness) return { unavailable: readiness.refusal, yaml: null, grant: null };
   const needs = [
-    !settings.writable && readOnlyReasons.setting,
-    proposal !== undefined && `It has no \`${kind}\` setting.`,
-    grants.length > 0 && "The console's database role lacks a privilege.",
+    !writable && readOnlyReasons.setting,
+    proposal !== undefined && `It has no \`${repair}\` setting.`,
+    readiness.missingGrants.length > 0 && "The console's database role lacks a privilege.",
   ];
-  const yaml = [!settings.writable && 'writable: true', proposal].filter(Boolean).join('\n');
   return {
-    kind,
-    state,
     unavailable: needs.filter(Boolean).join(' ') || null,
-    yaml: yaml || null,
-    grant: grants.join('\n') || null,
+    yaml: [!writable && 'writable: true', proposal].filter(Boolean).join('\n') || null,
+    grant: readiness.missingGrants.join('\n') || null,
   };
 }
 
 /** Each repair of each state: whether it can run, and otherwise the config and the grant that would let it. */
-export function readCapabilities(source: Source): Promise<Capability[]> {
-  return source.read(async (transaction, mapping) => {
-    if (await isStandby(transaction))
-      return repairs.map((repair) => ({
-        ...repair,
-        unavailable: readOnlyReasons.standby,
-        yaml: null,
-        grant: null,
-      }));
-    const proposal = source.settings.replay ? undefined : (await proposeRepairs(transaction, mapping)).replay;
-    const capabilities = [];
-    for (const { kind, state } of repairs)
-      capabilities.push(
-        await readCapability(transaction, mapping, kind, state, kind === 'replay' ? proposal : undefined),
-      );
-    return capabilities;
-  });
+export async function readCapabilities({ outbox, settings }: Source): Promise<Capability[]> {
+  const { answers, proposals } = await outbox.changes.readiness(changes);
+  return answers.map(({ change: { kind, repair, state }, ...readiness }) => ({
+    kind,
+    state,
+    ...describeReadiness(settings, repair, readiness, proposals[repair]),
+  }));
 }

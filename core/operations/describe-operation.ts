@@ -1,10 +1,11 @@
+import { kindTraits } from '@/contract/kinds';
 import { decisions, type Operation, type OperationSummary, type Signature } from '@/contract/operation';
 import type { Context } from '@/core/context';
 import type { StoredSignature } from '@/db/schema/operations';
 import { isWaived } from './approval-rules';
-import { personRefusal, statusRefusal } from './state-machine';
+import { personRefusal, statusRefusal } from './decisions/refusals';
 import type { StoredOperation } from './stored-operation';
-import { undoKindOf, whyNotUndoable } from './undo-rules';
+import { whyNotUndoable } from './undo-rules';
 
 const signatureOf = ({ by, at, reason }: StoredSignature): Signature => ({ by, at, reason });
 
@@ -55,7 +56,7 @@ function decisionsOf({ actor }: Context, operation: StoredOperation): Operation[
 
 export async function describeOperation(context: Context, operation: StoredOperation): Promise<Operation> {
   const { preview, archive, rowsPerSecond, canary, status, startedAt } = operation;
-  const undoKind = startedAt && undoKindOf(operation);
+  const undoKind = startedAt && kindTraits[operation.kind].undoneBy;
   const wouldBeWaived = status === 'previewed' && (await isWaived(context, operation));
   return {
     ...summarizeOperation(operation),

@@ -2,18 +2,17 @@ import { inArray } from 'drizzle-orm';
 import { asSystem, type Context, inTransaction } from '@/core/context';
 import { operations } from '@/db/schema/operations';
 import { findUnconfirmedBatch } from './batches/batch-records';
-import { whyVoid } from './why-void';
-import { unendedStatuses, unstartedStatuses } from './state-machine';
 import {
   auditOperation,
   doneCount,
   lockOperation,
   type OperationChanges,
   type StoredOperation,
-  updateOperation,
 } from './stored-operation';
+import { changeStatus, transitions, unendedStatuses, unstartedStatuses } from './transitions';
+import { whyVoid } from './why-void';
 
-type Ending = 'completed' | 'rejected' | 'expired' | 'cancelled' | 'failed';
+type Ending = 'complete' | 'reject' | 'expire' | 'cancel' | 'fail';
 
 /** Rows that a run never got to count as skipped, so that the counts add up. An estimate gives way to the real figure. */
 export function closingCounts(operation: StoredOperation, unconfirmedRows = 0): OperationChanges {
@@ -30,24 +29,15 @@ export function closingCounts(operation: StoredOperation, unconfirmedRows = 0): 
 export async function endOperation(
   context: Context,
   operation: StoredOperation,
-  status: Ending,
+  ending: Ending,
   statusReason: string | null,
   auditReason = statusReason,
 ): Promise<void> {
   const counts = closingCounts(operation, (await findUnconfirmedBatch(context, operation))?.rowCount);
-  const ended = {
-    ...counts,
-    status,
-    statusReason,
-    failing: false,
-    finishedAt: context.now(),
-    expiresAt: null,
-    needsRunner: true,
-  };
-  await updateOperation(context, operation, ended);
+  await changeStatus(context, operation, ending, { ...counts, statusReason, finishedAt: context.now() });
   const { selected, applied, skipped, unknown } = { ...operation, ...counts };
   await auditOperation(context, operation, {
-    action: `operation.${status}`,
+    action: `operation.${transitions[ending].to}`,
     reason: auditReason,
     detail: { selected, applied, skipped, unknown },
   });
@@ -61,7 +51,7 @@ export function endIfVoid(outer: Context, id: string): Promise<void> {
       await endOperation(
         asSystem(context, 'runner'),
         operation,
-        unstartedStatuses.includes(operation.status) ? 'expired' : 'failed',
+        unstartedStatuses.includes(operation.status) ? 'expire' : 'fail',
         why,
       );
   });

@@ -1,7 +1,7 @@
 import { and, eq, gt, type SQL, sql } from 'drizzle-orm';
 import type { Context } from '@/core/context';
+import { textArray } from '@/db/columns';
 import { operationRows, type RowStatus } from '@/db/schema/operations';
-import { textArray } from '@/outbox/postgres/sql';
 import type { StoredOperation } from './stored-operation';
 
 export type FrozenRow = typeof operationRows.$inferSelect;

@@ -5,8 +5,8 @@ import { defineAction } from '@/core/action';
 import type { Context } from '@/core/context';
 import { operationRows, operations } from '@/db/schema/operations';
 import { summarizeOperation } from './describe-operation';
-import { openStatuses } from './state-machine';
 import { isVisible } from './stored-operation';
+import { openStatuses } from './transitions';
 
 function needsAttention({ actor }: Context): SQL | undefined {
   const awaitsCaller =

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { limits } from '@/contract/limits';
-import { downloadArchive } from '@/core/archive/download-archive';
-import { findArchived } from '@/core/archive/find-archived';
+import { downloadArchive } from '@/core/retention/archives/download-archive';
+import { findArchived } from '@/core/retention/archives/find-archived';
 import { downloadPayload } from '@/core/triage/download-payload';
 import { exportMessages } from '@/core/triage/export-messages';
 import { createContexts } from '@/test/support/context';

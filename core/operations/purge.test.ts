@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import postgres from 'postgres';
 import { expect, onTestFinished, test } from 'vitest';
-import { listArchives } from '@/core/archive/list-archives';
+import { listArchives } from '@/core/retention/archives/list-archives';
 import { findPostgresBinaries } from '@/db/private-postgres/binaries';
 import { createContexts } from '@/test/support/context';
 import { createDatabase, uniqueName } from '@/test/support/database';

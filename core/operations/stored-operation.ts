@@ -5,7 +5,8 @@ import { actorName, type Context, requireUser } from '@/core/context';
 import { operations, type StoredSignature } from '@/db/schema/operations';
 
 export type StoredOperation = typeof operations.$inferSelect;
-export type OperationChanges = Partial<StoredOperation>;
+/** A status changes through `changeStatus` alone. */
+export type OperationChanges = Partial<Omit<StoredOperation, 'status'>> & { status?: never };
 
 /** Keeps a person whose role is limited to some sources from the operations of the others. */
 export function isVisible({ actor }: Context): SQL | undefined {
@@ -33,7 +34,7 @@ export function operationLoader({ store }: Context, id: string): () => Promise<S
   return async () => found(id, await query.execute());
 }
 
-/** Every change of an operation begins with this lock, and takes the audit log's last. */
+/** Every change of an operation takes this lock first and the audit log's lock last, so that no two deadlock. */
 export async function lockOperation(context: Context, id: string): Promise<StoredOperation> {
   return found(
     id,
@@ -45,7 +46,7 @@ export async function lockOperation(context: Context, id: string): Promise<Store
   );
 }
 
-/** The same lock for a batch, which reads again only what can have changed under a runner. */
+/** Takes the lock of `lockOperation`, but reads again only what can change between two batches. */
 export async function lockProgress<Operation extends StoredOperation>(
   { store }: Context,
   operation: Operation,

@@ -1,15 +1,8 @@
+import { kindTraits } from '@/contract/kinds';
 import { hasBeforeImages } from '@/core/archive/chunks';
 import type { Context } from '@/core/context';
-import { unendedStatuses } from './state-machine';
 import type { StoredOperation } from './stored-operation';
-
-export function isUndo({ kind }: Pick<StoredOperation, 'kind'>): boolean {
-  return kind === 'restore' || kind === 'recall';
-}
-
-export function undoKindOf(operation: StoredOperation): 'recall' | 'restore' | undefined {
-  return isUndo(operation) ? undefined : operation.kind === 'replay' ? 'recall' : 'restore';
-}
+import { unendedStatuses } from './transitions';
 
 export async function whyNotUndoable(
   context: Context,
@@ -17,7 +10,7 @@ export async function whyNotUndoable(
 ): Promise<string | undefined> {
   const settings = context.sources.get(operation.source)?.settings;
   if (!settings?.writable) return 'The source is not writable.';
-  if (operation.kind === 'replay' && settings.relay.reads !== 'rows') {
+  if (kindTraits[operation.kind].followsDelivery && settings.relay.reads !== 'rows') {
     return 'This relay leaves no mark on the rows that it takes, so a recall could not tell which of them it has published.';
   }
   if (unendedStatuses.includes(operation.status)) return 'It has not ended. Cancel it first.';

@@ -3,15 +3,16 @@ import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { inTransaction, requireSource, requireUser } from '@/core/context';
-import { isBoundTo } from '@/core/sources/binding';
 import { checkRequest } from '@/core/operations/check-request';
+import { findApproval, mostRowsFor, requireRetention } from '@/core/policies/approval';
+import { ticksAfter } from '@/core/policies/schedule';
+import { isBoundTo } from '@/core/sources/binding';
 import { lockName } from '@/db/advisory-lock';
 import { policies } from '@/db/schema/retention';
 import { describeRetention } from './describe-retention';
 import { readForecast } from './forecast';
-import { findApproval, mostRowsFor, policyRequests, requireRetention } from './policy';
+import { policyRequests } from './policy-requests';
 import { policySentences } from './policy-sentences';
-import { ticksAfter } from './schedule';
 
 export const approvePolicy = defineAction(
   retentionEndpoints.approvePolicy,

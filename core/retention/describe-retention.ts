@@ -2,17 +2,16 @@ import { and, desc, eq, isNotNull, or } from 'drizzle-orm';
 import type { Hold, Policy, Retention } from '@/contract/api/retention';
 import { includesRole } from '@/contract/roles';
 import type { Context } from '@/core/context';
-import { bindingOf } from '@/core/sources/binding';
-import { readOnlyReasons } from '@/core/operations/check-request';
 import { summarizeOperation } from '@/core/operations/describe-operation';
+import { findApproval, mostRowsOf } from '@/core/policies/approval';
+import { ticksAfter } from '@/core/policies/schedule';
+import { readHolds, type StoredHold } from '@/core/protection/holds';
+import { bindingOf } from '@/core/sources/binding';
 import { operations } from '@/db/schema/operations';
+import { readOnlyReasons } from '@/outbox/changes';
 import type { Source } from '@/outbox/source';
-import { readHolds, type StoredHold } from './holds';
-import { findApproval } from './policy';
 import { policySentences } from './policy-sentences';
 import { policyStatusOf } from './policy-status';
-import { ticksAfter } from './schedule';
-import { mostRowsOf } from './submit-policy-run';
 
 export function describeHold({ filter, placedAt, ...hold }: StoredHold): Hold {
   return { ...hold, ...filter, placedAt: placedAt.toISOString() };

@@ -1,13 +1,10 @@
 import type { Forecast } from '@/contract/api/retention';
 import type { Context } from '@/core/context';
-import { measureSweep } from '@/core/operations/dry-run/measure-sweep';
-import { repairScope } from '@/outbox/postgres/changes/plan-change';
-import { protectedFromPurge } from '@/outbox/postgres/purge/protection';
-import { isPastCutoffs, readCutoffs } from '@/outbox/postgres/purge/sweep';
+import { requireRetention } from '@/core/policies/approval';
+import { ticksAfter } from '@/core/policies/schedule';
+import { readProtection } from '@/core/protection/read-protection';
 import type { Source } from '@/outbox/source';
-import { readProtection } from './read-protection';
-import { agesOf, requireRetention } from './policy';
-import { ticksAfter } from './schedule';
+import { agesOf } from './policy-requests';
 
 /** What the policy's next run would delete, of the rows that are there now. */
 export async function readForecast(context: Context, source: Source): Promise<Forecast> {
@@ -16,20 +13,14 @@ export async function readForecast(context: Context, source: Source): Promise<Fo
   const [runAt = now] = ticksAfter(retention, now);
   const untilRun = runAt.getTime() - now.getTime();
   const protection = await readProtection(context, source, retention);
+  const { changes, sweeps } = source.outbox;
   const items = [];
   for (const { state, age } of agesOf(retention)) {
     const byType = Object.entries(state === 'sent' ? retention.byType : {}).map(
       ([type, typeAge]) => [type, typeAge - untilRun] as const,
     );
-    const { scope, cutoffs, exclusions } = await source.read(async (transaction, mapping) => {
-      const scope = repairScope(mapping, 'purge', state);
-      return {
-        scope,
-        cutoffs: await readCutoffs(transaction, age - untilRun, Object.fromEntries(byType)),
-        exclusions: protectedFromPurge(mapping, scope, protection),
-      };
-    });
-    const { rows, quality } = await measureSweep(source, scope, isPastCutoffs(scope, cutoffs), exclusions);
+    const cutoffs = await changes.cutoffs(age - untilRun, Object.fromEntries(byType));
+    const { rows, quality } = await sweeps.count({ repair: 'purge', state, cutoffs, protection });
     items.push({ state, rows: { value: rows, quality, at: now.toISOString() } });
   }
   return { runAt: runAt.toISOString(), items };

@@ -1,10 +1,10 @@
 import { retentionEndpoints } from '@/contract/api/retention';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
-import { bindingOf } from '@/core/sources/binding';
+import { readHolds } from '@/core/protection/holds';
 import { sharedReport } from '@/core/reports';
+import { bindingOf } from '@/core/sources/binding';
 import { readForecast } from './forecast';
-import { readHolds } from './holds';
 
 export const getForecast = defineAction(retentionEndpoints.getForecast, async (context, { name }) => {
   const source = requireSource(context, name);

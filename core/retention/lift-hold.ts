@@ -4,8 +4,8 @@ import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { inTransaction, requireSource } from '@/core/context';
+import { auditDetailOf } from '@/core/protection/holds';
 import { holds } from '@/db/schema/retention';
-import { auditDetailOf } from './holds';
 
 export const liftHold = defineAction(retentionEndpoints.liftHold, (outer, { name, id, reason }) =>
   inTransaction(outer, async (context) => {

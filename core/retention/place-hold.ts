@@ -1,15 +1,16 @@
 import { setTimeout } from 'node:timers/promises';
-import { and, eq } from 'drizzle-orm';
+import { and, eq, inArray } from 'drizzle-orm';
 import { type HoldFilter, retentionEndpoints } from '@/contract/api/retention';
 import { ConsoleError } from '@/contract/errors';
+import { kindsThat } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { actorName, type Context, inTransaction, requireSource } from '@/core/context';
+import { auditDetailOf, lockHolds } from '@/core/protection/holds';
 import { batches, operations } from '@/db/schema/operations';
 import { holds } from '@/db/schema/retention';
 import type { Source } from '@/outbox/source';
 import { describeHold } from './describe-retention';
-import { auditDetailOf, lockHolds } from './holds';
 
 function checkFilter({ settings: { columns } }: Source, { aggregate, type, from, to }: HoldFilter): void {
   if (from !== null && to !== null && new Date(from) > new Date(to))
@@ -25,10 +26,10 @@ function checkFilter({ settings: { columns } }: Source, { aggregate, type, from,
 }
 
 /** A batch that was recorded a moment before the hold may still commit, so the answer waits a little for it. */
-async function awaitBatchesInHand({ store }: Context, source: string): Promise<void> {
-  const inHand = and(
+async function awaitUnconfirmedBatches({ store }: Context, source: string): Promise<void> {
+  const unconfirmed = and(
     eq(operations.source, source),
-    eq(operations.kind, 'purge'),
+    inArray(operations.kind, kindsThat('respectsHolds')),
     eq(batches.status, 'unconfirmed'),
   );
   for (let tries = 0; tries < 100; tries += 1) {
@@ -36,7 +37,7 @@ async function awaitBatchesInHand({ store }: Context, source: string): Promise<v
       .select({ id: batches.id })
       .from(operations)
       .innerJoin(batches, eq(batches.operationId, operations.id))
-      .where(and(inHand, eq(operations.needsRunner, true)));
+      .where(and(unconfirmed, eq(operations.needsRunner, true)));
     if (found.length === 0) return;
     await setTimeout(20);
   }
@@ -65,7 +66,7 @@ export const placeHold = defineAction(
       });
       return placed;
     });
-    await awaitBatchesInHand(outer, name);
+    await awaitUnconfirmedBatches(outer, name);
     return describeHold(hold);
   },
 );

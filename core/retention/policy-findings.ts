@@ -1,7 +1,7 @@
 import type { Policy } from '@/contract/api/retention';
 import type { Finding } from '@/contract/health';
 import { type Context, requireSource } from '@/core/context';
-import { findApprovals, requireRetention } from './policy';
+import { findApprovals, requireRetention } from '@/core/policies/approval';
 import { policyStatusOf } from './policy-status';
 
 const findings: Record<

@@ -1,9 +1,9 @@
 import type { Policy } from '@/contract/api/retention';
 import type { RetentionSettings } from '@/contract/config/retention';
 import { day, hour } from '@/contract/duration';
-import { readOnlyReasons } from '@/core/operations/check-request';
-import { unendedStatuses } from '@/core/operations/state-machine';
-import type { ApprovedPolicy } from './policy';
+import { unendedStatuses } from '@/core/operations/transitions';
+import type { ApprovedPolicy } from '@/core/policies/approval';
+import { readOnlyReasons } from '@/outbox/changes';
 
 export type PolicyStatus = Pick<Policy, 'status' | 'problem'>;
 

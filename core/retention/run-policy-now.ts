@@ -2,13 +2,13 @@ import { minute } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
 import type { OperationSummary } from '@/contract/operation';
 import { type Context, requireSource } from '@/core/context';
-import { readOnlyReasons } from '@/core/operations/check-request';
 import { summarizeOperation } from '@/core/operations/describe-operation';
 import { runOperation } from '@/core/operations/runner/run-operation';
 import { loadOperation } from '@/core/operations/stored-operation';
+import { findApproval, requireRetention } from '@/core/policies/approval';
+import { whyResting } from '@/core/policies/schedule';
 import { repeat, rest } from '@/core/repeat';
-import { findApproval, requireRetention } from './policy';
-import { whyResting } from './schedule';
+import { readOnlyReasons } from '@/outbox/changes';
 import { startPolicyRun } from './start-policy-run';
 
 export type PolicyRunResult = {

@@ -1,12 +1,12 @@
 import { lte } from 'drizzle-orm';
 import { minute, second } from '@/contract/duration';
-import { expireArchives } from '@/core/archive/expire-archives';
 import type { Context } from '@/core/context';
 import { holdLease } from '@/core/leases';
+import { whyResting } from '@/core/policies/schedule';
 import { repeat } from '@/core/repeat';
 import { forgetStaleReports } from '@/core/reports';
 import { policies } from '@/db/schema/retention';
-import { whyResting } from './schedule';
+import { expireArchives } from './archives/expire-archives';
 import { startPolicyRun } from './start-policy-run';
 
 export async function startDueRuns(context: Context): Promise<void> {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { retentionSettings } from '@/contract/config/retention';
+import { ticksAfter, whyResting } from '@/core/policies/schedule';
 import { policySentences } from './policy-sentences';
-import { ticksAfter, whyResting } from './schedule';
 
 const policy = (settings) => retentionSettings.parse({ keep: '7d', timezone: 'Europe/Berlin', ...settings });
 

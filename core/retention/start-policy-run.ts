@@ -1,12 +1,13 @@
 import { eq } from 'drizzle-orm';
 import { asSystem, type Context, inTransaction } from '@/core/context';
 import { insertOperation } from '@/core/operations/insert-operation';
-import { unendedStatuses } from '@/core/operations/state-machine';
+import { unendedStatuses } from '@/core/operations/transitions';
+import { type ApprovedPolicy, findApproval, requireRetention } from '@/core/policies/approval';
+import { ticksAfter } from '@/core/policies/schedule';
 import { lockName } from '@/db/advisory-lock';
 import { policies } from '@/db/schema/retention';
 import type { Source } from '@/outbox/source';
-import { type ApprovedPolicy, findApproval, policyRequests, requireRetention } from './policy';
-import { ticksAfter } from './schedule';
+import { policyRequests } from './policy-requests';
 
 /**
  * Starts a run of the approved policy if `isDue` says so, and returns its operations' ids; or those of an earlier run

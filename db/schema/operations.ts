@@ -12,8 +12,9 @@ import {
   uniqueIndex,
   uuid,
 } from 'drizzle-orm/pg-core';
-import type { Footprint } from '@/contract/footprint';
-import type { OperationKind, OperationStatus, Preview, Selection, Signature } from '@/contract/operation';
+import type { ChangeSummary } from '@/contract/change-summary';
+import type { OperationKind } from '@/contract/kinds';
+import type { OperationStatus, Preview, Selection, Signature } from '@/contract/operation';
 import type { State } from '@/contract/states';
 import { bytea, instant } from '@/db/columns';
 
@@ -48,7 +49,7 @@ export const operations = pgTable(
     policyHash: text(),
     /** Names the one attempt at the dry run that may write its rows. */
     dryRunAttempt: uuid(),
-    footprint: jsonb().$type<Footprint>(),
+    changeSummary: jsonb('footprint').$type<ChangeSummary>(),
     status: text().$type<OperationStatus>().notNull(),
     statusReason: text(),
     /** The reason is an error that the runner is waiting out. */

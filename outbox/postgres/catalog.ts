@@ -1,7 +1,8 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { plainColumnName } from '@/contract/config/mapped-fields';
 import type { Transaction } from './connection';
 import { PostgresError } from './postgres-error';
-import { plainColumnName, quoteName } from './sql';
+import { quoteName } from './sql';
 
 export interface Column {
   name: string;

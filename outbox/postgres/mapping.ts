@@ -1,11 +1,12 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { plainColumnName } from '@/contract/config/mapped-fields';
 import { type Columns, type TimeColumn, timeColumnNames } from '@/contract/config/mapping';
 import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
 import { type MappedState, mappedStates, type State, stateLabels } from '@/contract/states';
 import { describeTable, findColumn, type Table } from './catalog';
 import type { Transaction } from './connection';
-import { allOf, fragment, plainColumnName } from './sql';
+import { allOf, fragment } from './sql';
 import { type TimeExpression, timeExpression } from './time';
 
 type TimeName = (typeof timeColumnNames)[number];

@@ -1,5 +1,6 @@
+import { plainColumnName } from '@/contract/config/mapped-fields';
 import { duration } from '@/contract/duration';
-import { plainColumnName, quoteName } from '@/outbox/postgres/sql';
+import { quoteName } from '@/outbox/postgres/sql';
 import type { Parameter, Preset, Variant } from './preset';
 
 export interface PresetProblem {

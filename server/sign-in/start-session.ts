@@ -1,4 +1,4 @@
-import { actorFor } from '@/core/access/identify';
+import { actorFor } from '@/core/actors';
 import { recordAudit } from '@/core/audit/record-audit';
 import type { RequestContext } from '@/server/http/route';
 import { passOnCookies } from './cookies';

@@ -13,7 +13,7 @@ import { resumeOperation } from '@/core/operations/decisions/resume-operation';
 import { reviewBrokenGlass } from '@/core/operations/decisions/review-broken-glass';
 import { submitOperation } from '@/core/operations/decisions/submit-operation';
 import { newProgress } from '@/core/operations/runner/progress';
-import { takeTurn } from '@/core/operations/runner/take-turn';
+import { takeStep } from '@/core/operations/runner/take-step';
 import { startOperation } from '@/core/operations/start-operation';
 import { loadOperation } from '@/core/operations/stored-operation';
 import { attachOrders } from '@/test/support/operations';
@@ -76,7 +76,7 @@ async function attach() {
       load,
       async turn(afresh) {
         if (afresh) progress = newProgress();
-        await takeTurn(app.system, await load(), progress);
+        await takeStep(app.system, await load(), progress);
       },
       /** Whether it was accepted. Any error but a refusal fails the test. */
       decide: ({ decision, by }) =>

@@ -5,9 +5,8 @@ import net from 'node:net';
 import path from 'node:path';
 import { AwsClient } from 'aws4fetch';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { expireArchives } from '@/core/archive/expire-archives';
-import { findArchived } from '@/core/archive/find-archived';
-import { findCondaProgram } from '@/scripts/setup/conda-programs';
+import { expireArchives } from '@/core/retention/archives/expire-archives';
+import { findArchived } from '@/core/retention/archives/find-archived';
 import { scratchFolder } from '@/test/support/console-process';
 import {
   approve,

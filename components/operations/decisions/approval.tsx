@@ -7,6 +7,7 @@ import { CopyButton } from '@/components/ui/copy';
 import { Fact, Facts } from '@/components/ui/facts';
 import { ErrorNotice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
+import { kindTraits } from '@/contract/kinds';
 import type { Operation } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import { DecisionButton } from './decision-button';
@@ -38,7 +39,7 @@ export function Approval({ operation }: { operation: Operation }): ReactNode {
         <ErrorNotice error={approve.error} />
         {decisions.approve === null ? (
           <Button
-            variant={operation.kind === 'purge' ? 'danger' : 'primary'}
+            variant={kindTraits[operation.kind].needsTypedName ? 'danger' : 'primary'}
             size="lg"
             icon={Check}
             busy={approve.isPending}

@@ -8,6 +8,7 @@ import { Form, type FormValues } from '@/components/ui/form';
 import { capitalize } from '@/components/ui/format';
 import { ErrorNotice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
+import { kindTraits } from '@/contract/kinds';
 import type { Operation, Preview } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import { PaceField, paceOf } from './pace-field';
@@ -27,15 +28,15 @@ function SubmitForm({ operation, preview }: SubmitProps): ReactNode {
   const { id, kind, source, approvalsNeeded, expiresAt } = operation;
   const submit = useDecision('submitOperation');
   const [typedName, setTypedName] = useState('');
-  const purge = kind === 'purge';
+  const { needsTypedName, followsDelivery } = kindTraits[kind];
 
   function send(valueOf: FormValues): void {
     submit.mutate({
       id,
       reason: valueOf('reason'),
-      confirm: purge ? typedName.trim() : undefined,
+      confirm: needsTypedName ? typedName.trim() : undefined,
       rowsPerSecond: paceOf(valueOf),
-      canary: kind === 'replay' ? Number(valueOf('canary')) : undefined,
+      canary: followsDelivery ? Number(valueOf('canary')) : undefined,
     });
   }
 
@@ -53,7 +54,7 @@ function SubmitForm({ operation, preview }: SubmitProps): ReactNode {
       </Field>
       <div className="grid grid-cols-2 gap-3">
         <PaceField rowsPerSecond={preview.suggestedPace.rowsPerSecond} />
-        {kind === 'replay' && (
+        {followsDelivery && (
           <Field label="Canary rows" hint="Tried first; 0 for none.">
             <Input
               name="canary"
@@ -66,7 +67,7 @@ function SubmitForm({ operation, preview }: SubmitProps): ReactNode {
           </Field>
         )}
       </div>
-      {purge && (
+      {needsTypedName && (
         <Field
           label={
             <>
@@ -86,9 +87,9 @@ function SubmitForm({ operation, preview }: SubmitProps): ReactNode {
       <ErrorNotice error={submit.error} />
       <Button
         type="submit"
-        variant={purge ? 'danger' : 'primary'}
+        variant={needsTypedName ? 'danger' : 'primary'}
         size="lg"
-        disabled={purge && typedName.trim() !== source}
+        disabled={needsTypedName && typedName.trim() !== source}
         busy={submit.isPending}
       >
         {approvalsNeeded > 0
@@ -121,7 +122,7 @@ export function Submit({ operation, preview }: SubmitProps): ReactNode {
       ) : (
         <SubmitForm operation={operation} preview={preview} />
       )}
-      {!refusal && kind === 'purge' && state === 'sent' && (
+      {!refusal && kindTraits[kind].archiveOptionalFor.includes(state) && (
         <div className="mt-3 border-t pt-3">
           <AnotherDryRun operation={operation} archive={!archive}>
             Preview {archive ? 'without' : 'with'} an archive

@@ -3,10 +3,10 @@ import type { ReactNode } from 'react';
 import { Card } from '@/components/ui/card';
 import { CauseTemplate } from '@/components/ui/cause-template';
 import { CodeBlock } from '@/components/ui/copy';
-import { formatCount } from '@/components/ui/format';
 import { Meter } from '@/components/ui/meter';
 import { Prose } from '@/components/ui/prose';
 import type { Preview, Tally } from '@/contract/operation';
+import { formatCount } from '@/contract/quantities';
 import { Samples } from './samples';
 
 function Breakdown({ title, tally, wide }: { title: string; tally: Tally; wide?: boolean }): ReactNode {

@@ -3,10 +3,11 @@ import { Card } from '@/components/ui/card';
 import { CauseTemplate } from '@/components/ui/cause-template';
 import { Fact, Facts } from '@/components/ui/facts';
 import { FigureValue, Stat, Stats } from '@/components/ui/figure';
-import { formatBytes, formatSeconds } from '@/components/ui/format';
 import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
+import { kindTraits } from '@/contract/kinds';
 import type { Operation, Preview } from '@/contract/operation';
+import { formatBytes, formatSeconds } from '@/contract/quantities';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 import { Warnings } from './warnings';
@@ -88,7 +89,7 @@ function Selected({
         </Fact>
       )}
       {select.keepUnconsumed && <Fact label="Kept">Rows that a consumer’s inbox lacks</Fact>}
-      {kind === 'purge' && (
+      {kindTraits[kind].archiveOptionalFor.length > 0 && (
         <Fact label="Archive">
           {archive ? 'Each row is archived before it is deleted' : 'None: only the keys are kept'}
         </Fact>

@@ -9,10 +9,10 @@ import { Card } from '@/components/ui/card';
 import { DialogButton } from '@/components/ui/dialog-button';
 import { Stat, Stats } from '@/components/ui/figure';
 import { FormDialog } from '@/components/ui/form-dialog';
-import { formatCount, formatSeconds } from '@/components/ui/format';
 import { Meter } from '@/components/ui/meter';
 import { ErrorNotice } from '@/components/ui/notice';
 import type { Operation } from '@/contract/operation';
+import { formatCount, formatSeconds } from '@/contract/quantities';
 
 function PaceDialog({ operation, onClose }: { operation: Operation; onClose: () => void }): ReactNode {
   const pace = useDecision('paceOperation', onClose);

@@ -6,7 +6,6 @@ import { AnotherDryRun } from '@/components/operations/another-dry-run';
 import { Button, DownloadButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { CauseTemplate } from '@/components/ui/cause-template';
-import { formatCount } from '@/components/ui/format';
 import { Link } from '@/components/ui/link';
 import { Meter } from '@/components/ui/meter';
 import { Notice } from '@/components/ui/notice';
@@ -15,9 +14,10 @@ import { Time } from '@/components/ui/time';
 import { type Tone, tones } from '@/components/ui/tone';
 import { type Outcome, outcomeLabels, type Receipt } from '@/contract/api/operations';
 import { minute, second } from '@/contract/duration';
-import type { Operation } from '@/contract/operation';
-import { countOf } from '@/contract/wording';
 import { sourcePath } from '@/contract/health';
+import type { Operation } from '@/contract/operation';
+import { formatCount } from '@/contract/quantities';
+import { countOf } from '@/contract/wording';
 
 const outcomeTones: Record<Outcome, Tone> = {
   delivered: 'good',

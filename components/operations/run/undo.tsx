@@ -5,26 +5,20 @@ import { DryRunButton } from '@/components/operations/dry-run-button';
 import { OperationLinks } from '@/components/operations/operation-links';
 import { Card } from '@/components/ui/card';
 import { Prose } from '@/components/ui/prose';
+import { kindTraits } from '@/contract/kinds';
 import type { Operation } from '@/contract/operation';
 
-const offers = {
-  recall: {
-    label: 'Recall waiting rows',
-    text: 'Put the replayed rows that the relay has not touched back as they were.',
-  },
-  restore: { label: 'Restore these rows', text: 'Put the rows back as they were, from the archive.' },
-};
-
-export function Undo({ operation: { id, source, undo, counts } }: { operation: Operation }): ReactNode {
+export function Undo({ operation: { id, source, kind, undo, counts } }: { operation: Operation }): ReactNode {
   // The receipt beside it does the reading.
   const receipt = useApi('getReceipt', { id }, { enabled: false }).data;
   const noneWaiting = receipt?.outcomes.every(({ outcome, count }) => outcome !== 'waiting' || count === 0);
   const undos =
     useApi('listOperations', { source, undoes: id }, { enabled: undo !== null }).data?.items ?? [];
   const undone = undos.reduce((sum, { counts }) => sum + counts.applied, 0);
-  const hasRowsLeft = undone < counts.applied && !(undo?.kind === 'recall' && noneWaiting);
-  if (!undo || (!hasRowsLeft && undos.length === 0)) return null;
-  const { label, text } = offers[undo.kind];
+  const hasRowsLeft = undone < counts.applied && !(kindTraits[kind].followsDelivery && noneWaiting);
+  const offer = undo && kindTraits[undo.kind].offer;
+  if (!undo || !offer || (!hasRowsLeft && undos.length === 0)) return null;
+  const { label, text } = offer;
   return (
     <Card title="Undo">
       <div className="flex flex-col gap-3">

@@ -2,20 +2,18 @@ import { and, eq, ne } from 'drizzle-orm';
 import { compress, decompress } from '@/core/compression';
 import type { Context } from '@/core/context';
 import { batches, type BatchStatus } from '@/db/schema/operations';
-import type { ChangedRow } from '@/outbox/postgres/changes/steps';
+import type { BatchEvidence } from '@/outbox/batches';
 
 /** What is needed to settle a batch, and to undo it. */
-export interface BatchRecord {
-  rows: ChangedRow[];
+export interface BatchRecord extends BatchEvidence {
   /** Where each row stands in the frozen set. A sweep's rows stand in none. */
   positions: number[];
-  /** The id and hash of each row that the batch rewrote. */
-  digests?: [string, number][];
+
   /** How far a sweep has come once the batch is settled. */
   cursor?: string;
 }
 
-export interface Batch {
+export interface StoredBatch {
   id: number;
   status: BatchStatus;
   rowCount: number;
@@ -36,7 +34,7 @@ export async function readRecord({ store }: Context, batchId: number): Promise<B
 export async function findUnconfirmedBatch(
   { store }: Context,
   operation: { id: string },
-): Promise<Batch | undefined> {
+): Promise<StoredBatch | undefined> {
   const [batch] = await store
     .select(columns)
     .from(batches)
@@ -45,7 +43,7 @@ export async function findUnconfirmedBatch(
 }
 
 /** In the order in which they ran. */
-export function listSettledBatches({ store }: Context, operation: { id: string }): Promise<Batch[]> {
+export function listSettledBatches({ store }: Context, operation: { id: string }): Promise<StoredBatch[]> {
   return store
     .select(columns)
     .from(batches)

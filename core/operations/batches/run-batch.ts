@@ -1,64 +1,24 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type Chunk, insertChunk, writeChunk } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
-import { type Context, inTransaction } from '@/core/context';
-import { holdLease } from '@/core/leases';
+import type { Context } from '@/core/context';
 import { markRows, type RowMark } from '@/core/operations/frozen-rows';
-import {
-  auditOperation,
-  doneCount,
-  lockProgress,
-  type StoredOperation,
-  updateOperation,
-} from '@/core/operations/stored-operation';
-import { lockHolds, type StoredHold } from '@/core/retention/holds';
+import { auditOperation, type StoredOperation, updateOperation } from '@/core/operations/stored-operation';
 import { batches } from '@/db/schema/operations';
-import { beginBatch } from '@/outbox/postgres/changes/batch-transaction';
-import type { BeforeImage } from '@/outbox/postgres/changes/steps';
-import type { Transaction } from '@/outbox/postgres/connection';
-import type { Source } from '@/outbox/source';
-import { type BatchRecord, findUnconfirmedBatch, packRecord } from './batch-records';
+import type { BatchResult, BatchWork, BeforeImage } from '@/outbox/batches';
+import { type BatchRecord, packRecord } from './batch-records';
 import { closeBatch } from './settle-batch';
+import { inStep, StaleStep, type Step } from './step';
 
-/** An operation as the runner read it before a batch. The batch counts only if all of this still holds. */
-export interface Turn {
-  operation: StoredOperation & { footprint: NonNullable<StoredOperation['footprint']> };
-  source: Source;
-  holds: StoredHold[];
+/** Where a batch's rows stand in their operation. */
+export type BatchPlace = Pick<BatchRecord, 'positions' | 'cursor'> & { skipped: RowMark[] };
+
+export interface FinishedBatch extends Pick<BatchResult, 'rows' | 'locked'> {
+  committedAt: number;
+  /** How long the source waited for the store. */
+  recordingMs: number;
 }
 
-export interface BatchOutcome {
-  record: BatchRecord;
-  beforeImages: BeforeImage[];
-  skipped: RowMark[];
-}
-
-/** The batch was worked out from a state that has since changed, and is rolled back. */
-export class StaleTurn extends Error {}
-
-export const leaseOf = (operationId: string): string => `operation ${operationId}`;
-
-/** Runs `work` in a store transaction, unless someone has paused, ended or advanced the operation since the turn began. */
-export function inTurn<T>(
-  outer: Context,
-  { operation, holds }: Turn,
-  work: (context: Context, current: StoredOperation) => Promise<T>,
-): Promise<T> {
-  return inTransaction(outer, async (context) => {
-    const current = await lockProgress(context, operation);
-    const stands =
-      current.status === 'running' &&
-      doneCount(current) === doneCount(operation) &&
-      current.sweep?.cursor === operation.sweep?.cursor &&
-      (await holdLease(context, leaseOf(operation.id))) &&
-      !(await findUnconfirmedBatch(context, operation)) &&
-      (operation.kind !== 'purge' || isDeepStrictEqual(await lockHolds(context, operation.source), holds));
-    if (!stands) throw new StaleTurn();
-    return work(context, current);
-  });
-}
-
-/** That a row is skipped is true whether or not the rest of its batch commits. */
+/** Recorded at once: a row is skipped whether or not the rest of its batch commits. */
 export async function recordSkipped(
   context: Context,
   current: StoredOperation,
@@ -92,15 +52,17 @@ async function insertBatch(
 /** Returns the id of the unconfirmed batch, if any row was changed. */
 async function recordBatch(
   outer: Context,
-  turn: Turn,
-  { record, beforeImages, skipped }: BatchOutcome,
+  step: Step,
+  record: BatchRecord,
+  beforeImages: BeforeImage[],
+  skipped: RowMark[],
 ): Promise<number | undefined> {
   const [packed, chunk] = await Promise.all([
     packRecord(record),
-    beforeImages.length > 0 ? writeChunk(outer, turn.operation, beforeImages) : undefined,
+    beforeImages.length > 0 ? writeChunk(outer, step.operation, beforeImages) : undefined,
   ]);
   try {
-    return await inTurn(outer, turn, async (context, current) => {
+    return await inStep(outer, step, async (context, current) => {
       const { rows, cursor } = record;
       const batchId =
         rows.length > 0 ? await insertBatch(context, current, rows.length, packed, chunk) : undefined;
@@ -111,31 +73,39 @@ async function recordBatch(
     });
   } catch (error) {
     // After any other error the record may have committed, and then it needs its object.
-    if (error instanceof StaleTurn) await dropObject(outer, chunk?.objectName);
+    if (error instanceof StaleStep) await dropObject(outer, chunk?.objectName);
     throw error;
   }
 }
 
-/** The batch protocol. If it throws after the record is committed, the next turn settles the batch from its rows. */
-export async function runBatch<Outcome extends BatchOutcome>(
+/**
+ * The batch protocol: change the rows, record them in the store, commit in the source, confirm in the store. If it
+ * throws after the record is committed, the next step settles the batch.
+ */
+export async function runBatch(
   context: Context,
-  turn: Turn,
-  change: (transaction: Transaction) => Promise<Outcome>,
-): Promise<Outcome & { committedAt: number; recordingMs: number }> {
-  const { operation, source } = turn;
-  const timeouts = {
-    // Only the rows of a relay that is stuck on them are worth waiting for.
+  step: Step,
+  work: BatchWork,
+  placeOf: (result: BatchResult) => BatchPlace,
+): Promise<FinishedBatch> {
+  const { operation, source } = step;
+  const batch = {
+    operationId: operation.id,
+    changeSummary: operation.changeSummary,
+    work,
+    // A relay that is stuck on a pending row locks it nearly all the time, so only such rows are worth a wait.
     lockMs: operation.state === 'pending' || operation.state === 'retrying' ? 2000 : 250,
     idleMs: Math.max(context.config.takeoverAfter, 5000),
   };
-  const { outcome, batchId, recordingMs } = await source.connection.write(async (transaction) => {
-    await beginBatch(transaction, operation.id, operation.footprint);
-    const outcome = await change(transaction);
+  const { record, batchId, ...finished } = await source.outbox.batches.apply(batch, async (result) => {
+    const { rows, digests, beforeImages, locked } = result;
+    const { skipped, ...place } = placeOf(result);
+    const record = { rows, digests, ...place };
     const changedAt = Date.now();
-    const batchId = await recordBatch(context, turn, outcome);
-    return { outcome, batchId, recordingMs: Date.now() - changedAt };
-  }, timeouts);
+    const batchId = await recordBatch(context, step, record, beforeImages, skipped);
+    return { record, batchId, rows, locked, recordingMs: Date.now() - changedAt };
+  });
   const committedAt = Date.now();
-  if (batchId !== undefined) await closeBatch(context, operation, batchId, outcome.record, 'applied');
-  return { ...outcome, committedAt, recordingMs };
+  if (batchId !== undefined) await closeBatch(context, operation, batchId, record, 'applied');
+  return { ...finished, committedAt };
 }

@@ -2,7 +2,6 @@ import { and, eq } from 'drizzle-orm';
 import { findObjectName } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
 import { type Context, inTransaction } from '@/core/context';
-import { addressHashOf } from '@/core/sources/binding';
 import { markRows } from '@/core/operations/frozen-rows';
 import {
   auditOperation,
@@ -10,10 +9,11 @@ import {
   type StoredOperation,
   updateOperation,
 } from '@/core/operations/stored-operation';
+import { addressHashOf } from '@/core/sources/binding';
 import { batches } from '@/db/schema/operations';
-import { judgeBatch, type Verdict } from '@/outbox/postgres/changes/batch-transaction';
+import type { Settlement } from '@/outbox/batches';
 import { isSourceError } from '@/outbox/source-error';
-import { type Batch, type BatchRecord, readRecord } from './batch-records';
+import { type BatchRecord, readRecord, type StoredBatch } from './batch-records';
 
 /** Does nothing if the batch is no longer unconfirmed, so that two runners cannot both count it. */
 export function closeBatch(
@@ -21,35 +21,35 @@ export function closeBatch(
   seen: StoredOperation,
   batchId: number,
   { rows, positions, cursor }: BatchRecord,
-  verdict: Verdict,
+  settlement: Settlement,
   settled?: true,
 ): Promise<boolean> {
   return inTransaction(outer, async (context) => {
     const operation = await lockProgress(context, seen);
     const unconfirmed = and(eq(batches.id, batchId), eq(batches.status, 'unconfirmed'));
     const closed =
-      verdict === 'notCommitted'
+      settlement === 'notCommitted'
         ? await context.store.delete(batches).where(unconfirmed).returning({ id: batches.id })
         : await context.store
             .update(batches)
-            .set({ status: verdict })
+            .set({ status: settlement })
             .where(unconfirmed)
             .returning({ id: batches.id });
     if (closed.length === 0) return false;
-    if (verdict !== 'notCommitted') {
+    if (settlement !== 'notCommitted') {
       const { sweep } = operation;
       await markRows(
         context,
         operation,
-        verdict,
+        settlement,
         positions.map((position, index) => ({ position, newId: rows[index]?.inserted?.id })),
       );
       await updateOperation(context, operation, {
-        [verdict]: operation[verdict] + rows.length,
+        [settlement]: operation[settlement] + rows.length,
         sweep: sweep && cursor !== undefined ? { ...sweep, cursor } : sweep,
       });
     }
-    const action = verdict === 'notCommitted' ? 'batch.withdrawn' : (`batch.${verdict}` as const);
+    const action = settlement === 'notCommitted' ? 'batch.withdrawn' : (`batch.${settlement}` as const);
     await auditOperation(context, operation, {
       action,
       detail: { batch: batchId, rows: rows.length, settled },
@@ -58,18 +58,16 @@ export function closeBatch(
   });
 }
 
-async function verdictOf(
+async function settlementOf(
   context: Context,
-  { id, source: name, addressHash, footprint }: StoredOperation,
-  { rows, digests }: BatchRecord,
-): Promise<Verdict> {
+  { id, source: name, addressHash, changeSummary }: StoredOperation,
+  record: BatchRecord,
+): Promise<Settlement> {
   const source = context.sources.get(name);
-  // The rows of another database are no witnesses.
-  if (!source || !footprint || addressHashOf(context, source.settings) !== addressHash) return 'unknown';
+  // If the URL now names another database, its rows say nothing of this batch.
+  if (!source || !changeSummary || addressHashOf(context, source.settings) !== addressHash) return 'unknown';
   try {
-    return await source.connection.read((transaction) =>
-      judgeBatch(transaction, id, footprint, rows, new Map(digests)),
-    );
+    return await source.outbox.batches.settle(id, changeSummary, record);
   } catch (error) {
     // The owner has dropped the table or its key.
     if (isSourceError(error, 'schemaChanged')) return 'unknown';
@@ -81,11 +79,11 @@ async function verdictOf(
 export async function settleBatch(
   context: Context,
   operation: StoredOperation,
-  { id }: Batch,
+  { id }: StoredBatch,
 ): Promise<void> {
   const record = await readRecord(context, id);
   if (!record) return;
-  const verdict = await verdictOf(context, operation, record);
-  const unused = verdict === 'notCommitted' ? await findObjectName(context, id) : undefined;
-  if (await closeBatch(context, operation, id, record, verdict, true)) await dropObject(context, unused);
+  const settlement = await settlementOf(context, operation, record);
+  const unused = settlement === 'notCommitted' ? await findObjectName(context, id) : undefined;
+  if (await closeBatch(context, operation, id, record, settlement, true)) await dropObject(context, unused);
 }

@@ -1,17 +1,15 @@
 import { operationEndpoints } from '@/contract/api/operations';
 import { defineAction } from '@/core/action';
-import { toRunning } from '@/core/operations/state-machine';
 import { auditOperation, sign, updateOperation } from '@/core/operations/stored-operation';
+import { changeStatus } from '@/core/operations/transitions';
 import { decide } from './decide';
 
 export const approveOperation = defineAction(operationEndpoints.approveOperation, (outer, { id, reason }) =>
   decide(outer, id, 'approve', async (context, operation) => {
     const { selected, approvalsNeeded } = operation;
     const approvals = [...operation.approvals, sign(context, reason)];
-    await updateOperation(context, operation, {
-      approvals,
-      ...(approvals.length >= approvalsNeeded && toRunning),
-    });
+    if (approvals.length >= approvalsNeeded) await changeStatus(context, operation, 'run', { approvals });
+    else await updateOperation(context, operation, { approvals });
     await auditOperation(context, operation, {
       action: 'operation.approved',
       reason,

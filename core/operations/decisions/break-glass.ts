@@ -1,12 +1,12 @@
 import { operationEndpoints } from '@/contract/api/operations';
 import { defineAction } from '@/core/action';
-import { toRunning } from '@/core/operations/state-machine';
-import { auditOperation, sign, updateOperation } from '@/core/operations/stored-operation';
+import { auditOperation, sign } from '@/core/operations/stored-operation';
+import { changeStatus } from '@/core/operations/transitions';
 import { decide } from './decide';
 
 export const breakGlass = defineAction(operationEndpoints.breakGlass, (outer, { id, reason }) =>
   decide(outer, id, 'breakGlass', async (context, operation) => {
-    await updateOperation(context, operation, { brokenGlass: sign(context, reason), ...toRunning });
+    await changeStatus(context, operation, 'run', { brokenGlass: sign(context, reason) });
     await auditOperation(context, operation, {
       action: 'glass.broken',
       reason,

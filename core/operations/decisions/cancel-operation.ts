@@ -5,6 +5,6 @@ import { decide, decidedBy } from './decide';
 
 export const cancelOperation = defineAction(operationEndpoints.cancelOperation, (outer, { id, reason }) =>
   decide(outer, id, 'cancel', (context, operation) =>
-    endOperation(context, operation, 'cancelled', decidedBy(context, 'Cancelled', reason), reason ?? null),
+    endOperation(context, operation, 'cancel', decidedBy(context, 'Cancelled', reason), reason ?? null),
   ),
 );

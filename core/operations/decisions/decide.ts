@@ -2,8 +2,8 @@ import type { Decision, Operation } from '@/contract/operation';
 import { actorName, type Context, inTransaction, requireUser } from '@/core/context';
 import { describeOperation } from '@/core/operations/describe-operation';
 import { endIfVoid } from '@/core/operations/end-operation';
-import { personRefusal, statusRefusal } from '@/core/operations/state-machine';
 import { loadOperation, lockOperation, type StoredOperation } from '@/core/operations/stored-operation';
+import { personRefusal, statusRefusal } from './refusals';
 
 /** Runs `change` in a transaction, with the operation locked, if its status and the caller allow the decision. */
 export async function decide(
@@ -12,7 +12,7 @@ export async function decide(
   decision: Decision,
   change: (context: Context, operation: StoredOperation) => Promise<void>,
 ): Promise<Operation> {
-  // Apart, so that the expiry stands when the decision is then refused.
+  // In a transaction of its own, so that a refusal of the decision does not roll the expiry back.
   await endIfVoid(outer, id);
   await inTransaction(outer, async (context) => {
     const operation = await lockOperation(context, id);

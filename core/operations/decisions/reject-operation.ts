@@ -5,6 +5,6 @@ import { decide, decidedBy } from './decide';
 
 export const rejectOperation = defineAction(operationEndpoints.rejectOperation, (outer, { id, reason }) =>
   decide(outer, id, 'reject', (context, operation) =>
-    endOperation(context, operation, 'rejected', decidedBy(context, 'Rejected', reason), reason ?? null),
+    endOperation(context, operation, 'reject', decidedBy(context, 'Rejected', reason), reason ?? null),
   ),
 );

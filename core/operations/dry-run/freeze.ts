@@ -3,14 +3,23 @@ import { ConsoleError } from '@/contract/errors';
 import { limits } from '@/contract/limits';
 import { countOf } from '@/contract/wording';
 import { type Context, inTransaction } from '@/core/context';
-import { freezeRows } from '@/core/operations/frozen-rows';
+import { freezeRows, type NewFrozenRow } from '@/core/operations/frozen-rows';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { operations } from '@/db/schema/operations';
 import { type Breakdown, startBreakdown } from './breakdown';
-import type { AskedRow } from './select-rows';
 
 /** The dry run was cancelled, or another runner has begun it anew. */
 export class StaleAttempt extends Error {}
+
+/** A row that a selection asks for. */
+export interface AskedRow extends NewFrozenRow {
+  type: string | null;
+  createdAt: string | null;
+  /** The template of its error. */
+  cause?: string;
+  /** Why it is not selected after all. */
+  leftOut: string | null;
+}
 
 export interface Frozen {
   selected: number;

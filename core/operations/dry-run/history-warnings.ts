@@ -2,8 +2,8 @@ import { and, desc, eq, gt, inArray, ne, type SQL, sql } from 'drizzle-orm';
 import type { PreviewWarning } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
-import { openStatuses } from '@/core/operations/state-machine';
 import type { StoredOperation } from '@/core/operations/stored-operation';
+import { openStatuses } from '@/core/operations/transitions';
 import { operationRows, operations, type RowStatus } from '@/db/schema/operations';
 
 const mostOperations = 200;
@@ -37,40 +37,24 @@ async function countShared(
   return shared?.count ?? 0;
 }
 
-/** What other operations have done, or mean to do, with the same rows. */
-export async function historyWarnings(
+/** Warns of rows that an earlier operation of the same kind has changed. `ending` follows "3 rows were". */
+export async function repeatWarnings(
+  context: Context,
+  operation: StoredOperation,
+  ending: string,
+): Promise<PreviewWarning[]> {
+  const earlier = and(eq(operations.kind, operation.kind), gt(operations.applied, 0));
+  const count = await countShared(context, operation, earlier, 'applied');
+  const message = `${countOf(count, 'row was', 'rows were')} ${ending}`;
+  return count > 0 ? [{ code: 'replayed-before', count, message }] : [];
+}
+
+/** Warns of rows that another open operation means to change. */
+export async function overlapWarnings(
   context: Context,
   operation: StoredOperation,
 ): Promise<PreviewWarning[]> {
-  const warnings: PreviewWarning[] = [];
-  const { kind } = operation;
-  const again =
-    kind === 'replay' || kind === 'restore'
-      ? await countShared(
-          context,
-          operation,
-          and(eq(operations.kind, kind), gt(operations.applied, 0)),
-          'applied',
-        )
-      : 0;
-  if (again > 0) {
-    const message =
-      kind === 'replay'
-        ? 'replayed before. If the cause is not mended, this replay will end the same way.'
-        : 'restored before.';
-    warnings.push({
-      code: 'replayed-before',
-      count: again,
-      message: `${countOf(again, 'row was', 'rows were')} ${message}`,
-    });
-  }
-  const shared = await countShared(context, operation, inArray(operations.status, openStatuses), 'waiting');
-  if (shared > 0) {
-    warnings.push({
-      code: 'in-other-operation',
-      count: shared,
-      message: `${countOf(shared, 'row is', 'rows are')} in another open operation. The first to reach a row changes it, and the other skips it.`,
-    });
-  }
-  return warnings;
+  const count = await countShared(context, operation, inArray(operations.status, openStatuses), 'waiting');
+  const message = `${countOf(count, 'row is', 'rows are')} in another open operation. The first to reach a row changes it, and the other skips it.`;
+  return count > 0 ? [{ code: 'in-other-operation', count, message }] : [];
 }

@@ -1,27 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import type { SourceSettings } from '@/contract/config/source';
 import { isConsoleError } from '@/contract/errors';
+import { kindTraits } from '@/contract/kinds';
 import type { Preview } from '@/contract/operation';
 import { type Context, inTransaction, requireSource } from '@/core/context';
+import { maskerFor } from '@/core/masking/masker';
 import { expiryOf } from '@/core/operations/approval-rules';
 import { endOperation } from '@/core/operations/end-operation';
 import { deleteFrozenRows } from '@/core/operations/frozen-rows';
+import { kinds, strategyOf } from '@/core/operations/kinds/kinds';
 import {
   auditOperation,
   lockOperation,
   type StoredOperation,
   updateOperation,
 } from '@/core/operations/stored-operation';
-import { submitPolicyRun } from '@/core/retention/submit-policy-run';
-import { maskerFor } from '@/core/masking/masker';
+import { submitPolicyRun } from '@/core/operations/submit-policy-run';
+import { changeStatus } from '@/core/operations/transitions';
 import type { Source } from '@/outbox/source';
-import type { DryRunResult } from './dry-run-result';
 import { inAttempt, StaleAttempt } from './freeze';
-import { historyWarnings } from './history-warnings';
-import { previewRepair } from './preview-repair';
-import { isSweep, previewSweep } from './preview-sweep';
-import { previewUndo } from './preview-undo';
-import { relayWarnings } from './relay-warnings';
+import { overlapWarnings } from './history-warnings';
 
 /** What the expected duration assumes of a run with no limit. */
 const unlimitedRowsPerSecond = 10_000;
@@ -31,20 +29,12 @@ function suggestedPace(
   { kind }: StoredOperation,
   selected: number,
 ): Preview['suggestedPace'] {
-  if (kind !== 'replay') return { rowsPerSecond: null, canary: 0 };
+  if (!kindTraits[kind].followsDelivery) return { rowsPerSecond: null, canary: 0 };
   const givesVerdicts = relay.reads !== 'wal' && states.pending !== undefined;
   return {
     rowsPerSecond: pace.rowsPerSecond,
     canary: givesVerdicts && selected > pace.canaryAbove ? pace.canary : 0,
   };
-}
-
-function previewByKind(context: Context, source: Source, operation: StoredOperation): Promise<DryRunResult> {
-  const { kind } = operation;
-  if (kind === 'restore' || kind === 'recall') return previewUndo(context, source, operation);
-  return isSweep(operation)
-    ? previewSweep(context, source, operation)
-    : previewRepair(context, source, operation, kind);
 }
 
 /** Voids what an earlier attempt froze, and may still be freezing. */
@@ -60,7 +50,7 @@ function beginAttempt(outer: Context, id: string): Promise<StoredOperation> {
 }
 
 async function attempt(outer: Context, source: Source, operation: StoredOperation): Promise<void> {
-  const { lateWarnings, ...result } = await previewByKind(outer, source, operation);
+  const { lateWarnings, ...result } = await strategyOf(operation).preview(outer, source, operation);
   const { selected } = result;
   const pace = suggestedPace(source.settings, operation, selected);
   const preview = {
@@ -71,8 +61,8 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
     })),
     at: outer.now().toISOString(),
     warnings: [
-      ...(await relayWarnings(outer, operation)),
-      ...(await historyWarnings(outer, operation)),
+      ...(await kinds[operation.kind].warnings(outer, operation)),
+      ...(await overlapWarnings(outer, operation)),
       ...((await lateWarnings?.()) ?? []),
       ...result.preview.warnings,
     ],
@@ -84,11 +74,10 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
       ...result,
       ...pace,
       preview,
-      status: 'previewed' as const,
-      needsRunner: false,
+
       expiresAt: expiryOf(context, operation),
     };
-    await updateOperation(context, operation, previewed);
+    await changeStatus(context, operation, 'finishDryRun', previewed);
     const detail = {
       selected,
       quality: preview.quality,
@@ -109,7 +98,7 @@ export async function runDryRun(outer: Context, { id, source: name }: StoredOper
       if (!isConsoleError(error)) throw error;
       const reason = `The dry run failed. ${maskerFor(source.settings).text(error.message)}`;
       await inAttempt(outer, operation, (context) =>
-        endOperation(context, operation, 'failed', reason, `The dry run failed: ${error.code}.`),
+        endOperation(context, operation, 'fail', reason, `The dry run failed: ${error.code}.`),
       );
     });
   } catch (error) {

@@ -1,10 +1,8 @@
+import type { ChangeSummary, Image } from '@/contract/change-summary';
 import type { SourceSettings } from '@/contract/config/source';
-import type { Image } from '@/contract/footprint';
 import type { Sample } from '@/contract/operation';
 import { maskerFor } from '@/core/masking/masker';
-import type { Change } from '@/outbox/postgres/changes/plan-change';
-import type { Transaction } from '@/outbox/postgres/connection';
-import { longestSampleText, readNewValues, type RowText } from '@/outbox/postgres/dry-run/samples';
+import { longestSampleText, type SampleRow } from '@/outbox/changes';
 
 type ColumnChange = Sample['changes'][number];
 
@@ -26,34 +24,30 @@ export function wholeRow(image: Image<string | null>, side: 'before' | 'after'):
   return Object.entries(image).map(([column, text]) => ({ column, [side]: text }));
 }
 
-function effectOf({ action, insertion }: Change, archive: boolean): string {
-  const effects = {
+function effectOf({ action, into }: ChangeSummary, archive: boolean): string {
+  const effects: Record<ChangeSummary['action'], string> = {
+    undo: 'Set back to what it was',
     set: 'Updated in place',
     call: "Handed to the mapping's function, which decides what changes",
-    move: `Deleted, and inserted into ${insertion?.table.name}`,
-    copy: `Copied into ${insertion?.table.name}; the original stays`,
+    move: `Deleted, and inserted into ${into?.name}`,
+    copy: `Copied into ${into?.name}; the original stays`,
     delete: archive ? 'Deleted, with a copy in the archive' : 'Deleted, with no copy',
   };
   return effects[action];
 }
 
-export async function readSamples(
-  transaction: Transaction,
+/** Rows as the approver sees them: masked, with what the change does to each. */
+export function describeSamples(
   settings: SourceSettings,
-  change: Change,
+  change: ChangeSummary,
   archive: boolean,
-  rows: RowText[],
-): Promise<Sample[]> {
-  const written = await readNewValues(
-    transaction,
-    change,
-    rows.map(({ id }) => id),
-  );
-  return rows.map(({ id, type, texts }) => {
-    const changes = written.map(({ column, values }) => ({
+  rows: SampleRow[],
+): Sample[] {
+  return rows.map(({ id, type, texts, written }) => {
+    const changes = written.map(({ column, text }) => ({
       column,
       before: texts[column] ?? null,
-      after: values ? (values.get(id) ?? null) : '(chosen by the database)',
+      after: text === undefined ? '(chosen by the database)' : text,
     }));
     return {
       id,

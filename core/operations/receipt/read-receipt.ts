@@ -1,10 +1,10 @@
 import { type Outcome, outcomes, type Receipt } from '@/contract/api/operations';
 import { isConsoleError } from '@/contract/errors';
+import { undoKinds } from '@/contract/kinds';
 import type { Context } from '@/core/context';
-import { isUndo } from '@/core/operations/undo-rules';
-import { countConsumed } from '@/core/reconciliation/count-consumed';
 import { sharedReport } from '@/core/reports';
 import { compareSelection } from './compare-selection';
+import { countConsumed } from './count-consumed';
 import { readFrozenOutcomes, type StartedOperation } from './row-outcomes';
 
 type Line = Receipt['outcomes'][number];
@@ -64,7 +64,13 @@ async function countOutcomes(context: Context, operation: StartedOperation): Pro
 }
 
 async function countNewlyMatching(context: Context, operation: StartedOperation): Promise<number | null> {
-  if (operation.sweep || operation.selection.ids || isUndo(operation) || !operation.finishedAt) return null;
+  if (
+    operation.sweep ||
+    operation.selection.ids ||
+    undoKinds.includes(operation.kind) ||
+    !operation.finishedAt
+  )
+    return null;
   try {
     return (await compareSelection(context, operation)).newlyMatching;
   } catch (error) {

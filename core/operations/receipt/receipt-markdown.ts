@@ -1,5 +1,6 @@
 import { outcomeLabels, type Receipt } from '@/contract/api/operations';
-import { type OperationSummary, operationVerb, type Signature } from '@/contract/operation';
+import { operationVerb } from '@/contract/kinds';
+import type { OperationSummary, Signature } from '@/contract/operation';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 

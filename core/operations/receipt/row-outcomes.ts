@@ -1,17 +1,18 @@
 import type { Outcome } from '@/contract/api/operations';
+import type { ChangeSummary } from '@/contract/change-summary';
 import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
-import type { Footprint } from '@/contract/footprint';
+import { kindTraits } from '@/contract/kinds';
 import { stateLabels } from '@/contract/states';
 import { type Context, requireSource } from '@/core/context';
 import { listSettledBatches, readRecord } from '@/core/operations/batches/batch-records';
-import { addressHashOf } from '@/core/sources/binding';
 import { type FrozenRow, readFrozenRows } from '@/core/operations/frozen-rows';
 import { loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
+import { addressHashOf } from '@/core/sources/binding';
 import { causeOf } from '@/core/triage/causes/cause-of';
-import { findRows, type Whereabouts } from '@/outbox/postgres/changes/whereabouts';
+import type { RowLocation } from '@/outbox/changes';
 
-export type StartedOperation = StoredOperation & { footprint: Footprint };
+export type StartedOperation = StoredOperation & { changeSummary: ChangeSummary };
 
 export interface RowOutcome {
   id: string;
@@ -25,12 +26,12 @@ const pageSize = 5000;
 
 export async function loadStarted(context: Context, id: string): Promise<StartedOperation> {
   const operation = await loadOperation(context, id);
-  if (!operation.startedAt || !operation.footprint)
+  if (!operation.startedAt || !operation.changeSummary)
     throw new ConsoleError('wrong-status', 'This operation has not run, so it has no receipt.');
-  return { ...operation, footprint: operation.footprint };
+  return { ...operation, changeSummary: operation.changeSummary };
 }
 
-function replayedOutcome(settings: SourceSettings, found: Whereabouts | undefined): [Outcome, string | null] {
+function replayedOutcome(settings: SourceSettings, found: RowLocation | undefined): [Outcome, string | null] {
   if (!found) return settings.relay.deletesOnSuccess ? ['delivered', 'Deleted by the relay'] : ['gone', null];
   if (found.state === 'sent') return ['delivered', null];
   if (found.state === 'dead') return ['deadAgain', causeOf(settings, found.error).template];
@@ -41,7 +42,7 @@ function replayedOutcome(settings: SourceSettings, found: Whereabouts | undefine
   ];
 }
 
-function whereNow(found: Whereabouts | undefined): string {
+function whereNow(found: RowLocation | undefined): string {
   return !found
     ? 'Now gone from the table'
     : found.state
@@ -54,25 +55,30 @@ async function outcomesOf(
   operation: StartedOperation,
   rows: Pick<FrozenRow, 'id' | 'newId' | 'status' | 'skipReason'>[],
 ): Promise<RowOutcome[]> {
-  const isReplay = operation.kind === 'replay';
+  const { followsDelivery } = kindTraits[operation.kind];
   const ids = rows
-    .filter(({ status }) => status === 'unknown' || (status === 'applied' && isReplay))
+    .filter(({ status }) => status === 'unknown' || (status === 'applied' && followsDelivery))
     .map(({ id, newId }) => newId ?? id);
   const source = requireSource(context, operation.source);
   const isSameDatabase = addressHashOf(context, source.settings) === operation.addressHash;
   const found =
     ids.length > 0 && isSameDatabase
-      ? await source.read((transaction, mapping) => findRows(transaction, mapping, operation.footprint, ids))
+      ? await source.outbox.changes.locate(operation.changeSummary, ids)
       : undefined;
   return rows.map(({ id, newId, status, skipReason }): RowOutcome => {
-    const whereabouts = found?.get(newId ?? id);
+    const location = found?.get(newId ?? id);
     if (status === 'waiting') return { id, newId, outcome: 'notRun', detail: null };
     if (status === 'skipped') return { id, newId, outcome: 'skipped', detail: skipReason };
     if (status === 'unknown')
-      return { id, newId, outcome: 'unknown', detail: found ? whereNow(whereabouts) : null };
-    if (!isReplay || !found)
-      return { id, newId, outcome: 'done', detail: isReplay ? 'The source has another address now' : null };
-    const [outcome, detail] = replayedOutcome(source.settings, whereabouts);
+      return { id, newId, outcome: 'unknown', detail: found ? whereNow(location) : null };
+    if (!followsDelivery || !found)
+      return {
+        id,
+        newId,
+        outcome: 'done',
+        detail: followsDelivery ? 'The source has another address now' : null,
+      };
+    const [outcome, detail] = replayedOutcome(source.settings, location);
     return { id, newId, outcome, detail };
   });
 }

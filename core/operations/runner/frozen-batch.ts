@@ -1,14 +1,16 @@
 import { minute, second } from '@/contract/duration';
 import type { Context } from '@/core/context';
-import { inTurn, recordSkipped, runBatch, type Turn } from '@/core/operations/batches/run-batch';
+import { recordSkipped, runBatch } from '@/core/operations/batches/run-batch';
+import { inStep, type Step } from '@/core/operations/batches/step';
 import { type FrozenRow, readFrozenRows } from '@/core/operations/frozen-rows';
-import { applySteps, type BatchResult } from '@/outbox/postgres/changes/steps';
-import type { Transaction } from '@/outbox/postgres/connection';
-import { mayHoldLongText } from '@/outbox/postgres/dry-run/sizes';
-import { planBatch } from './plan-batch';
+import type { BatchResult, BatchWork } from '@/outbox/batches';
 import { type BatchEnd, mostBatchBytes, type Progress } from './progress';
 import { blameARow } from './row-errors';
-import { prepareUndo } from './undo-rows';
+
+/** Says what a batch does to these frozen rows, and which of them it cannot take. */
+export type PrepareBatch = (
+  rows: FrozenRow[],
+) => Promise<{ work: BatchWork; skipped?: BatchResult['skipped'] }>;
 
 const lockPatienceMs = 10 * minute;
 const scanSize = 10_000;
@@ -16,7 +18,7 @@ const scanSize = 10_000;
 /** The next rows of this pass, or none at its end. Rows behind a locked one of their aggregate wait for the next pass. */
 async function nextRows(
   context: Context,
-  { operation }: Turn,
+  { operation }: Step,
   progress: Progress,
   most: number,
 ): Promise<FrozenRow[]> {
@@ -39,23 +41,8 @@ async function nextRows(
   }
 }
 
-async function prepareChange(
-  context: Context,
-  turn: Turn,
-  progress: Progress,
-  rows: FrozenRow[],
-): Promise<(transaction: Transaction) => Promise<BatchResult>> {
-  const { kind } = turn.operation;
-  if (kind === 'restore' || kind === 'recall') return prepareUndo(context, turn, progress, rows);
-  return async (transaction) => {
-    const { steps, exclusions } = await planBatch(context, transaction, turn, kind);
-    const parksLongTexts = rows.some(({ bytes }) => mayHoldLongText(bytes));
-    return applySteps(transaction, { ...steps, parksLongTexts }, rows, exclusions);
-  };
-}
-
-function skip(context: Context, turn: Turn, rows: FrozenRow[], skipReason: string): Promise<void> {
-  return inTurn(context, turn, (transaction, current) =>
+function skip(context: Context, step: Step, rows: FrozenRow[], skipReason: string): Promise<void> {
+  return inStep(context, step, (transaction, current) =>
     recordSkipped(
       transaction,
       current,
@@ -70,51 +57,51 @@ function holdBack(progress: Progress, rows: FrozenRow[]): void {
 
 async function leaveLocked(
   context: Context,
-  turn: Turn,
+  step: Step,
   progress: Progress,
   rows: FrozenRow[],
 ): Promise<void> {
   const now = context.now().getTime();
   if (now - (progress.lockedSince ??= now) > lockPatienceMs)
-    return skip(context, turn, rows, 'Locked by another transaction for 10 minutes');
+    return skip(context, step, rows, 'Locked by another transaction for 10 minutes');
   holdBack(progress, rows);
 }
 
 async function changeRows(
   context: Context,
-  turn: Turn,
+  step: Step,
   progress: Progress,
   rows: FrozenRow[],
+  prepare: PrepareBatch,
 ): Promise<BatchEnd> {
-  const change = await prepareChange(context, turn, progress, rows);
+  const { work, skipped = [] } = await prepare(rows);
   const positions = new Map(rows.map(({ id, position }) => [id, position]));
   const positionOf = ({ id }: { id: string }): number => positions.get(id) ?? 0;
-  const { record, locked, committedAt } = await runBatch(context, turn, async (transaction) => {
-    const { changed, digests, beforeImages, skipped, locked } = await change(transaction);
-    const marks = skipped.map((row) => ({ position: positionOf(row), skipReason: row.reason }));
-    return {
-      record: { rows: changed, positions: changed.map(positionOf), digests },
-      beforeImages,
-      skipped: marks,
-      locked: new Set(locked),
-    };
-  });
-  if (record.rows.length > 0) Object.assign(progress, { failuresInARow: 0, lockedSince: undefined });
+  const done = await runBatch(context, step, work, (result) => ({
+    positions: result.rows.map(positionOf),
+    skipped: [...result.skipped, ...skipped].map((row) => ({
+      position: positionOf(row),
+      skipReason: row.reason,
+    })),
+  }));
+  if (done.rows.length > 0) Object.assign(progress, { failuresInARow: 0, lockedSince: undefined });
+  const locked = new Set(done.locked);
   const stillLocked = rows.filter(({ id }) => locked.has(id));
-  // A turn that has recorded something is over, so rows can be given up only by a batch of nothing else.
-  if (stillLocked.length === rows.length) await leaveLocked(context, turn, progress, stillLocked);
+  // A step may record only once, so locked rows are given up only by a batch that did nothing else.
+  if (stillLocked.length === rows.length) await leaveLocked(context, step, progress, stillLocked);
   else holdBack(progress, stillLocked);
-  return { rows: record.rows.length, restsFrom: committedAt };
+  return { rows: done.rows.length, restsFrom: done.committedAt };
 }
 
 /** Runs the next batch of the frozen set. The set is gone through in passes, until none leaves a locked row behind. */
 export async function runFrozenBatch(
   context: Context,
-  turn: Turn,
+  step: Step,
   progress: Progress,
   most: number,
+  prepare: PrepareBatch,
 ): Promise<BatchEnd> {
-  const rows = await nextRows(context, turn, progress, most);
+  const rows = await nextRows(context, step, progress, most);
   const last = rows.at(-1);
   if (!last) {
     if (!progress.lockedAggregates) return 'finished';
@@ -122,15 +109,15 @@ export async function runFrozenBatch(
     return { rows: 0 };
   }
   try {
-    const end = await changeRows(context, turn, progress, rows);
+    const end = await changeRows(context, step, progress, rows, prepare);
     progress.position = last.position;
     return end;
   } catch (error) {
-    const blame = await blameARow(turn, error);
+    const blame = await blameARow(step, error);
     // Halving finds the row, and lets the others through.
     if (rows.length > 1) return { halve: rows.length };
-    if (blame.locked) await leaveLocked(context, turn, progress, rows);
-    else await skip(context, turn, rows, blame.skipReason);
+    if (blame.locked) await leaveLocked(context, step, progress, rows);
+    else await skip(context, step, rows, blame.skipReason);
     Object.assign(progress, {
       position: last.position,
       failuresInARow: progress.failuresInARow + (blame.locked ? 0 : 1),

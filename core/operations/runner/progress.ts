@@ -1,11 +1,11 @@
-import type { Origin } from '@/outbox/postgres/changes/undo';
+import type { Origin } from '@/outbox/undoing';
 
 /** What a runner remembers between batches. None of it is needed for safety: a runner that takes over starts afresh. */
 export interface Progress {
   /** Rows, or for a sweep keys, in the next batch. */
   size: number;
-  /** The keys that a sweep tries to pass over next, having found nothing to delete. */
-  stride?: number;
+  /** How many keys a sweep tries to skip next, having found nothing to delete. */
+  skipAhead?: number;
   /** The position in the frozen set that this pass has reached. */
   position: number;
   /** This pass has left locked rows behind, of these aggregates. */
@@ -40,7 +40,7 @@ export const targetMs = { frozen: 40, sweep: 250 };
 const slowMs = 1000;
 const longestRestMs = 5000;
 const mostRows = 20_000;
-const longestStride = 250_000;
+const longestSkipAhead = 250_000;
 /** Below this a batch's time is mostly round trips, so a smaller one would hold its locks nearly as long. */
 const leastRows = 200;
 
@@ -63,8 +63,10 @@ export function nextSize(size: number, tookMs: number, aimMs: number): number {
   return Math.ceil(Math.min(Math.max((size * aimMs) / Math.max(tookMs, 1), least), size * 2, mostRows));
 }
 
-export function nextStride(stride: number, tookMs: number): number {
-  return Math.ceil(Math.min((stride * targetMs.sweep) / Math.max(tookMs, 1), stride * 2, longestStride));
+export function nextSkipAhead(skipAhead: number, tookMs: number): number {
+  return Math.ceil(
+    Math.min((skipAhead * targetMs.sweep) / Math.max(tookMs, 1), skipAhead * 2, longestSkipAhead),
+  );
 }
 
 /** The pace is read anew each time, so that a change of it cuts a long rest short. */

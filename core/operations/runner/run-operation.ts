@@ -1,10 +1,10 @@
 import type { Context } from '@/core/context';
 import { holdLease, releaseLeases } from '@/core/leases';
-import { leaseOf } from '@/core/operations/batches/run-batch';
+import { leaseOf } from '@/core/operations/batches/step';
 import { operationLoader, type StoredOperation } from '@/core/operations/stored-operation';
 import { repeat, rest } from '@/core/repeat';
 import { newProgress, nextBatchAt, type Progress } from './progress';
-import { takeTurn } from './take-turn';
+import { takeStep } from './take-step';
 
 /** The longest that a resting runner takes to notice a decision. */
 export const pollMs = 150;
@@ -28,7 +28,7 @@ export async function runOperation(context: Context, id: string, signal: AbortSi
     while (!signal.aborted && !over.signal.aborted) {
       const operation = await load();
       if (!operation.needsRunner) break;
-      if (msUntilDue(operation, progress) <= 1) await takeTurn(context, operation, progress);
+      if (msUntilDue(operation, progress) <= 1) await takeStep(context, operation, progress);
       const restMs = Math.min(msUntilDue(operation, progress), pollMs);
       if (restMs > 1) await rest(restMs, signal);
     }

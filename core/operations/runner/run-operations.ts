@@ -11,9 +11,9 @@ import { pollMs, runOperation } from './run-operation';
 /** A dry run keeps one of its source's few connections, and the sampler and the pages need the others. */
 const mostDryRunsPerSource = 2;
 
-/** The runner: takes up each operation that needs one, until the signal fires and the batches in hand are done. */
+/** The runner: takes up each operation that needs one, until the signal fires and the current batches are done. */
 export async function runOperations(context: Context, signal: AbortSignal): Promise<void> {
-  const inHand = new Map<string, Promise<void>>();
+  const current = new Map<string, Promise<void>>();
   // Each operation that rests listens to it, which Node would take for a leak.
   setMaxListeners(0, signal);
 
@@ -27,7 +27,7 @@ export async function runOperations(context: Context, signal: AbortSignal): Prom
       );
       await rest(second, signal);
     }
-    inHand.delete(id);
+    current.delete(id);
   }
 
   async function takeUp(): Promise<void> {
@@ -39,14 +39,15 @@ export async function runOperations(context: Context, signal: AbortSignal): Prom
       .orderBy(number);
     for (const operation of waiting) {
       const dryRuns = waiting.filter(
-        (other) => other.source === operation.source && other.status === 'previewing' && inHand.has(other.id),
+        (other) =>
+          other.source === operation.source && other.status === 'previewing' && current.has(other.id),
       );
       if (
-        inHand.has(operation.id) ||
+        current.has(operation.id) ||
         (operation.status === 'previewing' && dryRuns.length >= mostDryRunsPerSource)
       )
         continue;
-      inHand.set(operation.id, work(operation.id));
+      current.set(operation.id, work(operation.id));
     }
   }
 
@@ -54,5 +55,5 @@ export async function runOperations(context: Context, signal: AbortSignal): Prom
     repeat(context, pollMs, signal, takeUp),
     repeat(context, second, signal, () => endVoidOperations(context)),
   ]);
-  await Promise.all(inHand.values());
+  await Promise.all(current.values());
 }

@@ -9,6 +9,7 @@ import {
   type StoredOperation,
   updateOperation,
 } from '@/core/operations/stored-operation';
+import { changeStatus } from '@/core/operations/transitions';
 
 /** Runs `change` with the operation locked, unless a person has paused or ended it meanwhile. */
 export function whileRunning(
@@ -26,7 +27,7 @@ export function beginRun(outer: Context, approved: StoredOperation): Promise<voi
   return whileRunning(outer, approved, async (context, operation) => {
     if (operation.startedAt) return;
     const why = await whyUnauthorized(context, operation);
-    if (why) return endOperation(context, operation, 'failed', why);
+    if (why) return endOperation(context, operation, 'fail', why);
     await updateOperation(context, operation, { startedAt: context.now() });
     await auditOperation(context, operation, {
       action: 'operation.started',
@@ -57,12 +58,7 @@ export function pauseItself(
 ): Promise<void> {
   return whileRunning(outer, seen, async (context, operation) => {
     const statusReason = cause === undefined ? reason : `${reason} The cause of one: ${cause}`;
-    await updateOperation(context, operation, {
-      status: 'paused',
-      statusReason,
-      pausedItself: true,
-      failing: false,
-    });
+    await changeStatus(context, operation, 'pause', { statusReason, pausedItself: true });
     await auditOperation(context, operation, {
       action: 'operation.paused',
       reason,
@@ -71,8 +67,8 @@ export function pauseItself(
   });
 }
 
-/** Lets go of an operation that is neither previewing nor running, once its last batch is settled. */
-export function windDown(outer: Context, { id }: StoredOperation): Promise<void> {
+/** Marks an operation that is neither previewing nor running as needing no runner, once its last batch is settled. */
+export function releaseOperation(outer: Context, { id }: StoredOperation): Promise<void> {
   return inTransaction(outer, async (context) => {
     const operation = await lockOperation(context, id);
     const { status, startedAt, finishedAt } = operation;

@@ -1,4 +1,4 @@
-import type { Image } from '@/contract/footprint';
+import type { Image } from '@/contract/change-summary';
 import type { StoredText } from '@/contract/long-text';
 import type { State } from '@/contract/states';
 import { maskerFor } from '@/core/masking/masker';

@@ -1,14 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type SQL, sql } from 'drizzle-orm';
-import type { Footprint } from '@/contract/footprint';
+import type { ChangeSummary } from '@/contract/change-summary';
+import type { BatchEvidence, Settlement } from '@/outbox/batches';
 import type { Transaction } from '@/outbox/postgres/connection';
-import { familyOf } from '@/outbox/postgres/side-effects';
 import { PostgresError } from '@/outbox/postgres/postgres-error';
+import { familyOf } from '@/outbox/postgres/side-effects';
 import { commaList } from '@/outbox/postgres/sql';
-import { describeReference, readVersions, readWitnesses } from './locate-rows';
-import type { ChangedRow } from './steps';
-
-export type Verdict = 'notCommitted' | 'applied' | 'unknown';
+import { describeReference, readFingerprints, readVersions } from './locate-rows';
 
 /** Whoever holds this lock knows that no earlier batch of the operation can still commit. */
 async function lockOperation(
@@ -22,11 +20,11 @@ async function lockOperation(
     throw new PostgresError('An earlier batch of this operation is still open in the source.', '40000');
 }
 
-/** Nothing may fail, or be lost, once the record of the batch is committed. */
+/** Sets the transaction up so that its commit can neither fail nor be lost, since the store records the batch first. */
 export async function beginBatch(
   transaction: Transaction,
   operationId: string,
-  { table }: Footprint,
+  { table }: ChangeSummary,
 ): Promise<void> {
   // Stricter settings than `on` stay.
   const commitsDurably = sql`(select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') in ('off', 'local'))`;
@@ -36,19 +34,19 @@ export async function beginBatch(
   await transaction.rows(sql`set constraints all immediate`);
 }
 
-/** Says from its rows whether a batch committed. It was atomic, so one witness decides. */
+/** Says from its rows whether a batch committed. It was atomic, so one row that shows either outcome decides. */
 export async function judgeBatch(
   transaction: Transaction,
   operationId: string,
-  footprint: Footprint,
-  rows: ChangedRow[],
-  digests: Map<string, number>,
-): Promise<Verdict> {
+  changeSummary: ChangeSummary,
+  { rows, digests: recorded }: BatchEvidence,
+): Promise<Settlement> {
+  const digests = new Map(recorded);
   await lockOperation(transaction, operationId);
   if (await isStandby(transaction))
     throw new PostgresError('The source is a standby, which may not have the last batch yet.', '25006');
-  const table = await describeReference(transaction, footprint.table);
-  const found = await readWitnesses(
+  const table = await describeReference(transaction, changeSummary.table);
+  const found = await readFingerprints(
     transaction,
     table,
     rows.map(({ id }) => id),
@@ -61,9 +59,9 @@ export async function judgeBatch(
   )
     return 'applied';
 
-  if (footprint.into) {
+  if (changeSummary.into) {
     const inserted = rows.flatMap((row) => row.inserted ?? []);
-    const into = await describeReference(transaction, footprint.into);
+    const into = await describeReference(transaction, changeSummary.into);
     const insertedVersions = await readVersions(
       transaction,
       into,
@@ -72,11 +70,14 @@ export async function judgeBatch(
     if (inserted.some(({ id, version }) => insertedVersions.get(id) === version)) return 'applied';
   }
   // A key with another `xmin` could be our delete followed by someone's insert, so the copies must stay.
-  return footprint.action === 'delete' && found.size === 0 ? 'applied' : 'unknown';
+  return changeSummary.action === 'delete' && found.size === 0 ? 'applied' : 'unknown';
 }
 
 /** Whether someone holds or awaits a lock on the whole table, rather than on some of its rows. */
-export async function isTableLocked(transaction: Transaction, { table, into }: Footprint): Promise<boolean> {
+export async function isTableLocked(
+  transaction: Transaction,
+  { table, into }: ChangeSummary,
+): Promise<boolean> {
   for (const reference of into ? [table, into] : [table]) {
     const locks = await transaction.rows(sql`
       select from pg_locks

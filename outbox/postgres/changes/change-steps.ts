@@ -1,21 +1,21 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { Transaction } from '@/outbox/postgres/connection';
-import type { Change } from './plan-change';
+import type { PlannedChange } from './plan-change';
 import { callStatement, guardOf, insertStatement, type Taking, updateStatement } from './statements';
 import { insertRows, type Steps, takeStatementOf } from './steps';
 
-function takingOf({ action, scope }: Change): Taking {
+function takingOf({ action, scope }: PlannedChange): Taking {
   if (action === 'delete' || action === 'move') return 'delete';
   // A relay that is stuck on a pending row locks it nearly all the time, so only waiting gets it.
   return scope.state === 'pending' || scope.state === 'retrying' ? 'waitForLock' : 'skipLocked';
 }
 
-function alterStatement({ scope, assignments, call }: Change, ids: string[]): SQL | undefined {
+function alterStatement({ scope, assignments, call }: PlannedChange, ids: string[]): SQL | undefined {
   if (call) return callStatement(scope.table, call, ids);
   return assignments.length > 0 ? updateStatement(scope.table, assignments, ids) : undefined;
 }
 
-export function stepsOf(transaction: Transaction, change: Change, keepsImages: boolean): Steps {
+export function stepsOf(transaction: Transaction, change: PlannedChange, keepsImages: boolean): Steps {
   const { scope, insertion, notify } = change;
   return {
     scope,
@@ -44,7 +44,7 @@ export function stepsOf(transaction: Transaction, change: Change, keepsImages: b
 }
 
 /** The statements of a batch, for no rows. */
-export function statementsOf(transaction: Transaction, change: Change, keepsImages = true): SQL[] {
+export function statementsOf(transaction: Transaction, change: PlannedChange, keepsImages = true): SQL[] {
   const { scope, insertion } = change;
   return [
     takeStatementOf(stepsOf(transaction, change, keepsImages), guardOf(scope, [])),
@@ -59,7 +59,7 @@ export function statementsOf(transaction: Transaction, change: Change, keepsImag
 }
 
 /** Has the server plan each statement without running it. It fails as the batch would, and locks no row. */
-export async function explainChange(transaction: Transaction, change: Change): Promise<void> {
+export async function explainChange(transaction: Transaction, change: PlannedChange): Promise<void> {
   for (const statement of statementsOf(transaction, change))
     await transaction.rows(sql`explain ${statement}`);
 }

@@ -1,11 +1,11 @@
 import { type SQL, sql } from 'drizzle-orm';
+import type { TableReference } from '@/contract/change-summary';
 import { ConsoleError } from '@/contract/errors';
-import type { TableReference } from '@/contract/footprint';
 import { describeTable, type Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { hasIdIn, idOf } from '@/outbox/postgres/keys';
-import { isSourceError } from '@/outbox/source-error';
 import { commaList } from '@/outbox/postgres/sql';
+import { isSourceError } from '@/outbox/source-error';
 
 export function describeReference(transaction: Transaction, { name, key }: TableReference): Promise<Table> {
   return describeTable(transaction, name, key);
@@ -38,7 +38,7 @@ export function readVersions(
  * The `xmin` and a hash of each of these rows that exists. A server that crashes before a commit can give the batch's
  * transaction id to someone else, so a new `xmin` alone does not prove that the batch wrote the row.
  */
-export async function readWitnesses(
+export async function readFingerprints(
   transaction: Transaction,
   table: Table,
   ids: string[],

@@ -1,30 +1,23 @@
 import type { SQL } from 'drizzle-orm';
-import { type ActionSettings, assignmentPattern } from '@/contract/config/repairs';
+import type { ChangeSummary, TableReference } from '@/contract/change-summary';
+import { actionNames, type ActionSettings, assignmentPattern } from '@/contract/config/repairs';
 import { ConsoleError } from '@/contract/errors';
-import type { Footprint, TableReference } from '@/contract/footprint';
-import { type State, stateLabels } from '@/contract/states';
+import { stateLabels } from '@/contract/states';
+import type { Change, Repair } from '@/outbox/changes';
 import { type Column, describeTable, requireColumn, type Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { type Mapping, requireScope, type StateScope } from '@/outbox/postgres/mapping';
 import { cascadesFrom } from '@/outbox/postgres/side-effects';
 import { fragment } from '@/outbox/postgres/sql';
 
-export type RepairKind = 'replay' | 'discard' | 'purge';
-
-export const repairableStates: Record<RepairKind, State[]> = {
-  replay: ['dead', 'sent', 'inFlight', 'retrying'],
-  discard: ['dead', 'pending', 'retrying'],
-  purge: ['sent', 'discarded', 'dead'],
-};
-
 export interface Assignment {
   column: Column;
   expression: SQL;
 }
 
-/** What one kind of operation does to the rows of one state. */
-export interface Change {
-  action: Exclude<Footprint['action'], 'undo'>;
+/** A change, resolved against the catalog. */
+export interface PlannedChange {
+  action: Exclude<ChangeSummary['action'], 'undo'>;
   scope: StateScope;
   assignments: Assignment[];
   call?: SQL;
@@ -48,7 +41,7 @@ async function insertionOf(
   mapping: Mapping,
   from: Table,
   { into, values, omit }: NonNullable<ActionSettings['move']>,
-): Promise<Change['insertion']> {
+): Promise<PlannedChange['insertion']> {
   const named = into === undefined ? undefined : await describeTable(transaction, into);
   const table = named && named.oid !== mapping.main.table.oid ? named : mapping.main.table;
   const given = assignmentsOf(table, values);
@@ -60,19 +53,6 @@ async function insertionOf(
     )
     .map((column) => ({ column, expression: column.sql }));
   return { table, values: [...copied, ...given] };
-}
-
-/** The rows that an operation on this state works on. */
-export function repairScope(mapping: Mapping, kind: RepairKind, state: State): StateScope {
-  if (!repairableStates[kind].includes(state)) {
-    const allowed = repairableStates[kind].map((name) => stateLabels[name]).join(', ');
-    refuse(`A ${kind} takes rows that are ${allowed}; not ones that are ${stateLabels[state]}.`);
-  }
-  // A WAL relay has been handed every committed row, so all of them can be resent.
-  const unmarked = mapping.settings.relay.reads === 'wal' && Object.keys(mapping.states).length === 0;
-  return unmarked && kind === 'replay' && state === 'sent'
-    ? { ...mapping.main, state }
-    : requireScope(mapping, state);
 }
 
 function replayAction(
@@ -91,11 +71,33 @@ function replayAction(
   return replay;
 }
 
-/** Undefined where the rows are archived and deleted. */
-function actionOf(mapping: Mapping, kind: RepairKind, scope: StateScope): ActionSettings | undefined {
-  if (kind === 'replay') return replayAction(mapping, scope);
-  const describesTable = scope.table.oid === (mapping.states.dead ?? mapping.main).table.oid;
-  return kind === 'discard' && describesTable ? mapping.settings.discard : undefined;
+function discardAction(
+  { settings, states, main }: Mapping,
+  { table }: StateScope,
+): ActionSettings | 'delete' {
+  // The setting describes the table of the dead rows. Rows elsewhere have no way to be marked.
+  return (table.oid === (states.dead ?? main).table.oid && settings.discard) || 'delete';
+}
+
+interface RepairRules {
+  action(mapping: Mapping, scope: StateScope): ActionSettings | 'delete';
+  /** It hands the rows to the relay. */
+  delivers: boolean;
+}
+
+const repairRules: Record<Repair, RepairRules> = {
+  replay: { action: replayAction, delivers: true },
+  discard: { action: discardAction, delivers: false },
+  purge: { action: () => 'delete', delivers: false },
+};
+
+/** The rows that a change works on. */
+export function repairScope(mapping: Mapping, { repair, state }: Change): StateScope {
+  // A WAL relay has been handed every committed row, so all of them can be resent.
+  const unmarked = mapping.settings.relay.reads === 'wal' && Object.keys(mapping.states).length === 0;
+  return unmarked && repairRules[repair].delivers && state === 'sent'
+    ? { ...mapping.main, state }
+    : requireScope(mapping, state);
 }
 
 export function requireWritableTable({ name, kind, keyIsUnique }: Table): void {
@@ -118,30 +120,26 @@ export async function refuseCascades(transaction: Transaction, table: Table): Pr
 export async function planChange(
   transaction: Transaction,
   mapping: Mapping,
-  kind: RepairKind,
-  state: State,
-): Promise<Change> {
+  change: Change,
+): Promise<PlannedChange> {
   const { unavailable, relay, replay } = mapping.settings;
-  if (unavailable[kind]) refuse(unavailable[kind]);
-  const scope = repairScope(mapping, kind, state);
+  const reason = unavailable[change.repair];
+  if (reason) refuse(reason);
+  const scope = repairScope(mapping, change);
   requireWritableTable(scope.table);
-  const settings = actionOf(mapping, kind, scope);
-  const action = !settings
-    ? 'delete'
-    : settings.set
-      ? 'set'
-      : settings.call
-        ? 'call'
-        : settings.move
-          ? 'move'
-          : 'copy';
+
+  const { action: actionOf, delivers } = repairRules[change.repair];
+  const chosen = actionOf(mapping, scope);
+  const settings = chosen === 'delete' ? undefined : chosen;
+  const action = chosen === 'delete' ? chosen : actionNames.find((name) => chosen[name] !== undefined);
+  if (!action) throw new Error(`The settings of a ${change.repair} name no action.`);
   const inserts = settings?.move ?? settings?.copy;
   const insertion = inserts && (await insertionOf(transaction, mapping, scope.table, inserts));
 
   if (insertion) requireWritableTable(insertion.table);
   if (action === 'delete' || action === 'move') await refuseCascades(transaction, scope.table);
   if (
-    kind === 'replay' &&
+    delivers &&
     relay.reads === 'wal' &&
     (action === 'set' || action === 'copy') &&
     scope.table.oid === mapping.main.table.oid
@@ -156,7 +154,7 @@ export async function planChange(
     assignments: assignmentsOf(scope.table, settings?.set ?? settings?.copy?.set),
     call: settings?.call === undefined ? undefined : fragment(settings.call),
     insertion,
-    notify: kind === 'replay' ? replay?.notify : undefined,
+    notify: delivers ? replay?.notify : undefined,
   };
 }
 
@@ -164,7 +162,7 @@ export function referenceTo({ name, key }: Table): TableReference {
   return { name, key: key.map((column) => column.name) };
 }
 
-export function footprintOf({ action, scope, insertion, assignments }: Change): Footprint {
+export function changeSummaryOf({ action, scope, insertion, assignments }: PlannedChange): ChangeSummary {
   return {
     action,
     table: referenceTo(scope.table),

@@ -1,8 +1,10 @@
 import { type SQL, sql } from 'drizzle-orm';
+import type { Plan } from '@/outbox/changes';
 import type { Column, Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
+import { triggersOn } from '@/outbox/postgres/side-effects';
 import { commaList, textArray } from '@/outbox/postgres/sql';
-import type { Change } from './plan-change';
+import type { PlannedChange } from './plan-change';
 
 export interface Privilege {
   table: Table;
@@ -11,7 +13,12 @@ export interface Privilege {
   columns?: Column[];
 }
 
-export function privilegesFor({ action, scope: { table }, assignments, insertion }: Change): Privilege[] {
+export function privilegesFor({
+  action,
+  scope: { table },
+  assignments,
+  insertion,
+}: PlannedChange): Privilege[] {
   const updated = action === 'call' ? undefined : assignments.map(({ column }) => column);
   return [
     { table, name: 'SELECT' },
@@ -33,7 +40,7 @@ function grantIfMissing({ table, name, columns }: Privilege): SQL {
 }
 
 /** An insert that leaves a serial column to its default draws from that column's sequence. */
-function sequenceGrants({ table, values }: NonNullable<Change['insertion']>): SQL {
+function sequenceGrants({ table, values }: NonNullable<PlannedChange['insertion']>): SQL {
   return sql`array(select format('GRANT USAGE ON SEQUENCE %s TO %I;', name, current_user)
     from (select pg_get_serial_sequence(${table.name}::text, attname) as name from pg_attribute
            where attrelid = ${String(table.oid)}::oid and attnum > 0 and not attisdropped and attidentity = ''
@@ -45,10 +52,26 @@ function sequenceGrants({ table, values }: NonNullable<Change['insertion']>): SQ
 export async function missingGrants(
   transaction: Transaction,
   privileges: Privilege[],
-  insertion?: Change['insertion'],
+  insertion?: PlannedChange['insertion'],
 ): Promise<string[]> {
   const [row] = await transaction.rows<{ grants: string[] }>(
     sql`select array_remove(array[${commaList(privileges.map(grantIfMissing))}], null) || ${insertion ? sequenceGrants(insertion) : sql`'{}'::text[]`} as grants`,
   );
   return [...new Set(row?.grants)];
+}
+
+/** What our role lacks for statements that need these privileges, and the triggers that they would fire. */
+export async function readAccess(
+  transaction: Transaction,
+  privileges: Privilege[],
+  insertion?: PlannedChange['insertion'],
+): Promise<Pick<Plan, 'missingGrants' | 'triggers'>> {
+  const triggers = [];
+  for (const { table, name: event } of privileges) {
+    const names = (await triggersOn(transaction, table))
+      .filter(({ events }) => events.some((fired) => fired.toUpperCase() === event))
+      .map(({ name }) => name);
+    if (names.length > 0) triggers.push({ event, table: table.name, names });
+  }
+  return { missingGrants: await missingGrants(transaction, privileges, insertion), triggers };
 }

@@ -1,17 +1,12 @@
 import { type SQL, sql } from 'drizzle-orm';
+import type { Target } from '@/outbox/batches';
 import type { Column, Table } from '@/outbox/postgres/catalog';
 import { hasIdIn, idOf, keyColumns, splitId } from '@/outbox/postgres/keys';
 import type { Expressions, Scope } from '@/outbox/postgres/mapping';
-import { parkIfLong } from '@/outbox/postgres/parked-texts';
 import { allOf, asText, commaList, textArray } from '@/outbox/postgres/sql';
+import { stageIfLong } from '@/outbox/postgres/staged-texts';
 import { timeText } from '@/outbox/postgres/time';
 import type { Assignment } from './plan-change';
-
-/** A frozen row. `version` is its `xmin`; null binds it to its key and state alone. */
-export interface Target {
-  id: string;
-  version: string | null;
-}
 
 export type Taking = 'skipLocked' | 'waitForLock' | 'delete';
 
@@ -33,9 +28,9 @@ function labelsOf({ messageId, aggregate, type, createdAt }: Expressions): SQL {
 }
 
 /** Each column as `_oc_c<n>` and each value as `_oc_v<n>`, all as text. */
-export function rowTexts({ table, columns }: Scope, values: Assignment[], parksLongTexts = false): SQL[] {
+export function rowTexts({ table, columns }: Scope, values: Assignment[], stagesLongTexts = false): SQL[] {
   const textOf = (value: SQL): SQL =>
-    parksLongTexts ? parkIfLong(asText(value), idOf(table)) : asText(value);
+    stagesLongTexts ? stageIfLong(asText(value), idOf(table)) : asText(value);
   return [
     labelsOf(columns),
     ...table.columns.map((column, index) => sql`${textOf(column.sql)} as ${ownName('c', index)}`),

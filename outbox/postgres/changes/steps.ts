@@ -1,34 +1,17 @@
 import type { SQL } from 'drizzle-orm';
-import type { Image } from '@/contract/footprint';
+import type { Image } from '@/contract/change-summary';
 import { isLong, type StoredText } from '@/contract/long-text';
+import type { BatchResult, BeforeImage, FrozenTarget, RowVersion } from '@/outbox/batches';
 import type { Column, Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { type Exclusion, exclusionOf, noneOf } from '@/outbox/postgres/dry-run/conditions';
 import type { Scope } from '@/outbox/postgres/mapping';
-import { parkPieces, unpark } from '@/outbox/postgres/parked-texts';
 import { PostgresError } from '@/outbox/postgres/postgres-error';
 import { allOf, isNotTrue } from '@/outbox/postgres/sql';
-import { readByIds, readVersions, readWitnesses } from './locate-rows';
+import { readStaged, stagePieces } from '@/outbox/postgres/staged-texts';
+import { readByIds, readFingerprints, readVersions } from './locate-rows';
 import type { Assignment } from './plan-change';
-import {
-  type Cell,
-  guardOf,
-  insertStatement,
-  rowTexts,
-  takeStatement,
-  type Taking,
-  type Target,
-} from './statements';
-
-/** A row as it was, with what it can be found and held by. One line of the archive. */
-export interface BeforeImage<Text = StoredText> {
-  id: string;
-  messageId: string | null;
-  aggregate: string | null;
-  type: string | null;
-  createdAt: string | null;
-  row: Image<Text>;
-}
+import { type Cell, guardOf, insertStatement, rowTexts, takeStatement, type Taking } from './statements';
 
 export interface TakenRow {
   id: string;
@@ -38,36 +21,13 @@ export interface TakenRow {
   values: StoredText[];
 }
 
-export interface RowVersion {
-  id: string;
-  version: string;
-}
-
-/** The evidence by which a batch is settled. A null version means that the row did not exist. */
-export interface ChangedRow {
-  id: string;
-  oldVersion: string | null;
-  newVersion: string | null;
-  inserted?: RowVersion;
-}
-
-export interface BatchResult {
-  changed: ChangedRow[];
-  /** The id and hash of each row that was rewritten. */
-  digests: [string, number][];
-  beforeImages: BeforeImage[];
-  skipped: { id: string; reason: string }[];
-  /** To be tried again later. */
-  locked: string[];
-}
-
 /** Every change is these steps: take the rows, perhaps alter them, perhaps insert others in their place. */
 export interface Steps {
   scope: Scope;
   taking: Taking;
   keepsImages: boolean;
-  /** For a batch with large rows: it costs the source a little for every value. */
-  parksLongTexts?: boolean;
+  /** Only for a batch with large rows, since it costs the source a little for every value. */
+  stagesLongTexts?: boolean;
   values: Assignment[];
   alter?(rows: TakenRow[]): Promise<unknown>;
   insert?(rows: TakenRow[]): Promise<RowVersion[]>;
@@ -84,14 +44,14 @@ type Texts = [id: string, version: string, ...labelsColumnsAndValues: (string | 
 const firstColumn = 6;
 
 export function takeStatementOf(
-  { scope, taking, keepsImages, values, parksLongTexts }: Steps,
+  { scope, taking, keepsImages, values, stagesLongTexts }: Steps,
   guard: SQL,
 ): SQL {
   return takeStatement(
     scope.table,
     taking,
     guard,
-    keepsImages ? rowTexts(scope, values, parksLongTexts) : [],
+    keepsImages ? rowTexts(scope, values, stagesLongTexts) : [],
   );
 }
 
@@ -100,7 +60,7 @@ export async function takeRows(transaction: Transaction, steps: Steps, guard: SQ
   // Copying one object is many times faster than building each, and is safe for a column named `__proto__`.
   const blank: Image = Object.fromEntries(columns.map(({ name }) => [name, null]));
   const textOf = (selected: string | null = null): StoredText =>
-    steps.parksLongTexts && selected !== null ? unpark(transaction, selected) : selected;
+    steps.stagesLongTexts && selected !== null ? readStaged(transaction, selected) : selected;
   function beforeImageOf(texts: Texts): BeforeImage {
     const [id, , messageId = null, aggregate = null, type = null, createdAt = null] = texts;
     const row = { ...blank };
@@ -121,8 +81,7 @@ export async function cellsOf(transaction: Transaction, rows: StoredText[][]): P
   const all: Cell[][] = [];
   for (const texts of rows) {
     const cells: Cell[] = [];
-    for (const text of texts)
-      cells.push(isLong(text) ? await parkPieces(transaction.rows, text.pieces()) : text);
+    for (const text of texts) cells.push(isLong(text) ? await stagePieces(transaction, text.pieces()) : text);
     all.push(cells);
   }
   return all;
@@ -155,12 +114,12 @@ export async function finishRows(
   if (taken.length > 0) await steps.alter?.(taken);
   const { table } = steps.scope;
   const areGone = steps.taking === 'delete' && table.isPlain;
-  const found = await readWitnesses(transaction, table, areGone ? [] : taken.map(({ id }) => id));
+  const found = await readFingerprints(transaction, table, areGone ? [] : taken.map(({ id }) => id));
   const isUntouched = ({ id, version }: TakenRow): boolean => !areGone && found.get(id)?.version === version;
   const changed = taken.filter((row) => !isUntouched(row));
   const inserted = changed.length > 0 ? await steps.insert?.(changed) : undefined;
   return {
-    changed: changed.map(({ id, version }, index) => ({
+    rows: changed.map(({ id, version }, index) => ({
       id,
       oldVersion: version,
       newVersion: found.get(id)?.version ?? null,
@@ -176,7 +135,7 @@ export async function finishRows(
 export async function applySteps(
   transaction: Transaction,
   steps: Steps,
-  targets: (Target & { aggregate: string | null })[],
+  targets: Omit<FrozenTarget, 'bytes'>[],
   exclusions: Exclusion[] = [],
 ): Promise<BatchResult> {
   const { scope } = steps;

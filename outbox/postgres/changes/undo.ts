@@ -1,22 +1,22 @@
 import { createHash } from 'node:crypto';
 import { type SQL, sql } from 'drizzle-orm';
+import type { ChangeSummary, Image } from '@/contract/change-summary';
 import type { SourceSettings } from '@/contract/config/source';
-import type { Footprint, Image } from '@/contract/footprint';
 import { isLong, type LongText, piecesOf, type StoredText } from '@/contract/long-text';
+import type { BatchResult } from '@/outbox/batches';
 import type { Column, Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import type { Scope } from '@/outbox/postgres/mapping';
-import { publishesInserts } from '@/outbox/postgres/side-effects';
 import { PostgresError } from '@/outbox/postgres/postgres-error';
+import { publishesInserts } from '@/outbox/postgres/side-effects';
+import { leftBehind, type Origin } from '@/outbox/undoing';
 import { describeReference, readVersions } from './locate-rows';
 import { referenceTo, refuseCascades, requireWritableTable } from './plan-change';
 import type { Privilege } from './privileges';
-import { guardOf, insertStatement, revertStatement, type Target } from './statements';
+import { guardOf, insertStatement, revertStatement } from './statements';
 import {
   applySteps,
-  type BatchResult,
   cellsOf,
-  type ChangedRow,
   insertRows,
   type Steps,
   type TakenRow,
@@ -26,29 +26,19 @@ import {
 
 /** The reverse of an earlier operation's change. */
 export interface Undo {
-  original: Footprint;
+  original: ChangeSummary;
   /** Where the before-images go back to. */
   home: Table;
   /** Where the earlier operation left the rows. */
   current: Table;
 }
 
-/** What an earlier batch recorded of a row. */
-export interface Origin extends ChangedRow {
-  image: Image;
-}
-
-export async function planUndo(transaction: Transaction, original: Footprint): Promise<Undo> {
+export async function planUndo(transaction: Transaction, original: ChangeSummary): Promise<Undo> {
   const home = await describeReference(transaction, original.table);
   const current = original.into ? await describeReference(transaction, original.into) : home;
   [home, current].forEach(requireWritableTable);
   if (original.into) await refuseCascades(transaction, current);
   return { original, home, current };
-}
-
-/** The row that an earlier change left behind, which an undo must find untouched. */
-export function leftBehind({ id, newVersion, inserted }: ChangedRow): Target {
-  return inserted ?? { id, version: newVersion };
 }
 
 const reinserts = ({ original }: Undo): boolean => original.action === 'delete' || original.action === 'move';
@@ -119,7 +109,7 @@ async function revert(
   if (columns.length > 0) await transaction.rows(revertStatement(undo.home, columns, values));
 }
 
-/** Takes back the mark on the originals of withdrawn copies. Without its original, a copy is the only one left. */
+/** Sets back the originals of copies that are being deleted. A copy whose original is gone is the only one left, and stays. */
 async function revertOriginals(
   transaction: Transaction,
   undo: Undo,
@@ -155,7 +145,7 @@ async function restoreDeleted(transaction: Transaction, undo: Undo, origins: Ori
   const absent = origins.filter(({ id }) => !existing.has(id));
   const inserted = absent.length > 0 ? await reinsert(transaction, undo, absent) : [];
   return {
-    changed: absent.map(({ id }, index) => ({
+    rows: absent.map(({ id }, index) => ({
       id,
       oldVersion: null,
       newVersion: null,
@@ -188,12 +178,12 @@ export function applyUndo(transaction: Transaction, undo: Undo, origins: Origin[
     : { ...takingSteps(undo), alter: (rows) => revert(transaction, undo, originsOf(rows), rows) };
   return applySteps(
     transaction,
-    { ...steps, parksLongTexts: origins.some(({ image }) => Object.values(image).some(isLong)) },
+    { ...steps, stagesLongTexts: origins.some(({ image }) => Object.values(image).some(isLong)) },
     origins.map((origin) => ({ ...leftBehind(origin), aggregate: null })),
   );
 }
 
-export function undoFootprint(undo: Undo): Footprint {
+export function undoSummaryOf(undo: Undo): ChangeSummary {
   const into = reinserts(undo) || undo.original.into ? referenceTo(undo.home) : null;
   return { action: 'undo', table: referenceTo(undo.current), into, columns: [] };
 }

@@ -1,6 +1,6 @@
+import { plainColumnName } from '@/contract/config/mapped-fields';
 import type { TimeColumn } from '@/contract/config/mapping';
 import type { SourceSettings } from '@/contract/config/source';
-import { plainColumnName } from '@/outbox/postgres/sql';
 import { conditionOf, operandsOf, valueOf } from './conditions';
 import type { Shape, ShapeColumn } from './shapes';
 import { meaningOf } from './status-meaning';

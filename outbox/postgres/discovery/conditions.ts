@@ -1,4 +1,4 @@
-import { plainColumnName } from '@/outbox/postgres/sql';
+import { plainColumnName } from '@/contract/config/mapped-fields';
 
 // Reads the few forms of predicate that say something about one column, as people write them and as PostgreSQL
 // prints them. Anything else is left alone: this is no SQL parser.

@@ -1,26 +1,24 @@
 import { sql } from 'drizzle-orm';
 import type { Check } from '@/contract/api/doctor';
 import { isConsoleError } from '@/contract/errors';
-import type { State } from '@/contract/states';
+import type { Change } from '@/outbox/changes';
 import { isStandby } from '@/outbox/postgres/changes/batch-transaction';
 import { statementsOf } from '@/outbox/postgres/changes/change-steps';
-import { type Change, planChange, type RepairKind } from '@/outbox/postgres/changes/plan-change';
+import { planChange, type PlannedChange } from '@/outbox/postgres/changes/plan-change';
 import { missingGrants, privilegesFor } from '@/outbox/postgres/changes/privileges';
 import type { Transaction } from '@/outbox/postgres/connection';
 import type { Mapping } from '@/outbox/postgres/mapping';
 import { whyReadOnly } from './check-tables';
 import { finding, orPassed, refusalOf, tablesOf } from './finding';
 
-interface Repair {
+interface CheckedRepair extends Change {
   /** Names it in a sentence. */
   subject: string;
-  kind: RepairKind;
-  state: State;
   /** Whether the config asks for it. One that it merely allows may lack its grant on purpose. */
   configured: boolean;
 }
 
-function repairsOf({ settings: { replay, discard, retention, writable }, states }: Mapping): Repair[] {
+function repairsOf({ settings: { replay, discard, retention, writable }, states }: Mapping): CheckedRepair[] {
   const undelivered = states.dead ? 'dead' : 'pending';
   const replayed =
     (['dead', 'sent', 'retrying', 'inFlight'] as const).find((state) => states[state]) ?? 'sent';
@@ -28,30 +26,35 @@ function repairsOf({ settings: { replay, discard, retention, writable }, states 
     const own = replay?.from[state];
     return own && !('unavailable' in own) && states[state];
   });
-  const repairs: (Repair | false | undefined)[] = [
-    replay && { subject: '`replay`', kind: 'replay', state: replayed, configured: true },
-    ...ownActions.map((state): Repair => ({
+  const repairs: (CheckedRepair | false | undefined)[] = [
+    replay && { subject: '`replay`', repair: 'replay', state: replayed, configured: true },
+    ...ownActions.map((state): CheckedRepair => ({
       subject: `\`replay.from.${state}\``,
-      kind: 'replay',
+      repair: 'replay',
       state,
       configured: false,
     })),
-    discard && { subject: '`discard`', kind: 'discard', state: undelivered, configured: true },
-    retention && { subject: '`retention`', kind: 'purge', state: 'sent', configured: true },
+    discard && { subject: '`discard`', repair: 'discard', state: undelivered, configured: true },
+    retention && { subject: '`retention`', repair: 'purge', state: 'sent', configured: true },
     writable &&
       !discard &&
-      states[undelivered] && { subject: 'A discard', kind: 'discard', state: undelivered, configured: false },
+      states[undelivered] && {
+        subject: 'A discard',
+        repair: 'discard',
+        state: undelivered,
+        configured: false,
+      },
     writable &&
       !retention &&
-      states.sent && { subject: 'A purge', kind: 'purge', state: 'sent', configured: false },
+      states.sent && { subject: 'A purge', repair: 'purge', state: 'sent', configured: false },
   ];
-  return repairs.filter((repair) => typeof repair === 'object');
+  return repairs.filter((checked) => typeof checked === 'object');
 }
 
 async function checkChange(
   transaction: Transaction,
-  change: Change,
-  { subject, configured }: Repair,
+  change: PlannedChange,
+  { subject, configured }: CheckedRepair,
   writable: boolean,
 ): Promise<Check[]> {
   const grants = await missingGrants(transaction, privilegesFor(change), change.insertion);
@@ -82,25 +85,29 @@ async function checkChange(
   return findings;
 }
 
-async function checkRepair(transaction: Transaction, mapping: Mapping, repair: Repair): Promise<Check[]> {
+async function checkRepair(
+  transaction: Transaction,
+  mapping: Mapping,
+  checked: CheckedRepair,
+): Promise<Check[]> {
   const { writable, preset } = mapping.settings;
-  let change: Change;
+  let change: PlannedChange;
   try {
-    change = await planChange(transaction, mapping, repair.kind, repair.state);
+    change = await planChange(transaction, mapping, checked);
   } catch (error) {
     if (!isConsoleError(error)) throw error;
     if (error.code !== 'not-supported')
-      return [finding('repairs', 'error', `${repair.subject} would fail: ${error.message}`)];
+      return [finding('repairs', 'error', `${checked.subject} would fail: ${error.message}`)];
     // A preset describes repairs that not each of its variants allows, and a replay may await its states.
     const isAskedFor =
-      repair.configured &&
+      checked.configured &&
       writable &&
-      (repair.kind === 'purge' || (!preset && repair.state in mapping.states));
+      (checked.repair === 'purge' || (!preset && checked.state in mapping.states));
     return [
-      finding('repairs', isAskedFor ? 'error' : 'note', `${repair.subject} cannot run: ${error.message}`),
+      finding('repairs', isAskedFor ? 'error' : 'note', `${checked.subject} cannot run: ${error.message}`),
     ];
   }
-  return checkChange(transaction, change, repair, writable);
+  return checkChange(transaction, change, checked, writable);
 }
 
 /** Said beforehand, or its lack would show only once the rows are gone. */
@@ -118,8 +125,8 @@ export async function checkRepairs(transaction: Transaction, mapping: Mapping): 
   // The checks of the server and the table have said so.
   if (whyReadOnly(mapping.main.table) || (await isStandby(transaction))) return [];
   const findings: Check[] = [];
-  for (const repair of repairsOf(mapping))
-    findings.push(...(await checkRepair(transaction, mapping, repair)));
+  for (const checked of repairsOf(mapping))
+    findings.push(...(await checkRepair(transaction, mapping, checked)));
   const { writable, replay, unavailable } = mapping.settings;
   if (writable) findings.push(...(await checkRestore(transaction, mapping)));
   if (!writable)

@@ -1,9 +1,10 @@
 import { sql } from 'drizzle-orm';
+import { plainColumnName } from '@/contract/config/mapped-fields';
 import type { Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { namesIn, operandsOf, signatureOf } from '@/outbox/postgres/discovery/conditions';
 import { familyOf } from '@/outbox/postgres/side-effects';
-import { plainColumnName, textArray } from '@/outbox/postgres/sql';
+import { textArray } from '@/outbox/postgres/sql';
 
 /** An index as a query would like it, in the config's own words, so that the planner sees that they match. */
 export interface WantedIndex {

@@ -1,24 +1,14 @@
 import { type SQL, sql } from 'drizzle-orm';
+import type { Candidate } from '@/outbox/changes';
+import type { ResolvedSelection } from '@/outbox/postgres/changes/selection';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { idOf, keyColumns } from '@/outbox/postgres/keys';
-import type { Mapping, Scope, StateScope } from '@/outbox/postgres/mapping';
+import type { Mapping, Scope } from '@/outbox/postgres/mapping';
 import { errorTextOf } from '@/outbox/postgres/messages/error-text';
 import { allOf, asText, commaList } from '@/outbox/postgres/sql';
 import { timeText } from '@/outbox/postgres/time';
-import { type Exclusion, exclusionOf } from './conditions';
-import { storedBytes } from './sizes';
-
-export interface Candidate {
-  id: string;
-  version: string | null;
-  type: string | null;
-  aggregate: string | null;
-  createdAt: string | null;
-  error: string | null;
-  bytes: number;
-  /** Why it is not selected after all. */
-  leftOut: string | null;
-}
+import { exclusionOf } from './conditions';
+import { storedBytes, toastChunkBytes } from './sizes';
 
 const longestLabel = 200;
 
@@ -35,9 +25,7 @@ export function typeLabel({ columns }: Pick<Scope, 'columns'>): SQL {
 /** The rows that meet a condition, in an order that keeps each aggregate's own. */
 export async function* readCandidates(
   transaction: Transaction,
-  scope: StateScope,
-  condition: SQL,
-  exclusions: Exclusion[],
+  { scope, condition, exclusions }: ResolvedSelection,
 ): AsyncIterable<Candidate[]> {
   const { table, columns, state } = scope;
   // The relay keeps rewriting the rows that it works on.
@@ -62,10 +50,8 @@ export async function* readCandidates(
     Object.entries(values).map(([name, value]) => sql`${value} as ${sql.raw(`"_oc_${name}"`)}`),
   );
   const query = sql`select ${selected} from ${table.sql} where ${allOf(scope.predicate, condition)} order by ${commaList(order)}`;
-  for await (const page of transaction.pages<{ [Name in keyof Candidate as `_oc_${Name}`]: Candidate[Name] }>(
-    query,
-    2500,
-  )) {
+  type Selected = { [Name in keyof typeof values as `_oc_${Name}`]: Candidate[Name] };
+  for await (const page of transaction.pages<Selected>(query, 2500)) {
     yield page.map((row) => ({
       id: row._oc_id,
       version: row._oc_version,
@@ -74,6 +60,7 @@ export async function* readCandidates(
       createdAt: row._oc_createdAt,
       error: row._oc_error,
       bytes: row._oc_bytes,
+      largeValueBytes: Math.max(row._oc_bytes - toastChunkBytes, 0),
       leftOut: row._oc_leftOut,
     }));
   }
@@ -83,8 +70,7 @@ export async function* readCandidates(
 export async function readOvertaken(
   transaction: Transaction,
   { states: { sent } }: Mapping,
-  scope: StateScope,
-  condition: SQL,
+  { scope, condition }: ResolvedSelection,
 ): Promise<Set<string> | undefined> {
   if (!sent?.columns.aggregate || !scope.columns.aggregate) return undefined;
   const bySequence = sent.columns.sequence && scope.columns.sequence;
@@ -94,9 +80,9 @@ export async function readOvertaken(
   if (!ownOrder || !sentOrder) return undefined;
   const typed = sent.columns.aggregateType && scope.columns.aggregateType;
   const [ownType, sentType] = [scope, sent].map(({ columns }) => asText(typed && columns.aggregateType));
-  // It can read the whole table, and should take no more than one of the source's processors for that.
+  // The search can read the whole table, and should take no more than one of the source's processors.
   await transaction.rows(sql`select set_config('max_parallel_workers_per_gather', '0', true)`);
-  // With an `exists` for each row the server hashes all sent rows, and spills. This has it hash the selected aggregates.
+  // A join, so that the server hashes the selected aggregates. With `exists` it hashes all sent rows, on disk.
   const rows = await transaction.texts<[string]>(sql`
     with _oc_selected as (
       select ${idOf(scope.table)} as _oc_id, ${scope.columns.aggregate} as _oc_aggregate, ${ownType} as _oc_type, ${ownOrder} as _oc_order

@@ -1,5 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { ConsoleError } from '@/contract/errors';
+import type { Cutoffs } from '@/outbox/changes';
 import type { Transaction } from '@/outbox/postgres/connection';
 import type { StateScope } from '@/outbox/postgres/mapping';
 import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
@@ -46,9 +47,34 @@ export function ageTime({ columns }: StateScope): TimeExpression {
 }
 
 /** Rows that never finished go by their creation. A sent row with no finish time might be new, so it is not older. */
-export function isOlderThan(scope: StateScope, cutoff: string): SQL {
+function isOlderThan(scope: StateScope, cutoff: string): SQL {
   const { finishedAt, createdAt } = scope.columns;
   const older = isBefore(ageTime(scope), cutoff);
   if (scope.state === 'sent' || !finishedAt || !createdAt) return older;
   return anyOf(older, allOf(sql`${finishedAt.stored} is null`, isBefore(createdAt, cutoff)));
+}
+
+/** Ages in milliseconds, as absolute times. */
+export async function readCutoffs(
+  transaction: Transaction,
+  age: number,
+  agesByType: Record<string, number> = {},
+): Promise<Cutoffs> {
+  const own: [string, string][] = [];
+  for (const [type, typeAge] of Object.entries(agesByType))
+    own.push([type, await cutoffOf(transaction, typeAge)]);
+  return { cutoff: await cutoffOf(transaction, age), typeCutoffs: Object.fromEntries(own) };
+}
+
+export function isPastCutoffs(scope: StateScope, { cutoff, typeCutoffs }: Cutoffs): SQL {
+  const own = Object.entries(typeCutoffs);
+  if (own.length === 0) return isOlderThan(scope, cutoff);
+  const { type } = scope.columns;
+  if (!type)
+    throw new ConsoleError('not-supported', '`retention.byType` needs `columns.type` in the mapping.');
+  const isType = (name: string): SQL => sql`${type}::text = ${name}::text`;
+  return anyOf(
+    allOf(isNotTrue(anyOf(...own.map(([name]) => isType(name)))), isOlderThan(scope, cutoff)),
+    ...own.map(([name, instant]) => allOf(isType(name), isOlderThan(scope, instant))),
+  );
 }

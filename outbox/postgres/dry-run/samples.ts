@@ -1,24 +1,16 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { longestSampleText, type RowText, type SampleRow } from '@/outbox/changes';
 import type { Table } from '@/outbox/postgres/catalog';
 import { readByIds } from '@/outbox/postgres/changes/locate-rows';
-import type { Assignment, Change } from '@/outbox/postgres/changes/plan-change';
+import type { Assignment, PlannedChange } from '@/outbox/postgres/changes/plan-change';
 import type { Transaction } from '@/outbox/postgres/connection';
-import { idOf } from '@/outbox/postgres/keys';
+import { hasIdIn, idOf } from '@/outbox/postgres/keys';
 import type { Scope } from '@/outbox/postgres/mapping';
-import { isSourceError } from '@/outbox/source-error';
 import { commaList } from '@/outbox/postgres/sql';
+import { isSourceError } from '@/outbox/source-error';
 import { typeLabel } from './candidates';
 
-/** Enough of a value to judge it by; a payload can be many megabytes. */
-export const longestSampleText = 2000;
 const cut = (text: SQL): SQL => sql`left(${text}::text, ${sql.raw(String(longestSampleText))})`;
-
-export interface RowText {
-  id: string;
-  type: string | null;
-  /** By column name, each cut short. */
-  texts: Record<string, string | null>;
-}
 
 export async function readRowTexts(
   transaction: Transaction,
@@ -58,19 +50,21 @@ async function evaluate(
   }
 }
 
-/** What each column that a change writes would become, worked out by reading alone. */
-export async function readNewValues(
+/** These rows, with what each column that the change writes would become. It is worked out by reading alone. */
+export async function readSamples(
   transaction: Transaction,
-  { scope, assignments, insertion }: Change,
+  { scope, assignments, insertion }: PlannedChange,
   ids: string[],
-): Promise<{ column: string; values?: Map<string, string | null> }[]> {
+): Promise<SampleRow[]> {
+  const rows = await readRowTexts(transaction, scope, hasIdIn(scope.table, ids), ids.length);
+  const samples: SampleRow[] = ids.flatMap((id) =>
+    rows.filter((row) => row.id === id).map((row) => ({ ...row, written: [] })),
+  );
   const given = insertion?.values.filter(({ column, expression }) => expression !== column.sql);
-  const columns = [];
   for (const assignment of given ?? assignments) {
-    columns.push({
-      column: assignment.column.name,
-      values: await evaluate(transaction, scope.table, ids, assignment),
-    });
+    const texts = await evaluate(transaction, scope.table, ids, assignment);
+    for (const { id, written } of samples)
+      written.push({ column: assignment.column.name, text: texts && (texts.get(id) ?? null) });
   }
-  return columns;
+  return samples;
 }

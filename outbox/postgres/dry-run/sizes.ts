@@ -1,5 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { longestWhole } from '@/contract/long-text';
+import type { Volume } from '@/outbox/changes';
 import type { Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { familyOf } from '@/outbox/postgres/side-effects';
@@ -36,4 +37,15 @@ export async function readTableSize(transaction: Transaction, table: Table): Pro
       coalesce(sum(greatest(reltuples, 0)), 0)::float8 as rows
     from pg_class where oid in ${familyOf(table)} and relkind = 'r'`);
   return size ?? { pages: 0, rows: 0 };
+}
+
+const walBytesPerDelete = 64;
+const pageBytes = 8192;
+
+export function estimateWalBytes(table: TableSize, { rows, largeValueBytes }: Volume): number {
+  const share = Math.min(1, rows / Math.max(table.rows, 1));
+  const deletes = rows + largeValueBytes / toastChunkBytes;
+  // The first change of a page after a checkpoint writes all of it to the WAL.
+  const pages = Math.min(rows, Math.ceil(table.pages * share));
+  return Math.round(deletes * walBytesPerDelete + pages * pageBytes + largeValueBytes);
 }

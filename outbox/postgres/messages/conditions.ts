@@ -1,10 +1,11 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { plainColumnName } from '@/contract/config/mapped-fields';
 import { isConsoleError } from '@/contract/errors';
 import type { Comparison } from '@/contract/filter/filter';
 import { decimalNumber } from '@/contract/filter/read-term';
 import { type Column, findColumn, type Table } from '@/outbox/postgres/catalog';
 import { keyOf, splitId } from '@/outbox/postgres/keys';
-import { allOf, plainColumnName, render, textArray } from '@/outbox/postgres/sql';
+import { allOf, render, textArray } from '@/outbox/postgres/sql';
 import type { TimeExpression } from '@/outbox/postgres/time';
 import type { BlindSpots } from '@/outbox/row-query';
 import { blindSpotPattern } from './blind-spots';

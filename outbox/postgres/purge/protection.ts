@@ -1,16 +1,11 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { HoldFilter } from '@/contract/api/retention';
 import { stateLabels } from '@/contract/states';
+import type { Protection } from '@/outbox/changes';
 import { ageTime, type Exclusion, isBefore } from '@/outbox/postgres/dry-run/conditions';
 import { hasIdIn } from '@/outbox/postgres/keys';
 import { type Mapping, scopesIn, type StateScope } from '@/outbox/postgres/mapping';
 import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
-
-export interface Protection {
-  holds: HoldFilter[];
-  /** Rows sent within this span are known to be consumed, except for these. */
-  unconsumed?: { comparedFrom: string | null; comparedThrough: string; ids: string[] };
-}
 
 /** A part that the mapping can no longer tell matches every row: a hold errs on the side of keeping. */
 function isHeld({ columns }: StateScope, { aggregate, type, from, to }: HoldFilter): SQL {

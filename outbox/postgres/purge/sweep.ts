@@ -1,78 +1,12 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { ConsoleError } from '@/contract/errors';
+import type { BatchResult } from '@/outbox/batches';
 import type { Table } from '@/outbox/postgres/catalog';
-import { type BatchResult, finishRows, type Steps, takeRows } from '@/outbox/postgres/changes/steps';
+import { finishRows, type Steps, takeRows } from '@/outbox/postgres/changes/steps';
 import type { Transaction } from '@/outbox/postgres/connection';
-import { typeLabel } from '@/outbox/postgres/dry-run/candidates';
-import {
-  ageTime,
-  cutoffOf,
-  type Exclusion,
-  exclusionOf,
-  isOlderThan,
-} from '@/outbox/postgres/dry-run/conditions';
-import { storedBytes, toastedBytes } from '@/outbox/postgres/dry-run/sizes';
+import { storedBytes } from '@/outbox/postgres/dry-run/sizes';
 import { idOf, keyColumns, keyValues } from '@/outbox/postgres/keys';
-import type { StateScope } from '@/outbox/postgres/mapping';
-import { allOf, anyOf, commaList, isNotTrue } from '@/outbox/postgres/sql';
-import { isoText } from '@/outbox/postgres/time';
-
-export interface Cutoffs {
-  cutoff: string;
-  /** Types that have a cut-off of their own. */
-  typeCutoffs: Record<string, string>;
-}
-
-export interface SweepGroup {
-  type: string | null;
-  leftOut: string | null;
-  count: number;
-  toastedBytes: number;
-  oldest: string;
-  newest: string;
-}
-
-/** Ages in milliseconds, as absolute times. */
-export async function readCutoffs(
-  transaction: Transaction,
-  age: number,
-  agesByType: Record<string, number> = {},
-): Promise<Cutoffs> {
-  const own: [string, string][] = [];
-  for (const [type, typeAge] of Object.entries(agesByType))
-    own.push([type, await cutoffOf(transaction, typeAge)]);
-  return { cutoff: await cutoffOf(transaction, age), typeCutoffs: Object.fromEntries(own) };
-}
-
-export function isPastCutoffs(scope: StateScope, { cutoff, typeCutoffs }: Cutoffs): SQL {
-  const own = Object.entries(typeCutoffs);
-  if (own.length === 0) return isOlderThan(scope, cutoff);
-  const { type } = scope.columns;
-  if (!type)
-    throw new ConsoleError('not-supported', '`retention.byType` needs `columns.type` in the mapping.');
-  const isType = (name: string): SQL => sql`${type}::text = ${name}::text`;
-  return anyOf(
-    allOf(isNotTrue(anyOf(...own.map(([name]) => isType(name)))), isOlderThan(scope, cutoff)),
-    ...own.map(([name, instant]) => allOf(isType(name), isOlderThan(scope, instant))),
-  );
-}
-
-/** Counts by type, over the whole table or over `percent` of its pages. */
-export function countSweep(
-  transaction: Transaction,
-  scope: StateScope,
-  condition: SQL,
-  exclusions: Exclusion[],
-  percent?: number,
-): Promise<SweepGroup[]> {
-  const time = ageTime(scope);
-  const sampled = percent === undefined ? sql`` : sql`tablesample system (${percent}::float4)`;
-  return transaction.rows<SweepGroup>(sql`
-    select ${typeLabel(scope)} as type, ${exclusionOf(exclusions)} as "leftOut", count(*)::float8 as count,
-      sum(${toastedBytes(scope.table)})::float8 as "toastedBytes",
-      ${isoText(time.toInstant(sql`min(${time.stored})`))} as oldest, ${isoText(time.toInstant(sql`max(${time.stored})`))} as newest
-    from ${scope.table.sql} ${sampled} where ${allOf(scope.predicate, condition)} group by 1, 2`);
-}
+import { allOf, commaList } from '@/outbox/postgres/sql';
+import type { KeyRange } from '@/outbox/sweeps';
 
 export async function readLastId(transaction: Transaction, table: Table): Promise<string | undefined> {
   const descending = commaList(table.key.map((column) => sql`${column.sql} desc`));
@@ -82,7 +16,7 @@ export async function readLastId(transaction: Transaction, table: Table): Promis
   return last?._oc_id;
 }
 
-export function inKeyRange(table: Table, after: string | null, through: string): SQL {
+export function inKeyRange(table: Table, { after, through }: KeyRange): SQL {
   const key = sql`(${keyColumns(table)})`;
   return allOf(
     after === null ? undefined : sql`${key} > (${keyValues(table, after)})`,
@@ -90,18 +24,17 @@ export function inKeyRange(table: Table, after: string | null, through: string):
   );
 }
 
-/** The id that lies `size` keys on. Going by keys bounds a batch's work with no index but the primary key's. */
+/** The last of the range's first `size` ids. Going by keys bounds a batch's work with no index but the primary key's. */
 export async function readWindowEnd(
   transaction: Transaction,
   table: Table,
-  after: string | null,
-  lastId: string,
+  range: KeyRange,
   size: number,
 ): Promise<string> {
   const [end] = await transaction.rows<{ _oc_id: string }>(sql`
     select ${idOf(table)} as _oc_id
-    from (select ${keyColumns(table)} from ${table.sql} where ${inKeyRange(table, after, lastId)} order by ${keyColumns(table)} offset ${size - 1} limit 1) _oc_end`);
-  return end?._oc_id ?? lastId;
+    from (select ${keyColumns(table)} from ${table.sql} where ${inKeyRange(table, range)} order by ${keyColumns(table)} offset ${size - 1} limit 1) _oc_end`);
+  return end?._oc_id ?? range.through;
 }
 
 /** A count, since a search for the first row would tempt the planner to scan the table. */

@@ -1,4 +1,4 @@
-import { downloadArchive } from '@/core/archive/download-archive';
+import { downloadArchive } from '@/core/retention/archives/download-archive';
 import { route } from '@/server/http/route';
 
 export const GET = route(downloadArchive);

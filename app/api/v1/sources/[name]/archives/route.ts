@@ -1,4 +1,4 @@
-import { listArchives } from '@/core/archive/list-archives';
+import { listArchives } from '@/core/retention/archives/list-archives';
 import { route } from '@/server/http/route';
 
 export const GET = route(listArchives);

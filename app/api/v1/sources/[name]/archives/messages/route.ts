@@ -1,4 +1,4 @@
-import { findArchived } from '@/core/archive/find-archived';
+import { findArchived } from '@/core/retention/archives/find-archived';
 import { route } from '@/server/http/route';
 
 export const GET = route(findArchived);

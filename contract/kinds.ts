@@ -1,0 +1,128 @@
+import { z } from 'zod';
+import type { State } from './states';
+
+export const operationKinds = ['replay', 'discard', 'purge', 'restore', 'recall'] as const;
+export const operationKind = z.enum(operationKinds);
+export type OperationKind = z.infer<typeof operationKind>;
+
+/** All that the runner, approvals, receipts and screens know of a kind. Its behaviour is in `core/operations/kinds/`. */
+export interface KindTraits {
+  /** What the button that starts it says, and what it says instead for rows in some states. */
+  verb: string;
+  verbsByState?: Partial<Record<State, string>>;
+  /** The states of the rows that it takes, the default first. None if it undoes another operation, and takes that one's rows. */
+  takes: State[];
+  undoneBy: OperationKind | null;
+  /** How an operation that it can undo offers it. */
+  offer?: { label: string; text: string };
+  /** It refuses to take every row of a state: its selection needs ids, a filter, a cause or an age. */
+  needsNarrowing: boolean;
+  /** The requester confirms by typing the source's name. */
+  needsTypedName: boolean;
+  /** A small one may run without approval, under `approval.waiveUpTo`. */
+  canBeWaived: boolean;
+  /** It hands rows to the relay, so it has a canary, and its receipt says whether they were delivered. */
+  followsDelivery: boolean;
+  /** Its rows can join the backlog with their old creation time. */
+  returnsRows: boolean;
+  /** It leaves out rows under a hold, and on request those that an inbox lacks. */
+  respectsHolds: boolean;
+  /** Its before-images are listed and searched as an archive. */
+  archives: boolean;
+  /** The states whose rows it may take without an archive. */
+  archiveOptionalFor: State[];
+}
+
+export const kindTraits: Record<OperationKind, KindTraits> = {
+  replay: {
+    verb: 'Replay',
+    verbsByState: { inFlight: 'Release', retrying: 'Retry now', sent: 'Resend' },
+    takes: ['dead', 'sent', 'inFlight', 'retrying'],
+    undoneBy: 'recall',
+    needsNarrowing: false,
+    needsTypedName: false,
+    canBeWaived: true,
+    followsDelivery: true,
+    returnsRows: true,
+    respectsHolds: false,
+    archives: false,
+    archiveOptionalFor: [],
+  },
+  discard: {
+    verb: 'Discard',
+    takes: ['dead', 'pending', 'retrying'],
+    undoneBy: 'restore',
+    needsNarrowing: false,
+    needsTypedName: false,
+    canBeWaived: false,
+    followsDelivery: false,
+    returnsRows: false,
+    respectsHolds: false,
+    archives: true,
+    archiveOptionalFor: [],
+  },
+  purge: {
+    verb: 'Purge',
+    takes: ['sent', 'discarded', 'dead'],
+    undoneBy: 'restore',
+    needsNarrowing: true,
+    needsTypedName: true,
+    canBeWaived: false,
+    followsDelivery: false,
+    returnsRows: false,
+    respectsHolds: true,
+    archives: true,
+    archiveOptionalFor: ['sent'],
+  },
+  restore: {
+    verb: 'Restore',
+    takes: [],
+    undoneBy: null,
+    offer: { label: 'Restore these rows', text: 'Put the rows back as they were, from the archive.' },
+    needsNarrowing: false,
+    needsTypedName: false,
+    canBeWaived: false,
+    followsDelivery: false,
+    returnsRows: true,
+    respectsHolds: false,
+    archives: false,
+    archiveOptionalFor: [],
+  },
+  recall: {
+    verb: 'Recall',
+    takes: [],
+    undoneBy: null,
+    offer: {
+      label: 'Recall waiting rows',
+      text: 'Put the replayed rows that the relay has not touched back as they were.',
+    },
+    needsNarrowing: false,
+    needsTypedName: false,
+    canBeWaived: false,
+    followsDelivery: false,
+    returnsRows: false,
+    respectsHolds: false,
+    archives: false,
+    archiveOptionalFor: [],
+  },
+};
+
+type Flag = {
+  [Name in keyof KindTraits]-?: KindTraits[Name] extends boolean ? Name : never;
+}[keyof KindTraits];
+
+export function kindsThat(flag: Flag): OperationKind[] {
+  return operationKinds.filter((kind) => kindTraits[kind][flag]);
+}
+
+export const undoKinds = operationKinds.filter((kind) => kindTraits[kind].takes.length === 0);
+
+export function operationVerb(kind: OperationKind, from: State): string {
+  const { verb, verbsByState } = kindTraits[kind];
+  return verbsByState?.[from] ?? verb;
+}
+
+/** The state of the rows that a request is about. An undo has none of its own. */
+export function selectedState(kind: OperationKind, named: State | undefined): State | undefined {
+  return named ?? kindTraits[kind].takes[0];
+}

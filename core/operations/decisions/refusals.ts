@@ -1,0 +1,84 @@
+import { operationEndpoints } from '@/contract/api/operations';
+import { ConsoleError } from '@/contract/errors';
+import type { Decision, OperationStatus } from '@/contract/operation';
+import { includesRole } from '@/contract/roles';
+import type { UserActor } from '@/core/context';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import { transitions } from '@/core/operations/transitions';
+
+type Decidable = Pick<
+  StoredOperation,
+  'status' | 'statusReason' | 'requesterId' | 'approvals' | 'brokenGlass' | 'review'
+>;
+
+const allowedFrom: Record<Exclude<Decision, 'review'>, OperationStatus[]> = {
+  submit: transitions.awaitApproval.from,
+  approve: [transitions.awaitApproval.to],
+  reject: transitions.reject.from,
+  breakGlass: [transitions.awaitApproval.to],
+  pause: transitions.pause.from,
+  resume: transitions.resume.from,
+  pace: ['running', 'paused'],
+  cancel: transitions.cancel.from,
+};
+
+const endpointOf = {
+  submit: operationEndpoints.submitOperation,
+  approve: operationEndpoints.approveOperation,
+  reject: operationEndpoints.rejectOperation,
+  breakGlass: operationEndpoints.breakGlass,
+  review: operationEndpoints.reviewBrokenGlass,
+  pause: operationEndpoints.pauseOperation,
+  resume: operationEndpoints.resumeOperation,
+  pace: operationEndpoints.paceOperation,
+  cancel: operationEndpoints.cancelOperation,
+};
+
+const inWords = (status: OperationStatus): string =>
+  status === 'awaitingApproval' ? 'awaiting approval' : status;
+
+export function statusRefusal(
+  decision: Decision,
+  { status, statusReason, brokenGlass, review }: Decidable,
+): ConsoleError | undefined {
+  if (decision === 'review') {
+    return brokenGlass && !review
+      ? undefined
+      : new ConsoleError(
+          'wrong-status',
+          review
+            ? 'This operation has been reviewed already.'
+            : 'Nobody broke glass to start this operation, so it needs no review.',
+        );
+  }
+  if (allowedFrom[decision].includes(status)) return undefined;
+  const needed = decision === 'cancel' ? 'open' : allowedFrom[decision].map(inWords).join(' or ');
+  return new ConsoleError(
+    'wrong-status',
+    `This operation is ${inWords(status)}, not ${needed}. ${statusReason ?? ''}`.trim(),
+  );
+}
+
+export function personRefusal(
+  decision: Decision,
+  operation: Decidable,
+  person: UserActor,
+): ConsoleError | undefined {
+  const { access } = endpointOf[decision];
+  if (access !== 'public' && !includesRole(person.role, access))
+    return new ConsoleError('forbidden', `This takes the ${access} role.`);
+  const isOwn = operation.requesterId === person.id;
+  if (decision === 'submit' && !isOwn)
+    return new ConsoleError('forbidden', 'Only the person who made a dry run can submit it.');
+  if (decision === 'approve' && isOwn)
+    return new ConsoleError('own-request', 'Nobody approves their own request.');
+  if (decision === 'reject' && isOwn)
+    return new ConsoleError('own-request', 'This is your own request. Cancel it instead.');
+  if (decision === 'approve' && operation.approvals.some(({ userId }) => userId === person.id)) {
+    return new ConsoleError('conflict', 'You have approved this already. It needs someone else too.');
+  }
+  if (decision === 'review' && (isOwn || operation.brokenGlass?.userId === person.id)) {
+    return new ConsoleError('own-request', 'Someone who had no part in it must review this.');
+  }
+  return undefined;
+}

@@ -1,0 +1,74 @@
+import { second } from '@/contract/duration';
+import type { PreviewWarning } from '@/contract/operation';
+import type { State } from '@/contract/states';
+import { countOf } from '@/contract/wording';
+import type { Context } from '@/core/context';
+import { readHealth } from '@/core/health/read-health';
+import type { Step } from '@/core/operations/batches/step';
+import { repeatWarnings } from '@/core/operations/dry-run/history-warnings';
+import { judgeCanary, judgeReplayedRows } from '@/core/operations/runner/canary';
+import type { Progress } from '@/core/operations/runner/progress';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import { frozenSet } from '@/core/operations/strategies/frozen-set/frozen-set';
+import type { Gate, Kind } from './kind';
+
+const duplicateRisks: Partial<Record<State, string>> = {
+  sent: 'These rows were delivered once. Consumers will get duplicates, and must drop them by message id or handle them twice.',
+  inFlight: 'A relay may still be publishing these rows. If it is, consumers will get duplicates.',
+  retrying: 'An attempt that seemed to fail may have been delivered. Consumers can get duplicates.',
+};
+
+function duplicateWarnings({ state }: StoredOperation): PreviewWarning[] {
+  const message = duplicateRisks[state];
+  return message ? [{ code: 'duplicates', message }] : [];
+}
+
+async function relayWarnings(context: Context, { source }: StoredOperation): Promise<PreviewWarning[]> {
+  const stopped = (await readHealth(context, source)).findings.find(({ code }) => code === 'relay-stopped');
+  if (!stopped) return [];
+  return [
+    {
+      code: 'relay-stopped',
+      message: `${stopped.message} Replayed rows will wait until the relay runs again.`,
+    },
+  ];
+}
+
+/** Holds the rows behind the canary back, stops when too many die again, and keeps the backlog below its ceiling. */
+async function gate(context: Context, step: Step, progress: Progress): Promise<Gate> {
+  const { operation, source } = step;
+  const inCanary = !operation.canaryPassed && operation.canary > 0;
+  const canaryLeft = operation.canary - operation.applied;
+  if (inCanary && canaryLeft <= 0) {
+    const verdict = await judgeCanary(context, step, progress);
+    if (verdict) return verdict;
+  } else if (!inCanary && Date.now() >= progress.nextCheckAt) {
+    const verdict = await judgeReplayedRows(context, step);
+    if (verdict) return verdict;
+    progress.nextCheckAt = Date.now() + second / 2;
+  }
+  const ceiling = source.settings.pace.backlogCeiling;
+  // Rows that are retrying or in flight are backlog already.
+  const addsBacklog = operation.state === 'dead' || operation.state === 'sent';
+  const room =
+    ceiling === undefined || !addsBacklog
+      ? Infinity
+      : ceiling - (await source.outbox.changes.backlog(ceiling));
+  if (room <= 0)
+    return { wait: `Waiting for the backlog to fall below its ceiling of ${countOf(ceiling ?? 0, 'row')}.` };
+  return { most: Math.min(room, inCanary && canaryLeft > 0 ? canaryLeft : Infinity) };
+}
+
+export const replay: Kind = {
+  repair: 'replay',
+  strategy: () => frozenSet({ repair: 'replay', warnings: duplicateWarnings }),
+  warnings: async (context, operation) => [
+    ...(await relayWarnings(context, operation)),
+    ...(await repeatWarnings(
+      context,
+      operation,
+      'replayed before. If the cause is not mended, this replay will end the same way.',
+    )),
+  ],
+  gate,
+};

@@ -1,0 +1,47 @@
+import type { SourceSettings } from '@/contract/config/source';
+import type { AskedRow } from '@/core/operations/dry-run/freeze';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import { causeOf } from '@/core/triage/causes/cause-of';
+import type { Candidate } from '@/outbox/changes';
+
+/** The candidates that have the selection's cause, if it names one. A cause is worked out here, not in the source. */
+export async function* askedRows(
+  settings: SourceSettings,
+  { state, selection }: StoredOperation,
+  pages: AsyncIterable<Candidate[]>,
+  overtakenIds?: Set<string>,
+): AsyncIterable<(AskedRow & Pick<Candidate, 'largeValueBytes'>)[]> {
+  const hasCauses = state === 'dead' || state === 'retrying';
+  for await (const page of pages) {
+    const rows = [];
+    for (const {
+      id,
+      version,
+      aggregate,
+      bytes,
+      largeValueBytes,
+      type,
+      createdAt,
+      error,
+      leftOut: excluded,
+    } of page) {
+      const cause = hasCauses ? causeOf(settings, error) : undefined;
+      if (selection.cause !== undefined && cause?.id !== selection.cause) continue;
+      const leftOut =
+        excluded ?? (overtakenIds?.has(id) ? 'A newer event of its aggregate is sent already' : null);
+      rows.push({
+        id,
+        version,
+        aggregate,
+        bytes,
+        largeValueBytes,
+        type,
+        createdAt,
+        cause: cause?.template,
+        leftOut,
+        originBatchId: null,
+      });
+    }
+    yield rows;
+  }
+}

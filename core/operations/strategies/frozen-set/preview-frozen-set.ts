@@ -1,0 +1,62 @@
+import { kindTraits } from '@/contract/kinds';
+import type { Context } from '@/core/context';
+import { deletionCosts } from '@/core/operations/dry-run/deletion-costs';
+import { freeze } from '@/core/operations/dry-run/freeze';
+import { describeSamples } from '@/core/operations/dry-run/samples';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import {
+  readCutoffs,
+  type RepairOptions,
+  repairWarnings,
+  rowSelectionOf,
+} from '@/core/operations/strategies/repair';
+import type { DryRunResult } from '@/core/operations/strategies/strategy';
+import type { Source } from '@/outbox/source';
+import { askedRows } from './asked-rows';
+import { findOvertaken, overtakenToLeaveOut, overtakenWarnings } from './overtaken';
+
+export async function previewFrozenSet(
+  options: RepairOptions,
+  context: Context,
+  source: Source,
+  operation: StoredOperation,
+): Promise<DryRunResult> {
+  const { settings, outbox } = source;
+  const { kind, archive } = operation;
+  const cutoffs = await readCutoffs(source, operation.selection);
+  const selection = await rowSelectionOf(context, source, options.repair, operation, cutoffs);
+  const plan = await outbox.changes.plan(selection, archive);
+  const leftOutIds = await overtakenToLeaveOut(source, operation, selection);
+  // A search that only makes a warning runs while the rows are being frozen.
+  const warnsOfOvertaken = kindTraits[kind].followsDelivery && !leftOutIds && plan.hasAggregates;
+  const overtaken = warnsOfOvertaken ? findOvertaken(source, selection) : undefined;
+
+  const selectedIds: string[] = [];
+  let largeValueBytes = 0;
+  const { selected, breakdown, firstIds } = await outbox.changes.select(selection, (pages) =>
+    freeze(context, operation, askedRows(settings, operation, pages, leftOutIds), (row) => {
+      largeValueBytes += row.largeValueBytes;
+      if (warnsOfOvertaken) selectedIds.push(row.id);
+    }),
+  );
+
+  const rows = await outbox.changes.samples(selection, firstIds);
+  const costs = options.estimatesCosts
+    ? await deletionCosts(source, selection, { rows: selected, largeValueBytes }, archive, rows)
+    : { expectedWalBytes: null, expectedArchiveBytes: null };
+  return {
+    selected,
+    changeSummary: plan.changeSummary,
+    preview: {
+      ...breakdown,
+      ...costs,
+      quality: 'exact',
+      cutoff: cutoffs?.cutoff ?? null,
+      samples: describeSamples(settings, plan.changeSummary, archive, rows),
+      sql: plan.statements,
+      warnings: repairWarnings(options, source, operation, plan),
+      advice: [],
+    },
+    lateWarnings: async () => overtakenWarnings(await overtaken, selectedIds),
+  };
+}

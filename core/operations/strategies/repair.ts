@@ -1,0 +1,108 @@
+// What the frozen set and the sweep share: both run one of the source's repairs on the rows of a selection.
+import { duration } from '@/contract/duration';
+import { ConsoleError } from '@/contract/errors';
+import { kindTraits, selectedState } from '@/contract/kinds';
+import type { PreviewWarning, Selection } from '@/contract/operation';
+import { type State, stateLabels } from '@/contract/states';
+import type { Context } from '@/core/context';
+import { planWarnings } from '@/core/operations/dry-run/plan-warnings';
+import type { OperationRequest } from '@/core/operations/insert-operation';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import { readProtection } from '@/core/protection/read-protection';
+import { checkFilter } from '@/core/triage/check-filter';
+import type { ChangePlan, Cutoffs, Repair, RowSelection } from '@/outbox/changes';
+import type { Source } from '@/outbox/source';
+
+export interface RepairOptions {
+  repair: Repair;
+  /** What the kind has to say about its plan. */
+  warnings?(operation: StoredOperation, plan: ChangePlan): PreviewWarning[];
+  /** The dry run estimates how much log and archive the deletion writes. */
+  estimatesCosts?: boolean;
+}
+
+function invalid(message: string): never {
+  throw new ConsoleError('invalid-input', message);
+}
+
+function checkParts({ settings }: Source, { kind, selection }: OperationRequest, state: State): void {
+  const { ids, q, cause, olderThan, operation, keepUnconsumed } = selection;
+  const { needsNarrowing, respectsHolds } = kindTraits[kind];
+  if (operation) invalid('select.operation: only a restore or a recall selects by operation.');
+  if (cause !== undefined && state !== 'dead' && state !== 'retrying')
+    invalid('select.cause: only dead and retrying rows have a cause.');
+  if (needsNarrowing && !olderThan && !ids && !q?.trim() && !cause)
+    invalid(`select: a ${kind} needs \`olderThan\`, \`ids\`, \`q\` or \`cause\`.`);
+  if (keepUnconsumed && (!respectsHolds || state !== 'sent' || Object.keys(settings.inboxes).length === 0))
+    invalid('select.keepUnconsumed: it is for a purge of sent rows, in a source that names its `inboxes`.');
+}
+
+export async function checkRepair(
+  { repair }: RepairOptions,
+  source: Source,
+  request: OperationRequest,
+): Promise<State> {
+  const { kind, selection } = request;
+  const { takes } = kindTraits[kind];
+  const state = selectedState(kind, selection.state) ?? invalid(`select.state: a ${kind} needs one.`);
+  checkParts(source, request, state);
+  if (!takes.includes(state)) {
+    const allowed = takes.map((name) => stateLabels[name]).join(', ');
+    throw new ConsoleError(
+      'not-supported',
+      `A ${kind} takes rows that are ${allowed}; not ones that are ${stateLabels[state]}.`,
+    );
+  }
+  await source.outbox.changes.check({
+    repair,
+    state,
+    ids: selection.ids,
+    filter: selection.q ? checkFilter(source.settings, selection.q) : undefined,
+    cutoffs: await readCutoffs(source, selection),
+  });
+  return state;
+}
+
+/** What `olderThan` comes to now. */
+export async function readCutoffs(
+  { outbox }: Source,
+  { olderThan }: Selection,
+): Promise<Cutoffs | undefined> {
+  return olderThan ? outbox.changes.cutoffs(duration.parse(olderThan)) : undefined;
+}
+
+/** What `olderThan` came to in the dry run. */
+export function frozenCutoffs({ sweep, preview }: StoredOperation): Cutoffs | undefined {
+  return sweep ?? (preview?.cutoff ? { cutoff: preview.cutoff, typeCutoffs: {} } : undefined);
+}
+
+/** An operation's selection as the source is asked for it, with the holds that are in force now. */
+export async function rowSelectionOf(
+  context: Context,
+  source: Source,
+  repair: Repair,
+  { kind, state, selection }: StoredOperation,
+  cutoffs: Cutoffs | undefined,
+): Promise<RowSelection> {
+  return {
+    repair,
+    state,
+    cutoffs,
+    ids: selection.ids,
+    filter: selection.q?.trim() ? checkFilter(source.settings, selection.q) : undefined,
+    protection: kindTraits[kind].respectsHolds ? await readProtection(context, source, selection) : undefined,
+  };
+}
+
+export function repairWarnings(
+  { repair, warnings }: RepairOptions,
+  { settings }: Source,
+  operation: StoredOperation,
+  plan: ChangePlan,
+): PreviewWarning[] {
+  return [
+    ...planWarnings(plan),
+    ...(warnings?.(operation, plan) ?? []),
+    ...settings.warnings[repair].map((message) => ({ code: 'mapping' as const, message })),
+  ];
+}

@@ -1,0 +1,47 @@
+import { ConsoleError } from '@/contract/errors';
+import type { Context } from '@/core/context';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import { frozenSet } from '@/core/operations/strategies/frozen-set/frozen-set';
+import {
+  checkRepair,
+  frozenCutoffs,
+  type RepairOptions,
+  rowSelectionOf,
+} from '@/core/operations/strategies/repair';
+import type { Strategy } from '@/core/operations/strategies/strategy';
+import type { RowSelection } from '@/outbox/changes';
+import type { Source } from '@/outbox/source';
+import { previewSweep } from './preview-sweep';
+import { runSweepBatch } from './sweep-batch';
+
+/**
+ * For more rows than can be frozen. The approval is for a cut-off, a last key and a largest count, and the run goes
+ * through the table in key order.
+ */
+export function sweep(options: RepairOptions): Strategy {
+  const selectionOf = (context: Context, source: Source, operation: StoredOperation): Promise<RowSelection> =>
+    rowSelectionOf(context, source, options.repair, operation, frozenCutoffs(operation));
+  return {
+    check: (_, source, request) => checkRepair(options, source, request),
+    preview: (context, source, operation) => previewSweep(options, context, source, operation),
+
+    async compare(context, source, operation) {
+      const { rows, quality } = await source.outbox.sweeps.count(
+        await selectionOf(context, source, operation),
+      );
+      if (quality !== 'exact' || operation.preview?.quality !== 'exact')
+        throw new ConsoleError('not-supported', 'The table is too large to count again.');
+      const { selected } = operation;
+      return { unchanged: Math.min(rows, selected), newlyMatching: Math.max(rows - selected, 0) };
+    },
+
+    async runBatch(context, step, progress, most) {
+      const { operation, source } = step;
+      // Rows that were locked when the sweep passed them are frozen, and tried again at the end.
+      if (!operation.sweep || operation.sweep.cursor === operation.sweep.lastId)
+        return frozenSet(options).runBatch(context, step, progress, most);
+      const selection = await selectionOf(context, source, operation);
+      return runSweepBatch(context, step, operation.sweep, selection, progress, most);
+    },
+  };
+}

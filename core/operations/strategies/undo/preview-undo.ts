@@ -1,0 +1,108 @@
+import type { ChangeSummary } from '@/contract/change-summary';
+import type { Sample } from '@/contract/operation';
+import { countOf } from '@/contract/wording';
+import { cutImage } from '@/core/archive/mask-image';
+import type { Context } from '@/core/context';
+import { maskerFor } from '@/core/masking/masker';
+import { freeze, sampleCount } from '@/core/operations/dry-run/freeze';
+import { planWarnings } from '@/core/operations/dry-run/plan-warnings';
+import { maskChanges, wholeRow } from '@/core/operations/dry-run/samples';
+import { readFrozenRows } from '@/core/operations/frozen-rows';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import type { DryRunResult } from '@/core/operations/strategies/strategy';
+import { addressHashOf } from '@/core/sources/binding';
+import { longestSampleText } from '@/outbox/changes';
+import type { Source } from '@/outbox/source';
+import { leftBehind } from '@/outbox/undoing';
+import { loadUndone, readOrigins } from './origins';
+import { selectUndoneRows } from './select-undone-rows';
+
+function effectOf({ action, table, into }: ChangeSummary): string {
+  if (action === 'delete') return `Inserted into ${table.name}, as it was`;
+  if (action === 'move') return `Deleted from ${into?.name}, and inserted into ${table.name} as it was`;
+  return action === 'copy' ? 'The copy is deleted, and the original set back' : 'Set back to what it was';
+}
+
+async function readUndoSamples(
+  context: Context,
+  source: Source,
+  operation: StoredOperation,
+  original: ChangeSummary,
+): Promise<Sample[]> {
+  const first = await readFrozenRows(context, operation, 0, sampleCount);
+  const ids = first.map(({ id }) => id);
+  const origins = first[0]?.originBatchId ? await readOrigins(context, first[0].originBatchId) : [];
+  const inPlace = original.action === 'set' || original.action === 'call';
+  const rows = inPlace ? await source.outbox.undoing.rows(original, ids) : [];
+  const samples = [];
+  for (const { id, before } of origins.filter((origin) => ids.includes(leftBehind(origin).id))) {
+    const now = rows.find((row) => row.id === id)?.texts;
+    const changes = wholeRow(await cutImage(before.row, longestSampleText), 'after').map((change) => ({
+      ...change,
+      before: now?.[change.column],
+    }));
+    samples.push({
+      id,
+      type: maskerFor(source.settings).field('type', before.type),
+      effect: effectOf(original),
+      changes: maskChanges(source.settings, changes).filter((change) => change.before !== change.after),
+    });
+  }
+  return samples;
+}
+
+/** The dry run of a restore or a recall. */
+export async function previewUndo(
+  context: Context,
+  source: Source,
+  operation: StoredOperation,
+): Promise<DryRunResult> {
+  const undone = await loadUndone(context, operation);
+  const original = undone.changeSummary;
+  const plan = await source.outbox.undoing.plan(original);
+  const warnings = planWarnings(plan);
+  if (plan.republishes) {
+    warnings.push({
+      code: 'publishes-again',
+      message: `Inserts into ${original.table.name} reach whoever reads its WAL. A WAL relay will publish these rows again.`,
+    });
+  }
+
+  let existing = 0;
+  const pages = selectUndoneRows(context, source, operation, original);
+  const { selected, breakdown } = await freeze(
+    context,
+    operation,
+    pages,
+    (row) => (existing += row.keyExists ? 1 : 0),
+  );
+  if (existing > 0)
+    warnings.push({
+      code: 'duplicates',
+      count: existing,
+      message: `${countOf(existing, 'key is', 'keys are')} in the table again. Those rows will be skipped.`,
+    });
+  if (undone.addressHash !== addressHashOf(context, source.settings))
+    warnings.unshift({
+      code: 'mapping',
+      message:
+        'The source has another host, port or database than the one that these rows came from. They go to the one that it has now.',
+    });
+  if (undone.policyHash !== null)
+    warnings.push({
+      code: 'held',
+      message: "The retention policy's next run will purge these rows again, unless a hold keeps them.",
+    });
+  const preview = {
+    ...breakdown,
+    quality: 'exact' as const,
+    cutoff: null,
+    samples: await readUndoSamples(context, source, operation, original),
+    sql: plan.statements,
+    warnings,
+    advice: [],
+    expectedWalBytes: null,
+    expectedArchiveBytes: null,
+  };
+  return { selected, changeSummary: plan.changeSummary, preview };
+}

@@ -1,0 +1,58 @@
+import type { ChangeSummary } from '@/contract/change-summary';
+import { isLong, longestWhole } from '@/contract/long-text';
+import type { Context } from '@/core/context';
+import { listSettledBatches } from '@/core/operations/batches/batch-records';
+import type { AskedRow } from '@/core/operations/dry-run/freeze';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import type { Source } from '@/outbox/source';
+import { leftBehind } from '@/outbox/undoing';
+import { readOrigins } from './origins';
+
+export interface UndoneRow extends AskedRow {
+  /** A deleted row whose key is in the table again. */
+  keyExists: boolean;
+}
+
+/** The rows of the operation that is to be undone, batch by batch. */
+export async function* selectUndoneRows(
+  context: Context,
+  source: Source,
+  { selection }: StoredOperation,
+  original: ChangeSummary,
+): AsyncIterable<UndoneRow[]> {
+  const wanted = selection.ids && new Set(selection.ids);
+  const wasDeleted = original.action === 'delete';
+  for (const batch of await listSettledBatches(context, { id: selection.operation ?? '' })) {
+    const origins = (await readOrigins(context, batch.id)).filter(
+      (origin) => !wanted || wanted.has(origin.id) || wanted.has(leftBehind(origin).id),
+    );
+    if (origins.length === 0) continue;
+    const versions = await source.outbox.undoing.versions(
+      original,
+      origins.map((origin) => leftBehind(origin).id),
+    );
+    yield origins.map((origin) => {
+      const { id, version } = leftBehind(origin);
+      const { type, createdAt, row } = origin.before;
+      const untouched = wasDeleted || versions.get(id) === version;
+      return {
+        id,
+        version,
+        type,
+        createdAt,
+        aggregate: null,
+        bytes: Object.values(row).reduce(
+          (bytes, text) => bytes + (isLong(text) ? longestWhole : (text?.length ?? 0)),
+          0,
+        ),
+        originBatchId: batch.id,
+        keyExists: wasDeleted && versions.has(id),
+        leftOut: untouched
+          ? null
+          : versions.has(id)
+            ? 'Changed since, by the relay or by someone else'
+            : 'No longer in the table',
+      };
+    });
+  }
+}

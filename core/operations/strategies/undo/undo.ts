@@ -1,0 +1,74 @@
+import { ConsoleError } from '@/contract/errors';
+import { kindTraits } from '@/contract/kinds';
+import type { State } from '@/contract/states';
+import type { Context } from '@/core/context';
+import type { Step } from '@/core/operations/batches/step';
+import type { FrozenRow } from '@/core/operations/frozen-rows';
+import type { OperationRequest } from '@/core/operations/insert-operation';
+import { type PrepareBatch, runFrozenBatch } from '@/core/operations/runner/frozen-batch';
+import type { Progress } from '@/core/operations/runner/progress';
+import { loadOperation } from '@/core/operations/stored-operation';
+import { compareRows } from '@/core/operations/strategies/compare-rows';
+import type { Strategy } from '@/core/operations/strategies/strategy';
+import { whyNotUndoable } from '@/core/operations/undo-rules';
+import type { Source } from '@/outbox/source';
+import { leftBehind } from '@/outbox/undoing';
+import { loadUndone, readOrigins } from './origins';
+import { previewUndo } from './preview-undo';
+import { selectUndoneRows } from './select-undone-rows';
+
+async function check(
+  context: Context,
+  source: Source,
+  { kind, selection }: OperationRequest,
+): Promise<State> {
+  const invalid = (message: string): ConsoleError => new ConsoleError('invalid-input', message);
+  const { operation, q, cause, olderThan, leaveOutOvertaken } = selection;
+  if (!operation) throw invalid(`select.operation: a ${kind} needs the operation that it undoes.`);
+  if (q || cause || olderThan || leaveOutOvertaken)
+    throw invalid(`select: a ${kind} selects by \`operation\`, and within it by \`ids\` alone.`);
+  const undone = await loadOperation(context, operation);
+  if (undone.source !== source.name)
+    throw invalid(`select.operation: that operation belongs to the source ${undone.source}.`);
+  const why =
+    kindTraits[undone.kind].undoneBy === kind
+      ? await whyNotUndoable(context, undone)
+      : `A ${kind} does not undo a ${undone.kind}.`;
+  if (why) throw new ConsoleError('not-supported', why);
+  return undone.state;
+}
+
+/** The rows are all from one batch of the undone operation, whose before-images are read once and then remembered. */
+async function prepareBatch(
+  context: Context,
+  { operation }: Step,
+  progress: Progress,
+  rows: FrozenRow[],
+): ReturnType<PrepareBatch> {
+  const { changeSummary: original } = await loadUndone(context, operation);
+  const batchId = rows[0]?.originBatchId ?? 0;
+  if (progress.origins?.batchId !== batchId) {
+    const origins = await readOrigins(context, batchId);
+    progress.origins = { batchId, byId: new Map(origins.map((origin) => [leftBehind(origin).id, origin])) };
+  }
+  const { byId } = progress.origins;
+  const mayRepublish = operation.preview?.warnings.some(({ code }) => code === 'publishes-again') ?? false;
+  return {
+    work: { type: 'undo', original, origins: rows.flatMap(({ id }) => byId.get(id) ?? []), mayRepublish },
+    skipped: rows
+      .filter(({ id }) => !byId.has(id))
+      .map(({ id }) => ({ id, reason: 'Its before-image has expired' })),
+  };
+}
+
+/** Freezes the rows that another operation changed, and puts back their before-images. */
+export const undo: Strategy = {
+  check,
+  preview: previewUndo,
+  async compare(context, source, operation) {
+    const { changeSummary } = await loadUndone(context, operation);
+    return compareRows(context, operation, selectUndoneRows(context, source, operation, changeSummary));
+  },
+  runBatch: (context, step, progress, most) =>
+    runFrozenBatch(context, step, progress, most, (rows) => prepareBatch(context, step, progress, rows)),
+};

@@ -1,0 +1,26 @@
+import { countOf } from '@/contract/wording';
+import { asSystem, type Context, requireSource } from '@/core/context';
+import { auditOperation, type StoredOperation } from '@/core/operations/stored-operation';
+import { findApproval, mostRowsOf } from '@/core/policies/approval';
+import { changeStatus } from './transitions';
+
+/** In the transaction that ends its dry run. It runs on the policy's approval, unless it is far larger than was approved. */
+export async function submitPolicyRun(outer: Context, operation: StoredOperation): Promise<void> {
+  const context = asSystem(outer, 'retention');
+  const policy = await findApproval(context, requireSource(context, operation.source));
+  const mostRows = policy ? await mostRowsOf(context, policy) : 0;
+  const { selected } = operation;
+  const approvalsNeeded = selected > mostRows ? Math.max(operation.approvalsNeeded, 1) : 0;
+  const reason = policy
+    ? `The retention policy that ${policy.approvedBy} approved.`
+    : 'The retention policy.';
+  const statusReason = `This run would delete ${countOf(selected, 'row')}, and the policy is approved for ${mostRows.toLocaleString('en-US')}.`;
+  const request = { reason, approvalsNeeded, submittedAt: context.now() };
+  if (approvalsNeeded === 0) await changeStatus(context, operation, 'run', request);
+  else await changeStatus(context, operation, 'awaitApproval', { ...request, statusReason });
+  await auditOperation(context, operation, {
+    action: 'operation.submitted',
+    reason,
+    detail: { selected, mostRows, approvalsNeeded },
+  });
+}

@@ -1,0 +1,67 @@
+import { and, eq, inArray, isNotNull, max, sql } from 'drizzle-orm';
+import type { RetentionSettings } from '@/contract/config/retention';
+import { ConsoleError } from '@/contract/errors';
+import { type Context, requireSource } from '@/core/context';
+import { isBoundTo } from '@/core/sources/binding';
+import { operations } from '@/db/schema/operations';
+import { policies } from '@/db/schema/retention';
+import type { Source } from '@/outbox/source';
+
+export type ApprovedPolicy = typeof policies.$inferSelect & {
+  run: Pick<typeof operations.$inferSelect, 'id' | 'status' | 'statusReason' | 'failing' | 'pausedItself'>[];
+};
+
+export function requireRetention({ name, settings }: Source): RetentionSettings {
+  if (!settings.retention)
+    throw new ConsoleError('not-supported', `The source ${name} has no \`retention\` setting.`);
+  return settings.retention;
+}
+
+/** By source. The approval of a policy that has since been edited does not count. */
+export async function findApprovals(
+  context: Context,
+  sources: Source[],
+): Promise<Map<string, ApprovedPolicy>> {
+  const approvals = new Map<string, ApprovedPolicy>();
+  if (sources.length === 0) return approvals;
+  const byName = new Map(sources.map(({ name, settings }) => [name, settings]));
+  const { id, status, statusReason, failing, pausedItself } = operations;
+  const rows = await context.store
+    .select({ policy: policies, operation: { id, status, statusReason, failing, pausedItself } })
+    .from(policies)
+    .leftJoin(operations, sql`${id} = any(${policies.latestRun})`)
+    .where(inArray(policies.source, [...byName.keys()]))
+    .orderBy(operations.number);
+  for (const { policy, operation } of rows) {
+    const settings = byName.get(policy.source);
+    if (!settings || !isBoundTo(context, settings, 'policy', policy.hash)) continue;
+    const run = [...(approvals.get(policy.source)?.run ?? []), ...(operation ? [operation] : [])];
+    approvals.set(policy.source, { ...policy, run });
+  }
+  return approvals;
+}
+
+export async function findApproval(context: Context, source: Source): Promise<ApprovedPolicy | undefined> {
+  return (await findApprovals(context, [source])).get(source.name);
+}
+
+/** The size above which a run waits for a person, for a policy whose runs are expected to be of this size. */
+export function mostRowsFor(expectedRows: number): number {
+  return Math.max(3 * expectedRows, 10_000);
+}
+
+/** Unless the config sets `mostRows`, a larger run that a person has approved raises it. */
+export async function mostRowsOf(context: Context, policy: ApprovedPolicy): Promise<number> {
+  if (requireRetention(requireSource(context, policy.source)).mostRows !== undefined) return policy.mostRows;
+  const approvedByHand = and(
+    eq(operations.source, policy.source),
+    eq(operations.policyHash, policy.hash),
+    isNotNull(operations.startedAt),
+    sql`${operations.approvals} <> '[]'`,
+  );
+  const [largest] = await context.store
+    .select({ rows: max(operations.selected) })
+    .from(operations)
+    .where(approvedByHand);
+  return Math.max(policy.mostRows, mostRowsFor(largest?.rows ?? 0));
+}

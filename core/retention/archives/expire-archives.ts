@@ -1,0 +1,90 @@
+import { and, eq, inArray, isNotNull, lt, sql } from 'drizzle-orm';
+import type { HoldFilter } from '@/contract/api/retention';
+import { findObjectName, readChunk } from '@/core/archive/chunks';
+import { deleteObject, dropObject, listObjectNames } from '@/core/archive/objects';
+import { type Context, inTransaction } from '@/core/context';
+import { listSettledBatches } from '@/core/operations/batches/batch-records';
+import { deleteFrozenRows } from '@/core/operations/frozen-rows';
+import { auditOperation, type StoredOperation, updateOperation } from '@/core/operations/stored-operation';
+import { unendedStatuses } from '@/core/operations/transitions';
+import { findApproval } from '@/core/policies/approval';
+import { lockHolds, readHolds } from '@/core/protection/holds';
+import { batches, operations } from '@/db/schema/operations';
+import type { BeforeImage } from '@/outbox/batches';
+import type { Source } from '@/outbox/source';
+
+/** A time that cannot be compared counts as inside the range: a hold errs on the side of keeping. */
+function isHeld(image: BeforeImage, { aggregate, type, from, to }: HoldFilter): boolean {
+  const createdAt = Date.parse(image.createdAt ?? '');
+  const isOutside = createdAt < Date.parse(from ?? '') || createdAt > Date.parse(to ?? '');
+  return (
+    (aggregate === null || image.aggregate === aggregate) &&
+    (type === null || image.type === type) &&
+    !isOutside
+  );
+}
+
+/** A chunk with one held row stays whole. */
+function expireBatch(
+  outer: Context,
+  operation: StoredOperation,
+  batchId: number,
+  rows: number,
+): Promise<boolean> {
+  return inTransaction(outer, async (context) => {
+    const holds = await lockHolds(context, operation.source);
+    const images = holds.length > 0 ? await readChunk(context, batchId) : [];
+    if (images.some((image) => holds.some(({ filter }) => isHeld(image, filter)))) return false;
+    const objectName = await findObjectName(context, batchId);
+    if (objectName) await deleteObject(context, objectName);
+    const deleted = await context.store
+      .delete(batches)
+      .where(eq(batches.id, batchId))
+      .returning({ id: batches.id });
+    if (deleted.length > 0)
+      await auditOperation(context, operation, {
+        action: 'archive.expired',
+        detail: { batch: batchId, rows },
+      });
+    return true;
+  });
+}
+
+/** Removes the before-images and the keys of operations that ended longer ago than the approved policy keeps them. */
+export async function expireArchives(context: Context, source: Source, signal: AbortSignal): Promise<void> {
+  const keepArchive = source.settings.retention?.keepArchive;
+  if (keepArchive === undefined || !(await findApproval(context, source))) return;
+  const beingUndone = await context.store
+    .select({ selection: operations.selection })
+    .from(operations)
+    .where(inArray(operations.status, unendedStatuses));
+  const holds = (await readHolds(context, source.name)).map(({ id }) => id).join();
+  const due = await context.store
+    .select()
+    .from(operations)
+    .where(
+      and(
+        eq(operations.source, source.name),
+        isNotNull(operations.startedAt),
+        eq(operations.needsRunner, false),
+        lt(operations.finishedAt, new Date(context.now().getTime() - keepArchive)),
+        sql`(${operations.expiredBesides} is null or ${operations.expiredBesides} not in ('', ${holds}))`,
+      ),
+    );
+  for (const operation of due) {
+    if (beingUndone.some(({ selection }) => selection.operation === operation.id)) continue;
+    let isWhollyGone = true;
+    for (const { id, rowCount } of await listSettledBatches(context, operation)) {
+      if (signal.aborted) return;
+      if (!(await expireBatch(context, operation, id, rowCount))) isWhollyGone = false;
+    }
+    if (isWhollyGone) {
+      for (const unused of await listObjectNames(context, operation.id)) {
+        if (signal.aborted) return;
+        await dropObject(context, unused);
+      }
+      await deleteFrozenRows(context, operation);
+    }
+    await updateOperation(context, operation, { expiredBesides: isWhollyGone ? '' : holds });
+  }
+}

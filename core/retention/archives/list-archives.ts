@@ -1,0 +1,43 @@
+import { and, desc, eq, inArray, lt, sum } from 'drizzle-orm';
+import { retentionEndpoints } from '@/contract/api/retention';
+import { kindsThat } from '@/contract/kinds';
+import { defineAction } from '@/core/action';
+import { requireSource } from '@/core/context';
+import { summarizeOperation } from '@/core/operations/describe-operation';
+import { archiveChunks, batches, operations } from '@/db/schema/operations';
+
+export const listArchives = defineAction(
+  retentionEndpoints.listArchives,
+  async (context, { name, limit, cursor }) => {
+    const keepArchive = requireSource(context, name).settings.retention?.keepArchive;
+    const found = await context.store
+      .select({
+        operation: operations,
+        rows: sum(batches.rowCount).mapWith(Number),
+        bytes: sum(archiveChunks.bytes).mapWith(Number),
+      })
+      .from(operations)
+      .innerJoin(batches, eq(batches.operationId, operations.id))
+      .innerJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
+      .where(
+        and(
+          eq(operations.source, name),
+          inArray(operations.kind, kindsThat('archives')),
+          cursor === undefined ? undefined : lt(operations.number, Number(cursor)),
+        ),
+      )
+      .groupBy(operations.id)
+      .orderBy(desc(operations.number))
+      .limit(limit + 1);
+    const items = found.slice(0, limit).map(({ operation, rows, bytes }) => ({
+      operation: summarizeOperation(operation),
+      rows,
+      bytes,
+      expiresAt:
+        operation.finishedAt && keepArchive !== undefined
+          ? new Date(operation.finishedAt.getTime() + keepArchive).toISOString()
+          : null,
+    }));
+    return { items, nextCursor: found.length > limit ? String(found[limit - 1]?.operation.number) : null };
+  },
+);

@@ -1,0 +1,141 @@
+import type { HoldFilter } from '@/contract/api/retention';
+import type { ChangeSummary } from '@/contract/change-summary';
+import type { SourceSettings } from '@/contract/config/source';
+import type { MappedState, State } from '@/contract/states';
+import type { RowFilter } from './row-query';
+
+/** The ways in which a source's settings let its rows be changed. Each is also the name of its settings. */
+export type Repair = keyof SourceSettings['warnings'];
+
+/** One repair of the rows in one state. */
+export interface Change {
+  repair: Repair;
+  state: State;
+}
+
+/** Absolute times. A row that finished before the one for its type is old enough. */
+export interface Cutoffs {
+  cutoff: string;
+  /** Types that have a cut-off of their own. */
+  typeCutoffs: Record<string, string>;
+}
+
+/** Rows that must not be deleted. Given one, a selection also leaves out rows that count as undelivered too. */
+export interface Protection {
+  holds: HoldFilter[];
+  /** Rows sent within this span are known to be consumed, except for these ids. */
+  unconsumed?: { comparedFrom: string | null; comparedThrough: string; ids: string[] };
+}
+
+/** The rows that a change is for. Every part that is given must hold. */
+export interface RowSelection extends Change {
+  ids?: string[];
+  filter?: RowFilter;
+  cutoffs?: Cutoffs;
+  protection?: Protection;
+}
+
+/** Whether a change could run: the grants that it lacks, or the reason why no grant would help. */
+export type Readiness = { missingGrants: string[] } | { refusal: string };
+
+export interface ReadinessReport<C> {
+  answers: (Readiness & { change: C })[];
+  proposals: Partial<Record<Repair, string>>;
+}
+
+/** What the database says of some statements, without running them. */
+export interface Plan {
+  changeSummary: ChangeSummary;
+  /** The statements of a batch, for no rows. */
+  statements: string[];
+  missingGrants: string[];
+  /** The owner's triggers that the statements would fire. */
+  triggers: { event: string; table: string; names: string[] }[];
+}
+
+export interface ChangePlan extends Plan {
+  /** The table's unique indexes besides its key's. */
+  uniqueIndexes: string[];
+  hasAggregates: boolean;
+}
+
+/** A row that a selection asks for. */
+export interface Candidate {
+  id: string;
+  /** Changes whenever the row does. Null for a row that the relay keeps rewriting. */
+  version: string | null;
+  type: string | null;
+  aggregate: string | null;
+  createdAt: string | null;
+  error: string | null;
+  /** As stored, perhaps compressed. */
+  bytes: number;
+  /** The part of `bytes` that the database stores apart from the row. */
+  largeValueBytes: number;
+  /** Why it is not selected after all. */
+  leftOut: string | null;
+}
+
+/** Enough of a value to judge it by; a payload can be many megabytes. */
+export const longestSampleText = 2000;
+
+export interface RowText {
+  id: string;
+  type: string | null;
+  /** By column name, each cut short. */
+  texts: Record<string, string | null>;
+}
+
+export interface SampleRow extends RowText {
+  /** What the change would write. A text is undefined where only a write can tell, as for a sequence. */
+  written: { column: string; text: string | null | undefined }[];
+}
+
+/** How much is deleted. One large value can outweigh all the other rows. */
+export interface Volume {
+  rows: number;
+  largeValueBytes: number;
+}
+
+export interface RowLocation {
+  /** Null for a row that matches no state. */
+  state: MappedState | null;
+  error: string | null;
+}
+
+/** The standby that is furthest behind, and the replication slot that keeps the most log. */
+export interface ReplicationLag {
+  /** Null with no standby, or where our role may not see it. */
+  standby: { name: string; lagSeconds: number } | null;
+  slot: { name: string; retainedBytes: number } | null;
+}
+
+export const readOnlyReasons = {
+  setting: 'This source is read-only: it does not say `writable: true`.',
+  standby: 'This source is a standby, so it is read-only.',
+};
+
+/** The reading that comes before, between and after batches. None of it writes. */
+export interface Changes {
+  /** `proposals` has YAML for a repair that the source lacks settings for. The answers assume that it is added. */
+  readiness<C extends Change>(changes: C[]): Promise<ReadinessReport<C>>;
+  /** Throws now what a dry run of this selection would fail on later. */
+  check(selection: RowSelection): Promise<void>;
+  /** Turns ages in milliseconds into absolute times, by the clock that wrote the rows. */
+  cutoffs(age: number, agesByType?: Record<string, number>): Promise<Cutoffs>;
+  /** Throws where the mapping or the table does not allow the change, or its SQL cannot run. */
+  plan(change: Change, keepsImages: boolean): Promise<ChangePlan>;
+  /** Hands `consume` the selected rows in pages, in an order that keeps each aggregate's own. */
+  select<T>(selection: RowSelection, consume: (pages: AsyncIterable<Candidate[]>) => Promise<T>): Promise<T>;
+  /** The ids of selected rows whose aggregate has a newer event that is sent. Undefined where the mapping cannot tell. */
+  overtaken(selection: RowSelection): Promise<Set<string> | undefined>;
+  /** These rows, in the order given. */
+  samples(change: Change, ids: string[]): Promise<SampleRow[]>;
+  /** An estimate of the write-ahead log that deleting so much would write. */
+  logBytes(change: Change, volume: Volume): Promise<number>;
+  /** Where changed rows are now, by id. A row that is in none of the source's tables is absent. */
+  locate(changeSummary: ChangeSummary, ids: string[]): Promise<Map<string, RowLocation>>;
+  /** The backlog, counted no further than `most`. */
+  backlog(most: number): Promise<number>;
+  replicationLag(): Promise<ReplicationLag>;
+}

@@ -1,0 +1,80 @@
+import { minute } from '@/contract/duration';
+import { ConsoleError } from '@/contract/errors';
+import { type Changes, readOnlyReasons } from '@/outbox/changes';
+import { readCandidates, readOvertaken } from '@/outbox/postgres/dry-run/candidates';
+import { readCutoffs } from '@/outbox/postgres/dry-run/conditions';
+import { readSamples } from '@/outbox/postgres/dry-run/samples';
+import { estimateWalBytes, readTableSize } from '@/outbox/postgres/dry-run/sizes';
+import { otherUniqueIndexes } from '@/outbox/postgres/side-effects';
+import type { SourceDatabase } from '@/outbox/postgres/source-database';
+import { render } from '@/outbox/postgres/sql';
+import { isStandby } from './batch-transaction';
+import { explainChange, statementsOf } from './change-steps';
+import { findRows } from './find-rows';
+import { countBacklog, readReplicationLag } from './lag';
+import { checkIds } from './locate-rows';
+import { changeSummaryOf, planChange, repairScope } from './plan-change';
+import { privilegesFor, readAccess } from './privileges';
+import { readReadiness } from './readiness';
+import { resolveSelection } from './selection';
+
+export function postgresChanges({ read, connection }: SourceDatabase): Changes {
+  return {
+    readiness: (changes) => read((transaction, mapping) => readReadiness(transaction, mapping, changes)),
+
+    check: (selection) =>
+      read(async (transaction, mapping) => {
+        if (await isStandby(transaction)) throw new ConsoleError('not-supported', readOnlyReasons.standby);
+        await planChange(transaction, mapping, selection);
+        const { scope } = resolveSelection(mapping, selection);
+        if (selection.ids) await checkIds(transaction, scope.table, selection.ids);
+      }),
+
+    cutoffs: (age, agesByType) => connection.read((transaction) => readCutoffs(transaction, age, agesByType)),
+
+    plan: (change, keepsImages) =>
+      read(async (transaction, mapping) => {
+        const planned = await planChange(transaction, mapping, change);
+        const access = await readAccess(transaction, privilegesFor(planned), planned.insertion);
+        if (access.missingGrants.length === 0) await explainChange(transaction, planned);
+        return {
+          ...access,
+          changeSummary: changeSummaryOf(planned),
+          statements: statementsOf(transaction, planned, keepsImages).map(
+            (statement) => render(statement).text,
+          ),
+          uniqueIndexes: await otherUniqueIndexes(transaction, planned.scope.table),
+          hasAggregates: planned.scope.columns.aggregate !== undefined,
+        };
+      }),
+
+    select: (selection, consume) =>
+      read(
+        (transaction, mapping) => consume(readCandidates(transaction, resolveSelection(mapping, selection))),
+        {
+          statementMs: minute,
+          idleMs: minute,
+        },
+      ),
+
+    overtaken: (selection) =>
+      read((transaction, mapping) =>
+        readOvertaken(transaction, mapping, resolveSelection(mapping, selection)),
+      ),
+
+    samples: (change, ids) =>
+      read(async (transaction, mapping) =>
+        readSamples(transaction, await planChange(transaction, mapping, change), ids),
+      ),
+
+    logBytes: (change, volume) =>
+      read(async (transaction, mapping) =>
+        estimateWalBytes(await readTableSize(transaction, repairScope(mapping, change).table), volume),
+      ),
+
+    locate: (changeSummary, ids) =>
+      read((transaction, mapping) => findRows(transaction, mapping, changeSummary, ids)),
+    backlog: (most) => read((transaction, mapping) => countBacklog(transaction, mapping, most)),
+    replicationLag: () => connection.read(readReplicationLag),
+  };
+}

@@ -1,0 +1,40 @@
+import type { ChangeSummary } from '@/contract/change-summary';
+import type { Table } from '@/outbox/postgres/catalog';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { readRowTexts } from '@/outbox/postgres/dry-run/samples';
+import { hasIdIn } from '@/outbox/postgres/keys';
+import type { SourceDatabase } from '@/outbox/postgres/source-database';
+import { render } from '@/outbox/postgres/sql';
+import type { Undoing } from '@/outbox/undoing';
+import { describeReference, readVersions } from './locate-rows';
+import { readAccess } from './privileges';
+import { planUndo, republishes, undoPrivileges, undoStatements, undoSummaryOf } from './undo';
+
+export function postgresUndoing({ connection, settings }: SourceDatabase): Undoing {
+  const readLeftBehind = <T>(
+    { table, into }: ChangeSummary,
+    read: (transaction: Transaction, table: Table) => Promise<T>,
+  ): Promise<T> =>
+    connection.read(async (transaction) =>
+      read(transaction, await describeReference(transaction, into ?? table)),
+    );
+
+  return {
+    plan: (original) =>
+      connection.read(async (transaction) => {
+        const undo = await planUndo(transaction, original);
+        return {
+          ...(await readAccess(transaction, undoPrivileges(undo))),
+          changeSummary: undoSummaryOf(undo),
+          statements: undoStatements(undo).map((statement) => render(statement).text),
+          republishes: await republishes(transaction, settings, undo),
+        };
+      }),
+    versions: (original, ids) =>
+      readLeftBehind(original, (transaction, table) => readVersions(transaction, table, ids)),
+    rows: (original, ids) =>
+      readLeftBehind(original, (transaction, table) =>
+        readRowTexts(transaction, { table, columns: {} }, hasIdIn(table, ids), ids.length),
+      ),
+  };
+}

@@ -1,0 +1,63 @@
+import { sql } from 'drizzle-orm';
+import type { RowSelection, Volume } from '@/outbox/changes';
+import { type ResolvedSelection, resolveSelection } from '@/outbox/postgres/changes/selection';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { typeLabel } from '@/outbox/postgres/dry-run/candidates';
+import { ageTime, exclusionOf } from '@/outbox/postgres/dry-run/conditions';
+import { readTableSize, toastedBytes } from '@/outbox/postgres/dry-run/sizes';
+import type { SourceDatabase } from '@/outbox/postgres/source-database';
+import { allOf } from '@/outbox/postgres/sql';
+import { isoText } from '@/outbox/postgres/time';
+import { unlessTimedOut } from '@/outbox/source-error';
+import type { SweepCount, SweepGroup } from '@/outbox/sweeps';
+
+const exactCountMs = 4000;
+const sampledPages = 2000;
+
+/** Counts by type, over the whole table or over `percent` of its pages. */
+function countGroups(
+  transaction: Transaction,
+  { scope, condition, exclusions }: ResolvedSelection,
+  percent?: number,
+): Promise<SweepGroup[]> {
+  const time = ageTime(scope);
+  const sampled = percent === undefined ? sql`` : sql`tablesample system (${percent}::float4)`;
+  return transaction.rows<SweepGroup>(sql`
+    select ${typeLabel(scope)} as type, ${exclusionOf(exclusions)} as "leftOut", count(*)::float8 as rows,
+      sum(${toastedBytes(scope.table)})::float8 as "largeValueBytes",
+      ${isoText(time.toInstant(sql`min(${time.stored})`))} as oldest, ${isoText(time.toInstant(sql`max(${time.stored})`))} as newest
+    from ${scope.table.sql} ${sampled} where ${allOf(scope.predicate, condition)} group by 1, 2`);
+}
+
+function totalOf(groups: SweepGroup[]): Volume {
+  const selected = groups.filter(({ leftOut }) => leftOut === null);
+  const sumOf = (figure: keyof Volume): number => selected.reduce((sum, group) => sum + group[figure], 0);
+  return { rows: sumOf('rows'), largeValueBytes: sumOf('largeValueBytes') };
+}
+
+async function estimate(transaction: Transaction, selection: ResolvedSelection): Promise<SweepCount> {
+  const size = await readTableSize(transaction, selection.scope.table);
+  const scale = Math.max(size.pages / sampledPages, 10);
+  const sample = await countGroups(transaction, selection, 100 / scale);
+  const seen = totalOf(sample).rows;
+  // Rows are sampled a page at a time. The margin is three standard deviations, plus three pages in case none was seen.
+  const rowsPerPage = size.rows / Math.max(size.pages, 1) || 100;
+  const margin = 3 * Math.sqrt(seen * rowsPerPage) + 3 * rowsPerPage;
+  const groups = sample.map((group) => ({
+    ...group,
+    rows: Math.round(group.rows * scale),
+    largeValueBytes: group.largeValueBytes * scale,
+  }));
+  return { quality: 'estimate', groups, ...totalOf(groups), mostRows: Math.ceil((seen + margin) * scale) };
+}
+
+/** Counts the selected rows or, where that takes too long, scales up a sample of the table's pages. */
+export async function countSweep({ read }: SourceDatabase, selection: RowSelection): Promise<SweepCount> {
+  const groups = await unlessTimedOut(
+    read((transaction, mapping) => countGroups(transaction, resolveSelection(mapping, selection)), {
+      statementMs: exactCountMs,
+    }),
+  );
+  if (groups) return { quality: 'exact', groups, ...totalOf(groups), mostRows: totalOf(groups).rows };
+  return read((transaction, mapping) => estimate(transaction, resolveSelection(mapping, selection)));
+}
