@@ -13,10 +13,8 @@ class SlowestFirst extends BaseSequencer {
 // Apart from the main project only to keep `npm test` short.
 const extended = [
   'core/**/long-*.test.ts',
-  'test/access/sign-in.test.ts',
   'test/connections/*.test.ts',
   'test/demo.test.ts',
-  'test/presets/*.test.ts',
   'test/replicas.test.ts',
 ];
 
@@ -28,6 +26,9 @@ export default defineConfig({
     hookTimeout: 60_000,
     // Much of the suite waits on PostgreSQL or on a relay, so more files than cores can run at once.
     maxWorkers: 3,
+    // A worker keeps its modules for its next file, since loading them takes longer than many files' tests.
+    isolate: false,
+    unstubEnvs: true,
     sequence: { sequencer: SlowestFirst },
     expect: { poll: { timeout: 30_000, interval: 50 } },
     projects: [

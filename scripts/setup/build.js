@@ -2,7 +2,8 @@ import { outdated, run } from './steps.js';
 
 const shared = ['contract', 'outbox', 'db', 'core', 'server', 'package-lock.json', 'tsconfig.json'];
 
-export async function build() {
+/** The command alone, which takes under a second. */
+export async function buildCommand() {
   const stampCommand = outdated('dist/inputs.sha256', [...shared, 'cli', 'demo']);
   if (stampCommand) {
     const esbuild = await import('esbuild');
@@ -16,7 +17,10 @@ export async function build() {
     });
     stampCommand();
   }
+}
 
+export async function build() {
+  await buildCommand();
   const stampPages = outdated(
     '.next/inputs.sha256',
     [...shared, 'app', 'components', 'public', 'next.config.js', 'postcss.config.js'],

@@ -13,8 +13,11 @@ export async function createDatabase(
   template = 'template1',
 ) {
   const name = uniqueName('test');
-  const server = postgres(serverUrl, { max: 1 });
-  await server`create database ${server(name)} template ${server(template)}`;
+  const server = postgres(serverUrl, { max: 1, fetch_types: false });
+  const [{ server_version_num: version }] = await server`show server_version_num`;
+  // From version 15 on, the default is to copy the template through the WAL, which takes twice as long.
+  const strategy = version >= 150_000 ? 'strategy file_copy' : '';
+  await server.unsafe(`create database ${name} template ${template} ${strategy}`);
   await server.end();
   const url = Object.assign(new URL(serverUrl), { pathname: `/${name}` }).href;
   const sql = postgres(url, { idle_timeout: 1, onnotice: () => {} });

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { openStore } from '@/db/store';
+import { buildCommand } from '@/scripts/setup/build.js';
 import { scratchFolder } from './console-process';
 import { createDatabase } from './database';
 import { startPostgresServer } from './server';
@@ -14,7 +15,7 @@ async function createStoreTemplate() {
 export default async function setUp() {
   // Vitest runs this for each project, and they share what the first has made.
   if (process.env.TEST_POSTGRES_URL) return undefined;
-  const server = await startPostgresServer();
+  const [server] = await Promise.all([startPostgresServer(), buildCommand()]);
   const scratch = scratchFolder();
   Object.assign(process.env, { TEST_POSTGRES_URL: server.url, TEST_SCRATCH: scratch });
   process.env.TEST_STORE_TEMPLATE = await createStoreTemplate();

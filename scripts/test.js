@@ -1,0 +1,29 @@
+// The stages of `npm test`. Vitest spends much of its time waiting for databases, so the other stages run beside it.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+
+/**
+ * @param {string} command
+ * @param {'inherit' | 'pipe'} output `pipe` holds the output back until the end, so that it is not mixed with Vitest's.
+ */
+async function runStage(command, output) {
+  const startedAt = Date.now();
+  const child = spawn(command, { shell: true, stdio: ['ignore', output, output] });
+  let held = '';
+  for (const stream of [child.stdout, child.stderr])
+    stream?.setEncoding('utf8').on('data', (text) => (held += text));
+  const [code] = await once(child, 'close');
+  return { command, held, passed: code === 0, seconds: Math.round((Date.now() - startedAt) / 1000) };
+}
+
+const vitest = runStage('vitest run --project main', 'inherit');
+const stages = [
+  await runStage('npm run --silent check', 'pipe'),
+  await runStage('playwright test --project main', 'pipe'),
+  await vitest,
+];
+
+for (const { held } of stages) process.stdout.write(held);
+for (const { command, passed, seconds } of stages)
+  console.log(`${passed ? 'Passed' : 'FAILED'} in ${seconds} s: ${command}`);
+if (stages.some(({ passed }) => !passed)) process.exitCode = 1;
