@@ -109,9 +109,10 @@ test('a source with no states and no times lists its table by key', async () => 
 test('a search that runs out of time says how far it looked, and goes on to find every row', async () => {
   const orders = await createOrders();
   await orders.add(600, { status: "'dead'", aggregate_id: "case when n in (5, 590) then 'wanted' end" });
-  await orders.sql`create function slowly(value text) returns text language sql as 'select value from pg_sleep(0.002)'`;
+  // Even the fastest machine needs 3.6 s for all rows, and a page ends by 2.8 s: its timeout and one more statement.
+  await orders.sql`create function slowly(value text) returns text language sql as 'select value from pg_sleep(0.006)'`;
   const columns = { ...ordersMapping.columns, aggregate: 'slowly(aggregate_id)' };
-  const { list, viewer } = await attach({ ...orders.source, columns, searchTimeout: '1s' });
+  const { list, viewer } = await attach({ ...orders.source, columns, searchTimeout: '2s' });
   const search = { state: 'dead', q: 'aggregate:wanted' };
 
   const pages = [await list(search)];

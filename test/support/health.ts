@@ -32,6 +32,13 @@ export async function watchSource(source, thresholds = {}) {
     await expect.poll(async () => (reading = await health()), { interval: 100 }).toSatisfy(holds);
     return reading;
   }
+
+  /** The first reading that has this finding. Its parts agree with each other, as those of two readings may not. */
+  async function raising(code) {
+    const withCode = (finding) => finding.code === code;
+    const { findings, verdict } = await until((reading) => reading.findings.some(withCode));
+    return { finding: findings.find(withCode), codes: findings.map((finding) => finding.code), verdict };
+  }
   return {
     ...contexts,
     stop,
@@ -43,10 +50,8 @@ export async function watchSource(source, thresholds = {}) {
       const now = contexts.system.now().toISOString();
       return until(({ sampledAt }) => sampledAt > now);
     },
-    async finding(code) {
-      const withCode = (finding) => finding.code === code;
-      return (await until(({ findings }) => findings.some(withCode))).findings.find(withCode);
-    },
+    raising,
+    finding: async (code) => (await raising(code)).finding,
     cleared: (code) => until(({ findings }) => findings.every((finding) => finding.code !== code)),
   };
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import postgres from 'postgres';
 import { expect, onTestFinished, test } from 'vitest';
-import { watchSource } from '@/test/support/health';
+import { quickSampling, watchSource } from '@/test/support/health';
 import { createOrders, ordersMapping } from '@/test/support/orders';
 
 const anHourAgo = "now() - interval '1 hour'";
@@ -33,13 +33,15 @@ async function openTransaction(orders, statements, name = 'migration') {
   return { pid, end: () => session.unsafe('rollback') };
 }
 
-/** The codes of each reading, until the relay has been watched for longer than a window. */
+/** The codes of each reading, until there have been five and they span more than a window. */
 async function codesOverAWindow(watched) {
   const first = await watched.next();
   const seen = new Set();
+  const readings = new Set();
   await watched.until(({ sampledAt, findings }) => {
     for (const { code } of findings) seen.add(code);
-    return Date.parse(sampledAt) - Date.parse(first.sampledAt) > 2500;
+    readings.add(sampledAt);
+    return readings.size >= 5 && Date.parse(sampledAt) - Date.parse(first.sampledAt) > 2500;
   });
   return [...seen];
 }
@@ -54,10 +56,11 @@ test('a quiet outbox raises nothing, and neither do rows that are not yet due', 
 
 test('a busy outbox raises nothing, though it always has a backlog and some rows in backoff', async () => {
   const orders = await createOrders();
-  await orders.add(1000, { status: "'sent'", published_at: 'now()' });
+  // Dated ahead, so that every window has its deliveries, even one in which this test's relay got no time to run.
+  await orders.add(1000, { status: "'sent'", published_at: "now() + interval '1 hour'" });
   await orders.add(25, { attempt_count: 1, next_attempt_at: "now() + interval '1 hour'" });
   keepRunning(orders, relay(1000) + write(40));
-  const watched = await watchSource(orders.source, { behindAfter: '10s', stoppedAfter: '30s' });
+  const watched = await watchSource(orders.source, { behindAfter: '1h', stoppedAfter: '1h' });
   expect(await codesOverAWindow(watched)).toEqual([]);
   expect(await watched.health()).toMatchObject({ verdict: { level: 'healthy' }, backlog: { value: 65 } });
 });
@@ -66,14 +69,15 @@ test('relay-stopped names the oldest rows, gives way to draining, and clears', a
   const orders = await createOrders();
   await orders.add(1000, { occurred_at: `${anHourAgo} + n * interval '1 second'` });
   const watched = await watchSource(orders.source);
-  const stopped = await watched.finding('relay-stopped');
+  const { finding: stopped, verdict } = await watched.raising('relay-stopped');
   expect(stopped.message).toMatch(/^The relay has stopped: rows have been due for (59m|1h)/);
   expect(stopped.rows.map(({ id }) => id)).toEqual(['1', '2', '3', '4', '5']);
-  expect((await watched.health()).verdict).toEqual({ level: 'critical', message: stopped.message });
+  expect(verdict).toEqual({ level: 'critical', message: stopped.message });
 
   keepRunning(orders, relay(3));
-  expect((await watched.finding('draining')).message).toMatch(/will be empty in about \d+[sm]/);
-  expect(await watched.codes()).not.toContain('relay-stopped');
+  const draining = await watched.raising('draining');
+  expect(draining.finding.message).toMatch(/will be empty in about \d+[sm]/);
+  expect(draining.codes).not.toContain('relay-stopped');
   await orders.sql.unsafe(relay(1000));
   await watched.until(({ verdict }) => verdict.level === 'healthy');
 });
@@ -94,7 +98,7 @@ test('with no attempts on record, a relay that rolls back on a poison row is nam
 test('falling-behind sets in against out', async () => {
   const orders = await createOrders();
   const stop = keepRunning(orders, write(10) + relay(2));
-  const watched = await watchSource(orders.source, { stoppedAfter: '30s' });
+  const watched = await watchSource(orders.source, { stoppedAfter: '1h' });
   expect((await watched.finding('falling-behind')).evidence[0]).toMatch(/rows come in and [\d.]+ go out/);
   await stop();
   await orders.sql.unsafe(relay(100_000));
@@ -105,9 +109,10 @@ test('a row that a working relay passes over is overdue', async () => {
   const orders = await createOrders();
   await orders.add(1, { occurred_at: anHourAgo });
   keepRunning(orders, "insert into outbox (status, published_at) values ('sent', now())");
-  const watched = await watchSource(orders.source, { stoppedAfter: '30s' });
-  expect((await watched.finding('overdue')).rows).toMatchObject([{ id: '1' }]);
-  expect(await watched.codes()).toEqual(['overdue']);
+  const watched = await watchSource(orders.source, { stoppedAfter: '1d' });
+  const { finding, codes } = await watched.raising('overdue');
+  expect(finding.rows).toMatchObject([{ id: '1' }]);
+  expect(codes).toEqual(['overdue']);
 });
 
 test('a broken broker is a retry-storm, then dead-growing, and not a stopped relay', async () => {
@@ -117,13 +122,17 @@ test('a broken broker is a retry-storm, then dead-growing, and not a stopped rel
     orders,
     relay(50, "attempt_count = attempt_count + 1, next_attempt_at = now() + interval '100 ms'"),
   );
-  const watched = await watchSource(orders.source, { stoppedAfter: '30s' });
+  // dead-growing lasts for one window, so the window is long, and the test ends it by moving the clock.
+  const sampling = { ...quickSampling.sampling, window: '2m' };
+  const watched = await watchSource({ ...orders.source, sampling }, { stoppedAfter: '1h' });
   expect((await watched.finding('retry-storm')).message).toContain('50 rows have failed');
   await watched.until(({ figures }) => figures.retriesPerSecond.value > 0);
   await stop();
 
   await orders.sql`update outbox set status = 'dead'`;
   expect((await watched.finding('dead-growing')).message).toContain('50 more');
+  watched.advance(120_000);
+  await watched.next();
   const settled = await watched.until(({ findings }) => findings.length === 0);
   expect(settled.verdict).toEqual({
     level: 'warning',
@@ -176,13 +185,13 @@ test('blocked-aggregate names the row that holds the others up, and does not bla
     next_attempt_at: "case when n = 1 then now() + interval '1 hour' end",
   });
   const watched = await watchSource(orders.source);
-  const { message, rows } = await watched.finding('blocked-aggregate');
-  expect(message).toBe('4 rows wait behind a failed row, in 2 aggregates.');
-  expect(rows).toMatchObject([
+  const { finding, codes } = await watched.raising('blocked-aggregate');
+  expect(finding.message).toBe('4 rows wait behind a failed row, in 2 aggregates.');
+  expect(finding.rows).toMatchObject([
     { id: '1', state: 'dead', note: expect.not.stringContaining('ann@') },
     { id: '5', state: 'retrying', note: 'is retrying, and holds up 1 row of order-7' },
   ]);
-  expect(await watched.codes()).toEqual(['blocked-aggregate']);
+  expect(codes).toEqual(['blocked-aggregate']);
   await orders.sql`update outbox set status = 'discarded' where id in (1, 5)`;
   await watched.cleared('blocked-aggregate');
 });

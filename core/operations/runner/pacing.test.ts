@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { cancelOperation } from '@/core/operations/decisions/cancel-operation';
 import { paceOperation } from '@/core/operations/decisions/pace-operation';
@@ -68,7 +67,12 @@ test('a canary that is not picked up pauses the replay, and a person can send it
 });
 
 test('rows that start to die after a good canary pause the replay', async () => {
-  const { app, id } = await startReplay(3000, { canary: 10, rowsPerSecond: 100 });
+  // The ceiling keeps the replay from getting far ahead of the relay, however slow the relay is.
+  const { app, id } = await startReplay(
+    3000,
+    { canary: 10, rowsPerSecond: 100 },
+    { pace: { backlogCeiling: 100 } },
+  );
   startRelay(app, "case when id <= 20 then 'sent' else 'dead' end");
 
   const paused = await awaitOperation(app, { id }, 'paused');
@@ -95,7 +99,10 @@ test('pause holds, and a faster pace takes an approver and cuts a long rest shor
     code: 'forbidden',
   });
   await paceOperation(app.approver, { id, rowsPerSecond: 0.002 });
-  await sleep(400);
+  // The runner gives up its lease once it has seen the pause. The next one starts with no rest to wait out.
+  await expect
+    .poll(async () => (await app.storeSql`select from leases where name = ${`operation ${id}`}`).length)
+    .toBe(0);
   expect(await app.orders.statuses()).toEqual({ pending: 1, dead: 19 });
 
   await resumeOperation(app.operator, { id });
