@@ -3,11 +3,13 @@ import { build } from './setup/build.js';
 import { installCondaProgram, isCondaProgram } from './setup/conda-programs.js';
 import { installPackages } from './setup/packages.js';
 import { installProgram } from './setup/programs.js';
+import { buildReleases } from './setup/releases.js';
 
 try {
   for (const step of process.argv.slice(2)) {
     if (step === 'packages') installPackages();
     else if (step === 'build') await build();
+    else if (step === 'releases') buildReleases();
     else if (isCondaProgram(step)) installCondaProgram(step);
     else installProgram(step);
   }

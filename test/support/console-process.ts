@@ -73,7 +73,7 @@ export async function writeConfig(sources, settings = {}) {
 }
 
 /** Adds `<role>@example.com` through the command line, and returns a token of theirs. */
-export async function tokenFor(args, role, email = `${role}@example.com`) {
-  await runCommand(['user', 'add', email, '--role', role, ...args]);
-  return (await runCommand(['token', 'create', email, ...args])).stdout.trim();
+export async function tokenFor(args, role, email = `${role}@example.com`, options = {}) {
+  await runCommand(['user', 'add', email, '--role', role, ...args], options);
+  return (await runCommand(['token', 'create', email, ...args], options)).stdout.trim();
 }

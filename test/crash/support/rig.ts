@@ -10,9 +10,15 @@ const allButWitnesses = 'id % 5 <> 1';
 
 /**
  * The built console with five sources, behind two proxies, with a live relay. A batch has at most a fifth of a second's
- * rows, so by default an operation takes three batches of eight.
+ * rows, so by default an operation takes three batches of eight. With `command`, the first replica is that build.
  */
-export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s', rowsPerSecond = 40 } = {}) {
+export async function startRig({
+  sourceServer,
+  storeServer,
+  takeoverAfter = '3s',
+  rowsPerSecond = 40,
+  command,
+} = {}) {
   const [source, store] = await Promise.all([
     createDatabase(schema, sourceServer?.url),
     createDatabase('', storeServer?.url),
@@ -25,12 +31,15 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
   const replicas = [];
   const isAlive = ({ child }) => child.exitCode === null && child.signalCode === null;
 
-  async function start() {
-    const replica = await startCommand(['serve', ...args], { env: { LOG_LEVEL: 'warn' } });
+  async function start(options = {}) {
+    const replica = await startCommand(['serve', ...args], { env: { LOG_LEVEL: 'warn' }, ...options });
     replicas.push(replica);
     return replica;
   }
-  const [operator, admin] = await Promise.all([tokenFor(args, 'operator'), tokenFor(args, 'admin'), start()]);
+  const [operator, admin] = await Promise.all([
+    ...['operator', 'admin'].map((role) => tokenFor(args, role, undefined, { command })),
+    start({ command }),
+  ]);
   const tokens = { operator, admin };
   const relay = startRelay(source.sql, allButWitnesses);
   const live = () => replicas.filter(isAlive);
@@ -58,7 +67,7 @@ export async function startRig({ sourceServer, storeServer, takeoverAfter = '3s'
   /** Reads the store itself, so that it works while no console does. */
   async function reach(operations, status, timeout = 100_000) {
     const lagging = () => store.sql`
-      select source, status, status_reason, applied, skipped, unknown from operations
+      select id, kind, status, status_reason, applied, skipped, unknown from operations
       where id = any(${operations.map(({ id }) => id)}::uuid[]) and (status <> ${status} or needs_runner)`;
     await expect.poll(async () => [...(await lagging())], { timeout }).toEqual([]);
   }
