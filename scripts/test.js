@@ -2,6 +2,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 
+// Every stage makes many short-lived objects, and with more room for them V8 collects less often.
+process.env.NODE_OPTIONS = `--max-semi-space-size=32 ${process.env.NODE_OPTIONS ?? ''}`;
+
 /**
  * @param {string} command
  * @param {'inherit' | 'pipe'} output `pipe` holds the output back until the end, so that it is not mixed with Vitest's.

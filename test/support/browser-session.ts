@@ -52,3 +52,12 @@ export async function addPerson(server, admin, email, role, sources = undefined)
   const token = (await browser('POST', '/tokens', { name: 'test' })).body.secret;
   return { id: user.id, browser, token, script: server.api(token) };
 }
+
+/** Tokens by role, for the first admin of a new console and a person in each role. Quicker than `tokenFor`. */
+export async function firstTokens(server, ...roles) {
+  const admin = await joinBy(server.url, await firstAdminLink(server), 'admin@example.com');
+  const tokens = { admin: (await admin('POST', '/tokens', { name: 'test' })).body.secret };
+  for (const role of roles)
+    tokens[role] = (await addPerson(server, admin, `${role}@example.com`, role)).token;
+  return tokens;
+}

@@ -1,5 +1,6 @@
 import { expect, vi } from 'vitest';
-import { startCommand, tokenFor, writeConfig } from './console-process';
+import { firstTokens } from './browser-session';
+import { startCommand, writeConfig } from './console-process';
 
 const patience = { timeout: 45_000, interval: 200 };
 const sampling = { interval: '500ms', budget: 1 };
@@ -10,8 +11,8 @@ export async function startOperatedConsole(sources) {
     Object.fromEntries(Object.entries(sources).map(([name, source]) => [name, { sampling, ...source }])),
   );
   const server = await startCommand(['serve', ...args]);
-  const tokens = await Promise.all(['operator', 'approver'].map((role) => tokenFor(args, role)));
-  const [operator, approver] = tokens.map(server.api);
+  const tokens = await firstTokens(server, 'operator', 'approver');
+  const [operator, approver] = [tokens.operator, tokens.approver].map(server.api);
 
   async function ask(caller, method, route, body) {
     const response = await caller(method, route, body);

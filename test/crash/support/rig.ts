@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
-import { startCommand, tokenFor, writeConfig } from '@/test/support/console-process';
+import { firstTokens } from '@/test/support/browser-session';
+import { startCommand, writeConfig } from '@/test/support/console-process';
 import { createDatabase } from '@/test/support/database';
 import { names, outboxes, schema, seed, sourcesAt, startRelay } from './outboxes';
 import { startProxy } from './proxy';
@@ -36,11 +37,7 @@ export async function startRig({
     replicas.push(replica);
     return replica;
   }
-  const [operator, admin] = await Promise.all([
-    ...['operator', 'admin'].map((role) => tokenFor(args, role, undefined, { command })),
-    start({ command }),
-  ]);
-  const tokens = { operator, admin };
+  const tokens = await firstTokens(await start({ command }), 'operator');
   const relay = startRelay(source.sql, allButWitnesses);
   const live = () => replicas.filter(isAlive);
   const frozen = new Set();
