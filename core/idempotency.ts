@@ -1,10 +1,10 @@
-import { symmetricDecrypt, symmetricEncrypt } from 'better-auth/crypto';
 import { and, eq, lte } from 'drizzle-orm';
 import { day } from '@/contract/duration';
 import { ConsoleError, errorStatuses, isConsoleError } from '@/contract/errors';
 import { keyedHash } from '@/core/audit/chain';
 import { idempotencyKeys } from '@/db/schema/access';
 import { type Context, requireUser } from './context';
+import { decrypt, encrypt } from './encryption';
 
 /**
  * Does a person's request at most once for each key, and answers a repeat as it answered the first.
@@ -39,7 +39,7 @@ export async function onceForKey<T>(
         'The first request with this Idempotency-Key is still running, or was cut off. Try again shortly; if this stays, check whether it took effect, then use a new key.',
       );
     }
-    const answer = await symmetricDecrypt({ key: encryptionKey, data: first.answer });
+    const answer = decrypt(encryptionKey, first.answer);
     return { output: JSON.parse(answer) as T, repeated: true };
   }
 
@@ -48,7 +48,7 @@ export async function onceForKey<T>(
       await store.delete(idempotencyKeys).where(thisKey);
     throw error;
   });
-  const answer = await symmetricEncrypt({ key: encryptionKey, data: JSON.stringify(output) });
+  const answer = encrypt(encryptionKey, JSON.stringify(output));
   await store.update(idempotencyKeys).set({ answer }).where(thisKey);
   return { output, repeated: false };
 }

@@ -1,9 +1,7 @@
 import type { DemoSwitches } from '@/contract/api/demo';
 import type { Role } from '@/contract/roles';
 import type { Context } from '@/core/context';
-import type { Store } from '@/db/store';
 import type { RequestRate } from './http/request-rate';
-import type { Sessions } from './sign-in/sessions';
 
 /** What only `outbox-console demo` provides. */
 export interface DemoRuntime {
@@ -15,9 +13,6 @@ export interface DemoRuntime {
 /** What the launcher hands to the routes. */
 export interface Runtime {
   context: Context;
-  sessions: Sessions;
-  /** The same on a transaction, so that a session and its audit entry commit together. */
-  sessionsOn(store: Store): Sessions;
   requestRate: RequestRate;
   demo?: DemoRuntime;
 }

@@ -8,7 +8,6 @@ import { listen } from './http/listen';
 import { limitRequestRate } from './http/request-rate';
 import type { Place } from './open-context';
 import { type DemoRuntime, setRuntime } from './runtime';
-import { openSessions } from './sign-in/sessions';
 
 /** Serves pages and API, and runs the background loops. Returns the function that stops it all. */
 export async function startServer(
@@ -22,8 +21,6 @@ export async function startServer(
   await recordConfigChanges(context);
   setRuntime({
     context,
-    sessions: openSessions(context),
-    sessionsOn: (store) => openSessions({ ...context, store }),
     requestRate: limitRequestRate(limits.requestsPerMinute, context.now),
     demo,
   });

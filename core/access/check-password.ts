@@ -1,7 +1,7 @@
-import { hashPassword, verifyPassword } from 'better-auth/crypto';
 import { and, eq } from 'drizzle-orm';
 import type { Context } from '@/core/context';
 import { accounts, users } from '@/db/schema/access';
+import { hashPassword, verifyPassword } from './password-hash';
 import { passwordProvider } from './users';
 
 export interface Credential {
@@ -9,7 +9,7 @@ export interface Credential {
   userId: string;
 }
 
-/** Hashing is slow on purpose, so call it outside a transaction, and `stillHolds` inside. */
+/** Hashing is slow on purpose, so call it outside a transaction, and `lockCredential` inside. */
 export async function checkPassword(
   { store }: Context,
   email: string,
@@ -20,14 +20,14 @@ export async function checkPassword(
     .from(accounts)
     .innerJoin(users, eq(users.id, accounts.userId))
     .where(and(eq(users.email, email), eq(users.disabled, false), eq(accounts.providerId, passwordProvider)));
-  if (account?.hash) return (await verifyPassword({ hash: account.hash, password })) ? account : undefined;
+  if (account?.hash) return (await verifyPassword(account.hash, password)) ? account : undefined;
   // The same work, so that the time taken does not tell who has an account.
   await hashPassword(password);
   return undefined;
 }
 
 /** Locks the password, so that a reset either came first or will end the session that is about to begin. */
-export async function stillHolds({ store }: Context, { id }: Credential): Promise<boolean> {
+export async function lockCredential({ store }: Context, { id }: Credential): Promise<boolean> {
   const held = await store.select({ id: accounts.id }).from(accounts).where(eq(accounts.id, id)).for('share');
   return held.length > 0;
 }

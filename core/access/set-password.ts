@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { hashPassword } from 'better-auth/crypto';
 import { and, eq } from 'drizzle-orm';
 import type { Context } from '@/core/context';
 import { accounts, sessions } from '@/db/schema/access';
+import { hashPassword } from './password-hash';
 import { passwordProvider as providerId } from './users';
 
 /** Also ends the user's sessions, which whoever knew the old password may hold. */

@@ -7,7 +7,8 @@ const timestamps = {
   updatedAt: instant().notNull().defaultNow(),
 };
 
-// users, sessions, accounts and verifications have the fields that better-auth expects.
+// Version 0.1.0 shaped users, sessions, accounts and verifications for a sign-in library that is no longer used.
+// Some of their columns, and the whole of verifications, are never read.
 export const users = pgTable('users', {
   id: text().primaryKey(),
   name: text().notNull(),

@@ -1,7 +1,7 @@
 import { ConsoleError } from '@/contract/errors';
 import { identifyToken, identifyUser } from '@/core/access/identify';
-import type { Actor } from '@/core/context';
-import type { Runtime } from '@/server/runtime';
+import type { Actor, Context } from '@/core/context';
+import { sessionUserId } from '@/server/sign-in/sessions';
 
 /** A page on another site can make a browser send our cookie, but cannot forge these headers. */
 function refuseCrossSite({ method, headers }: Request, publicUrl: string): void {
@@ -21,10 +21,10 @@ function refuseCrossSite({ method, headers }: Request, publicUrl: string): void 
   }
 }
 
-export async function identifyCaller({ context, sessions }: Runtime, request: Request): Promise<Actor> {
+export async function identifyCaller(context: Context, request: Request): Promise<Actor> {
   const token = /^Bearer\s+(\S+)$/i.exec(request.headers.get('authorization') ?? '')?.[1];
   if (token) return identifyToken(context, token);
   refuseCrossSite(request, context.publicUrl);
-  const userId = request.headers.has('cookie') ? await sessions.userIdOf(request.headers) : undefined;
+  const userId = await sessionUserId(context, request.headers);
   return userId ? identifyUser(context, userId) : { type: 'nobody' };
 }

@@ -72,7 +72,7 @@ export function route<E extends Endpoint>(action: Action<E, RequestContext>): Ha
     let actor: Actor = { type: 'nobody' };
     let response: Response;
     try {
-      actor = await identifyCaller(runtime, request);
+      actor = await identifyCaller(runtime.context, request);
       const context = { ...runtime.context, actor, log, runtime, address, requestHeaders, responseHeaders };
       refuseFlood(context);
       const input = { ...(await readInput(request)), ...(await params) } as InputOf<E>;

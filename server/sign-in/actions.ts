@@ -2,15 +2,15 @@ import { accessEndpoints } from '@/contract/api/access';
 import { day, minute, second } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
 import { countOf } from '@/contract/wording';
-import { checkPassword, stillHolds } from '@/core/access/check-password';
+import { checkPassword, lockCredential } from '@/core/access/check-password';
 import { needsFirstAdmin, requirePasswords } from '@/core/access/invitations';
 import { type Allowance, countAttempt, forgiveAttempt } from '@/core/access/throttle';
 import { defineAction } from '@/core/action';
 import { recordAudit, recordAuditAlone } from '@/core/audit/record-audit';
 import { inTransaction } from '@/core/context';
 import type { RequestContext } from '@/server/http/route';
-import { passOnCookies, sealCookie, unsealCookie } from './cookies';
-import { startSession } from './start-session';
+import { sealCookie, unsealCookie } from './cookies';
+import { endSession, startSession } from './sessions';
 
 interface KnownBrowser {
   email: string;
@@ -18,8 +18,8 @@ interface KnownBrowser {
 }
 
 /** A browser that has signed in to the account before has its own, so that a guesser cannot lock the owner out. */
-async function allowancesFor(context: RequestContext, email: string): Promise<Allowance[]> {
-  const browser = await unsealCookie<KnownBrowser>(context, 'browser');
+function allowancesFor(context: RequestContext, email: string): Allowance[] {
+  const browser = unsealCookie<KnownBrowser>(context, 'browser');
   if (browser?.email === email) return [{ kind: 'browser', name: browser.id }];
   return [
     { kind: 'address', name: context.address },
@@ -34,7 +34,7 @@ async function signInWithPassword(outer: RequestContext, email: string, password
     (await inTransaction(
       outer,
       async (context) =>
-        (await stillHolds(context, credential)) && startSession(context, credential.userId, 'password'),
+        (await lockCredential(context, credential)) && startSession(context, credential.userId, 'password'),
     ));
   if (started) return;
   await recordAuditAlone(outer, { action: 'session.refused', detail: { email, address: outer.address } });
@@ -60,7 +60,7 @@ export const signIn = defineAction(
   accessEndpoints.signIn,
   async (context: RequestContext, { email, password }) => {
     requirePasswords(context);
-    const allowances = await allowancesFor(context, email);
+    const allowances = allowancesFor(context, email);
     const waitMs = await countAttempt(context, allowances);
     if (waitMs !== undefined) {
       context.responseHeaders.set('retry-after', String(Math.ceil(waitMs / second)));
@@ -69,12 +69,7 @@ export const signIn = defineAction(
     }
     await signInWithPassword(context, email, password);
     await forgiveAttempt(context, allowances);
-    await sealCookie(
-      context,
-      'browser',
-      { email, id: crypto.randomUUID() } satisfies KnownBrowser,
-      365 * day,
-    );
+    sealCookie(context, 'browser', { email, id: crypto.randomUUID() } satisfies KnownBrowser, 365 * day);
     return {};
   },
 );
@@ -92,7 +87,7 @@ export const signInToDemo = defineAction(
 export const signOut = defineAction(accessEndpoints.signOut, (outer: RequestContext) =>
   inTransaction(outer, async (context) => {
     if (context.actor.type !== 'user' || context.actor.via !== 'session') return {};
-    passOnCookies(context, await context.runtime.sessionsOn(context.store).end(context.requestHeaders));
+    await endSession(context);
     await recordAudit(context, { action: 'session.ended' });
     return {};
   }),

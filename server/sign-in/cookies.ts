@@ -1,46 +1,54 @@
-import { parseCookies } from 'better-auth/cookies';
-import { symmetricDecrypt, symmetricEncrypt } from 'better-auth/crypto';
+import { parseCookie, stringifySetCookie } from 'cookie';
 import { second } from '@/contract/duration';
 import { keyedHash } from '@/core/audit/chain';
+import { decrypt, encrypt } from '@/core/encryption';
 import type { RequestContext } from '@/server/http/route';
 
 export const cookiePrefix = 'outbox-console';
 
-export function cookieAttributes(publicUrl: string): { secure: boolean; path: string } {
-  const { protocol, pathname } = new URL(publicUrl);
-  return { secure: protocol === 'https:', path: pathname };
+export function isHttps(publicUrl: string): boolean {
+  return new URL(publicUrl).protocol === 'https:';
 }
 
-function setCookie(context: RequestContext, name: string, value: string, lifetimeMs: number): void {
-  const { secure, path } = cookieAttributes(context.publicUrl);
-  const attributes = `Path=${path}; Max-Age=${lifetimeMs / second}; HttpOnly; SameSite=Lax${secure ? '; Secure' : ''}`;
-  context.responseHeaders.append('set-cookie', `${cookiePrefix}.${name}=${value}; ${attributes}`);
+export function readCookie(requestHeaders: Headers, fullName: string): string | undefined {
+  return parseCookie(requestHeaders.get('cookie') ?? '')[fullName];
 }
 
-/** A cookie that the browser can neither read nor make up. */
-export async function sealCookie(
-  context: RequestContext,
-  name: string,
-  value: object,
+export function setCookie(
+  { publicUrl, responseHeaders }: RequestContext,
+  fullName: string,
+  value: string,
   lifetimeMs: number,
-): Promise<void> {
-  const key = keyedHash(context.secret, 'cookie', name);
-  setCookie(context, name, await symmetricEncrypt({ key, data: JSON.stringify(value) }), lifetimeMs);
+): void {
+  const cookie = stringifySetCookie({
+    name: fullName,
+    value,
+    maxAge: Math.ceil(lifetimeMs / second),
+    path: new URL(publicUrl).pathname,
+    httpOnly: true,
+    secure: isHttps(publicUrl),
+    sameSite: 'lax',
+  });
+  responseHeaders.append('set-cookie', cookie);
 }
 
-export async function unsealCookie<T>(context: RequestContext, name: string): Promise<T | undefined> {
-  const data = parseCookies(context.requestHeaders.get('cookie') ?? '').get(`${cookiePrefix}.${name}`);
-  if (!data) return undefined;
-  return symmetricDecrypt({ key: keyedHash(context.secret, 'cookie', name), data }).then(
-    (json) => JSON.parse(json) as T,
-    () => undefined,
-  );
+/** Sets an encrypted cookie, which the browser can neither read nor forge. */
+export function sealCookie(context: RequestContext, name: string, value: object, lifetimeMs: number): void {
+  const key = keyedHash(context.secret, 'cookie', name);
+  setCookie(context, `${cookiePrefix}.${name}`, encrypt(key, JSON.stringify(value)), lifetimeMs);
+}
+
+/** Undefined if the cookie is missing or was altered. */
+export function unsealCookie<T>(context: RequestContext, name: string): T | undefined {
+  const sealed = readCookie(context.requestHeaders, `${cookiePrefix}.${name}`);
+  if (!sealed) return undefined;
+  try {
+    return JSON.parse(decrypt(keyedHash(context.secret, 'cookie', name), sealed)) as T;
+  } catch {
+    return undefined;
+  }
 }
 
 export function clearCookie(context: RequestContext, name: string): void {
-  setCookie(context, name, '', 0);
-}
-
-export function passOnCookies({ responseHeaders }: RequestContext, cookies: string[]): void {
-  for (const cookie of cookies) responseHeaders.append('set-cookie', cookie);
+  setCookie(context, `${cookiePrefix}.${name}`, '', 0);
 }

@@ -1,53 +1,67 @@
-import { drizzleAdapter } from 'better-auth/adapters/drizzle';
-import { createAuthEndpoint } from 'better-auth/api';
-import { setSessionCookie } from 'better-auth/cookies';
-import { betterAuth } from 'better-auth/minimal';
-import { z } from 'zod';
-import { day, hour, second } from '@/contract/duration';
+import { createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
+import { eq } from 'drizzle-orm';
+import { day, hour } from '@/contract/duration';
+import { actorFor } from '@/core/access/identify';
+import { newSecret } from '@/core/access/secrets';
 import { keyedHash } from '@/core/audit/chain';
+import { recordAudit } from '@/core/audit/record-audit';
 import type { Context } from '@/core/context';
-import { accounts, sessions, users, verifications } from '@/db/schema/access';
-import { cookieAttributes, cookiePrefix } from './cookies';
+import { sessions } from '@/db/schema/access';
+import type { RequestContext } from '@/server/http/route';
+import { cookiePrefix, isHttps, readCookie, setCookie } from './cookies';
 
-export interface Sessions {
-  userIdOf(requestHeaders: Headers): Promise<string | undefined>;
-  /** Both return the cookies to set. */
-  start(userId: string): Promise<string[]>;
-  end(requestHeaders: Headers): Promise<string[]>;
+/** A browser accepts a `__Secure-` cookie only over HTTPS, so a plain HTTP answer cannot plant one. */
+function cookieName({ publicUrl }: Context): string {
+  return `${isHttps(publicUrl) ? '__Secure-' : ''}${cookiePrefix}.session_token`;
 }
 
-const startSession = createAuthEndpoint.serverOnly(
-  { method: 'POST', body: z.object({ userId: z.string() }) },
-  async (call) => {
-    const { internalAdapter } = call.context;
-    const user = await internalAdapter.findUserById(call.body.userId);
-    if (!user) throw new Error('A session was asked for a user who does not exist.');
-    await setSessionCookie(call, { user, session: await internalAdapter.createSession(user.id) });
-  },
-);
+/** The cookie's value. It is signed so that a token read from the store is not enough to make one. */
+function signed({ secret }: Context, token: string): string {
+  return `${token}.${createHmac('sha256', keyedHash(secret, 'cookies')).update(token).digest('base64')}`;
+}
 
-/** better-auth keeps the sessions. None of its own routes is mounted: ours call it, and audit. */
-export function openSessions({ store, secret, publicUrl, config }: Context): Sessions {
-  // Groups are read only at sign-in, so those sessions must not last for days.
-  const lifetimeMs = config.signIn.sessionLifetime ?? (config.signIn.oidc ? 12 * hour : 7 * day);
-  const { secure, path } = cookieAttributes(publicUrl);
-  const { api } = betterAuth({
-    baseURL: publicUrl,
-    secret: keyedHash(secret, 'cookies'),
-    database: drizzleAdapter(store, {
-      provider: 'pg',
-      schema: { user: users, session: sessions, account: accounts, verification: verifications },
-    }),
-    session: { expiresIn: Math.ceil(lifetimeMs / second), disableSessionRefresh: true },
-    advanced: { cookiePrefix, useSecureCookies: secure, defaultCookieAttributes: { path } },
-    plugins: [{ id: 'start-session', endpoints: { startSession } }],
-    telemetry: { enabled: false },
-    logger: { disabled: true },
-  });
-  return {
-    userIdOf: async (headers) => (await api.getSession({ headers }))?.user.id,
-    start: async (userId) =>
-      (await api.startSession({ body: { userId }, returnHeaders: true })).headers.getSetCookie(),
-    end: async (headers) => (await api.signOut({ headers, returnHeaders: true })).headers.getSetCookie(),
-  };
+/** The token in the request's session cookie, if its signature is right. */
+function tokenIn(context: Context, requestHeaders: Headers): string | undefined {
+  const value = readCookie(requestHeaders, cookieName(context)) ?? '';
+  const [token = ''] = value.split('.');
+  const [given, expected] = [Buffer.from(value), Buffer.from(signed(context, token))];
+  return given.length === expected.length && timingSafeEqual(given, expected) ? token : undefined;
+}
+
+/** The id of the user whose session the request carries. An expired session is deleted. */
+export async function sessionUserId(context: Context, requestHeaders: Headers): Promise<string | undefined> {
+  const token = tokenIn(context, requestHeaders);
+  if (!token) return undefined;
+  const [session] = await context.store.select().from(sessions).where(eq(sessions.token, token));
+  if (!session || session.expiresAt > context.now()) return session?.userId;
+  await context.store.delete(sessions).where(eq(sessions.id, session.id));
+  return undefined;
+}
+
+/** Call it in a transaction, so that the session and its audit entry commit together. False if the user is disabled. */
+export async function startSession(
+  context: RequestContext,
+  userId: string,
+  method: 'password' | 'single-sign-on',
+): Promise<boolean> {
+  const actor = await actorFor(context, userId);
+  if (!actor) return false;
+  const { sessionLifetime, oidc } = context.config.signIn;
+  // The provider's groups are read only at sign-in, so with single sign-on a session must not last for days.
+  const lifetimeMs = sessionLifetime ?? (oidc ? 12 * hour : 7 * day);
+  const token = newSecret();
+  const expiresAt = new Date(context.now().getTime() + lifetimeMs);
+  await context.store.insert(sessions).values({ id: randomUUID(), userId, token, expiresAt });
+  await recordAudit(
+    { ...context, actor },
+    { action: 'session.started', detail: { method, address: context.address } },
+  );
+  setCookie(context, cookieName(context), signed(context, token), lifetimeMs);
+  return true;
+}
+
+export async function endSession(context: RequestContext): Promise<void> {
+  const token = tokenIn(context, context.requestHeaders);
+  if (token) await context.store.delete(sessions).where(eq(sessions.token, token));
+  setCookie(context, cookieName(context), '', 0);
 }

@@ -11,7 +11,7 @@ import { loggableError } from '@/core/loggable-error';
 import type { RequestContext } from '@/server/http/route';
 import { clearCookie, sealCookie, unsealCookie } from './cookies';
 import { type Challenge, challengeProvider, readIdentity } from './provider';
-import { startSession } from './start-session';
+import { startSession } from './sessions';
 
 interface Attempt extends Challenge {
   next: string;
@@ -44,7 +44,7 @@ export const startSingleSignOn = defineAction(
       (error: unknown) => logFailure(context, error),
     );
     if (!asked) return backToSignIn(context, 'provider-unreachable');
-    await sealCookie(context, attemptCookie, { ...asked.challenge, next } satisfies Attempt, 10 * minute);
+    sealCookie(context, attemptCookie, { ...asked.challenge, next } satisfies Attempt, 10 * minute);
     return { location: asked.url };
   },
 );
@@ -53,7 +53,7 @@ export const finishSingleSignOn = defineAction(
   accessEndpoints.finishSingleSignOn,
   async (outer: RequestContext, query) => {
     const settings = requireProvider(outer);
-    const attempt = await unsealCookie<Attempt>(outer, attemptCookie);
+    const attempt = unsealCookie<Attempt>(outer, attemptCookie);
     if (!attempt || attempt.state !== query.state) return backToSignIn(outer, 'expired');
     clearCookie(outer, attemptCookie);
     const answer = new URL(`${callbackUrl(outer)}?${new URLSearchParams(query).toString()}`);
