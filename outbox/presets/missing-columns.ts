@@ -1,4 +1,5 @@
 import type { Mapping } from '@/outbox/postgres/mapping';
+import { namesIn } from '@/outbox/postgres/parser';
 import { chosenVariants, nameParts, resolveParameters } from './parameters';
 import { allPresets } from './preset';
 
@@ -13,7 +14,7 @@ function textsIn(node: unknown): string[] {
 }
 
 /** The columns that a source's preset relies on and its tables lack. One that overrides have replaced is not missed. */
-export function missingPresetColumns({ settings, main, states }: Mapping): MissingColumn[] {
+export async function missingPresetColumns({ settings, main, states }: Mapping): Promise<MissingColumn[]> {
   const preset = allPresets().get(settings.preset ?? '');
   if (!preset) return [];
   const { values } = resolveParameters(preset, settings.with ?? {}, settings.table);
@@ -24,7 +25,7 @@ export function missingPresetColumns({ settings, main, states }: Mapping): Missi
     settings.replay,
     settings.discard,
   ]);
-  const used = new Set(fragments.flatMap((text) => text.replace(/'[^']*'/g, '').match(/\w+/g) ?? []));
+  const used = new Set((await Promise.all(fragments.map(namesIn))).flat());
 
   const tables = new Map([main, ...Object.values(states)].map(({ table }) => [table.name, table]));
   return [...tables.values()].flatMap((table) => {

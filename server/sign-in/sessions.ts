@@ -1,7 +1,7 @@
 import { createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
 import { eq } from 'drizzle-orm';
 import { day, hour } from '@/contract/duration';
-import { actorFor } from '@/core/access/identify';
+import { actorFor } from '@/core/actors';
 import { newSecret } from '@/core/access/secrets';
 import { keyedHash } from '@/core/audit/chain';
 import { recordAudit } from '@/core/audit/record-audit';

@@ -45,7 +45,7 @@ async function checkRecognition({ url, sql, source, sideTables, attached }) {
     for (const table of tables)
       kinds.push((await recognizePreset(transaction, await describeTable(transaction, table.name)))?.kind);
     expect(kinds.filter((kind) => kind === 'sideTable')).toHaveLength(sideTables);
-    expect(missingPresetColumns(mapping)).toEqual([]);
+    expect(await missingPresetColumns(mapping)).toEqual([]);
   });
 }
 

@@ -1,7 +1,8 @@
 import { plainColumnName } from '@/contract/config/mapped-fields';
 import type { TimeColumn } from '@/contract/config/mapping';
 import type { SourceSettings } from '@/contract/config/source';
-import { conditionOf, operandsOf, valueOf } from './conditions';
+import { type Expression, lastName, type Node, nodesIn, parseExpression } from '@/outbox/postgres/parser';
+import { conditionOf, constantIn, nonNullColumnOf, operandsOf, valueOf } from './conditions';
 import type { Shape, ShapeColumn } from './shapes';
 import { meaningOf } from './status-meaning';
 import { columnsFor, isTimestamp } from './vocabulary';
@@ -32,15 +33,22 @@ export function nowAs(mapped: TimeColumn | undefined): string {
   return `floor(extract(epoch from now())${{ s: '', ms: ' * 1000', us: ' * 1000000' }[mapped.epoch]})`;
 }
 
-function nonNullColumn(condition: string, shape: Shape): ShapeColumn | undefined {
-  return mappedColumn(shape, /^(.+?)\s+is\s+not\s+null$/is.exec(condition)?.[1]);
+/** Whether a time is worked out from the clock with nothing subtracted, so that `now()` is not past it. */
+function isNowOrLater(time: Node): boolean {
+  const nodes = nodesIn(time);
+  const readsClock = (node: Node): boolean =>
+    ('FuncCall' in node && lastName(node.FuncCall.funcname) === 'now') ||
+    ('SQLValueFunction' in node && node.SQLValueFunction.op === 'SVFOP_CURRENT_TIMESTAMP');
+  const subtracts = (node: Node): boolean =>
+    ('A_Expr' in node ? lastName(node.A_Expr.name) : constantIn(node))?.includes('-') ?? false;
+  return nodes.some(readsClock) && !nodes.some(subtracts);
 }
 
 /** One way to make a condition true. */
-function satisfy(text: string, { columns }: SourceSettings, shape: Shape): Assignments | undefined {
-  const stamped = nonNullColumn(text, shape);
+function satisfy(predicate: Expression, { columns }: SourceSettings, shape: Shape): Assignments | undefined {
+  const stamped = writableColumn(shape, nonNullColumnOf(predicate));
   if (stamped) return isTimestamp(stamped) ? new Map([[stamped, 'now()']]) : undefined;
-  const condition = conditionOf(text);
+  const condition = conditionOf(predicate);
   const column = writableColumn(shape, condition?.column);
   if (!condition || !column) return undefined;
   if ('literals' in condition) {
@@ -50,9 +58,7 @@ function satisfy(text: string, { columns }: SourceSettings, shape: Shape): Assig
   }
   const time = [columns.dueAt, columns.leaseUntil].find((one) => mappedColumn(shape, one) === column);
   if (time || isTimestamp(column))
-    return /^[^-]*\bnow\(\)[^-]*$|current_timestamp$/i.test(text)
-      ? new Map([[column, nowAs(time)]])
-      : undefined;
+    return isNowOrLater(condition.below) ? new Map([[column, nowAs(time)]]) : undefined;
   const counters = [mappedColumn(shape, columns.attempts), ...columnsFor(shape, 'attempts')];
   return counters.includes(column) ? new Map([[column, '0']]) : undefined;
 }
@@ -64,45 +70,50 @@ function isFirstAttempt(assignments: Assignments): boolean {
   return meanings.includes('pending') || (values.includes('0') && meanings.every((meaning) => !meaning));
 }
 
-/** The assignments that put a row in a state, or undefined where its predicate is beyond this. */
-export function assignmentsInto(
+/** The operands of a state's outermost AND. None for a state that is unmapped or has a table of its own. */
+async function operandsOfState(rows: string | object | undefined): Promise<Expression[]> {
+  return typeof rows === 'string' ? operandsOf(await parseExpression(rows), 'and') : [];
+}
+
+/** The assignments that put a row in a state, or undefined if they cannot be worked out from its predicate. */
+export async function assignmentsInto(
   state: 'pending' | 'discarded',
   settings: SourceSettings,
   shape: Shape,
-): Assignments | undefined {
+): Promise<Assignments | undefined> {
   const { [state]: target, ...rest } = settings.states;
   if (typeof target !== 'string') return undefined;
   const origins = state === 'pending' ? Object.values(rest) : [settings.states.dead, settings.states.pending];
-  const others = origins.flatMap((rows) => (typeof rows === 'string' ? [operandsOf(rows, 'and')] : []));
+  const others = await Promise.all(origins.filter((rows) => typeof rows === 'string').map(operandsOfState));
   const origin = settings.states.dead ?? settings.states.pending;
-  const holdsAlready = typeof origin === 'string' && origin !== target ? operandsOf(origin, 'and') : [];
+  const holdsAlready = origin === target ? [] : await operandsOfState(origin);
 
-  function solve(predicate: string): Assignments | undefined {
-    const operands = operandsOf(predicate, 'and');
-    if (operands.length > 1) {
-      const solved = operands.map(solve);
+  function solve(predicate: Expression): Assignments | undefined {
+    if (predicate.and) {
+      const solved = predicate.and.map(solve);
       return solved.every((one) => one !== undefined)
         ? new Map(solved.flatMap((one) => [...one]))
         : undefined;
     }
-    const [text = ''] = operands;
-    // What every state has in common, such as a tenant, is not what makes the state.
-    if (/^true$/i.test(text) || (others.length > 0 && others.every((other) => other.includes(text))))
+    const isAmong = (operands: Expression[]): boolean => operands.some(({ text }) => text === predicate.text);
+    // A condition that every state shares, such as a tenant, needs no assignment.
+    if (constantIn(predicate.node) === 'true' || (others.length > 0 && others.every(isAmong)))
       return new Map();
-    const sides = operandsOf(text, 'or');
-    const options = sides.length > 1 ? sides.map(solve) : [satisfy(text, settings, shape)];
+    const options = predicate.or?.map(solve) ?? [satisfy(predicate, settings, shape)];
     const found = options.filter((one) => one !== undefined);
-    return found.find(isFirstAttempt) ?? found[0] ?? (holdsAlready.includes(text) ? new Map() : undefined);
+    return found.find(isFirstAttempt) ?? found[0] ?? (isAmong(holdsAlready) ? new Map() : undefined);
   }
-  return solve(target);
+  return solve(await parseExpression(target));
 }
 
 /** What else a relay may look at before it takes a row: its count, its due time, a claim, an earlier outcome. */
-export function freshStart({ columns, states: { dead } }: SourceSettings, shape: Shape): Assignments {
+export async function freshStart(
+  { columns, states: { dead } }: SourceSettings,
+  shape: Shape,
+): Promise<Assignments> {
   // An error that is part of what makes a row dead would make it look dead again once it is sent.
   const error = mappedColumn(shape, columns.error);
-  const marksDeath =
-    typeof dead === 'string' && operandsOf(dead, 'and').some((one) => nonNullColumn(one, shape) === error);
+  const marksDeath = (await operandsOfState(dead)).some((one) => nonNullColumnOf(one) === error?.name);
   const cleared = [
     marksDeath ? error : undefined,
     mappedColumn(shape, columns.finishedAt),

@@ -1,102 +1,13 @@
-import { plainColumnName } from '@/contract/config/mapped-fields';
+import { type Expression, lastName, type Node } from '@/outbox/postgres/parser';
 
-// Reads the few forms of predicate that say something about one column, as people write them and as PostgreSQL
-// prints them. Anything else is left alone: this is no SQL parser.
+// Recognizes the few forms of predicate that say something about one column. Any other form is left alone.
 
 /** A column equals one of some SQL literals, which may be NULL; or it stays below a limit. */
-export type Condition = { column: string; literals: string[] } | { column: string; below: true };
-
-const tokenPattern =
-  /--.*|\/\*[\s\S]*?\*\/|'(?:[^']|'')*'|"(?:[^"]|"")*"|-?\d+(?:\.\d+)?|[\p{L}_][\p{L}\p{N}_$]*|::|[<>=!]+|\S/gu;
-
-function tokensOf(text: string): RegExpExecArray[] {
-  return [...text.matchAll(tokenPattern)].filter(([token]) => !/^(--|\/\*)/.test(token));
-}
-
-/** The names in an expression, which include its columns. */
-export function namesIn(text: string): string[] {
-  return tokensOf(text).flatMap(([token]) => plainColumnName(token) ?? []);
-}
+export type Condition = { column: string; literals: string[] } | { column: string; below: Node };
 
 /** The operands of a predicate's outermost AND, or OR. A predicate of another kind is its own only operand. */
-export function operandsOf(text: string, operator: 'and' | 'or'): string[] {
-  const tokens = tokensOf(text);
-  const [first, last] = [tokens[0], tokens.at(-1)];
-  if (!first || !last) return [];
-  const cuts = { and: [] as number[], or: [] as number[] };
-  let depth = 0;
-  let inBetween = false;
-  let enclosed = first[0] === '(';
-  for (const token of tokens) {
-    const word = token[0].toLowerCase();
-    if (word === '(' || word === 'case') depth += 1;
-    if (word === ')' || word === 'end') depth -= 1;
-    if (depth > 0) continue;
-    enclosed &&= token === last;
-    if (word === 'between') inBetween = true;
-    else if (word === 'and' && inBetween) inBetween = false;
-    else if (word === 'and' || word === 'or') cuts[word].push(token.index);
-  }
-  if (enclosed) return operandsOf(text.slice(first.index + 1, last.index), operator);
-  const end = last.index + last[0].length;
-  const positions = operator === 'and' && cuts.or.length > 0 ? [] : cuts[operator];
-  if (positions.length === 0) return [text.slice(first.index, end)];
-  const starts = [first.index, ...positions.map((position) => position + operator.length)];
-  return starts.flatMap((start, index) => operandsOf(text.slice(start, positions[index] ?? end), operator));
-}
-
-const isLiteral = (token: string): boolean => /^('|-?\d|true$|false$)/.test(token);
-
-/** Without casts, brackets and `coalesce(column, fallback)`, and with unquoted words in lower case. */
-function essentialTokens(text: string): string[] {
-  const tokens = tokensOf(text).map(([token]) => (/^['"]/.test(token) ? token : token.toLowerCase()));
-  const kept = tokens.filter((token, index) => {
-    const isCast = token === '::' || tokens[index - 1] === '::' || token === 'varying';
-    const isQualifiedType =
-      tokens[index - 2] === '::' ? token === '.' : tokens[index - 3] === '::' && tokens[index - 1] === '.';
-    return !isCast && !isQualifiedType && !/^([()[\],]|any|array)$/.test(token);
-  });
-  const at = kept.indexOf('coalesce');
-  return at < 0 ? kept : kept.filter((_, index) => index !== at && index !== at + 2);
-}
-
-/** The same for a predicate as it was written and as PostgreSQL prints it back, in the common cases. */
-export function signatureOf(text: string): string {
-  return essentialTokens(text)
-    .map((token) => (token === 'in' ? '=' : (plainColumnName(token) ?? token)))
-    .join(' ');
-}
-
-const impliedLiterals = new Map([
-  ['', 'true'],
-  ['is true', 'true'],
-  ['is false', 'false'],
-  ['is not true', 'false'],
-  ['is null', 'NULL'],
-]);
-
-export function conditionOf(text: string): Condition | undefined {
-  const tokens = essentialTokens(text);
-  const negated = tokens[0] === 'not' && tokens.length === 2;
-  const [name = '', ...rest] = negated ? tokens.slice(1) : tokens;
-  const column = isLiteral(name) ? undefined : plainColumnName(name);
-  if (column === undefined) return undefined;
-  const implied = negated ? 'false' : impliedLiterals.get(rest.join(' '));
-  if (implied) return { column, literals: [implied] };
-  const [operator, ...operands] = rest;
-  if (operator === '<' || operator === '<=') return { column, below: true };
-  const isEquality = operator === '=' || operator === 'in';
-  return isEquality && operands.every(isLiteral) ? { column, literals: operands } : undefined;
-}
-
-/** The literals that a predicate allows one column, where it says as much. */
-export function literalsFor(column: string, predicate: string): string[] {
-  return operandsOf(predicate, 'and').flatMap((operand) => {
-    const options = operandsOf(operand, 'or').map(conditionOf);
-    return options.every((option) => option?.column === column)
-      ? options.flatMap((option) => (option && 'literals' in option ? option.literals : []))
-      : [];
-  });
+export function operandsOf(predicate: Expression, operator: 'and' | 'or'): Expression[] {
+  return predicate[operator] ?? [predicate];
 }
 
 export function literalOf(value: string): string {
@@ -105,4 +16,102 @@ export function literalOf(value: string): string {
 
 export function valueOf(literal: string): string {
   return literal.startsWith("'") ? literal.slice(1, -1).replaceAll("''", "'") : literal;
+}
+
+function withoutCasts(node: Node | undefined): Node | undefined {
+  return node && 'TypeCast' in node ? withoutCasts(node.TypeCast.arg) : node;
+}
+
+/** A constant other than NULL, as an SQL literal. */
+export function constantIn(expression: Node | undefined): string | undefined {
+  const node = withoutCasts(expression);
+  if (!node || !('A_Const' in node)) return undefined;
+  // The parser leaves out a value of 0 or false.
+  const { sval, ival, fval, boolval } = node.A_Const;
+  if (sval) return literalOf(sval.sval ?? '');
+  if (ival) return String(ival.ival ?? 0);
+  return boolval ? String(boolval.boolval ?? false) : fval?.fval;
+}
+
+/** The column that an expression reads, looking through casts and `coalesce(column, fallback)`. */
+function columnIn(expression: Node | undefined): string | undefined {
+  const node = withoutCasts(expression);
+  if (node && 'CoalesceExpr' in node) return columnIn(node.CoalesceExpr.args?.[0]);
+  const fields = node && 'ColumnRef' in node ? node.ColumnRef.fields : undefined;
+  return fields?.length === 1 ? lastName(fields) : undefined;
+}
+
+/** The items of `IN (...)` or `ARRAY[...]`. */
+function itemsIn(expression: Node | undefined): Node[] | undefined {
+  const node = withoutCasts(expression);
+  if (node && 'List' in node) return node.List.items;
+  return node && 'A_ArrayExpr' in node ? node.A_ArrayExpr.elements : undefined;
+}
+
+function equals(subject: Node | undefined, literals: (string | undefined)[] = []): Condition | undefined {
+  const column = columnIn(subject);
+  const areConstant = literals.length > 0 && literals.every((literal) => literal !== undefined);
+  return column !== undefined && areConstant ? { column, literals } : undefined;
+}
+
+const testedValues: Record<string, string> = {
+  IS_TRUE: 'true',
+  IS_FALSE: 'false',
+  IS_NOT_TRUE: 'false',
+  IS_NULL: 'NULL',
+};
+
+export function conditionOf({ node }: Expression): Condition | undefined {
+  if (!node) return undefined;
+  if ('NullTest' in node) return equals(node.NullTest.arg, [testedValues[node.NullTest.nulltesttype ?? '']]);
+  if ('BooleanTest' in node)
+    return equals(node.BooleanTest.arg, [testedValues[node.BooleanTest.booltesttype ?? '']]);
+  if ('BoolExpr' in node && node.BoolExpr.boolop === 'NOT_EXPR')
+    return equals(node.BoolExpr.args?.[0], ['false']);
+  if (!('A_Expr' in node)) return equals(node, ['true']);
+
+  const { kind, name, lexpr, rexpr } = node.A_Expr;
+  const operator = lastName(name);
+  if (operator === '=' && kind === 'AEXPR_OP') return equals(lexpr, [constantIn(rexpr)]);
+  if (operator === '=' && (kind === 'AEXPR_IN' || kind === 'AEXPR_OP_ANY'))
+    return equals(lexpr, itemsIn(rexpr)?.map(constantIn));
+  const column = columnIn(lexpr);
+  return column && rexpr && (operator === '<' || operator === '<=') ? { column, below: rexpr } : undefined;
+}
+
+/** The column of a predicate `column IS NOT NULL`. */
+export function nonNullColumnOf({ node }: Expression): string | undefined {
+  const test = node && 'NullTest' in node ? node.NullTest : undefined;
+  return test?.nulltesttype === 'IS_NOT_NULL' && test.arg && 'ColumnRef' in test.arg
+    ? columnIn(test.arg)
+    : undefined;
+}
+
+/** The literals that a predicate allows one column, if it lists them. */
+export function literalsFor(column: string, predicate: Expression): string[] {
+  return operandsOf(predicate, 'and').flatMap((operand) => {
+    const options = operandsOf(operand, 'or').map(conditionOf);
+    return options.every((option) => option?.column === column)
+      ? options.flatMap((option) => (option && 'literals' in option ? option.literals : []))
+      : [];
+  });
+}
+
+/** PostgreSQL prints these back as an operator, or as an operator with ANY or ALL. */
+const operatorKinds = /^AEXPR_(IN|OP_ANY|OP_ALL|LIKE|ILIKE)$/;
+
+/** The same for an expression as it was written and as PostgreSQL prints it back, in the common cases. */
+export function signatureOf({ text, node, and, or }: Expression): string {
+  const operands = and ?? or;
+  if (operands) return `(${operands.map(signatureOf).join(and ? ' and ' : ' or ')})`;
+  return JSON.stringify(node ?? text, (key, value: Node | string | number) => {
+    if (/location|list_(start|end)/.test(key)) return undefined;
+    if (typeof value !== 'object')
+      return key === 'kind' && operatorKinds.test(`${value}`) ? 'AEXPR_OP' : value;
+    const items = itemsIn(value);
+    if (items && items.length > 1) return items;
+    const single = withoutCasts(items?.[0] ?? value);
+    const constant = constantIn(single);
+    return constant === undefined ? single : valueOf(constant);
+  });
 }

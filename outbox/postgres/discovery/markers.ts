@@ -29,10 +29,12 @@ const flagSpellings = [
 
 function flagMarker(column: ProfiledColumn): Marker | undefined {
   if (column.kind === 'boolean') return booleanMarker(column);
-  const initial = /^'?(\w+)'?(::[\w ]+)?$/.exec(column.default ?? '')?.[1];
-  const values = [initial, ...column.allowed, ...column.indexed.map(valueOf), ...column.sample].filter(
-    (value) => typeof value === 'string' && value !== 'NULL',
-  );
+  const values = [
+    column.defaultValue,
+    ...column.allowed,
+    ...column.indexed.map(valueOf),
+    ...column.sample,
+  ].filter((value) => typeof value === 'string' && value !== 'NULL');
   const spelling = flagSpellings.find((pair) => values.every((value) => pair.includes(value ?? '')));
   if (!spelling || (values.length === 0 && column.kind === 'text')) return undefined;
   const [no, yes] = spelling.map((value) => (column.kind === 'text' ? `'${value}'` : value));

@@ -2,13 +2,16 @@ import { type SQL, sql } from 'drizzle-orm';
 import { boundedRows } from '@/outbox/postgres/bounded-rows';
 import { describeTable, type Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
+import { parseExpression } from '@/outbox/postgres/parser';
 import { publishesInserts } from '@/outbox/postgres/side-effects';
 import { commaList } from '@/outbox/postgres/sql';
-import { literalsFor, valueOf } from './conditions';
+import { constantIn, literalsFor, valueOf } from './conditions';
 import type { Shape, ShapeColumn } from './shapes';
 
 export interface ProfiledColumn extends ShapeColumn {
   default: string | null;
+  /** The value of its default, if that is a constant. */
+  defaultValue?: string;
   comment: string | null;
   /** The labels of its enum, or the values that a check constraint allows. Empty where nothing limits it. */
   allowed: string[];
@@ -78,21 +81,27 @@ export async function readProfile(transaction: Transaction, shape: Shape): Promi
   const table = await describeTable(transaction, shape.qualified);
   const definitions = await readDefinitions(transaction, shape);
   const sample = await readSample(transaction, shape, table);
-  const columns = shape.columns.map((column, index): ProfiledColumn => {
+  const checks = await Promise.all((definitions?.checks ?? []).map(parseExpression));
+  const predicates = await Promise.all((definitions?.predicates ?? []).map(parseExpression));
+  const columns: ProfiledColumn[] = [];
+  for (const [index, column] of shape.columns.entries()) {
     const defined = definitions?.columns.find(({ name }) => name === column.name);
+    const domainChecks = await Promise.all((defined?.domainChecks ?? []).map(parseExpression));
     const checked = [
-      ...(definitions?.checks ?? []).flatMap((check) => literalsFor(column.name, check)),
-      ...(defined?.domainChecks ?? []).flatMap((check) => literalsFor('value', check)),
+      ...checks.flatMap((check) => literalsFor(column.name, check)),
+      ...domainChecks.flatMap((check) => literalsFor('value', check)),
     ].filter((literal) => literal !== 'NULL');
-    return {
+    const constant = defined?.default ? constantIn((await parseExpression(defined.default)).node) : undefined;
+    columns.push({
       ...column,
       default: defined?.default ?? null,
+      defaultValue: constant && valueOf(constant),
       comment: defined?.comment ?? null,
       allowed: checked.length > 0 ? checked.map(valueOf) : (defined?.labels ?? []),
-      indexed: (definitions?.predicates ?? []).flatMap((predicate) => literalsFor(column.name, predicate)),
+      indexed: predicates.flatMap((predicate) => literalsFor(column.name, predicate)),
       sample: sample.map((row) => row[index] ?? null),
-    };
-  });
+    });
+  }
   return { ...shape, table, columns, published: await publishesInserts(transaction, table) };
 }
 

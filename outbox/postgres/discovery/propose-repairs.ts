@@ -22,11 +22,11 @@ async function proposeReplay(
   const needed =
     settings.relay.reads === 'wal' && !states.pending
       ? new Map()
-      : assignmentsInto('pending', settings, shape);
+      : await assignmentsInto('pending', settings, shape);
   if (!needed) return undefined;
   const assignments = new Map([
     ...needed,
-    ...[...freshStart(settings, shape)].filter(([column]) => !needed.has(column)),
+    ...[...(await freshStart(settings, shape))].filter(([column]) => !needed.has(column)),
   ]);
   const set = assignmentTexts(assignments);
   const deadTable = states.dead?.table ?? main.table;
@@ -45,9 +45,12 @@ async function proposeReplay(
 }
 
 /** With no discarded state to put a row in, a discard needs no setting: it archives the row and deletes it. */
-function proposeDiscard({ settings, states, main }: Mapping, shape: Shape): object | undefined {
+async function proposeDiscard(
+  { settings, states, main }: Mapping,
+  shape: Shape,
+): Promise<object | undefined> {
   if ((states.dead ?? main).table.oid !== main.table.oid || settings.relay.reads !== 'rows') return undefined;
-  const set = assignmentTexts(assignmentsInto('discarded', settings, shape) ?? new Map());
+  const set = assignmentTexts((await assignmentsInto('discarded', settings, shape)) ?? new Map());
   return set.length > 0 ? { set } : undefined;
 }
 
@@ -68,7 +71,7 @@ export async function proposeRepairs(transaction: Transaction, mapping: Mapping)
   // A preset that leaves a repair out knows more about its library than the columns show.
   const proposals = {
     replay: preset || unavailable.replay ? undefined : await proposeReplay(transaction, mapping, shape),
-    discard: preset || unavailable.discard ? undefined : proposeDiscard(mapping, shape),
+    discard: preset || unavailable.discard ? undefined : await proposeDiscard(mapping, shape),
     retention: unavailable.purge ? undefined : proposeRetention(mapping),
   };
   return Object.fromEntries(

@@ -7,14 +7,9 @@ import { columnsFor } from './vocabulary';
 
 const isCode = (value: string): boolean => /^-?\d+$/.test(value);
 
-function defaultOf(column: ProfiledColumn): string | undefined {
-  const literal = /^('(?:[^']|'')*'|-?\d+)(::.*)?$/s.exec(column.default ?? '')?.[1];
-  return literal && valueOf(literal);
-}
-
 function declaredValues(column: ProfiledColumn): string[] {
   const indexed = column.indexed.filter((literal) => literal !== 'NULL').map(valueOf);
-  return [defaultOf(column), ...column.allowed, ...indexed].filter((value) => value !== undefined);
+  return [column.defaultValue, ...column.allowed, ...indexed].filter((value) => value !== undefined);
 }
 
 /** By its name; or, whatever its name, a column of a few values that mostly read as states. */
@@ -38,7 +33,7 @@ export function statusColumnOf(profile: Profile): ProfiledColumn | undefined {
     return values.size <= 12 && meanings.length > values.size / 2 && meanings.includes('pending');
   };
   const isPolled = (column: ProfiledColumn): boolean =>
-    column.indexed.some((literal) => valueOf(literal) === defaultOf(column));
+    column.indexed.some((literal) => valueOf(literal) === column.defaultValue);
   const isMarked = markerFor(profile, 'sentFlag', 'sentAt') !== undefined;
   return (
     columnsFor(profile, 'status')[0] ??
@@ -79,7 +74,7 @@ function explainValues(
   const [indexed, ...moreIndexed] = new Set(
     column.indexed.filter((literal) => literal !== 'NULL').map(valueOf),
   );
-  const initial = defaultOf(column) ?? (moreIndexed.length === 0 ? indexed : undefined);
+  const initial = column.defaultValue ?? (moreIndexed.length === 0 ? indexed : undefined);
   if (
     ![...meanings.values()].includes('pending') &&
     initial !== undefined &&
@@ -87,7 +82,7 @@ function explainValues(
     !meanings.has(initial)
   ) {
     meanings.set(initial, 'pending');
-    const why = initial === defaultOf(column) ? 'new rows start with it' : 'a partial index singles it out';
+    const why = initial === column.defaultValue ? 'new rows start with it' : 'a partial index singles it out';
     notes.push(assume(`${literalOf(initial)} is taken to mean pending, because ${why}.`));
   }
   return { meanings, notes };

@@ -48,7 +48,7 @@ function checkTable(table: Table, writable: boolean): Check[] {
 
 export async function checkTables(transaction: Transaction, mapping: Mapping): Promise<Check[]> {
   const { preset, writable } = mapping.settings;
-  const mismatches = missingPresetColumns(mapping).map(({ table, column }) =>
+  const mismatches = (await missingPresetColumns(mapping)).map(({ table, column }) =>
     finding(
       'table',
       'error',

@@ -2,7 +2,8 @@ import { sql } from 'drizzle-orm';
 import { plainColumnName } from '@/contract/config/mapped-fields';
 import type { Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
-import { namesIn, operandsOf, signatureOf } from '@/outbox/postgres/discovery/conditions';
+import { constantIn, operandsOf, signatureOf } from '@/outbox/postgres/discovery/conditions';
+import { type Expression, lastName, type Node, nodesIn, parseExpression } from '@/outbox/postgres/parser';
 import { familyOf } from '@/outbox/postgres/side-effects';
 import { textArray } from '@/outbox/postgres/sql';
 
@@ -15,22 +16,37 @@ export interface WantedIndex {
   narrows?: boolean;
 }
 
-const neverIndexed = ['select', 'current_timestamp', 'localtimestamp', 'current_date', 'current_user'];
-
-/** Whether an index may hold this expression. In doubt it may not: an index without it is larger, but valid. */
-async function isImmutable(transaction: Transaction, text: string): Promise<boolean> {
-  const code = text.replace(/'(?:[^']|'')*'(::\w+)?|"(?:[^"]|"")*"/g, ' ');
-  if (code.includes('::') || namesIn(code).some((name) => neverIndexed.includes(name))) return false;
-  const called = [...code.matchAll(/(\w+)\s*\(/g)].map(([, name = '']) => name.toLowerCase());
-  const changing = await transaction.rows(sql`
-    select from pg_proc where proname::text = any(${textArray(called)}) and provolatile <> 'i' limit 1`);
-  return changing.length === 0 && !called.includes('cast');
+/** A subquery, a value such as `current_timestamp`, or a cast of anything but a literal. */
+function mayVary(node: Node): boolean {
+  if ('TypeCast' in node) return !(node.TypeCast.arg && 'A_Const' in node.TypeCast.arg);
+  return 'SubLink' in node || 'SQLValueFunction' in node;
 }
 
-async function immutableOf(transaction: Transaction, texts: string[]): Promise<string[]> {
-  const kept: string[] = [];
-  for (const text of new Set(texts)) if (await isImmutable(transaction, text)) kept.push(text);
+/** Whether an index may hold this expression. In doubt it may not: an index without it is larger, but valid. */
+async function isImmutable(transaction: Transaction, { node }: Expression): Promise<boolean> {
+  const nodes = nodesIn(node);
+  if (!node || nodes.some(mayVary)) return false;
+  // AT TIME ZONE calls timezone(), which is immutable for timestamps though not for every type.
+  const called = nodes
+    .flatMap((one) => ('FuncCall' in one ? (lastName(one.FuncCall.funcname) ?? []) : []))
+    .filter((name) => name !== 'timezone');
+  const changing = await transaction.rows(sql`
+    select from pg_proc where proname::text = any(${textArray(called)}) and provolatile <> 'i' limit 1`);
+  return changing.length === 0;
+}
+
+async function immutableOf(transaction: Transaction, expressions: Expression[]): Promise<Expression[]> {
+  const kept: Expression[] = [];
+  for (const expression of expressions) {
+    const isRepeated = kept.some(({ text }) => text === expression.text);
+    if (!isRepeated && (await isImmutable(transaction, expression))) kept.push(expression);
+  }
   return kept;
+}
+
+/** The same for two indexes with the same first key and predicate. */
+async function indexSignature(first: string, predicate: string): Promise<string> {
+  return (await Promise.all([first, predicate].map(parseExpression))).map(signatureOf).join(' where ');
 }
 
 interface Member {
@@ -57,29 +73,32 @@ export async function indexStatements(
   transaction: Transaction,
   { table, expressions, predicates, narrows }: WantedIndex,
 ): Promise<string[] | undefined> {
-  const operands = predicates
-    .flatMap((text) => operandsOf(text, 'and'))
-    .filter((text) => !/^true$/i.test(text));
+  const operands = (await Promise.all(predicates.map(parseExpression)))
+    .flatMap((predicate) => operandsOf(predicate, 'and'))
+    .filter(({ node }) => constantIn(node) !== 'true');
+  const wantedKeys = await Promise.all(expressions.map(parseExpression));
   const conditions = await immutableOf(transaction, operands);
-  const keys = await immutableOf(transaction, expressions);
+  const keys = await immutableOf(transaction, wantedKeys);
   const [first] = keys;
   const members = await membersOf(transaction, table);
   const serves = narrows
     ? conditions.length > 0
-    : first === expressions[0] && (conditions.length > 0 || operands.length === 0);
+    : first === wantedKeys[0] && (conditions.length > 0 || operands.length === 0);
   if (first === undefined || !serves || members.length === 0) return undefined;
 
-  const columns = keys.map((text) => (plainColumnName(text) === undefined ? `(${text})` : text)).join(', ');
+  const columns = keys
+    .map(({ text }) => (plainColumnName(text) === undefined ? `(${text})` : text))
+    .join(', ');
   const predicate = conditions
-    .map((text) => (conditions.length > 1 && operandsOf(text, 'or').length > 1 ? `(${text})` : text))
+    .map(({ text, or }) => (conditions.length > 1 && or ? `(${text})` : text))
     .join(' AND ');
   const definition = `(${columns})${predicate && ` WHERE ${predicate}`};`;
-  const isIt = (index: Member['indexes'][number]): boolean =>
-    signatureOf(index.first) === signatureOf(first) &&
-    signatureOf(index.predicate) === signatureOf(predicate);
-  const statements = members
-    .filter(({ indexes }) => !indexes.some(isIt))
-    .map(({ name }) => `CREATE INDEX CONCURRENTLY ON ${name} ${definition}`);
+  const wanted = await indexSignature(first.text, predicate);
+  const statements: string[] = [];
+  for (const { name, indexes } of members) {
+    const existing = await Promise.all(indexes.map((index) => indexSignature(index.first, index.predicate)));
+    if (!existing.includes(wanted)) statements.push(`CREATE INDEX CONCURRENTLY ON ${name} ${definition}`);
+  }
   // A partitioned table cannot be indexed concurrently, but it adopts the indexes of its partitions.
   const adopts = table.kind === 'partitioned' && statements.length > 0;
   return adopts ? [...statements, `CREATE INDEX ON ${table.name} ${definition}`] : statements;
