@@ -1,4 +1,5 @@
 import { clsx } from 'clsx';
+import { useCombobox } from 'downshift';
 import { Search } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
@@ -53,7 +54,6 @@ export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps):
   const [draft, setDraft] = useState({ of: q, text: q });
   /** Null while no completions are wanted. */
   const [caret, setCaret] = useState<number | null>(null);
-  const [active, setActive] = useState(-1);
   const [problem, setProblem] = useState<FilterError | null>(null);
   if (draft.of !== q) {
     setDraft({ of: q, text: q });
@@ -65,44 +65,54 @@ export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps):
   const seen = useApi('suggestFilters', { name, state }, { enabled: caret !== null, staleTime: 5 * minute });
   const word = caret === null ? undefined : wordBefore(text, caret);
   const options = word === undefined ? [] : completionsOf(word, fields, seen.data);
+  const { highlightedIndex, setHighlightedIndex, getInputProps, getMenuProps, getItemProps } = useCombobox({
+    items: options,
+    isOpen: options.length > 0,
+    inputValue: text,
+    itemToString: (option) => option?.text ?? '',
+    // Hovering highlights nothing, or Enter would accept whatever lies under a resting pointer.
+    stateReducer: (current, { type, changes }) =>
+      type === useCombobox.stateChangeTypes.ItemMouseMove ? current : changes,
+  });
 
   function edit(changed: string, at: number | null): void {
     setDraft({ of: q, text: changed });
     setCaret(at);
-    setActive(-1);
     setProblem(null);
+  }
+  function close(): void {
+    setCaret(null);
+    setHighlightedIndex(-1);
   }
   function accept(option: Completion): void {
     const head =
       text.slice(0, (caret ?? 0) - (word ?? '').length) +
       option.text +
       (/[:.]$/.test(option.text) ? '' : ' ');
+    setHighlightedIndex(-1);
     flushSync(() => edit(head + text.slice(caret ?? 0), head.length));
     input.current?.setSelectionRange(head.length, head.length);
   }
   function search(): void {
     const found = problemIn(text);
     setProblem(found);
-    setCaret(null);
+    close();
     if (found) input.current?.setSelectionRange(found.place.start, found.place.end);
     else onSearch(text.trim());
   }
-  function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {
+  function onKeyDown(event: KeyboardEvent<HTMLInputElement> & { preventDownshiftDefault?: boolean }): void {
     const { key, shiftKey, currentTarget } = event;
-    // Enter alone searches for what was typed; it takes a completion only once one has been picked.
-    const picked =
-      key === 'Enter'
-        ? options[active]
-        : key === 'Tab' && !shiftKey && word
-          ? options[Math.max(active, 0)]
-          : undefined;
+    if (key === 'ArrowDown' || key === 'ArrowUp') return;
+    // A completion replaces one word, so the other keys keep their meaning in a text box: Enter searches
+    // unless a completion is highlighted, and Escape does not clear the text.
+    event.preventDownshiftDefault = true;
+    const completes = key === 'Tab' && !shiftKey && word;
+    const highlighted = options[highlightedIndex];
+    const picked = completes ? (highlighted ?? options[0]) : key === 'Enter' && highlighted;
+    if (picked || key === 'Escape') event.preventDefault();
     if (picked) accept(picked);
-    else if (key === 'ArrowDown') setActive((active + 1) % Math.max(options.length, 1));
-    else if (key === 'ArrowUp') setActive((active <= 0 ? options.length : active) - 1);
-    else if (key === 'Escape' && options.length > 0) setCaret(null);
-    else if (key === 'Escape') currentTarget.blur();
-    else return void (/^(Arrow|Home|End)/.test(key) && setCaret(null));
-    event.preventDefault();
+    else if (key === 'Escape' && options.length === 0) currentTarget.blur();
+    else if (/^(Escape|Arrow|Home|End)/.test(key)) close();
   }
 
   return (
@@ -110,51 +120,39 @@ export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps):
       <div className="relative flex items-center">
         <Search aria-hidden className="pointer-events-none absolute left-2.5 size-3.5 text-muted" />
         <Input
-          ref={input}
-          role="combobox"
-          aria-label="Search messages"
-          aria-expanded={options.length > 0}
-          aria-controls={`${id}-options`}
-          aria-autocomplete="list"
-          aria-activedescendant={options[active] && `${id}-${active}`}
+          {...getInputProps({
+            ref: input,
+            'aria-label': 'Search messages',
+            onChange: ({ currentTarget }) => edit(currentTarget.value, currentTarget.selectionStart),
+            onFocus: () => setCaret(text === '' ? 0 : null),
+            onClick: () => setCaret(text === '' ? 0 : null),
+            onBlur: close,
+            onKeyDown,
+          })}
           aria-invalid={problem !== null}
           aria-describedby={problem ? `${id}-problem` : undefined}
           placeholder="An id, or error:timeout age:>1h"
-          autoComplete="off"
           autoCapitalize="off"
           spellCheck={false}
           enterKeyHint="search"
           className="w-full px-8! font-mono max-md:pr-2! md:text-xs"
-          value={text}
-          onChange={({ target }) => edit(target.value, target.selectionStart)}
-          onFocus={() => setCaret(text === '' ? 0 : null)}
-          onClick={() => setCaret(text === '' ? 0 : null)}
-          onBlur={() => setCaret(null)}
-          onKeyDown={onKeyDown}
         />
         <span aria-hidden className="pointer-events-none absolute right-1.5 max-md:hidden">
           <Kbd>/</Kbd>
         </span>
       </div>
       <ul
-        id={`${id}-options`}
-        role="listbox"
-        aria-label="Completions"
+        {...getMenuProps({ 'aria-label': 'Completions' })}
         hidden={options.length === 0}
         className="absolute inset-x-0 z-20 mt-1 max-w-lg rounded-md border bg-surface p-1 shadow-lg"
       >
         {options.map((option, index) => (
           <li
             key={option.text}
-            id={`${id}-${index}`}
-            role="option"
-            aria-selected={index === active}
-            // The box must keep the focus.
-            onMouseDown={(event) => event.preventDefault()}
-            onClick={() => accept(option)}
+            {...getItemProps({ item: option, index, onClick: () => accept(option) })}
             className={clsx(
               'flex h-7 cursor-pointer items-center justify-between gap-4 rounded px-2 text-xs',
-              index === active ? 'bg-accent-soft' : 'hover:bg-sunken',
+              index === highlightedIndex ? 'bg-accent-soft' : 'hover:bg-sunken',
             )}
           >
             <span className="truncate font-mono">{option.text}</span>
