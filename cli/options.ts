@@ -51,7 +51,7 @@ export function requireConfig(options: CommonOptions): Config {
   );
 }
 
-/** For commands that need only the store, which with no config is the private one. */
+/** For commands that need only the store. Without a config file they use the private store. */
 export function configOrDefault(options: CommonOptions): Config {
   return hasConfig(options) ? requireConfig(options) : configSchema.parse({ sources: {} });
 }

@@ -25,11 +25,11 @@ export function rabbitPublisher(url: string, queue: string): Closable & { publis
 
   async function open(): Promise<Link> {
     const connection = await connect(url, { timeout: timeoutMs, noDelay: true });
-    // An error also fails the publishes that it concerns, which is where it is handled.
+    // Ignored here, because the same error also fails the affected publishes, which handle it.
     connection.on('error', () => undefined);
     try {
       const channel = (await connection.createConfirmChannel()).on('error', () => undefined);
-      // Each message that waits for its confirm listens for its own return.
+      // Each unconfirmed message adds a listener for `return`, so there can be many.
       channel.setMaxListeners(0);
       await channel.assertQueue(queue, { durable: true });
       return { connection, channel };
@@ -71,7 +71,7 @@ function sendConfirmed(
     const timer = setTimeout(() => finish(new Error(`No confirm within ${timeoutMs} ms`)), timeoutMs);
     channel.on('return', onReturn);
 
-    // A message that reaches no queue is confirmed all the same, but is returned first.
+    // RabbitMQ confirms even a message that reached no queue, but sends it back in a `return` event first.
     function onReturn({ properties }: Delivery): void {
       if (properties.messageId === id) finish(new Error(`The broker has no queue named ${queue}`));
     }
@@ -103,10 +103,10 @@ export function rabbitConsumer(
   async function setup(connection: ChannelModel): Promise<void> {
     const channel = (await connection.createChannel()).on('error', () => undefined);
     await channel.assertQueue(queue, { durable: true });
-    // One at a time keeps the order that the relay took care over.
+    // One message at a time, to keep the order in which the relay published them.
     await channel.prefetch(1);
     await channel.consume(queue, (delivery) => {
-      // On a closed channel there is nobody to answer, and the broker delivers the message again.
+      // This fails only if the channel has closed, and the broker then delivers the message again.
       if (delivery) receive(channel, delivery).catch(() => undefined);
     });
   }

@@ -69,7 +69,7 @@ async function deliver(relay: Relay, claimed: Claim): Promise<void> {
       ? sql`status = 'dead', last_error = ${failure.message}`
       : sql`status = 'pending', last_error = ${failure.message},
             next_attempt_at = now() + ${backoffMs(firstRetryMs, claimed.attempt)} * interval '1 millisecond'`;
-  // If the row has been claimed again or repaired meanwhile, its outcome is no longer ours to write.
+  // The update does nothing if another relay has claimed the row meanwhile, or someone has repaired it.
   await sql`
     update ${sql(service)}.outbox set ${outcome}, lease_id = null, lease_until = null
     where message_id = ${claimed.id} and status = 'processing' and lease_id = ${claimed.leaseId}`;

@@ -7,7 +7,7 @@ import { runOperations } from '@/core/operations/runner/run-operations';
 import { runReconciliation } from '@/core/reconciliation/run-reconciliation';
 import { runRetention } from '@/core/retention/run-retention';
 
-/** Each runs until its signal fires, and then finishes what it has in hand. */
+/** Each loop runs until its signal fires, and then finishes its current work. */
 const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<void>> = {
   sampler: runSamplers,
   runner: runOperations,
@@ -26,7 +26,7 @@ export function startBackground(context: Context): () => Promise<void> {
   return async () => {
     stopping.abort();
     await Promise.all(running);
-    // If the store is down, they lapse by themselves.
+    // If the store is down, the leases expire by themselves.
     await releaseLeases(context).catch(() => undefined);
   };
 }

@@ -12,7 +12,7 @@ export function addInitCommand(program: Command): void {
     .action(async (url: string, { table }: { table?: string[] }) => {
       const discovery = await discoverSources(url, table);
       process.stdout.write(printConfig(discovery));
-      // Standard output usually goes to a file.
+      // Printed to standard error, because standard output is usually redirected to the config file.
       for (const sentence of discovery.leftOut) console.error(sentence);
     });
 }

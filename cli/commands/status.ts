@@ -22,7 +22,7 @@ function describeHealth({ name, verdict, backlog, wal, oldestAgeSeconds, dead, f
     ...(findings.some(({ message }) => message === verdict.message) ? [] : [verdict.message]),
     ...findings.flatMap(({ code, message, nextStep }) => [`${code}: ${message}`, `  ${nextStep}`]),
   ];
-  // An application's name or a server's message must not steer the terminal.
+  // Control characters are removed: text from the database could hold terminal escape codes.
   return [`${name}: ${verdict.level}`, ...lines.map((line) => `  ${line.replace(/\p{Cc}/gu, ' ')}`)].join(
     '\n',
   );

@@ -7,7 +7,7 @@ import { healthHistory } from '@/db/schema/health';
 import { services } from '@/demo/schema';
 import type { Simulation } from '@/demo/simulation/simulation';
 
-/** One time in every step of every chart, as far back as the seed goes. */
+/** A time for each point of each chart, as far back as the seeded rows go. */
 function chartTimes(now: number): Date[] {
   const times = Object.values(historySpans).flatMap(({ spanMs, stepMs }) =>
     Array.from({ length: Math.min(spanMs, 7 * day) / stepMs + 1 }, (_, index) => now - index * stepMs),
@@ -15,7 +15,7 @@ function chartTimes(now: number): Date[] {
   return [...new Set(times)].sort((a, b) => a - b).map((time) => new Date(time));
 }
 
-/** On the first start, gives the charts the week that the seeded rows tell of. */
+/** On the first start, fills the charts with the past week, worked out from the seeded rows. */
 export async function recordSeededWeek(context: Context, { pastReadings }: Simulation): Promise<void> {
   const times = chartTimes(context.now().getTime());
   for (const service of services) {

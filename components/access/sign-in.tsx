@@ -6,7 +6,7 @@ import { downloadUrl } from '@/components/api/client';
 import { useApiMutation } from '@/components/api/hooks';
 import { useSession } from '@/components/api/session';
 import { pageAfterSignIn, returnFromSignIn } from '@/components/api/sign-in-redirect';
-import { Doorway } from '@/components/shell/doorway';
+import { PublicPage } from '@/components/shell/public-page';
 import { AnchorButton, Button } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/fields';
 import { Form } from '@/components/ui/form';
@@ -75,7 +75,7 @@ export function SignIn(): ReactNode {
   }, [signedIn]);
 
   return (
-    <Doorway title="Sign in">
+    <PublicPage title="Sign in">
       <Loaded query={session}>
         {({ demoRoles, needsFirstAdmin, passwords, singleSignOn }) => (
           <>
@@ -109,6 +109,6 @@ export function SignIn(): ReactNode {
           </>
         )}
       </Loaded>
-    </Doorway>
+    </PublicPage>
   );
 }

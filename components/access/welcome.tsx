@@ -3,7 +3,7 @@
 import { type ReactNode, useSyncExternalStore } from 'react';
 import { useApi, useApiMutation } from '@/components/api/hooks';
 import { returnFromSignIn } from '@/components/api/sign-in-redirect';
-import { Doorway } from '@/components/shell/doorway';
+import { PublicPage } from '@/components/shell/public-page';
 import { Button, LinkButton } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/fields';
 import { Form } from '@/components/ui/form';
@@ -22,7 +22,7 @@ function NewPassword({ code, email }: { code: string; email: string | null }): R
     onSuccess: ({ email }, { password }) => signIn.mutate({ email, password }),
   });
   return (
-    <Doorway title={email ? 'Set your password' : 'Make the first admin'}>
+    <PublicPage title={email ? 'Set your password' : 'Make the first admin'}>
       <Form
         onSubmit={(valueOf) =>
           accept.mutate({ code, email: valueOf('email'), password: valueOf('password') })
@@ -59,7 +59,7 @@ function NewPassword({ code, email }: { code: string; email: string | null }): R
           Set the password and sign in
         </Button>
       </Form>
-    </Doorway>
+    </PublicPage>
   );
 }
 
@@ -69,7 +69,7 @@ export function Welcome(): ReactNode {
     () => location.hash.slice(1),
     () => null,
   );
-  // Static: once the link has been used, a second check would report it as spent.
+  // Never refetched: once the link has been used, a second check would show an error.
   const { data, error } = useApi(
     'checkInvitation',
     { code: code ?? '' },
@@ -77,7 +77,7 @@ export function Welcome(): ReactNode {
   );
   if (data && code) return <NewPassword code={code} email={data.email} />;
   return (
-    <Doorway title="Welcome">
+    <PublicPage title="Welcome">
       <ErrorNotice error={error} />
       {error ? (
         <LinkButton href="/sign-in" size="lg">
@@ -86,6 +86,6 @@ export function Welcome(): ReactNode {
       ) : (
         <Loading />
       )}
-    </Doorway>
+    </PublicPage>
   );
 }

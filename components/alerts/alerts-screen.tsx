@@ -135,7 +135,7 @@ function Alerts({ items, silences, rules, receivers }: Output<'listAlerts'>): Re
         title="Receivers"
         description={
           receivers.length === 0 &&
-          'Nobody is told. Add Slack, PagerDuty or a webhook under alerts.receivers in the config.'
+          'Alerts are not sent anywhere. Add Slack, PagerDuty or a webhook under alerts.receivers in the config.'
         }
         flush
       >

@@ -22,7 +22,7 @@ function SilenceDialog({ rules, source, rule, onClose }: SilenceProps & { onClos
   return (
     <FormDialog
       title="Silence alerts"
-      description="Nothing new is sent until the silence ends. An alert that is still firing then is sent then."
+      description="Nothing new is sent until the silence ends. Alerts that are still firing are sent when it ends."
       submitLabel="Start the silence"
       request={start}
       onSubmit={(valueOf) =>

@@ -25,11 +25,11 @@ export function useApi<Name extends EndpointName>(
 
 interface MutationOptions<Name extends EndpointName> {
   onSuccess?: (output: Output<Name>, input: Input<Name>) => unknown;
-  /** False where the screen is about to be left, and its lists would be read for nothing. */
+  /** Set it to false if the user is about to leave the screen, so that its lists are not fetched for nothing. */
   refetch?: boolean;
 }
 
-/** Whatever is on the screen is fetched again afterwards: a refusal, too, may mean that it is out of date. */
+/** Refetches everything on the screen afterwards, even after an error, which may mean that the screen is out of date. */
 export function useApiMutation<Name extends EndpointName>(
   name: Name,
   { onSuccess, refetch = true }: MutationOptions<Name> = {},

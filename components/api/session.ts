@@ -7,7 +7,7 @@ export function useSession(): ApiQuery<Session> {
   return useApi('getSession', {}, { staleTime: minute });
 }
 
-/** Why the person may not do what takes this role; null if they may, or until that is known. The server decides. */
+/** Why the user's role is too low; null if it is enough, or not yet known. Only for display: the server checks too. */
 export function useRoleRefusal(needed: Role): string | null {
   const user = useSession().data?.user;
   return user && !includesRole(user.role, needed)

@@ -1,6 +1,6 @@
 import { basePath } from './base-path';
 
-// Both ways load the page anew, so that nothing that one person fetched is shown to the next.
+// Going to the sign-in page and back both reload the page, so that one user's cached data is never shown to the next.
 
 export function goToSignIn(): void {
   const here = location.pathname.slice(basePath.length) + location.search;
@@ -15,6 +15,6 @@ export function pageAfterSignIn(): string {
 }
 
 export function returnFromSignIn(): void {
-  // Joined to our origin, so that it cannot lead elsewhere.
+  // Prefixed with our origin, so that a crafted link cannot redirect to another site.
   location.replace(location.origin + basePath + pageAfterSignIn());
 }

@@ -8,7 +8,7 @@ import { FilterSelect } from '@/components/ui/filter-select';
 import { capitalize } from '@/components/ui/format';
 import { LocalTimeInput } from '@/components/ui/local-time-input';
 
-// Each keystroke would otherwise be a step in the browser's history.
+// Typed filters replace the history entry, or each keystroke would add one.
 const typed = parseAsString.withOptions({ history: 'replace' });
 
 const parameters = {

@@ -23,7 +23,7 @@ export function AuditScreen(): ReactNode {
   const entries = useApi(
     'listAudit',
     { ...filter, cursor: cursor ?? undefined },
-    // The list holds still while an entry is open.
+    // The list is not refreshed while an entry is open.
     { placeholderData: keepPreviousData, refetchInterval: cursor === null && entry === null && 5000 },
   );
   const verify = useApiMutation('verifyAudit');

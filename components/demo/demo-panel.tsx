@@ -26,7 +26,7 @@ function Services(): ReactNode {
   );
 }
 
-/** Nothing outside the demo. It stays open while the visitor moves between screens. */
+/** Rendered only in the demo. It stays open while the visitor moves between screens. */
 export function DemoPanel(): ReactNode {
   const session = useSession().data;
   if (!session?.user || session.demoRoles.length === 0) return null;

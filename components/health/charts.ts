@@ -7,7 +7,7 @@ export interface Line {
   name: SeriesName;
   label: string;
   colour: Colour;
-  /** So that lines differ by more than their colour. */
+  /** A dash pattern, so that lines differ by more than their colour. */
   dash?: number[];
 }
 

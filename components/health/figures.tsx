@@ -28,7 +28,7 @@ function Parts({ parts }: { parts: [Figure, string, Format?][] }): ReactNode {
 interface ReadingProps {
   label: string;
   figure: Figure;
-  /** Of the whole reading: a figure that is much older says so. */
+  /** The time of the latest reading. A figure that is much older shows its own time. */
   sampledAt: string | null;
   format?: Format;
   href?: string;

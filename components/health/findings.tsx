@@ -92,7 +92,7 @@ function FindingItem({ source, finding }: { source: string; finding: Finding }):
   );
 }
 
-/** The verdict stands alone unless a finding says the same. */
+/** The findings, under a notice with the verdict unless the first finding has the same message. */
 export function Findings({
   health: { name, verdict, findings, dead, stale },
 }: {

@@ -62,7 +62,7 @@ export function Chart(props: {
 
   function shown({ name }: Line): string {
     const values = history.series[name];
-    // The last step may have only just begun.
+    // The last interval may have no reading yet, so the one before it is the fallback.
     const value = cursor === null ? (values.at(-1) ?? values.at(-2)) : values[cursor];
     return typeof value === 'number' ? format(value) : '–';
   }

@@ -16,7 +16,7 @@ const decades = (from: number, to: number): number[] =>
   ).flat();
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
 
-/** `steps` are the distances between ticks that read well; `least` is the top of an axis with nothing on it. */
+/** For each unit: `steps` are the allowed distances between ticks, and `least` is the lowest that an axis may end at. */
 export const units: Record<
   Unit,
   { format(value: number): string; tick?(value: number): string; steps: number[]; least: number }
@@ -47,7 +47,7 @@ const date = new Intl.DateTimeFormat('en-US', { month: 'short', day: 'numeric' }
 const colour = (name: string) => (): string =>
   getComputedStyle(document.documentElement).getPropertyValue(`--color-${name}`);
 
-/** A value between two gaps has no line to show it. */
+/** The points that have a gap on both sides. They are drawn as dots, because no line reaches them. */
 function lonePoints(plot: uPlot, index: number): number[] {
   const values = Array.from(plot.data[index] ?? [], (value) => value ?? null);
   const isGap = (at: number): boolean => (values[at] ?? null) === null;

@@ -31,7 +31,7 @@ function Badges({ health: { verdict, writable, preset } }: { health: SourceHealt
   );
 }
 
-function Provenance({ health }: { health?: SourceHealth }): ReactNode {
+function TableAndReadTime({ health }: { health?: SourceHealth }): ReactNode {
   return (
     <p className="min-h-5 wrap-anywhere">
       <span className="font-mono text-xs">{health?.table}</span>
@@ -62,7 +62,7 @@ export function SourceFrame({ name, children }: { name: string; children: ReactN
       title={name}
       parent={parent}
       badges={health && <Badges health={health} />}
-      description={<Provenance health={health} />}
+      description={<TableAndReadTime health={health} />}
       actions={health && current === null && <ReadNowButton health={health} />}
     >
       <Tabs

@@ -38,7 +38,7 @@ export function SourceRow({ health }: { health: Health }): ReactNode {
           <StateMark {...level} />
         </span>
         <div className="min-w-0 wrap-anywhere">
-          {/* Its box covers the row, so that all of it opens the source. */}
+          {/* The link's ::after covers the row, so that a click anywhere on it opens the source. */}
           <Link href={sourcePath(name)} className="text-base font-semibold after:absolute after:inset-0">
             {name}
           </Link>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 
 const [width, height, margin] = [96, 24, 2];
 
-/** The top of a line that stays low, so that a row or two, or a second or two, do not look like a peak. */
+/** The scale goes up to at least this, so that a row or two, or a second or two, do not look like a peak. */
 const leastTop = 10;
 
 /** From 0 to its own highest value. A missing value breaks the line, and one between two gaps is a dot. */

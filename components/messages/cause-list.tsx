@@ -125,7 +125,7 @@ function CauseRows({ listing, causes }: { listing: Listing; causes: Causes }): R
   );
 }
 
-/** Keeps room for as many causes as the first rows seem to have, so that those rows stay where they are. */
+/** A placeholder as tall as the causes will probably be, so that the rows below do not jump when they load. */
 function ExpectedCauses({ listing }: { listing: Listing }): ReactNode {
   const { data } = useApi('listMessages', listing.matching, { enabled: false });
   const expected = new Set(data?.items.map(({ errorLine }) => errorLine?.replace(varyingWord, ''))).size;
@@ -143,7 +143,7 @@ function ExpectedCauses({ listing }: { listing: Listing }): ReactNode {
 
 export function CauseList({ listing, causes, onReadAgain }: CauseListProps): ReactNode {
   const { data, error } = causes;
-  // The list below says that there are no rows, or what is wrong with the filter.
+  // Nothing is shown here, because the message list already says that it is empty or that the filter is invalid.
   if (data?.rows === 0 || error?.code === 'invalid-input') return null;
   const actions = data && (
     <>

@@ -57,7 +57,7 @@ function PageNotices({ listing, page: { elsewhere, searched, nextCursor } }: Pag
         >
           Time ran out{' '}
           {searched.upTo === null
-            ? 'before it got anywhere'
+            ? 'before any row was searched'
             : `after ${countOf(searched.rows, 'row')}, at id ${searched.upTo}`}
           . Rows further on may match.
         </Notice>
@@ -104,7 +104,7 @@ export function MessageList({ listing, fields, causes }: MessageListProps): Reac
   const { matching, direction, cursor } = listing;
   const { name, ...select } = matching;
   const selection = useRowSelection();
-  const ids = selection.heldRows && [...selection.selected].map(({ id }) => id);
+  const ids = selection.frozenRows && [...selection.selected].map(({ id }) => id);
   // A search can be costly, and is run only when asked for.
   const live = !ids && !select.q && !select.cause;
   const query = useApi(
@@ -115,11 +115,11 @@ export function MessageList({ listing, fields, causes }: MessageListProps): Reac
   const count = useCount(matching, causes);
   if (query.error?.code === 'invalid-input') return <ErrorNotice error={query.error} />;
 
-  // Until the rows or the causes above them have come, nothing says where this card will stand.
+  // Wait for the rows or the causes, or this card would jump when the causes above it load.
   if (query.isPending && causes?.isPending) return null;
 
   const page = query.data;
-  const rows = selection.heldRows ?? page?.items ?? [];
+  const rows = selection.frozenRows ?? page?.items ?? [];
   const description = (
     <div className="flex flex-wrap items-center gap-2">
       {count && <FigureValue figure={count} />}
@@ -135,7 +135,7 @@ export function MessageList({ listing, fields, causes }: MessageListProps): Reac
       {ids ? (
         <Button
           size="sm"
-          title="The list holds still until the selection is cleared"
+          title="The list is not refreshed until the selection is cleared"
           aria-label={`Clear the selection of ${countOf(ids.length, 'row')}`}
           onClick={selection.clear}
         >

@@ -14,7 +14,7 @@ interface ListColumn {
   label: string;
   /** The mapped column that it needs. */
   field?: string;
-  /** Default: every state. Undefined stands for the list of all states. */
+  /** The tabs that show this column; by default, all. `undefined` stands for the "All" tab. */
   states?: (State | undefined)[];
   look?: { wide?: boolean; numeric?: boolean; className?: string };
   cell(row: MessageSummary): ReactNode;
@@ -61,7 +61,7 @@ const listColumns: ListColumn[] = [
   { label: 'Created', field: 'createdAt', look: { numeric: true }, cell: (row) => time(row.createdAt) },
 ];
 
-/** The page is sent with a window's worth of rows, which show the sooner for it. The script adds the others. */
+/** The server renders only a screenful of rows, so that the page shows sooner. The browser adds the rest. */
 const rowsSentWithPage = 20;
 const neverChanges = (): (() => void) => () => undefined;
 

@@ -30,7 +30,7 @@ function Matches({ listing, view }: { listing: Listing; view: MessageView }): Re
       placeholderData: keepPreviousData,
     },
   );
-  // The server's own clock, so that a browser whose clock is wrong still gets a new reading.
+  // `since` comes from the last reading's time, not from the browser's clock, which may be wrong.
   const readAgain = (): void =>
     setSince(causes.data && new Date(Date.parse(causes.data.at) + 1).toISOString());
   return (
@@ -51,7 +51,7 @@ function Messages({ name, view }: { name: string; view: MessageView }): ReactNod
   const listing = useListing(name, view);
   const { state, q } = listing.matching;
   const unavailable = view.states.find((known) => known.state === state)?.unavailable;
-  // Dead rows are what people come for, so that tab stays even if only to say why there can be none.
+  // The Dead tab is the one most wanted, so it stays even when it can only say why it is unavailable.
   const tabs = view.states
     .filter((known) => !known.unavailable || known.state === 'dead' || known.state === state)
     .map((known) => ({ value: known.state, label: capitalize(stateLabels[known.state]) }));

@@ -14,7 +14,7 @@ interface RevealProps {
   name: string;
   message: Message;
   revealRole: Role | null;
-  /** Given the message without its masking for as long as it is revealed. */
+  /** Receives the unmasked message while it is revealed, and otherwise the masked one. */
   children: (shown: Message) => ReactNode;
 }
 

@@ -15,7 +15,7 @@ const parameters = {
   messageState: parseAsStringLiteral(states),
 };
 
-/** Which messages a screen is about, as the API takes it. */
+/** The filter of the message list, in the form that the API takes. */
 export interface Matching {
   name: string;
   state?: State;
@@ -41,7 +41,7 @@ export interface Listing {
   open(message: MessageLink | null): void;
 }
 
-/** The screen's state, which lives in the address. A search with no state looks in all of them. */
+/** The screen's state, which is kept in the URL. A search that names no message state looks in all of them. */
 export function useListing(name: string, view: MessageView): Listing {
   const [given, set] = useQueryStates(parameters, { history: 'push' });
   const named = given.state ?? (given.q ? undefined : firstState(view)) ?? 'all';

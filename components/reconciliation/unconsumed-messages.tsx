@@ -21,7 +21,7 @@ const head = (
 
 export function UnconsumedMessages({ source, inbox }: { source: string; inbox: string }): ReactNode {
   const [picked, setPicked] = useState<string[]>([]);
-  // The list holds still while rows are selected.
+  // The list is not refreshed while rows are selected.
   const query = useApi(
     'listUnconsumed',
     { name: source, inbox, limit: 1000 },

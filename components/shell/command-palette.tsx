@@ -33,7 +33,7 @@ function destinationsOf(source: string): Destination[] {
   ];
 }
 
-/** Each group with what matches every word typed. Last, the text is offered as a search of messages. */
+/** The destinations that match every typed word, in groups. The last group searches messages for the text. */
 function useGroups(search: string): [string, Destination[]][] {
   const sources = useSourceNames();
   const waiting = (useAttention().data?.items ?? []).map((operation) => ({
@@ -61,7 +61,7 @@ function useGroups(search: string): [string, Destination[]][] {
 const itemClasses =
   'flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2.5 aria-selected:bg-accent-soft [&>svg]:size-4 [&>svg]:shrink-0 [&>svg]:text-muted';
 
-/** It only leads somewhere: nothing in it changes anything. */
+/** The palette only navigates. None of its entries changes data. */
 export function CommandPalette({ onClose, onHelp }: { onClose: () => void; onHelp: () => void }): ReactNode {
   const router = useRouter();
   const [search, setSearch] = useState('');

@@ -12,7 +12,7 @@ function createQueryClient(): QueryClient {
         staleTime: 1000,
         // Offline, a request must fail and be shown as stale, rather than wait in silence.
         networkMode: 'always',
-        // Only a lost request is sent again: asking twice for what timed out would load a struggling source.
+        // Retry only if no answer came. Repeating a query that timed out would add load to a struggling source.
         retry: (failures, error) => failures < 1 && error instanceof ApiError && error.status === 0,
       },
       // An approval must never be queued, to be sent when the network is back.

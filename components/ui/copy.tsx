@@ -37,7 +37,10 @@ export function CopyButton({ text, label }: { text: string; label: string }): Re
   );
 }
 
-/** Cut to the room that it has, and copied whole. `children` is shown in the value's place, such as a link. */
+/**
+ * An id that is truncated to fit, with a button that copies all of it. `children`, such as a link, replaces
+ * the text.
+ */
 export function Id({ value, children }: { value: string; children?: ReactNode }): ReactNode {
   return (
     <span className="-my-0.5 inline-flex max-w-full items-center gap-0.5 align-middle">

@@ -6,14 +6,14 @@ import { Dialog as Radix } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { Button } from './button';
 
-/** Both are open for as long as they are rendered. */
+/** The props of Dialog and SidePanel, which are open for as long as they are rendered. */
 interface OverlayProps {
   title: ReactNode;
   onClose: () => unknown;
   children: ReactNode;
 }
 
-/** Radix returns the focus only to a trigger of its own; these are opened by state or by the URL. */
+/** Gives the focus back on closing. Radix does that only for its own Trigger, which these overlays do not use. */
 function useReturnFocus(): () => void {
   const [opener] = useState(() => (typeof document === 'undefined' ? null : document.activeElement));
   return () => {

@@ -14,7 +14,7 @@ interface FormProps {
 export function Form({ onSubmit, className, children }: FormProps): ReactNode {
   return (
     <form
-      // Sent before the page's script has loaded, a GET would put a password in the address.
+      // If the form is submitted before the script has loaded, a GET would put a password in the URL.
       method="post"
       className={clsx(className ?? 'flex flex-col gap-3')}
       onSubmit={(event) => {

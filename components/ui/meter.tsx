@@ -2,7 +2,7 @@ import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
 import { type Tone, tones } from './tone';
 
-/** Parts of a whole, side by side. It only illustrates: the numbers must stand beside it. */
+/** A bar that shows parts of a whole. Screen readers skip it, so show the numbers beside it. */
 export function Meter({
   total,
   parts,

@@ -5,7 +5,7 @@ import { Button } from './button';
 interface PagerProps {
   cursor: string | null;
   nextCursor: string | null;
-  /** Push it onto the history, so that the browser's Back is the way to the page before. */
+  /** The caller should add the cursor to the browser's history, because Back is the only way to the previous page. */
   onChange: (cursor: string | null) => unknown;
 }
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 
-/** A sentence of the server's, which puts settings and statements between backticks. */
+/** Shows a message from the server, with the parts between backticks as code. */
 export function Prose({ children }: { children: string }): ReactNode {
   return children.split(/`([^`]+)`/).map((part, index) =>
     index % 2 === 0 ? (

@@ -42,7 +42,7 @@ export function NoMatch({ what, onClear }: { what: string; onClear: () => unknow
 interface LoadedProps<Data> {
   query: ApiQuery<Data>;
   loading?: ReactNode;
-  /** Names it in a failure, where the card's title does not. */
+  /** What is being loaded, for the error message. Set it if the card's title does not say. */
   what?: string;
   children: (data: Data) => ReactNode;
 }

@@ -2,7 +2,7 @@ import { CircleCheck, CircleDashed, Info, type LucideIcon, OctagonAlert, Triangl
 
 export type Tone = 'good' | 'warn' | 'bad' | 'info' | 'neutral';
 
-/** Each tone has a shape of its own, so that colour never stands alone. */
+/** Each tone has its own icon, so that meaning never depends on colour alone. */
 export const tones: Record<Tone, { icon: LucideIcon; text: string; tint: string; fill: string }> = {
   good: { icon: CircleCheck, text: 'text-good', tint: 'bg-good-soft', fill: 'bg-good' },
   warn: { icon: TriangleAlert, text: 'text-warn', tint: 'bg-warn-soft', fill: 'bg-warn' },

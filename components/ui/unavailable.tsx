@@ -34,7 +34,7 @@ export function ObstacleDetails({ reason, yaml, grant }: Obstacle): ReactNode {
   );
 }
 
-/** A disabled button, and beside it the way to the reason that works by touch and by keyboard too. */
+/** A disabled button, with a help button that says why. A tooltip alone would not work by touch or keyboard. */
 export function UnavailableButton(
   props: ButtonLook & { obstacle: Obstacle; children: ReactNode },
 ): ReactNode {

@@ -2,7 +2,7 @@ import { useEffectEvent, useLayoutEffect } from 'react';
 
 const takesKeys = 'input:not([type=checkbox]), textarea, select';
 
-/** A single key, such as `j` or `?`. It rests while someone types, and while a modal dialog is open. */
+/** Binds a single key, such as `j` or `?`. It is ignored while someone types, and while a modal dialog is open. */
 export function useShortcut(key: string, handler: (event: KeyboardEvent) => unknown): void {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     if (event.key !== key || event.ctrlKey || event.metaKey || event.altKey) return;

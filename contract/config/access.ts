@@ -11,7 +11,7 @@ const grant = z.union(
   { error: 'expected viewer, operator, approver or admin, or { role, sources }' },
 );
 
-// Over plain HTTP anyone on the way could vouch for anyone.
+// Over plain HTTP, anyone between the console and the provider could forge a sign-in.
 const issuer = z
   .url({ protocol: /^https?$/, error: 'expected an https:// address', abort: true })
   .refine(

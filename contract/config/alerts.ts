@@ -41,7 +41,7 @@ const receiver = z
       })
       .optional(),
     kinds: z.array(noticeKind).default([...noticeKinds]),
-    /** The least that it is sent. */
+    /** The lowest severity that this receiver is sent. */
     severity: alertSeverity.default('warning'),
     sources,
   })

@@ -13,7 +13,7 @@ export const configSchema = z
     /** The address that people open, for links and the origin check. Default: the one that is listened on. */
     publicUrl: z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' }).optional(),
     ...accessSettings,
-    /** How long a silent replica keeps its work before another takes it over. */
+    /** How long after a replica stops renewing its leases another replica takes over its work. */
     takeoverAfter: duration.refine((value) => value >= second, 'expected at least 1s').prefault('12s'),
     /** Where before-images are kept. Default: in the store. */
     archive: archiveSettings.optional(),

@@ -28,7 +28,7 @@ const sampling = z.strictObject({
   interval: upToAMinute.prefault('5s'),
   /** The share of the source's time that the sampler may take. */
   budget: share.default(0.02),
-  /** For each statement. Past it, a bounded read gives a lower bound. */
+  /** The timeout of each statement. After a timeout, a read of at most `boundedRows` rows gives a lower bound. */
   timeout: upToAMinute.prefault('5s'),
   boundedRows: positiveCount.default(50_000),
   /** Rates, latencies and trends are taken over this long. */

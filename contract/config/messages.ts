@@ -29,7 +29,7 @@ export const tracePlaceholder = /\{([^{}]+)\}/g;
 /** How a source's messages are shown. */
 export const messageSettings = {
   masking: maskingSettings.prefault({}),
-  /** How long a search looks before it says how far it got. */
+  /** How long a search runs before it returns what it has found so far. */
   searchTimeout: duration
     .refine((value) => value >= 100 && value <= 60_000, 'expected 100ms to 60s')
     .prefault('5s'),

@@ -6,7 +6,7 @@ import { postgresUrl, sqlFragment, timeZone } from './values';
 
 const every = duration.refine((value) => value >= 100, 'expected at least 100ms');
 
-/** Default: the source's own. */
+/** The database of an inbox or a check. Default: the source's own. */
 const database = { url: postgresUrl.optional(), timezone: timeZone.optional() };
 
 const inbox = z.strictObject({

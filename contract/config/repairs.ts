@@ -23,7 +23,7 @@ const insertion = {
 const actionFields = {
   set: assignments.optional(),
   move: z.strictObject(insertion).optional(),
-  /** `set` touches the original, so that a crashed batch can be told from one that never ran. */
+  /** `set` must change the original row, so that after a crash the console can tell whether the batch ran. */
   copy: z.strictObject({ ...insertion, set: assignments }).optional(),
   /** An expression that is evaluated once for each row, such as the library's own function. */
   call: sqlFragment.optional(),
@@ -62,7 +62,7 @@ export const repairSettings = { replay: replay.optional(), discard: action.optio
 export const approvalSettings = z.strictObject({
   /** People, other than the requester, who must agree. */
   approvers: count.default(1),
-  /** Rows that may be replayed with no approval, by everyone together, within `window`. */
+  /** How many rows may be replayed without approval within `window`, counted across all users. */
   waiveUpTo: count.default(0),
   window: duration.prefault('1h'),
   /** How long a dry run can be submitted, and a request approved. */
@@ -71,7 +71,7 @@ export const approvalSettings = z.strictObject({
 
 export const paceSettings = z.strictObject({
   rowsPerSecond: positiveCount.nullable().default(500),
-  /** Rows sent ahead of a replay of more than `canaryAbove` rows. */
+  /** How many rows are replayed first, as a trial, in a replay of more than `canaryAbove` rows. */
   canary: count.default(20),
   canaryAbove: count.default(1000),
   canaryTimeout: duration.prefault('2m'),

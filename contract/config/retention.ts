@@ -19,7 +19,7 @@ const cron = z.string().refine(isCron, 'expected a cron pattern that comes due, 
 export const retentionSettings = z.strictObject({
   /** How long sent rows are kept. */
   keep: duration,
-  /** The same for sent rows of these types. */
+  /** Overrides `keep` for sent rows of these types. */
   byType: z.record(z.string(), duration).default({}),
   /** Discarded and dead rows stay, unless they are named here. They are always archived. */
   keepDiscarded: duration.optional(),
@@ -32,7 +32,7 @@ export const retentionSettings = z.strictObject({
   /** Null leaves the schedule to `outbox-console purge run`. */
   cron: cron.nullable().default('0 3 * * *'),
   timezone: timeZone.default('UTC'),
-  /** The time of day outside which a run rests. */
+  /** The hours in which a run may delete. Outside them it waits. */
   window: z
     .string()
     .regex(new RegExp(`^${clockTime} ?- ?${clockTime}$`), 'expected two times of day, such as 22:00-06:00')

@@ -5,7 +5,7 @@ export const sqlFragment = z.string({ error: 'expected SQL text' }).trim().min(1
 function isTimeZone(name: string): boolean {
   try {
     new Intl.DateTimeFormat('en', { timeZone: name });
-    // PostgreSQL reads a bare offset with the opposite sign.
+    // An offset such as +02:00 is refused, because PostgreSQL would read it with the opposite sign.
     return /^[a-z]/i.test(name);
   } catch {
     return false;
@@ -25,7 +25,8 @@ export const postgresUrl = z
     abort: true,
   })
   .refine(
-    // An @ past the end of the host means that the password ended it early; part of it would be taken for the host.
+    // An @ after the host means that a / or ? in the password cut the URL short, making the password look
+    // like the host.
     (url) =>
       !/^[^/]*\/\/[^/?]*[/?].*@/.test(
         url.replace(/(?<=[?&](user|password|application_name|host|ssl\w+)=)[^&]*/g, ''),

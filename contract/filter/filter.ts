@@ -3,7 +3,7 @@ import type { FilterFieldName } from './fields';
 
 export type Comparison = '=' | '>' | '>=' | '<' | '<=';
 
-/** A stretch of the filter's text. */
+/** A range of characters in the filter's text. */
 export interface Place {
   start: number;
   end: number;

@@ -8,7 +8,7 @@ import { type Comparison, FilterError, type Place, type Term } from './filter';
 const fieldPrefix = /([A-Za-z]\w*)((?:\.(?:"(?:[^"\\]|\\.)*"|[^\s.:"()[]*)|\[\d+\])*):/y;
 const pathKey = /\.(?:"((?:[^"\\]|\\.)*)"|([^.[]*))|\[(\d+)\]/g;
 const comparisonSign = /[<>]=?|=/y;
-// Chat programs and word processors curl the quotes of a filter that is passed on.
+// Curly quotes are accepted too, because chat programs and word processors put them into a pasted filter.
 const quotedValue = /"((?:[^"\\]|\\[^])*)"|'([^']*)'(?![^\s)])|[“„]([^“”]*)[“”]/y;
 const compositeId = /\[\s*"(?:[^"\\]|\\.)*"(?:\s*,\s*"(?:[^"\\]|\\.)*")*\s*\]/y;
 const bareValue = /[^\s()]+/y;
@@ -64,7 +64,7 @@ function problemOf({ field, path, comparison, value }: Term): string | undefined
       return compares && !decimalNumber.test(value) ? `Only a number can follow ${comparison}.` : undefined;
     default:
       return compares
-        ? `${field} cannot be compared with ${comparison}. Put quotes around a value that begins so.`
+        ? `${field} cannot be compared with ${comparison}. Put quotes around a value that starts with this sign.`
         : undefined;
   }
 }

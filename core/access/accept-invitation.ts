@@ -11,7 +11,7 @@ import { insertUser, loadUser } from './users';
 
 async function addFirstAdmin(context: Context, email: string | undefined): Promise<User> {
   if (!email) throw new ConsoleError('invalid-input', 'email: the first admin needs one');
-  // Each start printed a link of its own.
+  // Each start of the server printed another first-admin link. None of them may work from now on.
   await context.store.delete(invitations).where(isNull(invitations.userId));
   return insertUser(context, email, 'admin');
 }

@@ -14,7 +14,7 @@ export interface Identity {
   issuer: string;
   subject: string;
   email?: string;
-  /** Some providers do not say. */
+  /** Undefined if the provider does not send it. */
   emailVerified?: boolean;
   groups: string[];
 }
@@ -28,14 +28,14 @@ type Admission = { userId: string } | { refusal: SingleSignOnError };
 
 const noAccess: Grant = { role: 'viewer', sources: [] };
 
-/** The highest role, on the sources of the groups that give that very role: a lesser group never widens it. */
+/** The highest role of the person's groups, limited to the sources of the groups that give that role. */
 function grantFor(settings: OidcSettings, groups: string[]): Grant | undefined {
-  const held = Object.entries(settings.groups).flatMap(([name, grant]) =>
+  const grants = Object.entries(settings.groups).flatMap(([name, grant]) =>
     groups.includes(name) ? [grant] : [],
   );
-  const role = roles.findLast((candidate) => held.some((grant) => grant.role === candidate));
+  const role = roles.findLast((candidate) => grants.some((grant) => grant.role === candidate));
   if (!role) return undefined;
-  const limits = held.filter((grant) => grant.role === role).map(({ sources }) => sources);
+  const limits = grants.filter((grant) => grant.role === role).map(({ sources }) => sources);
   return {
     role,
     sources: limits.includes(undefined) ? null : [...new Set(limits.flatMap((names) => names ?? []))].sort(),
@@ -54,7 +54,7 @@ async function applyGrant(context: Context, user: User, grant: Grant): Promise<v
   });
 }
 
-/** The password goes: with it, someone whom the provider has dropped could still sign in. */
+/** Links a user to the provider, and deletes their password: it would still work after the provider removed them. */
 async function link(
   context: Context,
   { id: userId, email }: User,
@@ -78,8 +78,8 @@ async function admitKnown(context: Context, user: User, grant: Grant | undefined
 async function admitNew(context: Context, identity: Identity, grant: Grant): Promise<Admission> {
   const email = emailAddress.safeParse(identity.email).data;
   if (!email || identity.emailVerified === false) return { refusal: 'no-email' };
-  const [namesake] = await findUsers(context, eq(users.email, email));
-  if (!namesake) {
+  const [existing] = await findUsers(context, eq(users.email, email));
+  if (!existing) {
     const user = await insertUser(context, email, grant.role, grant.sources);
     await recordAudit(context, { action: 'user.added', detail: { email, ...grant } });
     await link(context, user, identity);
@@ -87,12 +87,12 @@ async function admitNew(context: Context, identity: Identity, grant: Grant): Pro
   }
   const linkedThere = await context.store.$count(
     accounts,
-    and(eq(accounts.userId, namesake.id), eq(accounts.providerId, identity.issuer)),
+    and(eq(accounts.userId, existing.id), eq(accounts.providerId, identity.issuer)),
   );
-  // An address that nobody checked, or that has passed to a new person, must not open someone's account.
+  // An unverified email address, or one that now belongs to someone else, must not give access to the existing account.
   if (!identity.emailVerified || linkedThere > 0) return { refusal: 'email-taken' };
-  if (namesake.status !== 'disabled') await link(context, namesake, identity);
-  return admitKnown(context, namesake, grant);
+  if (existing.status !== 'disabled') await link(context, existing, identity);
+  return admitKnown(context, existing, grant);
 }
 
 /** Finds or adds the person, and sets their role from their groups. Call it in a transaction. */

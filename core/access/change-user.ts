@@ -18,7 +18,7 @@ export const changeUser = defineAction(accessEndpoints.changeUser, (outer, { id,
     if (before.singleSignOn && (role !== undefined || sources !== undefined)) {
       throw new ConsoleError(
         'conflict',
-        `${before.email} has their role from their groups at the sign-in provider.`,
+        `${before.email} gets their role from their groups at the sign-in provider. Change it there.`,
       );
     }
     requireSources(context, sources);

@@ -21,13 +21,20 @@ export async function checkPassword(
     .innerJoin(users, eq(users.id, accounts.userId))
     .where(and(eq(users.email, email), eq(users.disabled, false), eq(accounts.providerId, passwordProvider)));
   if (account?.hash) return (await verifyPassword(account.hash, password)) ? account : undefined;
-  // The same work, so that the time taken does not tell who has an account.
+  // Hash anyway, so that the response time does not reveal whether the account exists.
   await hashPassword(password);
   return undefined;
 }
 
-/** Locks the password, so that a reset either came first or will end the session that is about to begin. */
+/**
+ * False if the password was reset since it was checked. The lock makes a later reset wait, and then end the
+ * new session.
+ */
 export async function lockCredential({ store }: Context, { id }: Credential): Promise<boolean> {
-  const held = await store.select({ id: accounts.id }).from(accounts).where(eq(accounts.id, id)).for('share');
-  return held.length > 0;
+  const locked = await store
+    .select({ id: accounts.id })
+    .from(accounts)
+    .where(eq(accounts.id, id))
+    .for('share');
+  return locked.length > 0;
 }

@@ -12,7 +12,7 @@ export async function identifyUser(context: Context, userId: string): Promise<Ac
   return (await findActor(context, eq(users.id, userId), allowedWay)) ?? { type: 'nobody' };
 }
 
-/** A token has what both it and its owner have. */
+/** A token gets the lower of its own role and its owner's, on the sources that both may see. */
 export async function identifyToken(context: Context, secret: string): Promise<Actor> {
   const [found] = await context.store
     .select({ owner: actorColumns, token: { role: tokens.role, sources: tokens.sources } })

@@ -14,7 +14,7 @@ export async function issueInvitation(context: Context, userId: string | null): 
   if (userId) await context.store.delete(invitations).where(eq(invitations.userId, userId));
   const expiresAt = new Date(context.now().getTime() + lifetimeMs);
   await context.store.insert(invitations).values({ codeHash: hashSecret(code), userId, expiresAt });
-  // After the #, so that the code stays out of proxies' logs.
+  // The code goes after the #, which browsers do not send, so it stays out of proxies' logs.
   return `${context.publicUrl}/welcome#${code}`;
 }
 

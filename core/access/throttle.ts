@@ -15,8 +15,8 @@ export interface Allowance {
 const keyOf = ({ secret }: Context, { kind, name }: Allowance): string => keyedHash(secret, kind, name);
 
 /**
- * Counts an attempt before it is judged, so that guesses sent together are all counted, and in the store, so that
- * the replicas share the count. Returns how long to wait if an allowance is used up.
+ * Counts an attempt before its password is checked, so that parallel guesses are all counted. The count is in the
+ * store, so that replicas share it. Returns how long to wait if an allowance is used up.
  */
 export async function countAttempt(context: Context, allowances: Allowance[]): Promise<number | undefined> {
   const now = context.now();
@@ -28,15 +28,15 @@ export async function countAttempt(context: Context, allowances: Allowance[]): P
       .onConflictDoUpdate({ target: signInAttempts.key, set: { count: sql`${signInAttempts.count} + 1` } })
       .returning();
     if (attempts && attempts.count > mostFailures[allowance.kind]) {
-      await forgiveAttempt(context, allowances.slice(0, index + 1));
+      await uncountAttempt(context, allowances.slice(0, index + 1));
       return attempts.expiresAt.getTime() - now.getTime();
     }
   }
   return undefined;
 }
 
-/** Takes back the count of an attempt that succeeded, or was never judged. */
-export async function forgiveAttempt(context: Context, allowances: Allowance[]): Promise<void> {
+/** Uncounts an attempt that succeeded, or that was refused before its password was checked. */
+export async function uncountAttempt(context: Context, allowances: Allowance[]): Promise<void> {
   for (const allowance of allowances) {
     await context.store
       .update(signInAttempts)

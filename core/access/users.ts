@@ -8,7 +8,7 @@ import { accounts, users } from '@/db/schema/access';
 
 const hasAccount = sql<boolean>`${users.id} in (select user_id from ${accounts})`;
 
-/** The `providerId` of a password. Any other account is a single sign-on, and has the issuer there. */
+/** The `providerId` of an account with a password. A single sign-on account has its issuer there instead. */
 export const passwordProvider = 'credential';
 export const usesSingleSignOn = sql<boolean>`${users.id} in (select user_id from ${accounts} where provider_id <> ${passwordProvider})`;
 
@@ -63,7 +63,7 @@ export async function hasActiveAdmin(context: Context): Promise<boolean> {
   return admins.length > 0;
 }
 
-/** A misspelt name would otherwise make a role that silently reaches nothing. */
+/** Throws for an unknown source, or a misspelt name would silently give a role on nothing. */
 export function requireSources(context: Context, names: string[] | null | undefined): void {
   for (const name of names ?? []) requireSource(context, name);
 }

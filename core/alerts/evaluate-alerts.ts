@@ -5,7 +5,7 @@ import { readAllHealth } from '@/core/health/read-health';
 import { lockName } from '@/db/advisory-lock';
 import { alerts, type Notice, notices } from '@/db/schema/alerts';
 import { readOperationConditions } from './operation-conditions';
-import { evaluateRule, type Held } from './rule-conditions';
+import { evaluateRule, type ActiveCondition } from './rule-conditions';
 import { isSilenced, readSilences } from './silences';
 
 type StoredAlert = typeof alerts.$inferSelect;
@@ -31,40 +31,40 @@ async function announce(
   }
 }
 
-/** `uncertain` has the source and rule of each evaluation that could not tell. */
+/** The conditions that are true now. `uncertain` names each source and rule for which the readings do not say. */
 async function readConditions(
   context: Context,
-): Promise<{ held: Map<string, Held>; uncertain: Set<string> }> {
-  const held = await readOperationConditions(context);
+): Promise<{ active: Map<string, ActiveCondition>; uncertain: Set<string> }> {
+  const active = await readOperationConditions(context);
   const uncertain = new Set<string>();
   for (const health of await readAllHealth(context)) {
     for (const [name, rule] of Object.entries(context.config.alerts.rules)) {
       const evaluation = evaluateRule(name, rule, health);
-      held.push(...evaluation.held);
+      active.push(...evaluation.active);
       if (!evaluation.isCertain) uncertain.add(`${health.name} ${name}`);
     }
   }
-  return { held: new Map(held.map((one) => [one.key, one])), uncertain };
+  return { active: new Map(active.map((one) => [one.key, one])), uncertain };
 }
 
-/** Brings the alerts in line with what holds now. A change and its notices commit together, on one replica at a time. */
+/** Opens, fires and resolves alerts. A change and its notices commit together, on one replica at a time. */
 export function evaluateAlerts(outer: Context): Promise<void> {
   return inTransaction(outer, async (context) => {
     const { store } = context;
     await lockName(store, 'alerts');
     const now = context.now();
-    const { held, uncertain } = await readConditions(context);
+    const { active, uncertain } = await readConditions(context);
     const silences = await readSilences(context);
     const stored = new Map((await store.select().from(alerts)).map((alert) => [alert.key, alert]));
 
     for (const alert of stored.values()) {
       const { key, firing, announced, condition } = alert;
-      // What cannot be read is not resolved.
-      if (held.has(key) || (firing && uncertain.has(`${condition.source} ${condition.rule}`))) continue;
+      // A firing alert stays firing while its figure is unknown.
+      if (active.has(key) || (firing && uncertain.has(`${condition.source} ${condition.rule}`))) continue;
       await store.delete(alerts).where(eq(alerts.key, key));
       if (announced) await announce(context, alert, 'resolved');
     }
-    for (const { key, condition, forMs } of held.values()) {
+    for (const { key, condition, forMs } of active.values()) {
       const before = stored.get(key);
       const { id, since } = before ?? { id: crypto.randomUUID(), since: now };
       const firing = before?.firing || now.getTime() - since.getTime() >= forMs;

@@ -21,7 +21,7 @@ async function describeReceivers({ store, config }: Context): Promise<ReceiverSt
   }));
 }
 
-/** What is firing comes first, and of that what is critical. */
+/** Firing alerts sort first, and critical ones before warnings. */
 function rankOf({ status, severity }: Alert): number {
   return (status === 'firing' ? 0 : 2) + (severity === 'critical' ? 0 : 1);
 }

@@ -14,7 +14,7 @@ const pagerDutySummaryLength = 1024;
 const cut = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
 
-/** These three start every mention and link in Slack. */
+/** Escapes &, < and >, so that users' text cannot become a mention or a link in Slack. */
 function slackText(text: string): string {
   const escaped = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
   return cut(escaped, slackTextLength).replace(/&\w*…$/, '…');
@@ -60,7 +60,10 @@ function pagerDutyEvent(
   };
 }
 
-/** Signed as Standard Webhooks has it. The id is the same in each attempt, so that a receiver can drop a repeat. */
+/**
+ * Signed by the Standard Webhooks specification. Every attempt has the same id, so that a receiver can drop a
+ * repeat.
+ */
 function signedWebhook(notice: Notice, { url, secret }: NonNullable<Receiver['webhook']>): NoticeRequest {
   const { at, status, ...data } = notice;
   const body = JSON.stringify({ type: `${notice.kind}.${status}`, timestamp: at, data });

@@ -7,7 +7,7 @@ import type { Context } from '@/core/context';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import type { Condition } from '@/db/schema/alerts';
 import { operations } from '@/db/schema/operations';
-import type { Held } from './rule-conditions';
+import type { ActiveCondition } from './rule-conditions';
 
 function conditionsOf({
   id,
@@ -21,9 +21,14 @@ function conditionsOf({
   pausedItself,
   brokenGlass,
   review,
-}: StoredOperation): Held[] {
+}: StoredOperation): ActiveCondition[] {
   const what = `${operationVerb(kind, state)} of ${countOf(selected, `${stateLabels[state]} row`)}`;
-  const hold = (kind: NoticeKind, severity: Condition['severity'], title: string, message: string): Held => ({
+  const activeCondition = (
+    kind: NoticeKind,
+    severity: Condition['severity'],
+    title: string,
+    message: string,
+  ): ActiveCondition => ({
     key: `${kind} ${id}`,
     condition: {
       kind,
@@ -38,29 +43,29 @@ function conditionsOf({
   });
   return [
     status === 'awaitingApproval' &&
-      hold(
+      activeCondition(
         'request',
         'warning',
         'a request waits for approval',
         `${what}, requested by ${requestedBy}: ${reason}`,
       ),
-    // Why it paused can quote a row's error, so that stays on the page.
+    // The reason for the pause is not sent, because it can quote a row's error.
     status === 'paused' &&
       pausedItself &&
-      hold('pause', 'critical', 'a run has paused itself', `${what}. Its page says why.`),
+      activeCondition('pause', 'critical', 'a run has paused itself', `${what}. Its page says why.`),
     brokenGlass &&
       !review &&
-      hold(
+      activeCondition(
         'glass',
         'critical',
-        'broken glass needs a review',
+        'an emergency override needs a review',
         `${what}, run without approval by ${brokenGlass.by}: ${brokenGlass.reason}`,
       ),
-  ].filter((held) => !!held);
+  ].filter((active) => !!active);
 }
 
 /** The operations that wait for a person. */
-export async function readOperationConditions({ store }: Context): Promise<Held[]> {
+export async function readOperationConditions({ store }: Context): Promise<ActiveCondition[]> {
   const { status, brokenGlass, review } = operations;
   const waiting = or(
     eq(status, 'awaitingApproval'),

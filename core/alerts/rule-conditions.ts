@@ -6,16 +6,16 @@ import { formatCount, formatSeconds } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
 import type { Condition } from '@/db/schema/alerts';
 
-export interface Held {
+export interface ActiveCondition {
   key: string;
   condition: Condition;
   /** How long it must hold before it fires. */
   forMs: number;
 }
 
-/** `held` is what is known to hold. Unless `isCertain`, what held before may hold still, and is not resolved. */
+/** `active` are the conditions known to be true. If `isCertain` is false, others may be too, so no alert is resolved. */
 export interface Evaluation {
-  held: Held[];
+  active: ActiveCondition[];
   isCertain: boolean;
 }
 
@@ -40,7 +40,7 @@ export function ruleSentence({ oldestAge, backlog, dead, findings, for: forMs }:
 
 function thresholdOf({ oldestAge, backlog, dead = 0 }: AlertRule, health: Health): Threshold {
   if (oldestAge !== undefined) {
-    // Not the age since creation: rows that were just replayed must not page anyone again.
+    // Measured from when a row became due, not from its creation, so that freshly replayed rows do not page anyone.
     return {
       figure: health.dueAgeSeconds,
       above: oldestAge / second,
@@ -69,9 +69,14 @@ const withoutValues = (message: string): string => message.replace(/: ".*/s, '.'
 
 export function evaluateRule(name: string, rule: AlertRule, health: Health): Evaluation {
   const source = health.name;
-  if (rule.sources && !rule.sources.includes(source)) return { held: [], isCertain: true };
-  if (health.stale || health.sampledAt === null) return { held: [], isCertain: false };
-  const hold = (subject: string, title: string, message: string, path = sourcePath(source)): Held => ({
+  if (rule.sources && !rule.sources.includes(source)) return { active: [], isCertain: true };
+  if (health.stale || health.sampledAt === null) return { active: [], isCertain: false };
+  const activeCondition = (
+    subject: string,
+    title: string,
+    message: string,
+    path = sourcePath(source),
+  ): ActiveCondition => ({
     key: `alert ${source} ${name} ${subject}`,
     condition: {
       kind: 'alert',
@@ -94,14 +99,17 @@ export function evaluateRule(name: string, rule: AlertRule, health: Health): Eva
       ({ code }) => code !== 'unreachable' && code !== 'reconciliation-failing',
     );
     return {
-      held: raised.map(({ code, subject = '', message }) =>
-        hold(`${code} ${subject}`, code, withoutValues(message)),
+      active: raised.map(({ code, subject = '', message }) =>
+        activeCondition(`${code} ${subject}`, code, withoutValues(message)),
       ),
       isCertain,
     };
   }
   const { figure, above, title, words, path } = thresholdOf(rule, health);
   if (figure.value !== null && figure.value > above)
-    return { held: [hold('', title, words(figure.value), sourcePath(source, path))], isCertain: true };
-  return { held: [], isCertain: figure.quality === 'exact' || figure.quality === 'estimate' };
+    return {
+      active: [activeCondition('', title, words(figure.value), sourcePath(source, path))],
+      isCertain: true,
+    };
+  return { active: [], isCertain: figure.quality === 'exact' || figure.quality === 'estimate' };
 }

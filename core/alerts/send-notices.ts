@@ -9,13 +9,13 @@ import { type NoticeRequest, requestFor } from './notice-formats';
 
 interface Failure {
   problem: string;
-  /** The receiver objects to this very notice, so sending it again would only hold up the others. */
+  /** The receiver rejected this notice's content, so a retry would fail too and delay the notices behind it. */
   isFinal?: boolean;
   retryAfterMs?: number;
 }
 
 const timeoutMs = 10 * second;
-const patienceMs = 3 * day;
+const giveUpAfterMs = 3 * day;
 
 async function post({ url, body, headers }: NoticeRequest): Promise<Failure | undefined> {
   try {
@@ -40,7 +40,7 @@ async function post({ url, body, headers }: NoticeRequest): Promise<Failure | un
   }
 }
 
-/** Only a receiver's oldest notice can be claimed, and by one replica: a resolution never overtakes its alert. */
+/** Only a receiver's oldest notice can be claimed, and by one replica, so "resolved" never arrives before "firing". */
 async function claimNext(
   { store, now }: Context,
   receiver: string,
@@ -71,7 +71,7 @@ export async function sendNotices(
     const failure = await post(requestFor(receiver, notice));
     const now = outer.now().getTime();
     if (failure) outer.log.warn({ receiver: name, problem: failure.problem }, 'A notice was not accepted');
-    if (failure && !failure.isFinal && now - Date.parse(notice.at) < patienceMs) {
+    if (failure && !failure.isFinal && now - Date.parse(notice.at) < giveUpAfterMs) {
       const dueAt = new Date(
         now + Math.max(Math.min(2 ** attempts * second, minute), failure.retryAfterMs ?? 0),
       );

@@ -13,7 +13,7 @@ export async function readSilences({ store, now }: Context): Promise<Silence[]> 
   );
 }
 
-/** Only rules can be silenced: a request, a pause or broken glass waits for a person whatever is going on. */
+/** Only rules can be silenced. An approval request, a paused run or an emergency override always needs a person. */
 export function isSilenced({ kind, source, rule }: Condition, active: Silence[]): boolean {
   return (
     kind === 'alert' && active.some((silence) => silence.source === source && (silence.rule ?? rule) === rule)

@@ -4,7 +4,7 @@ import type { Context } from '@/core/context';
 import { auditHead } from '@/db/schema/audit';
 import { keyedHash } from './chain';
 
-/** Stops a process whose entries would never verify beside those already in the store. */
+/** Throws if the store's audit log is signed with another secret, because new entries would then break the chain. */
 export async function checkSecret({ store, secret }: Context): Promise<void> {
   const secretFingerprint = keyedHash(secret, 'fingerprint').slice(0, 16);
   await store.update(auditHead).set({ secretFingerprint }).where(isNull(auditHead.secretFingerprint));

@@ -54,7 +54,7 @@ export function presentEntry({ sequence, at, mac, detail, ...entry }: StoredEntr
   return { sequence, at: at.toISOString(), ...entry, detail: JSON.parse(detail) as Record<string, unknown> };
 }
 
-/** The entry's signature covers all before it, so this one line vouches for the whole log up to there. */
+/** An entry's signature depends on all earlier entries, so a saved head can later verify the log up to that entry. */
 export function headAt({ sequence, mac }: StoredEntry): string {
   return `${sequence}:${mac}`;
 }

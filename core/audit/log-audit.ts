@@ -12,7 +12,7 @@ import { headAt, pagesOfEntries, presentEntry } from './entries';
  */
 export async function logAudit(context: Context, signal: AbortSignal): Promise<void> {
   if (!context.config.audit.log) return;
-  // Asked for by name, so LOG_LEVEL does not silence it.
+  // The config asks for these lines, so LOG_LEVEL does not silence them.
   const log = context.log.child({}, { level: 'info' });
   await repeat(context, second, signal, async () => {
     const [head] = await context.store.select().from(auditHead);

@@ -15,7 +15,7 @@ export interface AuditEvent {
 // The signature must cover the text as PostgreSQL will store it.
 const storable = (text: string): string => Buffer.from(text).toString().replaceAll('\0', '');
 
-/** Call it last in the transaction of the thing recorded: it holds the lock that orders all audit writers. */
+/** Call it last in the transaction that makes the change: it takes a lock that blocks all other audit writers. */
 export async function recordAudit(context: Context, event: AuditEvent): Promise<void> {
   const { actor, secret } = context;
   const [head] = await context.store.select().from(auditHead).for('update');

@@ -93,7 +93,7 @@ async function setOperations(set: Setter, { store, sources }: Context): Promise<
   }
 }
 
-/** A registry for each request, so that a figure which has become unknown is absent instead of stale. */
+/** Each request builds a new registry, so that a figure which has become unknown is absent instead of stale. */
 export const getMetrics = defineAction(alertEndpoints.getMetrics, async (context) => {
   const registry = new Registry();
   const gauges = new Map<string, Gauge>();

@@ -29,7 +29,7 @@ function failure(folder: string, what: string): ConsoleError {
   return new ConsoleError('store-unavailable', `The private PostgreSQL in ${folder} ${what}: ${lastLines}`);
 }
 
-/** Built beside its place and then renamed, so that a crash or a second process never leaves half a cluster. */
+/** Built in a temporary folder and then renamed, so that a crash or a second process never leaves half a cluster. */
 export async function createCluster(folder: string): Promise<void> {
   if (existsSync(folder)) return;
   const initdb = path.join(findPostgresBinaries(), 'initdb');
@@ -41,14 +41,14 @@ export async function createCluster(folder: string): Promise<void> {
     if (exitCode !== 0) throw failure(folder, 'could not be created');
     renameSync(draft, folder);
   } catch (error) {
-    // Another process may have got there first.
+    // Not an error if another process created the cluster meanwhile.
     if (!existsSync(folder)) throw error;
   } finally {
     rmSync(draft, { recursive: true, force: true });
   }
 }
 
-/** The file outlives a server that was killed. */
+/** A server that was killed leaves this file behind, so it does not prove that one is running. */
 export function readPidFile(folder: string): { pid: number; ready: boolean } | undefined {
   try {
     const lines = readFileSync(pidFileOf(folder), 'utf8').split('\n');
@@ -59,8 +59,8 @@ export function readPidFile(folder: string): { pid: number; ready: boolean } | u
 }
 
 /**
- * PostgreSQL takes any process with the killed server's id for that server, and will not start. In a container the
- * id is soon given to another program, or stays with a zombie that nobody reaps.
+ * Removes a killed server's lock files. PostgreSQL will not start while any process has the id that they name, and
+ * in a container that id is soon reused by another program, or kept by a zombie.
  */
 function clearMisleadingLocks(folder: string): void {
   let status: string;

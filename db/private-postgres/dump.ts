@@ -22,7 +22,7 @@ export async function dumpPrivateDatabase(dataDir: string, name: string): Promis
     const args = ['--no-owner', '--no-privileges', '--dbname', url];
     const [exitCode] = await once(spawn(program, args, { stdio: 'inherit' }), 'exit');
     if (exitCode !== 0)
-      throw new ConsoleError('store-unavailable', 'pg_dump failed, so the dump is not whole.');
+      throw new ConsoleError('store-unavailable', 'pg_dump failed, so the dump is incomplete.');
   } finally {
     await postgres.release();
   }

@@ -12,8 +12,8 @@ export interface PrivatePostgres {
   release(): Promise<void>;
 }
 
-/** A session that holds the shared lock, for as long as `lost` has not fired. */
-interface Seat {
+/** A connection that holds the shared lock, which marks the server as in use. `lost` fires when it closes. */
+interface LockHolder {
   session: postgres.Sql;
   lost: AbortSignal;
 }
@@ -30,16 +30,16 @@ function urlOf(host: string, database: string): string {
   return `postgresql:///${database}?${query}`;
 }
 
-/** A socket's path holds about a hundred bytes, and a host cannot hold a comma: such folders are reached by a link. */
-function hostOf(folder: string): { host: string; forget(): void } {
-  if (/^[\w ./-]{1,85}$/.test(folder)) return { host: folder, forget: () => undefined };
+/** The `host` for a folder's socket. A path that is too long for a socket, or has a comma, is replaced by a symlink. */
+function hostOf(folder: string): { host: string; removeLink(): void } {
+  if (/^[\w ./-]{1,85}$/.test(folder)) return { host: folder, removeLink: () => undefined };
   const parent = mkdtempSync('/tmp/outbox-console-');
   const host = path.join(parent, 'postgres');
   symlinkSync(folder, host);
-  return { host, forget: () => rmSync(parent, { recursive: true, force: true }) };
+  return { host, removeLink: () => rmSync(parent, { recursive: true, force: true }) };
 }
 
-async function takeSeat(host: string): Promise<Seat | undefined> {
+async function takeSharedLock(host: string): Promise<LockHolder | undefined> {
   const closed = new AbortController();
   const options = { max: 1, max_lifetime: null, connect_timeout: 2, onnotice: () => undefined };
   const session = postgres(urlOf(host, 'postgres'), { ...options, onclose: () => closed.abort() });
@@ -60,31 +60,31 @@ export async function openPrivatePostgres(dataDir: string): Promise<PrivatePostg
   const folder = privatePostgresFolder(dataDir);
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   await createCluster(folder);
-  const { host, forget } = hostOf(folder);
-  const join = (): Promise<Seat> => startCluster(folder, () => takeSeat(host));
-  let seat = await join().catch((error: unknown) => {
-    forget();
+  const { host, removeLink } = hostOf(folder);
+  const join = (): Promise<LockHolder> => startCluster(folder, () => takeSharedLock(host));
+  let holder = await join().catch((error: unknown) => {
+    removeLink();
     throw error;
   });
 
   const leaving = new AbortController();
-  async function keepSeat(): Promise<void> {
+  async function keepSharedLock(): Promise<void> {
     while (!leaving.signal.aborted) {
       try {
-        if (!seat.lost.aborted) await once(seat.lost, 'abort', { signal: leaving.signal });
-        await seat.session.end({ timeout: 0 });
-        seat = await join();
+        if (!holder.lost.aborted) await once(holder.lost, 'abort', { signal: leaving.signal });
+        await holder.session.end({ timeout: 0 });
+        holder = await join();
       } catch {
-        // Meanwhile every use of the store fails, and says so.
+        // Try again in a second. Until the server is back, each use of the store reports its own error.
         if (!leaving.signal.aborted) await sleep(1000);
       }
     }
   }
-  const keeping = keepSeat();
+  const keeping = keepSharedLock();
 
   return {
     async database(name) {
-      const { session } = seat;
+      const { session } = holder;
       await session`select pg_advisory_lock(${creationLock}::bigint)`;
       const existing = await session`select from pg_database where datname = ${name}`;
       if (existing.length === 0) await session`create database ${session(name)}`;
@@ -95,11 +95,11 @@ export async function openPrivatePostgres(dataDir: string): Promise<PrivatePostg
       leaving.abort();
       await keeping;
       // A server that does not answer has stopped already.
-      const [lock] = await seat.session`
+      const [lock] = await holder.session`
         select pg_advisory_unlock_all(), pg_try_advisory_lock(${usersLock}::bigint) as last`.catch(() => []);
       if (lock?.last) await stopCluster(folder);
-      await seat.session.end({ timeout: 0 });
-      forget();
+      await holder.session.end({ timeout: 0 });
+      removeLink();
     },
   };
 }

@@ -1,7 +1,7 @@
 import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { chownSync, closeSync, mkdirSync, openSync } from 'node:fs';
 
-/** PostgreSQL refuses to run as root, so root lends it an account. */
+/** The account to run PostgreSQL as if the console runs as root, which PostgreSQL refuses to do. */
 export function postgresAccount(): { uid: number; gid: number } | undefined {
   if (process.getuid?.() !== 0) return undefined;
   const name = spawnSync('id', ['postgres']).status === 0 ? 'postgres' : 'nobody';
@@ -26,7 +26,7 @@ export function runPostgresProgram(
   const account = postgresAccount();
   const log = openSync(logFile, 'a', 0o600);
   const opened = openSync(folder, 'r');
-  // The lent account may be unable to enter the folders above, such as /root, so it is handed this one open.
+  // That account may be unable to enter a parent folder, such as /root, so it gets the folder as an open descriptor.
   const dataPath = account && process.platform === 'linux' ? '/proc/self/fd/3' : folder;
   try {
     return spawn(program, ['-D', dataPath, ...args], {

@@ -2,7 +2,7 @@ import { type Message, PermanentError, type Publish } from '@/demo/outbox';
 
 export const currencies = ['EUR', 'USD', 'GBP'];
 
-/** The fault in the seeded history that nobody has cured: replay these rows and they die again. */
+/** A currency that the broker still refuses, so the seeded dead rows that have it die again when replayed. */
 export const retiredCurrency = 'HRK';
 
 export const refusalOf = (problem: string): string =>
@@ -16,7 +16,7 @@ function problemOf({ type, payload }: Message): string | undefined {
   return undefined;
 }
 
-/** Stands between a relay and its broker: it checks each event, as a schema registry would, and can be cut. */
+/** Wraps a broker with two faults: it refuses invalid events, as a schema registry would, and it can be switched off. */
 export function withFaults(publish: Publish, isBrokerUp: () => boolean): Publish {
   return async (message) => {
     if (!isBrokerUp()) throw new Error('connect EHOSTUNREACH 10.4.0.17:5672');

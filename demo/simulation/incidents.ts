@@ -1,7 +1,7 @@
 interface Incident {
   hoursAgo: number;
   minutes: number;
-  /** Orders in the rush that brought it on. The capture of each one's payment is dead. */
+  /** How many orders were placed during the incident. Each one's PaymentCaptured event is dead. */
   orders: number;
   /** A pattern for `format()`, which is given a small number, a UUID and the time. */
   error: string;

@@ -5,7 +5,7 @@ type Figure = 'backlog' | 'dead' | 'oldestAgeSeconds' | `${'in' | 'out' | 'retri
 type Latency = `latencyP${50 | 95 | 99}Seconds`;
 export type PastReading = { at: Date } & Record<Figure, number> & Record<Latency, number | null>;
 
-/** What someone who had watched the outbox would have read at each of these times, in ascending order. */
+/** The readings that the sampler would have taken at each of these times, which must be in ascending order. */
 export function pastReadings(sql: Sql, service: Service, times: Date[]): Promise<PastReading[]> {
   // A subquery, so that the array is parsed once and not for each row.
   const edges = sql`(select ${times.map((time) => time.toISOString())}::text[]::timestamptz[])`;

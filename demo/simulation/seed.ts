@@ -12,7 +12,7 @@ const writtenAfter: Record<Service, [number, number]> = {
   shipping: [4, 5],
 };
 
-/** A week of days and nights, the incidents' rushes, and a sale that has built up to the live rate. */
+/** A week of orders: a daily cycle, a burst for each incident, and a final rise to the live simulation's rate. */
 async function seedOrders(sql: TransactionSql): Promise<void> {
   await sql`create temporary table history (id bigint, placed_at timestamptz, error text) on commit drop`;
   await sql`

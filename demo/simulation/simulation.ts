@@ -29,7 +29,10 @@ interface Settings {
 }
 
 const queue = 'outbox-console-demo';
-/** A real relay would rest only when idle. These always do, so that a backlog drains slowly enough to watch. */
+/**
+ * The pause after each batch. A real relay pauses only when idle, but here a backlog should drain slowly
+ * enough to watch.
+ */
 const relayRestMs = 500;
 
 async function openBroker(sql: Sql, url?: string): Promise<{ publish: Publish; close(): Promise<unknown> }> {

@@ -38,7 +38,7 @@ export async function serveCustomer(sql: Sql): Promise<void> {
   }
 }
 
-/** Writes an event that the broker will refuse, and a sound one of the same order for it to hold up. */
+/** Writes an event that the broker will refuse, and then a valid event of the same order, which waits behind it. */
 export async function poison(sql: Sql, service: Service): Promise<void> {
   const { orderId, amountCents, currency } = await placeOrder(sql, anyBasket());
   const [first, second] = eventTypes[service];

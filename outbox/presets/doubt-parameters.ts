@@ -4,7 +4,10 @@ import { chosenVariants, fillIn, resolveParameters } from './parameters';
 import { allPresets } from './preset';
 import { runPresetQuery } from './run-query';
 
-/** Where the database contradicts `with`. A misspelt queue would otherwise look like a healthy, empty one. */
+/**
+ * Warnings about `with` values that the database contradicts. A misspelt queue would otherwise look healthy
+ * and empty.
+ */
 export async function doubtParameters(transaction: Transaction, settings: SourceSettings): Promise<string[]> {
   const preset = allPresets().get(settings.preset ?? '');
   if (!preset) return [];

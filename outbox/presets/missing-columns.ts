@@ -13,7 +13,7 @@ function textsIn(node: unknown): string[] {
   return typeof node === 'object' && node !== null ? Object.values(node).flatMap(textsIn) : [];
 }
 
-/** The columns that a source's preset relies on and its tables lack. One that overrides have replaced is not missed. */
+/** The columns that a source's preset needs and its tables lack. A column that the settings no longer use is ignored. */
 export async function missingPresetColumns({ settings, main, states }: Mapping): Promise<MissingColumn[]> {
   const preset = allPresets().get(settings.preset ?? '');
   if (!preset) return [];

@@ -33,7 +33,7 @@ function mergeMaps(base: Settings, over: Settings, section?: string): Settings {
   return Object.fromEntries(merged);
 }
 
-/** The reason why something is not mapped no longer holds once `over` maps it. */
+/** Drops the preset's `unavailable` reason for anything that `over` maps. */
 function withoutStaleReasons(base: Settings, over: Settings): Settings {
   if (!isMap(base.unavailable)) return base;
   const isMapped = (name: string): boolean =>
@@ -42,7 +42,10 @@ function withoutStaleReasons(base: Settings, over: Settings): Settings {
   return { ...base, unavailable: Object.fromEntries(reasons) };
 }
 
-/** Maps merge, sentences add up, null removes, and anything else replaces. */
+/**
+ * Lays `over` on `base`: maps merge, assumptions and warnings are appended, null removes, and anything else
+ * replaces.
+ */
 export function override(base: Settings, over: Settings): Settings {
   return mergeMaps(withoutStaleReasons(base, over), over);
 }

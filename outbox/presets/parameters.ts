@@ -4,7 +4,7 @@ import { quoteName } from '@/outbox/postgres/sql';
 import type { Parameter, Preset, Variant } from './preset';
 
 export interface PresetProblem {
-  /** From the source's settings. */
+  /** The path of the setting, starting inside the source. */
   path: string[];
   message: string;
 }
@@ -95,7 +95,7 @@ export function resolveParameters(
       message: `is not a parameter of this preset; expected one of ${[...parameters.keys()].join(', ')}. Settings such as \`table\` go beside \`preset\``,
     }));
   for (const [name, parameter] of parameters) {
-    // A default can be made of earlier parameters, which must then be sound.
+    // A default can refer to earlier parameters, so it is skipped if any of them was invalid.
     const fallback = problems.length === 0 ? parameter.default : undefined;
     const value = own[name] ?? (fallback && fillIn(fallback, values));
     if (value === undefined && !parameter.required) continue;

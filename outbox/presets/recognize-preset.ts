@@ -8,7 +8,7 @@ import { runPresetQuery } from './run-query';
 type Parameters = Record<string, string>;
 
 export interface RecognizedSource {
-  /** What tells it from the table's other sources, such as its queue; undefined if it has the table to itself. */
+  /** What distinguishes it from the table's other sources, such as its queue; undefined if there are none. */
   label: string | undefined;
   /** With a `url`, these are a working source. */
   settings: { preset: string; table: string; with?: Parameters };

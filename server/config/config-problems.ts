@@ -27,7 +27,7 @@ export function problemsOf(issues: z.core.$ZodIssue[], prefix: PropertyKey[] = [
     if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownSetting(path, key));
     if (issue.code === 'invalid_key') return problemsOf(issue.issues, path);
     if (issue.code === 'invalid_union') {
-      // Where the value has the shape of just one alternative, that one's complaint is the useful one.
+      // If the value has the type of just one alternative, report that alternative's errors.
       const near = issue.errors.filter((errors) =>
         errors.every(
           (error) =>

@@ -8,7 +8,7 @@ import { type ConfigProblem, type LocatedProblem, problemsOf } from './config-pr
 import { type Environment, fillInReferences } from './fill-in-references';
 import { syntaxProblem } from './syntax-problem';
 
-// With no space after its colon, a setting and its value are read as one key, password and all.
+// Hides what follows a colon in a key: YAML reads `url:postgres://...` (no space) as one key, password included.
 const printable = (step: PropertyKey): string => String(step).replace(/:.*/s, ':…');
 
 /** The deepest part of the path that the file has: a missing setting is reported at its parent. */

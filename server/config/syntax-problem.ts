@@ -13,9 +13,9 @@ const remedies: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: `a value cannot start with !; ${quoteIt}`,
 };
 
-/** The first thing that keeps the text from being read as it was meant. It never quotes the text. */
+/** The first YAML error, or alias without an anchor. The message never quotes the text, which may hold a secret. */
 export function syntaxProblem(document: Document, text: string): LocatedProblem | undefined {
-  // A warning counts: after an unknown tag, the value is read without its first word.
+  // Warnings count as errors: an unknown tag is only a warning, but it drops the first word of the value.
   const [error] = [...document.errors, ...document.warnings];
   if (error) {
     const [offset] = error.pos;

@@ -5,7 +5,7 @@ import { ConsoleError } from '@/contract/errors';
 import type { Context } from '@/core/context';
 import { builtBasePath, packageFolder } from '@/server/base-path';
 import type { Place } from '@/server/open-context';
-import { frontDoor } from './front-door';
+import { beforeNext } from './before-next';
 
 const drainMs = 5 * second;
 
@@ -18,7 +18,7 @@ function checkBasePath({ publicUrl }: Context, basePath: string): void {
   );
 }
 
-/** Serves pages and API. Returns the function that stops, once the requests in hand are answered. */
+/** Serves pages and API. Returns a function that stops serving, after answering the requests in progress. */
 export async function listen(context: Context, { host, port }: Place): Promise<() => Promise<void>> {
   const basePath = builtBasePath();
   checkBasePath(context, basePath);
@@ -35,7 +35,7 @@ export async function listen(context: Context, { host, port }: Place): Promise<(
   const server = createServer(
     // Longer than proxies keep an idle connection, so that they never reuse one that we are closing.
     { keepAliveTimeout: 75 * second },
-    frontDoor(context, basePath, (request, response) => void handle(request, response)),
+    beforeNext(context, basePath, (request, response) => void handle(request, response)),
   );
   try {
     await once(server.listen(port, host), 'listening');

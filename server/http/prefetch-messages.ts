@@ -12,12 +12,12 @@ import { listCauses } from '@/core/triage/list-causes';
 import { listMessages } from '@/core/triage/list-messages';
 import { type RequestContext, route } from './route';
 
-/** A slower source must not hold the page up. The browser asks for whatever is missing, and shows any refusal. */
-const patienceMs = 300;
-/** The causes stand above the rows, and would push them down if they came later. A long reading is not waited for. */
-const causesPatienceMs = 75;
+/** The longest that the page waits for its data. The browser then fetches whatever is missing, and shows any error. */
+const pageWaitMs = 300;
+/** A short wait for the causes, which would push the rows down the page if they came later. */
+const causesWaitMs = 75;
 
-/** A search can be costly, and is never run twice for one page. */
+/** Only a list without a search is prefetched: a slow search would run here, and then again for the browser. */
 const plainListing = z.strictObject({ state: state.optional() });
 
 /** Goes through the action's route with the page's own cookie, so that it is authorized as the browser's call is. */
@@ -47,16 +47,16 @@ async function prefetchListing(
     viewing,
     prefetch(queries, 'listMessages', listMessages, { name, state: listed }),
   ]);
-  // After the rows, which a long reading would slow down.
+  // The causes are read after the rows, so that a slow reading does not delay the rows.
   const failed = view && stateWithCauses(view, listed);
   const causes = failed && prefetch(queries, 'listCauses', listCauses, { name, state: failed });
-  await Promise.race([causes, sleep(causesPatienceMs)]);
+  await Promise.race([causes, sleep(causesWaitMs)]);
 }
 
 /** The first rows of a list and their causes, to be sent with its page and seen before any script has run. */
 export async function prefetchMessages(name: string, searchParams: object): Promise<DehydratedState> {
   const queries = new QueryClient();
   const { data } = plainListing.safeParse(searchParams);
-  if (data) await Promise.race([prefetchListing(queries, name, data), sleep(patienceMs)]);
+  if (data) await Promise.race([prefetchListing(queries, name, data), sleep(pageWaitMs)]);
   return dehydrate(queries);
 }

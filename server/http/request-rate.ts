@@ -4,7 +4,7 @@ import { minute } from '@/contract/duration';
 export type RequestRate = (caller: string) => number | undefined;
 
 /** Each replica counts for itself, in memory, so that counting costs the store nothing. */
-export function limitRequestRate(mostAMinute: number, now: () => Date): RequestRate {
+export function limitRequestRate(perMinute: number, now: () => Date): RequestRate {
   const counts = new Map<string, number>();
   let endsAt = 0;
   return (caller) => {
@@ -15,6 +15,6 @@ export function limitRequestRate(mostAMinute: number, now: () => Date): RequestR
     }
     const count = (counts.get(caller) ?? 0) + 1;
     counts.set(caller, count);
-    return count > mostAMinute ? endsAt - time : undefined;
+    return count > perMinute ? endsAt - time : undefined;
   };
 }

@@ -15,7 +15,7 @@ import { errorResponse, responseOf } from './responses';
 
 export interface RequestContext extends Context {
   runtime: Runtime;
-  /** The caller's IP address, by the word of trusted proxies only. */
+  /** The caller's IP address. X-Forwarded-For counts only if a trusted proxy sent it. */
   address: string;
   requestHeaders: Headers;
   responseHeaders: Headers;
@@ -23,7 +23,7 @@ export interface RequestContext extends Context {
 
 type Handler = (request: Request, segment: { params: Promise<object> }) => Promise<Response>;
 
-function refuseFlood({ runtime, actor, address, responseHeaders }: RequestContext): void {
+function enforceRateLimit({ runtime, actor, address, responseHeaders }: RequestContext): void {
   const waitMs = runtime.requestRate(actor.type === 'user' ? actor.id : address);
   if (waitMs === undefined) return;
   const seconds = Math.ceil(waitMs / second);
@@ -50,7 +50,10 @@ async function perform<E extends Endpoint>(
   return output;
 }
 
-/** Pages poll, so reads that went well are kept to `debug`. Paths, queries and bodies can hold users' data. */
+/**
+ * Successful reads are logged at `debug`, because pages poll. Paths, queries and bodies can hold users' data,
+ * so are left out.
+ */
 function logRequest(log: Logger, { method }: Request, { status }: Response, fields: object): void {
   const level = status >= 500 ? 'warn' : method === 'GET' && status < 400 ? 'debug' : 'info';
   log[level]({ status, ...fields }, 'Request');
@@ -74,7 +77,7 @@ export function route<E extends Endpoint>(action: Action<E, RequestContext>): Ha
     try {
       actor = await identifyCaller(runtime.context, request);
       const context = { ...runtime.context, actor, log, runtime, address, requestHeaders, responseHeaders };
-      refuseFlood(context);
+      enforceRateLimit(context);
       const input = { ...(await readInput(request)), ...(await params) } as InputOf<E>;
       response = responseOf(endpoint, await perform(action, context, input), responseHeaders);
     } catch (error) {

@@ -5,7 +5,7 @@ import { defineAction } from '@/core/action';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
-/** An editor sees the file before `${NAME}` is filled in and before a preset is applied. */
+/** Loosens the schema, because an editor sees the file before `${NAME}` is filled in and before a preset is applied. */
 function allowForLoading(schema: Schema): void {
   if (schema.pattern && schema.type === 'string') schema.pattern = `\\$\\{.+\\}|${schema.pattern}`;
   delete schema.format;

@@ -4,7 +4,7 @@ import { ConsoleError } from '@/contract/errors';
 import { countOf } from '@/contract/wording';
 import { checkPassword, lockCredential } from '@/core/access/check-password';
 import { needsFirstAdmin, requirePasswords } from '@/core/access/invitations';
-import { type Allowance, countAttempt, forgiveAttempt } from '@/core/access/throttle';
+import { type Allowance, countAttempt, uncountAttempt } from '@/core/access/throttle';
 import { defineAction } from '@/core/action';
 import { recordAudit, recordAuditAlone } from '@/core/audit/record-audit';
 import { inTransaction } from '@/core/context';
@@ -17,7 +17,10 @@ interface KnownBrowser {
   id: string;
 }
 
-/** A browser that has signed in to the account before has its own, so that a guesser cannot lock the owner out. */
+/**
+ * A browser that has signed in to the account before gets its own allowance, so an attacker cannot lock the
+ * owner out.
+ */
 function allowancesFor(context: RequestContext, email: string): Allowance[] {
   const browser = unsealCookie<KnownBrowser>(context, 'browser');
   if (browser?.email === email) return [{ kind: 'browser', name: browser.id }];
@@ -68,7 +71,7 @@ export const signIn = defineAction(
       throw new ConsoleError('too-many-requests', `Too many sign-ins have failed. Try again in ${wait}.`);
     }
     await signInWithPassword(context, email, password);
-    await forgiveAttempt(context, allowances);
+    await uncountAttempt(context, allowances);
     sealCookie(context, 'browser', { email, id: crypto.randomUUID() } satisfies KnownBrowser, 365 * day);
     return {};
   },

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { OidcSettings } from '@/contract/config/access';
 import type { Identity } from '@/core/access/admit-identity';
 
-/** What binds the provider's answer to the browser that asked. */
+/** Random values that tie the provider's answer to the browser that started the sign-in. */
 export interface Challenge {
   state: string;
   nonce: string;
@@ -16,7 +16,7 @@ const personClaims = z.object({
 });
 const groupNames = z.union([z.array(z.string()), z.string().transform((name) => [name])]).catch([]);
 
-/** Asked afresh for each sign-in, so that a provider that was down at the start holds nothing up. */
+/** Fetches the provider's metadata for each sign-in, so that the console can start while the provider is down. */
 function discover({
   issuer,
   clientId,
@@ -67,7 +67,7 @@ export async function readIdentity(
   });
   const idToken = tokens.claims();
   if (!idToken) throw new Error('The provider sent no ID token.');
-  // Providers differ on which of the two carries the email and the groups.
+  // Some providers put the email and the groups in the ID token, and others only in the UserInfo response.
   const complete = 'email' in idToken && settings.groupsClaim in idToken;
   const userInfo: Record<string, unknown> =
     complete || !provider.serverMetadata().userinfo_endpoint

@@ -32,7 +32,7 @@ function requireProvider({ config }: Context): OidcSettings {
 }
 
 function logFailure({ log }: Context, error: unknown): undefined {
-  // The provider's own word for it, such as invalid_client, is what an admin needs.
+  // The provider's error code, such as invalid_client, is what an admin needs to fix this.
   const { error: providerError } = error as { error?: string };
   log.warn({ error: loggableError(error), providerError }, 'Single sign-on failed');
 }

@@ -63,7 +63,10 @@ function satisfy(predicate: Expression, { columns }: SourceSettings, shape: Shap
   return counters.includes(column) ? new Map([[column, '0']]) : undefined;
 }
 
-/** Of the sides of an OR, a first attempt is a better start than a retry, and a reset than a lifted limit. */
+/**
+ * Picks among the sides of an OR: prefer a pending status to a retrying one, and resetting attempts to
+ * removing their limit.
+ */
 function isFirstAttempt(assignments: Assignments): boolean {
   const values = [...assignments.values()];
   const meanings = values.map((value) => meaningOf(valueOf(value)));
@@ -106,16 +109,19 @@ export async function assignmentsInto(
   return solve(await parseExpression(target));
 }
 
-/** What else a relay may look at before it takes a row: its count, its due time, a claim, an earlier outcome. */
-export async function freshStart(
+/**
+ * Resets the other columns that a relay may check before it takes a row: attempts, due time, claim and
+ * earlier outcome.
+ */
+export async function resetsForReplay(
   { columns, states: { dead } }: SourceSettings,
   shape: Shape,
 ): Promise<Assignments> {
-  // An error that is part of what makes a row dead would make it look dead again once it is sent.
+  // If having an error is part of the dead predicate, the error is cleared, or the row would still look dead once sent.
   const error = mappedColumn(shape, columns.error);
-  const marksDeath = (await operandsOfState(dead)).some((one) => nonNullColumnOf(one) === error?.name);
+  const marksDead = (await operandsOfState(dead)).some((one) => nonNullColumnOf(one) === error?.name);
   const cleared = [
-    marksDeath ? error : undefined,
+    marksDead ? error : undefined,
     mappedColumn(shape, columns.finishedAt),
     mappedColumn(shape, columns.leaseUntil),
     ...columnsFor(shape, 'claim'),

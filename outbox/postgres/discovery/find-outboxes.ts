@@ -13,13 +13,13 @@ export interface FoundOutbox extends InferredSource {
   shape: Shape;
   /** The library whose preset it gets. */
   library?: string;
-  /** What tells it from other sources in the same table, such as its queue. */
+  /** What distinguishes it from other sources in the same table, such as its queue. */
   label?: string;
 }
 
 export interface Findings {
   outboxes: FoundOutbox[];
-  /** A sentence for each outbox that could not be mapped, with what would mend that. */
+  /** A sentence for each outbox that could not be mapped, saying why and what to do. */
   leftOut: string[];
 }
 
@@ -28,7 +28,7 @@ interface Candidate {
   recognition?: Recognition;
 }
 
-/** A preset goes by the columns' names, so thousands of tables need no query each. */
+/** A Table made without a query. Recognizing a preset needs only column names, and there may be thousands of tables. */
 function outlineOf({ oid, qualified, columns }: Shape): Table {
   const named = columns.map((column) => ({ ...column, sql: sql.raw(column.quoted), type: column.kind }));
   return {

@@ -2,7 +2,7 @@ import type { Columns } from '@/contract/config/mapping';
 import { type Time, timesFor, unnamedCreationTime } from './infer-times';
 import { assume, leaveOpen, type Note } from './inference';
 import type { Profile, ProfiledColumn } from './profile';
-import { columnsFor, compact, type PartName } from './vocabulary';
+import { columnsFor, compact, type PurposeName } from './vocabulary';
 
 export interface InferredColumns {
   columns: Columns;
@@ -22,7 +22,7 @@ function unnamedPayload(profile: Profile): ProfiledColumn | undefined {
   );
 }
 
-/** A message's id is its own column, or else a key that was not counted out by the table. */
+/** A column named like a message id, or else a primary key that is not an integer. */
 function messageIdOf(profile: Profile): ProfiledColumn | undefined {
   const [key, ...more] = profile.table.key;
   const keyColumn = profile.columns.find(({ name }) => name === key?.name && more.length === 0);
@@ -38,7 +38,7 @@ function sequenceOf(profile: Profile): ProfiledColumn | undefined {
   return columnsFor(profile, 'sequence')[0] ?? serial;
 }
 
-/** In a table of dead letters, `created_at` is when the row died, if the message's own time is there too. */
+/** Prefers a column such as `original_created_at`: in a dead-letter table, `created_at` is then when the row died. */
 function creationTimeOf(profile: Profile): Time | undefined {
   const original = profile.columns.filter(({ name }) => /^original/.test(compact(name)));
   const renamed = original.map((column) => ({ ...column, name: column.name.replace(/^original/i, '') }));
@@ -49,9 +49,10 @@ function creationTimeOf(profile: Profile): Time | undefined {
   );
 }
 
-/** `finishedBy` names the times that end a row's life in this table. */
-export function inferColumns(profile: Profile, finishedBy: PartName[]): InferredColumns {
-  const first = (...parts: PartName[]): ProfiledColumn | undefined => columnsFor(profile, ...parts)[0];
+/** `finishedBy` lists the kinds of column that may be `finishedAt` in this table. */
+export function inferColumns(profile: Profile, finishedBy: PurposeName[]): InferredColumns {
+  const first = (...purposes: PurposeName[]): ProfiledColumn | undefined =>
+    columnsFor(profile, ...purposes)[0];
   const notes: Note[] = [];
   const namedCreation = creationTimeOf(profile);
   const createdAt = namedCreation ?? unnamedCreationTime(profile);

@@ -30,7 +30,7 @@ function keyOf(profile: Profile): { key?: string[]; notes: Note[] } {
   };
 }
 
-/** Only what the dead-letter table does not inherit from the outbox. */
+/** The dead-letter table's mapped columns that differ from the outbox's. It inherits the rest. */
 function ownColumns(own: Columns, inherited: Columns): Columns | undefined {
   const same = new Map(Object.entries(inherited).map(([name, mapped]) => [name, JSON.stringify(mapped)]));
   const differing = Object.entries(own).filter(([name, mapped]) => same.get(name) !== JSON.stringify(mapped));
@@ -48,7 +48,7 @@ function deadLetterState(
   return { ...own, dead, notes: [assumed, ...notes] };
 }
 
-function unknownDeath(profile: Profile): Note {
+function noDeadStateNote(profile: Profile): Note {
   const [attempts] = columnsFor(profile, 'attempts');
   const advice = attempts
     ? `If the relay gives up at a limit that the application keeps, fill in states.dead as the pending predicate AND ${attempts.quoted} >= LIMIT, and add AND ${attempts.quoted} < LIMIT to states.pending.`
@@ -78,7 +78,7 @@ async function inferStates(
   return { states: {}, relay: { reads: 'wal' }, notes: [assume(text, 'relay')] };
 }
 
-/** Maps a hand-made outbox. Whatever the database does not prove is in the notes. */
+/** Infers the mapping of an outbox that has no preset. Each guess gets a note. */
 export async function inferSource(
   transaction: Transaction,
   shape: Shape,
@@ -88,7 +88,7 @@ export async function inferSource(
   const { key, notes } = keyOf(profile);
   const mapped = inferColumns(profile, ['sentAt']);
   const inferred = await inferStates(transaction, profile, deadLetters !== undefined);
-  // A status that means dead says more than a table with a likely name.
+  // A status that means dead takes precedence over a table that is only named like a dead-letter table.
   const readable = deadLetters && deadLetters.grants.length === 0 && !inferred.states.dead;
   const moved = readable ? deadLetterState(await readProfile(transaction, deadLetters), mapped) : undefined;
   const states = { ...inferred.states, dead: moved?.dead ?? inferred.states.dead };
@@ -96,7 +96,7 @@ export async function inferSource(
 
   if (deadLetters && !moved) {
     const next = inferred.states.dead
-      ? 'They are in no figure.'
+      ? 'They are not counted.'
       : `To count them, run ${deadLetters.grants.join(' ')} and then init again.`;
     notes.push(
       leaveOpen(
@@ -104,7 +104,7 @@ export async function inferSource(
         `${deadLetters.qualified} seems to hold dead messages of this outbox. ${next}`,
       ),
     );
-  } else if (!states.dead && states.pending) notes.push(unknownDeath(profile));
+  } else if (!states.dead && states.pending) notes.push(noDeadStateNote(profile));
 
   const softDeleted = markerFor(profile, undefined, 'deletedAt');
   const where = softDeleted && states.sent !== softDeleted.set ? softDeleted.unset : undefined;
@@ -140,6 +140,6 @@ export async function inferSource(
     states: Object.values(states).some(Boolean) ? states : undefined,
     relay: inferred.relay,
   };
-  // As a config file would hold them: what is not set is absent, not undefined.
+  // The round trip through JSON drops undefined values, which a config file cannot hold.
   return { settings: JSON.parse(JSON.stringify(settings)) as typeof settings, notes };
 }

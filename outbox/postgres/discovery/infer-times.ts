@@ -1,6 +1,6 @@
 import type { TimeColumn } from '@/contract/config/mapping';
 import type { Profile, ProfiledColumn } from './profile';
-import { columnsFor, compact, isTimestamp, type PartName } from './vocabulary';
+import { columnsFor, compact, isTimestamp, type PurposeName } from './vocabulary';
 
 const unitsPerSecond = { s: 1, ms: 1e3, us: 1e6, ns: 1e9 };
 type Unit = keyof typeof unitsPerSecond;
@@ -14,7 +14,7 @@ export interface Time {
   zoneless?: boolean;
 }
 
-/** Seconds from 1995 to 2100, so that at most one unit fits a value. */
+/** The unit that puts the column's median between 1995 and 2100. At most one unit can. */
 function unitOfValues({ sample }: ProfiledColumn): Unit | 'none' | undefined {
   const values = sample
     .map(Number)
@@ -73,11 +73,14 @@ export function timeOf(column: ProfiledColumn, profile: Profile): Time | undefin
   return { column, mapped: `${column.quoted}::timestamptz`, zoneless };
 }
 
-export function timesFor(profile: Profile, ...parts: PartName[]): Time[] {
-  return columnsFor(profile, ...parts).flatMap((column) => timeOf(column, profile) ?? []);
+export function timesFor(profile: Profile, ...purposes: PurposeName[]): Time[] {
+  return columnsFor(profile, ...purposes).flatMap((column) => timeOf(column, profile) ?? []);
 }
 
-/** A creation time whose name says nothing: a required timestamp that no other part explains. */
+/**
+ * Guesses the creation time by type alone: a timestamp that is always filled, and whose name suggests no
+ * other purpose.
+ */
 export function unnamedCreationTime(profile: Profile): Time | undefined {
   const explained = columnsFor(
     profile,

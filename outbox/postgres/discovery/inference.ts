@@ -5,7 +5,7 @@ export interface Note {
   /** The setting that it is printed above. */
   setting: 'table' | 'key' | 'where' | 'timezone' | 'rowSecurity' | 'columns' | 'states' | 'relay';
   text: string;
-  /** Set where the database cannot tell: the states and columns that stay unknown. Otherwise it is an assumption. */
+  /** The states and columns that could not be inferred. If this is absent, the note is an assumption. */
   unknown?: string[];
 }
 

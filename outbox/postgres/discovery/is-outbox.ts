@@ -3,7 +3,7 @@ import { columnsFor, compact, hasColumnFor, wordsOf } from './vocabulary';
 
 const deadLetterWords = /dlq|dlt|deadletters?|dead|failed|failures|poison(ed)?|parked|quarantined?/;
 const fillerWords = /outbox(es)?|events?|messages?|entry|entries|items?|records?|queue|table|tbl/g;
-/** What the tables around an outbox are called. */
+/** Words in the names of an outbox's helper tables, which are not outboxes themselves. */
 const companionWords =
   /^(archived?|archives|history|histories|hist|audit|backup|bak|old|tmp|temp|copy|locks?|leases?|offsets?|cursors?|checkpoints?|positions?|states?|status(es)?|sequences?|settings?|config(s|uration|urations)?|migrations?|attempts?|errors?|instances?|workers?|consumers?|subscriptions?|stats|metrics|types?|partitions?|headers?|inbox|sent|processed|published|delivered|completed|\d{4,})$/;
 const incomingWords = /^(inbox|incoming|inbound|received|consumed|webhooks?)$/;
@@ -65,7 +65,7 @@ export function isOutbox(shape: Shape): boolean {
 export function deadLetterTableOf(outbox: Shape, outboxes: Shape[], shapes: Shape[]): Shape | undefined {
   const stem = ({ name }: Shape): string => compact(name).replace(deadLetterWords, '');
   const subject = (shape: Shape): string => stem(shape).replace(fillerWords, '');
-  const rivals = outboxes.filter(({ oid, schema }) => schema === outbox.schema && oid !== outbox.oid);
+  const otherOutboxes = outboxes.filter(({ oid, schema }) => schema === outbox.schema && oid !== outbox.oid);
   const candidates = shapes.filter(
     (shape) => shape.schema === outbox.schema && shape.oid !== outbox.oid && isDeadLetterTable(shape),
   );
@@ -76,12 +76,12 @@ export function deadLetterTableOf(outbox: Shape, outboxes: Shape[], shapes: Shap
       (!payload &&
         shape.columns.filter(({ name }) => outbox.columns.some((column) => column.name === name)).length >
           2));
-  const isNamesake = (shape: Shape, of: Shape): boolean =>
+  const isNamedAfter = (shape: Shape, of: Shape): boolean =>
     stem(shape).replace(/s$/, '') === compact(of.name).replace(/s$/, '');
   const isOnlyFit = (shape: Shape): boolean =>
     subject(shape) === subject(outbox)
-      ? !rivals.some((rival) => isNamesake(shape, rival) || subject(rival) === subject(shape))
-      : subject(shape) === '' && rivals.length === 0;
+      ? !otherOutboxes.some((other) => isNamedAfter(shape, other) || subject(other) === subject(shape))
+      : subject(shape) === '' && otherOutboxes.length === 0;
   const fitting = candidates.filter(holdsItsRows);
-  return fitting.find((shape) => isNamesake(shape, outbox)) ?? fitting.find(isOnlyFit);
+  return fitting.find((shape) => isNamedAfter(shape, outbox)) ?? fitting.find(isOnlyFit);
 }

@@ -2,7 +2,7 @@ import { valueOf } from './conditions';
 import { timeOf } from './infer-times';
 import { assume, type Note } from './inference';
 import type { Profile, ProfiledColumn } from './profile';
-import { columnsFor, isTimestamp, type PartName } from './vocabulary';
+import { columnsFor, isTimestamp, type PurposeName } from './vocabulary';
 
 /** A column that says one thing about a row, with the predicates for yes and for no. */
 export interface Marker {
@@ -13,7 +13,7 @@ export interface Marker {
 
 function booleanMarker(column: ProfiledColumn): Marker {
   const { quoted, notNull, hasDefault, sample } = column;
-  // The plain form is the one that a relay's partial index has.
+  // `NOT column` is preferred where there are no nulls, because a relay's partial index is usually written so.
   const holdsNulls = !notNull && (!hasDefault || sample.includes(null));
   return { column, set: quoted, unset: holdsNulls ? `${quoted} IS NOT TRUE` : `NOT ${quoted}` };
 }
@@ -43,7 +43,7 @@ function flagMarker(column: ProfiledColumn): Marker | undefined {
   return { column, set: `${quoted} = ${yes}`, unset };
 }
 
-/** Go writes the year 1, or the epoch 0, for a time that is not set. */
+/** Besides NULL, the year 1 or the epoch 0 can mean "not set": Go programs write those. */
 function timeMarker(column: ProfiledColumn, profile: Profile): Marker | undefined {
   const { quoted, notNull, sample } = column;
   if (!timeOf(column, profile)) return undefined;
@@ -56,8 +56,12 @@ function timeMarker(column: ProfiledColumn, profile: Profile): Marker | undefine
   return { column, set: `${quoted} > ${zero}`, unset };
 }
 
-/** Of several columns that say the same, the one that a partial index names is the one that the relay reads. */
-export function markerFor(profile: Profile, flag: PartName | undefined, time: PartName): Marker | undefined {
+/** The flag or time column for one purpose. Of several, one in a partial index wins, as the relay probably reads it. */
+export function markerFor(
+  profile: Profile,
+  flag: PurposeName | undefined,
+  time: PurposeName,
+): Marker | undefined {
   const markers = [
     ...(flag ? columnsFor(profile, flag).map(flagMarker) : []),
     ...columnsFor(profile, time).map((column) => timeMarker(column, profile)),
@@ -67,7 +71,7 @@ export function markerFor(profile: Profile, flag: PartName | undefined, time: Pa
 
 const inverted = ({ column, set, unset }: Marker): Marker => ({ column, set: unset, unset: set });
 
-/** What tells a sent row from one that waits, by its name or, failing that, by a partial index or its type. */
+/** The column that marks a row as sent, found by its name or else by a partial index or its type. */
 export function sentMarkerOf(profile: Profile): { marker: Marker; note?: Note } | undefined {
   const named = markerFor(profile, 'sentFlag', 'sentAt');
   if (named) {
@@ -116,8 +120,8 @@ export function sentMarkerOf(profile: Profile): { marker: Marker; note?: Note } 
   );
 }
 
-/** Where each row has its own limit of attempts. */
-export function exhaustionOf(profile: Profile): (Omit<Marker, 'column'> & { note: Note }) | undefined {
+/** The predicates for "out of attempts", if the table has a column with each row's limit. */
+export function outOfAttemptsMarker(profile: Profile): (Omit<Marker, 'column'> & { note: Note }) | undefined {
   const [[attempts], [limit]] = [columnsFor(profile, 'attempts'), columnsFor(profile, 'maxAttempts')];
   if (!attempts || !limit) return undefined;
   const count = attempts.notNull || attempts.hasDefault ? attempts.quoted : `coalesce(${attempts.quoted}, 0)`;

@@ -42,7 +42,7 @@ interface Definitions {
 }
 
 const sampledRows = 2000;
-/** A rare status matters most, so that one column is read much further than the others. */
+/** The status column is read in many more rows than the others, so that rare values such as "dead" are found. */
 const statusRows = 250_000;
 export const mostStatusValues = 40;
 

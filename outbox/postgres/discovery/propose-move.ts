@@ -21,16 +21,16 @@ export function proposeMove(
   resets: Assignments,
 ): { values?: string[]; omit?: string[] } | undefined {
   const values = new Map(resets);
-  const twin = (name: string): Shape['columns'][number] | undefined =>
+  const deadLetterColumn = (name: string): Shape['columns'][number] | undefined =>
     deadLetters.columns.find((column) => column.name === name);
   const ownColumns = typeof settings.states.dead === 'object' ? settings.states.dead.columns : {};
   for (const part of carried) {
     const column = mappedColumn(outbox, settings.columns[part]);
     const from = expressionOf(ownColumns[part]);
-    if (column && from && !twin(column.name)) values.set(column, from);
+    if (column && from && !deadLetterColumn(column.name)) values.set(column, from);
   }
   const createdAt = mappedColumn(outbox, settings.columns.createdAt);
-  if (createdAt && !createdAt.hasDefault && !twin(createdAt.name) && !values.has(createdAt))
+  if (createdAt && !createdAt.hasDefault && !deadLetterColumn(createdAt.name) && !values.has(createdAt))
     values.set(createdAt, nowAs(settings.columns.createdAt));
 
   // The message gets back the id that it had. A dead letter's own serial number would collide with another's.
@@ -42,10 +42,11 @@ export function proposeMove(
     ({ name, kind }) => kind === key?.kind && !outbox.columns.some((column) => column.name === name),
   );
   if (key && original) values.set(key, original.quoted);
-  else if (key?.kind === 'integer' && key.hasDefault && twin(key.name)?.hasDefault) omit.push(key.name);
+  else if (key?.kind === 'integer' && key.hasDefault && deadLetterColumn(key.name)?.hasDefault)
+    omit.push(key.name);
 
   const required = outbox.columns.filter(
-    (column) => column.notNull && !column.hasDefault && !values.has(column) && !twin(column.name),
+    (column) => column.notNull && !column.hasDefault && !values.has(column) && !deadLetterColumn(column.name),
   );
   for (const column of required) {
     if (!columnsFor(outbox, 'updatedAt').includes(column) || column.kind !== createdAt?.kind)

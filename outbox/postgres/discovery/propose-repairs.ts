@@ -1,6 +1,6 @@
 import type { Transaction } from '@/outbox/postgres/connection';
 import type { Mapping } from '@/outbox/postgres/mapping';
-import { assignmentsInto, assignmentTexts, freshStart } from './assignments';
+import { assignmentsInto, assignmentTexts, resetsForReplay } from './assignments';
 import { configText } from './config-text';
 import { proposeMove } from './propose-move';
 import { type Shape, shapeOf } from './shapes';
@@ -26,7 +26,7 @@ async function proposeReplay(
   if (!needed) return undefined;
   const assignments = new Map([
     ...needed,
-    ...[...(await freshStart(settings, shape))].filter(([column]) => !needed.has(column)),
+    ...[...(await resetsForReplay(settings, shape))].filter(([column]) => !needed.has(column)),
   ]);
   const set = assignmentTexts(assignments);
   const deadTable = states.dead?.table ?? main.table;
@@ -68,7 +68,7 @@ function proposeRetention({ states: { sent } }: Mapping): object | undefined {
 export async function proposeRepairs(transaction: Transaction, mapping: Mapping): Promise<Proposals> {
   const { preset, unavailable } = mapping.settings;
   const shape = await shapeOf(transaction, mapping.main.table);
-  // A preset that leaves a repair out knows more about its library than the columns show.
+  // Nothing is proposed for a preset: if it leaves a repair out, that repair is unsafe or impossible for its library.
   const proposals = {
     replay: preset || unavailable.replay ? undefined : await proposeReplay(transaction, mapping, shape),
     discard: preset || unavailable.discard ? undefined : await proposeDiscard(mapping, shape),

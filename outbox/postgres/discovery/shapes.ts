@@ -21,7 +21,7 @@ export interface ShapeColumn {
   name: string;
   /** As SQL writes it: quoted only where needed. */
   quoted: string;
-  /** Of a domain, that of its base type. */
+  /** For a domain, the kind of its base type. */
   kind: ColumnKind;
   notNull: boolean;
   hasDefault: boolean;
@@ -38,7 +38,7 @@ export interface Shape {
   columns: ShapeColumn[];
   /** The oids of the tables that its foreign keys point to. */
   refersTo: number[];
-  /** What our role lacks to read it. */
+  /** The GRANT statements that our role needs before it can read the table. */
   grants: string[];
   hidesRows: boolean;
 }

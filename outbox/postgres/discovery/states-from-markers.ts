@@ -1,22 +1,25 @@
 import { timesFor } from './infer-times';
 import { assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
-import { exhaustionOf, type Marker, markerFor, sentMarkerOf } from './markers';
+import { outOfAttemptsMarker, type Marker, markerFor, sentMarkerOf } from './markers';
 import type { Profile } from './profile';
 import { columnsFor, isTimestamp } from './vocabulary';
 
-type Death = Omit<Marker, 'column'> & { note?: Note };
+type DeadMarker = Omit<Marker, 'column'> & { note?: Note };
 
-function deathOf(profile: Profile, hasDeadLetters: boolean): Death | undefined {
+function deadMarkerOf(profile: Profile, hasDeadLetters: boolean): DeadMarker | undefined {
   if (hasDeadLetters) return undefined;
-  const certain = markerFor(profile, 'deadFlag', 'deadAt') ?? exhaustionOf(profile);
+  const certain = markerFor(profile, 'deadFlag', 'deadAt') ?? outOfAttemptsMarker(profile);
   const failed = markerFor(profile, 'failedFlag', 'failedAt');
   if (certain || !failed) return certain;
   const text = `Unsent rows where ${failed.set} are taken to be dead, since nothing else marks a row as given up. If the relay tries them again, they belong under pending.`;
   return { ...failed, note: assume(text) };
 }
 
-/** Some relays try once, and mark the row as processed whether or not that worked. The rows must show it. */
-function failureAmongSent(profile: Profile, sent: Marker): Death | undefined {
+/**
+ * Some relays try once and mark the row as processed even if that failed. This is assumed only if the sample
+ * shows it.
+ */
+function failureAmongSent(profile: Profile, sent: Marker): DeadMarker | undefined {
   const [error] = columnsFor(profile, 'error');
   if (
     !error ||
@@ -31,7 +34,7 @@ function failureAmongSent(profile: Profile, sent: Marker): Death | undefined {
   return { set: `${error.quoted} IS NOT NULL`, unset: `${error.quoted} IS NULL`, note: assume(text) };
 }
 
-/** Columns that no part explains, and that could be how the relay marks its progress. */
+/** Columns whose names suggest no known purpose, but whose types could mark a row as sent. */
 function possibleMarkers(profile: Profile): string[] {
   const explained = columnsFor(
     profile,
@@ -84,18 +87,18 @@ export function statesFromMarkers(
     const text = `Nothing says how the relay marks a sent row; ${listOf(unexplained)} might. Write the predicates in states.pending and states.sent.`;
     return { states: {}, notes: [leaveOpen(['pending', 'sent'], text)] };
   }
-  const death = deathOf(profile, hasDeadLetters);
-  const deathAmongSent = sent && !death && !hasDeadLetters ? failureAmongSent(profile, sent) : undefined;
+  const givenUp = deadMarkerOf(profile, hasDeadLetters);
+  const deadAmongSent = sent && !givenUp && !hasDeadLetters ? failureAmongSent(profile, sent) : undefined;
   const discarded = markerFor(profile, 'discardedFlag', 'discardedAt');
   const lease = leaseOf(profile);
   const open = both(sent?.unset, discarded?.unset);
-  const waiting = both(open, death?.unset);
+  const waiting = both(open, givenUp?.unset);
   return {
     states: {
       pending: both(waiting, lease?.unset) || 'true',
       inFlight: lease && both(waiting, lease.set),
-      dead: death ? both(open, death.set) : deathAmongSent && both(sent?.set, deathAmongSent.set),
-      sent: sent && both(sent.set, deathAmongSent?.unset),
+      dead: givenUp ? both(open, givenUp.set) : deadAmongSent && both(sent?.set, deadAmongSent.set),
+      sent: sent && both(sent.set, deadAmongSent?.unset),
       discarded: discarded && both(sent?.unset, discarded.set),
     },
     deletesOnSuccess: !sent,
@@ -110,7 +113,7 @@ export function statesFromMarkers(
         : assume(
             'Nothing marks a row as sent, so the relay is taken to delete what it has delivered. If it keeps a position elsewhere instead, the backlog is overstated.',
           ),
-      (death ?? deathAmongSent)?.note,
+      (givenUp ?? deadAmongSent)?.note,
     ].filter((note) => note !== undefined),
   };
 }

@@ -1,6 +1,6 @@
 import { literalOf, valueOf } from './conditions';
 import { assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
-import { exhaustionOf, markerFor } from './markers';
+import { outOfAttemptsMarker, markerFor } from './markers';
 import { mostStatusValues, type Profile, type ProfiledColumn } from './profile';
 import { type Meaning, meaningOf } from './status-meaning';
 import { columnsFor } from './vocabulary';
@@ -12,7 +12,7 @@ function declaredValues(column: ProfiledColumn): string[] {
   return [column.defaultValue, ...column.allowed, ...indexed].filter((value) => value !== undefined);
 }
 
-/** By its name; or, whatever its name, a column of a few values that mostly read as states. */
+/** The status column, found by its name or else by having a few values that mostly look like states. */
 export function statusColumnOf(profile: Profile): ProfiledColumn | undefined {
   const others = columnsFor(
     profile,
@@ -124,11 +124,11 @@ export function statesFromStatus(
 
   const deadMarker =
     meaning('dead').length > 0 || hasDeadLetters ? undefined : markerFor(profile, 'deadFlag', 'deadAt');
-  const death =
-    meaning('dead').length > 0 || hasDeadLetters ? undefined : (deadMarker ?? exhaustionOf(profile));
-  // Beside a value that means "retry", a failure is final even where rows count their attempts.
+  const givenUp =
+    meaning('dead').length > 0 || hasDeadLetters ? undefined : (deadMarker ?? outOfAttemptsMarker(profile));
+  // If another value means "retry", then "failed" is final, even in a table with a limit of attempts.
   const failedIsDead =
-    meaning('dead').length === 0 && !hasDeadLetters && (!death || meaning('retrying').length > 0);
+    meaning('dead').length === 0 && !hasDeadLetters && (!givenUp || meaning('retrying').length > 0);
   const failed = listOf(meaning('failed'));
   if (failed && failedIsDead)
     notes.push(
@@ -139,12 +139,12 @@ export function statesFromStatus(
   if (failed && !failedIsDead) {
     const beside = hasDeadLetters
       ? 'dead rows have a table of their own'
-      : death
-        ? `a row is dead only where ${death.set}`
+      : givenUp
+        ? `a row is dead only where ${givenUp.set}`
         : `${listOf(meaning('dead'))} means dead`;
     notes.push(assume(`${failed} is taken to mean retrying, and counts as backlog, because ${beside}.`));
   }
-  const limit = failed && failedIsDead ? undefined : death;
+  const limit = failed && failedIsDead ? undefined : givenUp;
   if (limit && 'note' in limit) notes.push(limit.note);
 
   const retried = failedIsDead ? meaning('retrying') : meaning('retrying', 'failed');

@@ -1,6 +1,9 @@
 import { compact, wordsOf } from './vocabulary';
 
-/** `failed` is dead or retrying, and `started` pending or in flight, by the values beside them. */
+/**
+ * Two are ambiguous, and the column's other values decide: `failed` is dead or retrying, `started` pending or
+ * in flight.
+ */
 export type Meaning =
   'pending' | 'retrying' | 'started' | 'inFlight' | 'failed' | 'dead' | 'sent' | 'discarded';
 

@@ -11,8 +11,8 @@ export function wordsOf(name: string): string[] {
   );
 }
 
-/** The kinds of column that can play a part, and their likely names, best first. */
-interface Part {
+/** A purpose that a column can have, such as the payload: the types that suit it, and its likely names, best first. */
+interface Purpose {
   kinds: ColumnKind[];
   names: RegExp[];
 }
@@ -20,11 +20,11 @@ interface Part {
 const owner = '(?:outbox|event|evt|message|msg|job)?';
 const unit = '(?:utc|tz|ms|millis?|micros?|us|ns|nanos?|epoch|unix|secs?|seconds)*';
 
-function named(kinds: ColumnKind[], ...names: string[]): Part {
+function named(kinds: ColumnKind[], ...names: string[]): Purpose {
   return { kinds, names: names.map((name) => new RegExp(`^${owner}(?:${name})$`)) };
 }
 
-function timed(...verbs: string[]): Part {
+function timed(...verbs: string[]): Purpose {
   return named(
     ['time', 'zonelessTime', 'integer', 'decimal', 'text'],
     ...verbs.map(
@@ -33,7 +33,7 @@ function timed(...verbs: string[]): Part {
   );
 }
 
-function flagged(...words: string[]): Part {
+function flagged(...words: string[]): Purpose {
   return named(
     ['boolean', 'integer', 'text'],
     ...words.map((word) => `(?:is|was|has|hasbeen)?(?:${word})(?:flag|yn|to[a-z]+)?`),
@@ -51,7 +51,7 @@ const labels: ColumnKind[] = ['text', 'enum'];
 const ids: ColumnKind[] = ['uuid', 'text', 'integer'];
 const documents: ColumnKind[] = ['json', 'binary', 'text'];
 
-const parts = {
+const purposes = {
   status: named(
     ['text', 'enum', 'integer'],
     '(?:outbox|delivery|publish(?:ing)?|publication|dispatch|relay|send(?:ing)?|process(?:ing)?|sync)(?:status|state)',
@@ -140,21 +140,26 @@ const parts = {
   ),
   schemaVersion: named(['integer', 'text'], '(?:schema|event|payload|message)version'),
   correlationId: named(ids, 'correlation(?:id)?', 'traceid'),
-} satisfies Record<string, Part>;
+} satisfies Record<string, Purpose>;
 
-export type PartName = keyof typeof parts;
+export type PurposeName = keyof typeof purposes;
 
-/** The columns whose name and type fit a part, best first. */
-export function columnsFor<C extends ShapeColumn>({ columns }: { columns: C[] }, ...names: PartName[]): C[] {
-  const fitting = names.flatMap((part) =>
-    parts[part].names.flatMap((pattern) =>
-      columns.filter(({ name, kind }) => parts[part].kinds.includes(kind) && pattern.test(compact(name))),
+/** The columns whose name and type suit one of these purposes, best first. */
+export function columnsFor<C extends ShapeColumn>(
+  { columns }: { columns: C[] },
+  ...names: PurposeName[]
+): C[] {
+  const fitting = names.flatMap((purpose) =>
+    purposes[purpose].names.flatMap((pattern) =>
+      columns.filter(
+        ({ name, kind }) => purposes[purpose].kinds.includes(kind) && pattern.test(compact(name)),
+      ),
     ),
   );
   return [...new Set(fitting)];
 }
 
-export function hasColumnFor(shape: Shape, ...names: PartName[]): boolean {
+export function hasColumnFor(shape: Shape, ...names: PurposeName[]): boolean {
   return columnsFor(shape, ...names).length > 0;
 }
 

@@ -6,13 +6,16 @@ import { shapeOf, shapesNamed } from '@/outbox/postgres/discovery/shapes';
 import type { Mapping } from '@/outbox/postgres/mapping';
 import { finding, orPassed, tablesOf } from './finding';
 
-/** What our role lacks to read the table of this name, if the name can mean only one. */
+/** The GRANT statements needed to read the table of this name. None if the name is ambiguous. */
 export async function grantsForName(transaction: Transaction, name: string): Promise<string[]> {
   const [shape, ...others] = await shapesNamed(transaction, name);
   return shape && others.length === 0 ? shape.grants : [];
 }
 
-/** For a mapping that does not resolve: without USAGE on its schema, a table cannot even be looked up. */
+/**
+ * The GRANT statements for all of a source's tables, by name: without USAGE on a schema, the mapping cannot
+ * be resolved.
+ */
 export async function grantsForNames(
   transaction: Transaction,
   { table, states }: SourceSettings,

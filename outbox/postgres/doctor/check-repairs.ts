@@ -12,9 +12,9 @@ import { whyReadOnly } from './check-tables';
 import { finding, orPassed, refusalOf, tablesOf } from './finding';
 
 interface CheckedRepair extends Change {
-  /** Names it in a sentence. */
+  /** What the doctor's messages call this repair. */
   subject: string;
-  /** Whether the config asks for it. One that it merely allows may lack its grant on purpose. */
+  /** Whether the config has a setting for it. If not, its grant may have been left out on purpose. */
   configured: boolean;
 }
 
@@ -98,7 +98,7 @@ async function checkRepair(
     if (!isConsoleError(error)) throw error;
     if (error.code !== 'not-supported')
       return [finding('repairs', 'error', `${checked.subject} would fail: ${error.message}`)];
-    // A preset describes repairs that not each of its variants allows, and a replay may await its states.
+    // Only a note if a preset's variant does not allow the repair, or its state is not mapped yet.
     const isAskedFor =
       checked.configured &&
       writable &&
@@ -110,7 +110,7 @@ async function checkRepair(
   return checkChange(transaction, change, checked, writable);
 }
 
-/** Said beforehand, or its lack would show only once the rows are gone. */
+/** Reports a missing INSERT grant now. Otherwise it would be noticed only when deleted rows need restoring. */
 async function checkRestore(transaction: Transaction, mapping: Mapping): Promise<Check[]> {
   const grants = await missingGrants(
     transaction,
@@ -122,7 +122,7 @@ async function checkRestore(transaction: Transaction, mapping: Mapping): Promise
 
 /** Has the server plan each repair for no rows, and names the least grants that each one lacks. */
 export async function checkRepairs(transaction: Transaction, mapping: Mapping): Promise<Check[]> {
-  // The checks of the server and the table have said so.
+  // Nothing can be repaired here, which checkServer and checkTables already report.
   if (whyReadOnly(mapping.main.table) || (await isStandby(transaction))) return [];
   const findings: Check[] = [];
   for (const checked of repairsOf(mapping))

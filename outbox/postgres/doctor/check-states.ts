@@ -50,7 +50,7 @@ export async function checkStates(transaction: Transaction, mapping: Mapping): P
     return settings.relay.reads === 'wal' ? [] : [finding('unclassified', 'warning', text)];
   }
   const overlaps: Check[] = [];
-  const strays: Check[] = [];
+  const unclassified: Check[] = [];
   let extent = '';
   for (const scope of tablesOf(mapping).filter(({ table }) => scopesIn(mapping, table).length > 0)) {
     const { whole, groups } = await groupRows(transaction, mapping, scope);
@@ -64,9 +64,9 @@ export async function checkStates(transaction: Transaction, mapping: Mapping): P
           finding('overlap', 'error', `${rows} ${names} at once, which makes the figures wrong.${instance}`),
         );
       } else if (scope.table.oid === main.table.oid && settings.relay.reads !== 'wal') {
-        // A table that a state has to itself may well hold other sources' rows.
+        // Reported for the main table only: a state's own table may also hold other sources' rows.
         const seen = statuses ? ` Seen: ${statuses.join(', ')}.` : '';
-        strays.push(
+        unclassified.push(
           finding(
             'unclassified',
             'warning',
@@ -78,6 +78,6 @@ export async function checkStates(transaction: Transaction, mapping: Mapping): P
   }
   return [
     ...orPassed('overlap', overlaps, `No row matches two states${extent}.`),
-    ...orPassed('unclassified', strays, `Each row matches a state${extent}.`),
+    ...orPassed('unclassified', unclassified, `Each row matches a state${extent}.`),
   ];
 }

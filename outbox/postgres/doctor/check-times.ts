@@ -8,7 +8,7 @@ import type { TimeExpression } from '@/outbox/postgres/time';
 import { mostCheckedRows } from './check-states';
 import { finding, orPassed, tablesOf } from './finding';
 
-/** Clocks differ a little; time zones by fifteen minutes at the least. */
+/** More than clocks usually differ by, and less than the smallest difference between time zones (15 minutes). */
 const toleranceSeconds = 300;
 const furthestZoneSeconds = 26 * 3600;
 
@@ -25,7 +25,7 @@ async function spreadOf(
   time: TimeExpression,
 ): Promise<Spread | undefined> {
   const rows = await boundedRows(transaction, table, mostCheckedRows);
-  // As a number, because an epoch in the wrong unit can lie beyond the last timestamp.
+  // Compared as a number, because an epoch in the wrong unit can be too large for a timestamp.
   const seconds = sql`case when ${predicate} then case
     when ${time.stored} > ${time.fromInstant(sql`timestamptz '9999-01-01'`)} then null
     else extract(epoch from ${time.toInstant()})::float8 end end`;

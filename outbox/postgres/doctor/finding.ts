@@ -13,7 +13,7 @@ export function finding(
   return { code, severity, message, sql: statements.join('\n') || null };
 }
 
-/** The findings, or if there are none, word that the check passed. */
+/** The findings or, if there are none, one entry that says the check passed. */
 export function orPassed(code: CheckCode, findings: Check[], passed: string): Check[] {
   return findings.length > 0 ? findings : [finding(code, 'ok', passed)];
 }

@@ -32,7 +32,10 @@ function textsOf(
   };
 }
 
-/** Lists go by time and then by key, and the sampler wants the oldest row, so one index serves both. */
+/**
+ * An index on the creation time and the key. It serves both the message list and the sampler's search for the
+ * oldest row.
+ */
 async function inListOrder(
   transaction: Transaction,
   mapping: Mapping,
@@ -45,7 +48,7 @@ async function inListOrder(
   return { table: scope.table, predicates, expressions: [...column('createdAt'), ...key] };
 }
 
-/** How rows that the sampler does not read could be reached, by the sampler's own test. */
+/** Runs the sampler's index test on any set of rows, by passing them off as the dead state. */
 async function pathTo(
   transaction: Transaction,
   mapping: Mapping,
@@ -55,7 +58,7 @@ async function pathTo(
   return (await findAccessPaths(transaction, { ...mapping, states: { dead } })).sets.dead;
 }
 
-/** Has the list's own query planned instead of run. */
+/** Whether the message list's query needs a sort. The query is only explained, not run. */
 async function listSorts(transaction: Transaction, scope: Scope): Promise<boolean> {
   let plan: { 'QUERY PLAN': string }[] = [];
   async function rows(query: SQL): Promise<never[]> {

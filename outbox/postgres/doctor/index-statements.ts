@@ -7,12 +7,12 @@ import { type Expression, lastName, type Node, nodesIn, parseExpression } from '
 import { familyOf } from '@/outbox/postgres/side-effects';
 import { textArray } from '@/outbox/postgres/sql';
 
-/** An index as a query would like it, in the config's own words, so that the planner sees that they match. */
+/** An index that would serve a query. It uses the config's own SQL, so that the planner can match it to the query. */
 export interface WantedIndex {
   table: Table;
   expressions: string[];
   predicates: string[];
-  /** Whether it is of use for its predicates alone, should its first expression not be indexable. */
+  /** Whether its predicates alone make it useful, even if its first expression cannot be indexed. */
   narrows?: boolean;
 }
 
@@ -66,8 +66,8 @@ function membersOf(transaction: Transaction, table: Table): Promise<Member[]> {
 }
 
 /**
- * The statements that build an index without blocking writers, or undefined where none could serve. There are none
- * where it exists: on a small table the planner may pass over it.
+ * The statements that build an index without blocking writers, or undefined if no index could serve. The list is
+ * empty if the index exists already: on a small table the planner may choose not to use it.
  */
 export async function indexStatements(
   transaction: Transaction,

@@ -22,7 +22,7 @@ function refuse(response: ServerResponse, code: ErrorCode, message: string): voi
   answer(response, errorStatuses[code], { error: { code, message } });
 }
 
-/** Next would answer these with a page or with nothing, which a script cannot read. True if it refused. */
+/** Answers an unknown API path or method with a JSON error, where Next would send HTML or nothing. True if it did. */
 function refuseUndeclared({ method = '' }: IncomingMessage, response: ServerResponse, path: string): boolean {
   const methods = declared.filter(({ pattern }) => pattern.test(path)).map((endpoint) => endpoint.method);
   if (methods.includes(method === 'HEAD' ? 'GET' : method)) return false;
@@ -50,8 +50,8 @@ function requestIdOf({ headers }: IncomingMessage): string {
   return typeof given === 'string' && /^[\w.-]{8,64}$/.test(given) ? given : crypto.randomUUID();
 }
 
-/** What every request passes before Next sees it. The probes and the metrics answer at the root whatever the base path. */
-export function frontDoor(context: Context, basePath: string, next: RequestListener): RequestListener {
+/** Handles each request before Next does. The probes and the metrics also answer at the root, whatever the base path. */
+export function beforeNext(context: Context, basePath: string, next: RequestListener): RequestListener {
   const isTrusted = proxyAddress.compile(context.config.trustedProxies);
   return (request, response) => {
     const headers = { ...securityHeaders(context.publicUrl), [requestIdHeader]: requestIdOf(request) };

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Brand } from './brand';
 
 /** The frame of the screens that someone sees before they are signed in. */
-export function Doorway({ title, children }: { title: string; children: ReactNode }): ReactNode {
+export function PublicPage({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
     <main className="mx-auto flex max-w-sm flex-col items-center gap-6 px-4 pt-[14dvh] pb-8">
       <Brand />
