@@ -17,6 +17,8 @@ export async function startServer(
 ): Promise<() => Promise<void>> {
   // On a machine with much memory V8 lets garbage grow to several times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=70');
+  // Optimizing the SQL parser's WebAssembly would take 40 MB, and the parser only reads a few short fragments.
+  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
   await checkSecret(context);
   await recordConfigChanges(context);
   setRuntime({

@@ -1,7 +1,7 @@
 import { clsx } from 'clsx';
 import { useCombobox } from 'downshift';
 import { Search } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useId, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { useApi } from '@/components/api/hooks';
 import { Input } from '@/components/ui/fields';
@@ -50,7 +50,7 @@ interface SearchBoxProps {
 
 export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps): ReactNode {
   const id = useId();
-  const input = useRef<HTMLInputElement>(null);
+  const input = (): HTMLInputElement | null => document.getElementById(id) as HTMLInputElement | null;
   const [draft, setDraft] = useState({ of: q, text: q });
   /** Null while no completions are wanted. */
   const [caret, setCaret] = useState<number | null>(null);
@@ -59,13 +59,14 @@ export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps):
     setDraft({ of: q, text: q });
     setProblem(null);
   }
-  useShortcut('/', () => input.current?.focus());
+  useShortcut('/', () => input()?.focus());
 
   const { text } = draft;
   const seen = useApi('suggestFilters', { name, state }, { enabled: caret !== null, staleTime: 5 * minute });
   const word = caret === null ? undefined : wordBefore(text, caret);
   const options = word === undefined ? [] : completionsOf(word, fields, seen.data);
   const { highlightedIndex, setHighlightedIndex, getInputProps, getMenuProps, getItemProps } = useCombobox({
+    inputId: id,
     items: options,
     isOpen: options.length > 0,
     inputValue: text,
@@ -91,13 +92,13 @@ export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps):
       (/[:.]$/.test(option.text) ? '' : ' ');
     setHighlightedIndex(-1);
     flushSync(() => edit(head + text.slice(caret ?? 0), head.length));
-    input.current?.setSelectionRange(head.length, head.length);
+    input()?.setSelectionRange(head.length, head.length);
   }
   function search(): void {
     const found = problemIn(text);
     setProblem(found);
     close();
-    if (found) input.current?.setSelectionRange(found.place.start, found.place.end);
+    if (found) input()?.setSelectionRange(found.place.start, found.place.end);
     else onSearch(text.trim());
   }
   function onKeyDown(event: KeyboardEvent<HTMLInputElement> & { preventDownshiftDefault?: boolean }): void {
@@ -121,7 +122,6 @@ export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps):
         <Search aria-hidden className="pointer-events-none absolute left-2.5 size-3.5 text-muted" />
         <Input
           {...getInputProps({
-            ref: input,
             'aria-label': 'Search messages',
             onChange: ({ currentTarget }) => edit(currentTarget.value, currentTarget.selectionStart),
             onFocus: () => setCaret(text === '' ? 0 : null),
