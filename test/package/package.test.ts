@@ -51,6 +51,9 @@ describe.each([
         (await operator('GET', '/sources')).body.items.map(({ backlog }) => typeof backlog.value),
       )
       .toEqual(['number', 'number', 'number']);
+    // The doctor needs the SQL parser, whose WebAssembly a route must find in the installed package.
+    const { body } = await operator('GET', '/sources/orders/doctor');
+    expect(body.checks.map(({ code }) => code)).toContain('indexes');
   });
 
   test('the presets came along', async () => {
