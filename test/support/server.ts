@@ -18,8 +18,8 @@ export async function freePort() {
 }
 
 /** A throwaway PostgreSQL on loopback. Most tests share one through `createDatabase`; start one to crash it. */
-export async function startPostgresServer(settings = []) {
-  const root = mkdtempSync(path.join(tmpdir(), 'outbox-console-test-'));
+export async function startPostgresServer(settings = [], parent = tmpdir()) {
+  const root = mkdtempSync(path.join(parent, 'outbox-console-test-'));
   const folder = path.join(root, 'data');
   const log = path.join(root, 'log');
   const binaries = findPostgresBinaries();
