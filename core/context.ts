@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { Config } from '@/contract/config/config';
 import { ConsoleError } from '@/contract/errors';
+import type { Finding } from '@/contract/health';
 import type { Causes } from '@/contract/message';
 import type { Role } from '@/contract/roles';
 import type { Store } from '@/db/store';
@@ -19,6 +20,15 @@ export interface UserActor {
 
 export type Actor = UserActor | { type: 'system'; part: string } | { type: 'nobody' };
 
+/**
+ * Health findings of another subject, for the named sources. It runs on each request for health, so it reads the store
+ * alone, with one query however many sources there are.
+ */
+export type FindingProvider = (
+  context: Context,
+  sources: string[],
+) => Promise<(Finding & { source: string })[]>;
+
 export interface Context {
   config: Config;
   store: Store;
@@ -31,6 +41,7 @@ export interface Context {
   replica: string;
   /** Readings that later viewers wait for. Here, because pages and routes do not share modules. */
   causesInProgress: Map<string, Promise<Causes>>;
+  findingProviders: FindingProvider[];
   log: Logger;
   now(): Date;
   actor: Actor;

@@ -1,5 +1,9 @@
+import type { Check } from '@/contract/api/doctor';
 import type { Batches } from './batches';
 import type { Changes } from './changes';
+import type { HealthReader } from './health';
+import type { Messages } from './messages';
+import type { Reconciliation } from './reconciliation';
 import type { Sweeps } from './sweeps';
 import type { Undoing } from './undoing';
 
@@ -9,5 +13,10 @@ export interface Outbox {
   sweeps: Sweeps;
   undoing: Undoing;
   batches: Batches;
+  health: HealthReader;
+  messages: Messages;
+  reconciliation: Reconciliation;
+  /** Checks the source's settings against its database. It only reads, and each read is bounded. */
+  doctor(): Promise<Check[]>;
   close(): Promise<void>;
 }

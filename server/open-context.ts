@@ -9,6 +9,7 @@ import { openPrivatePostgres } from '@/db/private-postgres/private-postgres';
 import { openStore } from '@/db/store';
 import { openSource, type Source } from '@/outbox/source';
 import { builtBasePath } from './base-path';
+import { findingProviders } from './finding-providers';
 
 export interface Place {
   dataDir: string;
@@ -87,6 +88,7 @@ export async function openContext(config: Config, place: Place, part: string): P
     publicUrl: (config.publicUrl ?? listeningUrl(place)).replace(/\/+$/, ''),
     replica: crypto.randomUUID(),
     causesInProgress: new Map(),
+    findingProviders,
     log,
     now: () => new Date(),
     actor: { type: 'system', part },

@@ -3,7 +3,7 @@ import { type CommonOptions, requireConfig } from '@/cli/options';
 import { type Figure, qualifiers } from '@/contract/figure';
 import type { Health } from '@/contract/health';
 import { formatBytes, formatCount, formatSeconds } from '@/contract/quantities';
-import { glanceAt } from '@/core/health/glance';
+import { takeQuickReading } from '@/core/health/quick-reading';
 import { worstFirst } from '@/core/health/verdict';
 import { closeSources, openSources } from '@/server/open-context';
 
@@ -36,7 +36,7 @@ export function addStatusCommand(program: Command): void {
     .action(async ({ json }: { json?: boolean }, command: Command) => {
       const sources = openSources(requireConfig(command.optsWithGlobals<CommonOptions>()));
       try {
-        const items = (await Promise.all([...sources.values()].map((source) => glanceAt(source)))).sort(
+        const items = (await Promise.all([...sources.values()].map((source) => takeQuickReading(source)))).sort(
           worstFirst,
         );
         console.log(

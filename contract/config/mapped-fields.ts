@@ -1,3 +1,4 @@
+import { type State, stateLabels } from '@/contract/states';
 import type { TimeColumn } from './mapping';
 import type { SourceSettings } from './source';
 
@@ -19,3 +20,17 @@ export function plainColumnName(text: string): string | undefined {
     ? text.replace(/[A-Z]/g, (letter) => letter.toLowerCase())
     : undefined;
 }
+
+/** Why a source has no rows of this state to show. */
+export function whyUnmapped({ unavailable }: SourceSettings, state: State): string {
+  const needs = {
+    retrying: '`states.pending` and `columns.attempts`',
+    scheduled: '`states.pending` and `columns.dueAt`',
+  };
+  const setting = state === 'retrying' || state === 'scheduled' ? needs[state] : `\`states.${state}\``;
+  return (
+    unavailable[state] ??
+    `The mapping does not say which rows are ${stateLabels[state]}. That takes ${setting}.`
+  );
+}
+

@@ -6,7 +6,7 @@ import type { Rule } from './findings/facts';
 import { draining, fallingBehind, overdue, relayStopped } from './findings/flow-rules';
 import { blockedAggregate, deadGrowing, retryStorm, stuckInFlight } from './findings/row-rules';
 import { slotLagging, tableGrowing, vacuumBehind, walRelayStopped } from './findings/server-rules';
-import type { Memory } from './sampler/memory';
+import type { SamplerState } from './sampler/state';
 
 /** Causes before their effects: among findings of one severity, the first becomes the verdict. */
 const rules: Rule[] = [
@@ -33,20 +33,20 @@ export interface Assessment {
   findings: Finding[];
 }
 
-/** Turns what a sampler knows into figures and findings, and notes in `memory` when each finding was raised. */
-export function assess(name: string, settings: SourceSettings, memory: Memory, at: number): Assessment {
-  const known = { memory, settings };
+/** Turns the sampler's state into figures and findings, and notes in `state` when each finding was raised. */
+export function assess(name: string, settings: SourceSettings, state: SamplerState, at: number): Assessment {
+  const known = { state, settings };
   const [headline, detail] = [headlineOf(known), detailOf(known)];
   const facts = { ...known, name, at, headline, figures: detail.figures, raised: new Set<string>() };
   const findings: Finding[] = [];
-  const raisedAt: Memory['raisedAt'] = {};
+  const raisedAt: SamplerState['raisedAt'] = {};
   for (const rule of rules) {
     const finding = rule(facts);
     if (!finding) continue;
     facts.raised.add(finding.code);
-    const since = (raisedAt[finding.code] = memory.raisedAt[finding.code] ?? at);
+    const since = (raisedAt[finding.code] = state.raisedAt[finding.code] ?? at);
     findings.push({ ...finding, since: new Date(since).toISOString() });
   }
-  memory.raisedAt = raisedAt;
+  state.raisedAt = raisedAt;
   return { headline, detail, findings };
 }

@@ -7,14 +7,14 @@ import { openSource } from '@/outbox/source';
 import { createDatabase } from '@/test/support/database';
 import { watchSource } from '@/test/support/health';
 import { createOrders, ordersMapping } from '@/test/support/orders';
-import { glanceAt } from './glance';
+import { takeQuickReading } from './quick-reading';
 
 async function glance(settings) {
   const source = openSource(
     'orders',
     parseConfig(stringify({ sources: { orders: settings } }), 'test.yaml').sources.orders,
   );
-  return sourceHealth.parse(await glanceAt(source).finally(() => source.connection.close()));
+  return sourceHealth.parse(await takeQuickReading(source).finally(() => source.outbox.close()));
 }
 
 const exact = (value) => ({ value, quality: 'exact' });

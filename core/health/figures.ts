@@ -4,18 +4,16 @@ import { type Figure, unknownFigure } from '@/contract/figure';
 import type { Health, HealthDetail } from '@/contract/health';
 import { formatCount, formatSeconds } from '@/contract/quantities';
 import { maskerFor } from '@/core/masking/masker';
-import { ageBounds } from '@/outbox/postgres/health/count-probes';
-import type { Answers, ProbeName } from '@/outbox/postgres/health/read-probes';
-import { longestAgeSeconds } from '@/outbox/postgres/health/row-sets';
-import { backlogOf } from './sampler/learn';
-import { answered, type Memory, type Point } from './sampler/memory';
-import { changeOver } from './sampler/trends';
+import { ageBounds, type Answers, type ProbeName, longestAgeSeconds } from '@/outbox/health-answers';
 import { whyNotMapped, type Requirement } from './requirements';
+import { answered, type SamplerState, type Point } from './sampler/state';
+import { backlogOf } from './sampler/track-changes';
+import { changeOver } from './sampler/trends';
 
 export type Headline = Pick<Health, 'backlog' | 'dead' | 'oldestAgeSeconds' | 'dueAgeSeconds' | 'wal'>;
 
 export interface Known {
-  memory: Memory;
+  state: SamplerState;
   settings: SourceSettings;
 }
 
@@ -23,17 +21,17 @@ const iso = (at: number): string => new Date(at).toISOString();
 
 /** `pick` returns the value, or the reason why there is none. */
 function figureOf<Name extends ProbeName>(
-  { memory, settings }: Known,
+  { state, settings }: Known,
   name: Name,
   needs: Requirement[],
   pick: (answer: Answers[Name], at: number) => number | string,
 ): Figure {
   const notMapped = whyNotMapped(settings, needs);
-  const reading = answered(memory, name);
+  const reading = answered(state, name);
   if (notMapped || !reading) {
-    const last = memory.readings[name];
+    const last = state.readings[name];
     const reason = last && 'reason' in last ? last.reason : 'It has not been read yet.';
-    return unknownFigure(notMapped ?? (memory.failure ? 'The source cannot be read.' : reason));
+    return unknownFigure(notMapped ?? (state.failure ? 'The source cannot be read.' : reason));
   }
   const value = pick(reading.answer, reading.at);
   const at = iso(reading.at);
@@ -52,7 +50,7 @@ function asAge(figure: Figure): Figure {
 const noTimes = 'None of these rows has a creation time.';
 
 function oldestAge(known: Known): Figure {
-  const empty = answered(known.memory, 'ages')?.answer.hasBacklog === false;
+  const empty = answered(known.state, 'ages')?.answer.hasBacklog === false;
   return asAge(
     figureOf(known, 'ages', empty ? [] : ['pending', 'createdAt'], ({ oldestSeconds }) =>
       empty ? 0 : (oldestSeconds ?? noTimes),
@@ -61,7 +59,7 @@ function oldestAge(known: Known): Figure {
 }
 
 function dueAge(known: Known): Figure {
-  const rows = [...known.memory.due, ...known.memory.claimed];
+  const rows = [...known.state.due, ...known.state.claimed];
   const figure = figureOf(known, 'ages', ['pending'], (_, at) =>
     Math.max(0, ...rows.map(({ dueAt }) => (at - dueAt) / second)),
   );
@@ -84,7 +82,7 @@ function walOf(known: Known): Health['wal'] {
       ? 'The server has removed log that the slot still needed.'
       : Math.max(...lags);
   });
-  const slots = answered(known.memory, 'activity')?.answer.slots ?? [];
+  const slots = answered(known.state, 'activity')?.answer.slots ?? [];
   return { lagBytes, slots: slots.map(({ position, ...rest }) => rest) };
 }
 
@@ -110,7 +108,7 @@ function rate(known: Known, name: 'arrivals' | 'deliveries', needs: Requirement[
     ({ count }) => count / (known.settings.sampling.window / second),
   );
   const change = changeOver(totals);
-  if (counted.value !== null || !change || known.memory.failure) return counted;
+  if (counted.value !== null || !change || known.state.failure) return counted;
   const value = Math.max(change.rows / change.seconds, 0);
   return {
     value,
@@ -138,7 +136,7 @@ function ageLabel(bar: number): string {
 }
 
 function breakdownOf(known: Known): Pick<HealthDetail, 'backlogByType' | 'backlogByAge'> {
-  const { types = [], ages = [] } = answered(known.memory, 'breakdown')?.answer ?? {};
+  const { types = [], ages = [] } = answered(known.state, 'breakdown')?.answer ?? {};
   const masker = maskerFor(known.settings);
   const [byType, byAge] = (['type', 'createdAt'] as const).map((column) =>
     figureOf(known, 'breakdown', ['pending', column], ({ total }) => total),
@@ -161,13 +159,13 @@ function breakdownOf(known: Known): Pick<HealthDetail, 'backlogByType' | 'backlo
 }
 
 export function detailOf(known: Known): HealthDetail {
-  const { memory } = known;
-  const noDeadRows = answered(memory, 'dead')?.answer.count === 0;
+  const { state } = known;
+  const noDeadRows = answered(state, 'dead')?.answer.count === 0;
   const retriesPerSecond = figureOf(
     known,
     'retries',
     ['pending', 'attempts'],
-    () => memory.retriesPerSecond ?? 'It takes two readings of rows that have a key.',
+    () => state.retriesPerSecond ?? 'It takes two readings of rows that have a key.',
   );
   const size = figureOf(known, 'storage', [], ({ bytes }) => bytes ?? 'A view has no size of its own.');
   return {
@@ -184,8 +182,8 @@ export function detailOf(known: Known): HealthDetail {
           ({ seconds }) => seconds ?? (noDeadRows ? 0 : 'No dead row with a creation time was seen.'),
         ),
       ),
-      inPerSecond: rate(known, 'arrivals', ['sent', 'createdAt'], memory.trends.inserted),
-      outPerSecond: rate(known, 'deliveries', ['sent', 'finishedAt'], memory.trends.departed),
+      inPerSecond: rate(known, 'arrivals', ['sent', 'createdAt'], state.trends.inserted),
+      outPerSecond: rate(known, 'deliveries', ['sent', 'finishedAt'], state.trends.departed),
       retriesPerSecond: asEstimate(retriesPerSecond, 'From a sample of the retrying rows.'),
       latencyP50Seconds: latency(known, 0),
       latencyP95Seconds: latency(known, 1),
@@ -193,6 +191,6 @@ export function detailOf(known: Known): HealthDetail {
       tableBytes: size,
     },
     ...breakdownOf(known),
-    unindexed: memory.unindexed,
+    unindexed: state.unindexed,
   };
 }

@@ -2,11 +2,10 @@ import { eq, inArray } from 'drizzle-orm';
 import type { SourceSettings } from '@/contract/config/source';
 import { second } from '@/contract/duration';
 import type { Health, HealthDetail, SourceHealth } from '@/contract/health';
-import { type Context, requireSource } from '@/core/context';
+import { type Context, type FindingProvider, requireSource } from '@/core/context';
 import { healthReadings, type HealthSummary } from '@/db/schema/health';
 import { detailOf, headlineOf } from './figures';
-import { type FindingProvider, findingProviders } from './finding-providers';
-import { newMemory } from './sampler/memory';
+import { newSamplerState } from './sampler/state';
 import { judge, noSparklines } from './verdict';
 
 type Stored = { sampledAt: Date; summary: HealthSummary };
@@ -20,13 +19,13 @@ function staleAfterMs({ config }: Context, { sampling }: SourceSettings): number
 }
 
 async function provideFindings(context: Context, names: string[]): Promise<Provided> {
-  return (await Promise.all(findingProviders.map((provide) => provide(context, names)))).flat();
+  return (await Promise.all(context.findingProviders.map((provide) => provide(context, names)))).flat();
 }
 
 function healthOf(context: Context, name: string, stored: Stored | undefined, provided: Provided): Health {
   const { settings } = requireSource(context, name);
   const summary = stored?.summary ?? {
-    ...headlineOf({ settings, memory: newMemory(settings) }),
+    ...headlineOf({ settings, state: newSamplerState(settings) }),
     findings: [],
     sparklines: noSparklines,
   };
@@ -57,7 +56,7 @@ export async function readHealth(context: Context, name: string): Promise<Source
       .where(eq(healthReadings.source, name)),
     provideFindings(context, [name]),
   ]);
-  const detail = stored?.detail ?? detailOf({ settings, memory: newMemory(settings) });
+  const detail = stored?.detail ?? detailOf({ settings, state: newSamplerState(settings) });
   return withDetail(healthOf(context, name, stored, provided), detail, settings);
 }
 

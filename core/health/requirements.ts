@@ -1,7 +1,7 @@
+import { whyUnmapped } from '@/contract/config/mapped-fields';
 import type { Columns } from '@/contract/config/mapping';
 import type { SourceSettings } from '@/contract/config/source';
 import { type MappedState, mappedState } from '@/contract/states';
-import { whyUnmapped } from '@/outbox/postgres/mapping';
 
 /** A part of the mapping that a figure cannot do without. */
 export type Requirement = MappedState | keyof Columns;

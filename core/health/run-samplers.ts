@@ -7,10 +7,10 @@ import { repeat } from '@/core/repeat';
 import { readRequests } from '@/db/schema/health';
 import { openSource, type Source } from '@/outbox/source';
 import { pruneHistory } from './history';
-import type { Memory } from './sampler/memory';
+import type { SamplerState } from './sampler/state';
 import { replayTimesOf } from './sampler/replay-times';
 import { sample } from './sampler/sample';
-import { recallMemory, storeReading } from './sampler/store-reading';
+import { loadSamplerState, storeReading } from './sampler/store-reading';
 
 /** Samples one source for as long as this replica holds its lease. `requested` has the sources to read now. */
 async function runSampler(
@@ -24,7 +24,7 @@ async function runSampler(
   const replayTimes = replayTimesOf(context, name);
   // A pool of its own, so that slow searches cannot make a healthy source look unreachable.
   let source = openSource(name, settings);
-  let memory: Memory | undefined;
+  let state: SamplerState | undefined;
   let heldUntil = 0;
   let nextRoundAt = 0;
 
@@ -35,22 +35,22 @@ async function runSampler(
 
   async function takeRound(): Promise<void> {
     if (performance.now() >= heldUntil) {
-      // Another replica may learn more meanwhile.
-      memory = undefined;
+      // Another replica samples meanwhile, so the state is loaded anew when the lease comes back.
+      state = undefined;
       return;
     }
     const isRequested = requested.delete(name) && (await takeRequest(context, name));
     if (!isRequested && context.now().getTime() < nextRoundAt) return;
-    memory ??= await recallMemory(context, name);
+    state ??= await loadSamplerState(context, name);
     const at = context.now();
     nextRoundAt = at.getTime() + interval;
     const kind = isRequested ? 'everything' : 'budgeted';
-    memory = await sample(source, memory, { at: at.getTime(), kind, replayTimes });
+    state = await sample(source, state, { at: at.getTime(), kind, replayTimes });
     if (signal.aborted) return;
-    await storeReading(context, name, memory, at);
-    if (memory.failure?.kind !== 'connection') return;
-    // Its connection may hang for good.
-    await source.connection.close();
+    await storeReading(context, name, state, at);
+    if (state.failure?.kind !== 'connection') return;
+    // A connection to a frozen server may never answer again, so the next round gets a new pool.
+    await source.outbox.close();
     source = openSource(name, settings);
   }
 
@@ -60,9 +60,9 @@ async function runSampler(
   ];
   // Closing the pool ends a read that hangs, so that stopping does not wait for it.
   if (!signal.aborted) await once(signal, 'abort');
-  await Promise.all([...loops, source.connection.close()]);
-  // A round that was just starting may have opened it since.
-  await source.connection.close();
+  await Promise.all([...loops, source.outbox.close()]);
+  // A round that began as the pool closed may have opened a new connection, which would keep the process alive.
+  await source.outbox.close();
 }
 
 async function takeRequest({ store }: Context, name: string): Promise<boolean> {

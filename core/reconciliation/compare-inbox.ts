@@ -5,10 +5,6 @@ import { limits } from '@/contract/limits';
 import type { Context } from '@/core/context';
 import { maskerFor } from '@/core/masking/masker';
 import { type InboxResult, unconsumedMessages } from '@/db/schema/reconciliation';
-import { cutoffOf } from '@/outbox/postgres/dry-run/conditions';
-import { readConsumed, readOldestConsumed } from '@/outbox/postgres/reconciliation/inbox';
-import { readSentRows, readStillWanted } from '@/outbox/postgres/reconciliation/sent-rows';
-import { readElsewhere } from './read-elsewhere';
 import type { Inbox } from './readings';
 
 const pageSize = 5000;
@@ -32,21 +28,20 @@ function percentilesOf(spans: [from: string | null, to: string | null | undefine
 async function readHorizon({ source, settings }: Inbox): Promise<string | null> {
   const { keep, consumedAt } = settings;
   if (keep === undefined && consumedAt === undefined) return null;
-  const ago = await source.read((transaction) => cutoffOf(transaction, keep ?? hour));
+  const ago = await source.outbox.reconciliation.timeAgo(keep ?? hour);
   if (keep !== undefined || consumedAt === undefined) return ago;
-  // No inbox forgets within the hour, so an empty one is not taken for one that was just cleaned.
-  const oldest = await readElsewhere(source, settings, (transaction) =>
-    readOldestConsumed(transaction, { ...settings, consumedAt }),
-  );
+  // An inbox is taken to keep messages for at least an hour. Otherwise an empty one would pass for one just cleaned.
+  const oldest = await source.outbox.reconciliation.oldestConsumed({ ...settings, consumedAt });
   return oldest !== null && oldest < ago ? oldest : ago;
 }
 
-/** Compares the next sent rows with the inbox, and looks at some known unconsumed ones again. Returns what stores the outcome. */
+/** Compares the next sent rows with the inbox, and looks at some known unconsumed ones again. Returns a function that stores the outcome. */
 export async function compareInbox(
   context: Context,
   inbox: Inbox,
 ): Promise<(transaction: Context) => Promise<InboxResult>> {
   const { source, settings } = inbox;
+  const { reconciliation } = source.outbox;
   const last = inbox.reading?.result;
   const { sequence } = unconsumedMessages;
   const known = last
@@ -57,39 +52,24 @@ export async function compareInbox(
         .orderBy(sequence)
         .limit(recheckSize)
     : [];
-  // While it keeps up, nothing that it compares is old enough to have been removed.
+  // While the comparison keeps up, no message that it looks for is old enough to have left the inbox.
   const isCurrent =
     last?.through &&
     context.now().getTime() - Date.parse(last.through) < Math.min(settings.keep ?? hour, hour);
   const horizon = isCurrent ? null : await readHorizon(inbox);
   const size = Math.min(pageSize, limits.unconsumedMessages - (last?.unconsumed ?? 0));
-  const { before, page, wanted } = await source.read(
-    async (transaction, mapping) => {
-      const before = await cutoffOf(transaction, settings.grace);
-      const range = { from: horizon ?? last?.from ?? null, after: last?.cursor ?? null, before };
-      return {
-        before,
-        page: await readSentRows(transaction, mapping, range, settings.expects, size),
-        wanted: await readStillWanted(
-          transaction,
-          mapping,
-          known.map(({ id }) => id),
-        ),
-      };
-    },
-    { statementMs: source.settings.sampling.timeout },
-  );
+  const { before, rows: page, stillWanted } = await reconciliation.sentRows(settings, {
+    from: horizon ?? last?.from ?? null,
+    after: last?.cursor ?? null,
+    limit: size,
+    recheck: known.map(({ id }) => id),
+  });
 
   const expected = page.flatMap(({ messageId, isExpected, ...row }) =>
     isExpected && messageId !== null ? [{ ...row, messageId }] : [],
   );
-  const consumed = await readElsewhere(source, settings, (transaction) =>
-    readConsumed(
-      transaction,
-      settings,
-      [...expected, ...known].map(({ messageId }) => messageId),
-    ),
-  );
+  const messageIds = [...expected, ...known].map(({ messageId }) => messageId);
+  const consumed = await reconciliation.readInbox(settings, (findConsumed) => findConsumed(messageIds));
   const missing = expected
     .filter(({ messageId }) => !consumed.has(messageId))
     .map(({ id, messageId, type, sentAt }) => ({
@@ -101,7 +81,7 @@ export async function compareInbox(
       sentAt,
     }));
   const settled = known
-    .filter(({ id, messageId }) => consumed.has(messageId) || !wanted.has(id))
+    .filter(({ id, messageId }) => consumed.has(messageId) || !stillWanted.has(id))
     .map((row) => row.sequence);
   const caughtUp = page.length < size;
   const end = page.at(-1);

@@ -1,16 +1,12 @@
 import { limits } from '@/contract/limits';
 import { maskerFor } from '@/core/masking/masker';
 import type { CheckResult } from '@/db/schema/reconciliation';
-import { readViolations } from '@/outbox/postgres/reconciliation/violations';
-import { readElsewhere } from './read-elsewhere';
 import type { Check } from './readings';
 
 const rowsKept = 50;
 
 export async function runCheck({ source, settings }: Check): Promise<CheckResult> {
-  const violations = await readElsewhere(source, settings, (transaction) =>
-    readViolations(transaction, settings.sql, limits.violationsCounted),
-  );
+  const violations = await source.outbox.reconciliation.violations(settings, limits.violationsCounted);
   const masker = maskerFor(source.settings);
   return {
     violations: violations.length,

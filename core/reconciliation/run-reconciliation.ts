@@ -33,7 +33,7 @@ function failed({ log }: Context, { source, reading }: Inbox | Check, error: unk
   return { store: async () => reading?.result ?? null, problem };
 }
 
-/** `sharers` inboxes and checks divide the source's budget, so a costly one is read less often. */
+/** The source's inboxes and checks, `sharers` in all, share its budget. So a costly one is read less often. */
 async function refresh(outer: Context, subject: Inbox | Check, sharers: number): Promise<void> {
   const { source, kind, name, hash, settings } = subject;
   const startedAt = Date.now();

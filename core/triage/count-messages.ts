@@ -2,29 +2,19 @@ import { messageEndpoints } from '@/contract/api/messages';
 import { unknownFigure } from '@/contract/figure';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
-import { countRows } from '@/outbox/postgres/messages/scan';
 import { unlessTimedOut } from '@/outbox/source-error';
-import { selectedScopes, statementMsOf } from './selection/selection';
+import { checkSelection, statementMsOf } from './selection/selection';
 
-/** A first count stops here. Where it does, it stands as a lower bound should the full count run out of time. */
+/** The first count stops at this many rows. It serves as a lower bound if the full count then runs out of time. */
 const quickCount = 10_000;
 
 export const countMessages = defineAction(
   messageEndpoints.countMessages,
   async (context, { name, ...selection }) => {
-    const source = requireSource(context, name);
+    const { settings, outbox } = requireSource(context, name);
+    const { query } = checkSelection(settings, selection);
     const count = (most?: number): Promise<number | undefined> =>
-      unlessTimedOut(
-        source.read(
-          async (transaction, mapping) => {
-            let rows = 0;
-            for (const scope of selectedScopes(mapping, selection))
-              rows += await countRows(transaction, scope, most);
-            return rows;
-          },
-          { statementMs: statementMsOf(source) },
-        ),
-      );
+      unlessTimedOut(outbox.messages.count(query, { most, timeoutMs: statementMsOf(settings) }));
 
     const reason = 'Counting them all takes too long.';
     const at = context.now().toISOString();

@@ -6,7 +6,7 @@ import { requireSource } from '@/core/context';
 import { inChunks, startExport } from '@/core/export-slots';
 import { csvLines } from './export/csv-lines';
 import { type ExportedRow, exportedRows } from './export/exported-rows';
-import { selectedScopes } from './selection/selection';
+import { checkSelection } from './selection/selection';
 
 interface Format {
   contentType: string;
@@ -20,19 +20,19 @@ const formats: Record<'ndjson' | 'csv', Format> = {
 
 export const exportMessages = defineAction(
   messageEndpoints.exportMessages,
-  async (context, { name, format, ...selection }) => {
+  async (context, { name, format, ...input }) => {
     const source = requireSource(context, name);
-    const scopes = await source.read(async (_, mapping) => selectedScopes(mapping, selection));
-    const columns = [...new Set(scopes.flatMap(({ table }) => table.columns.map((column) => column.name)))];
+    const { state, cause, q, ids } = input;
+    const selection = checkSelection(source.settings, input);
+    const columns = await source.outbox.messages.columnNames(state);
 
-    const { state, cause, q, ids } = selection;
     const detail = { format, state, cause, filtered: Boolean(q), ids: ids?.length };
     await recordAuditAlone(context, { action: 'message.exported', source: name, detail });
     return {
       filename: `${name}-${state ?? 'messages'}.${format}`,
       contentType: formats[format].contentType,
       chunks: await startExport(
-        inChunks(formats[format].lines(exportedRows(source, scopes, selection), columns)),
+        inChunks(formats[format].lines(exportedRows(source, selection), columns)),
       ),
     };
   },

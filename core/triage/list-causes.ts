@@ -7,16 +7,17 @@ import { defineAction } from '@/core/action';
 import { type Context, requireSource } from '@/core/context';
 import { causeReadings } from '@/db/schema/causes';
 import { operations } from '@/db/schema/operations';
+import type { RowQuery } from '@/outbox/row-query';
 import type { Source } from '@/outbox/source';
 import { readCauses } from './causes/read-causes';
-import type { MessageSelection } from './selection/selection';
+import { checkSelection } from './selection/selection';
 
-/** Fifty times what the reading took keeps its share of the source's time at 2%. */
+/** A reading is kept fifty times as long as it took, so that causes use 2% of the source's time. */
 function lifetimeOf(tookMs: number): number {
   return Math.min(Math.max(50 * tookMs, 15 * second), 10 * minute);
 }
 
-/** An operation that has ended since a reading has made it wrong. */
+/** A stored reading is not used if an operation has changed rows since it was made. */
 async function storedCauses(
   context: Context,
   key: string,
@@ -52,10 +53,10 @@ async function readAndStore(
   context: Context,
   key: string,
   source: Source,
-  selection: MessageSelection,
+  query: RowQuery,
 ): Promise<Causes> {
   const readAt = context.now();
-  const causes = { ...(await readCauses(source, selection)), at: readAt.toISOString() };
+  const causes = { ...(await readCauses(source, query)), at: readAt.toISOString() };
   const now = context.now().getTime();
   const reading = {
     causes: JSON.stringify(causes),
@@ -81,10 +82,11 @@ export const listCauses = defineAction(
     const stored = await storedCauses(context, key, name, since);
     if (stored) return stored;
 
+    const { query } = checkSelection(source.settings, { state, q });
     const { causesInProgress: inProgress } = context;
     const reading =
       inProgress.get(key) ??
-      readAndStore(context, key, source, { state, q }).finally(() => inProgress.delete(key));
+      readAndStore(context, key, source, query).finally(() => inProgress.delete(key));
     inProgress.set(key, reading);
     return reading;
   },

@@ -4,7 +4,7 @@ import { includesRole } from '@/contract/roles';
 import { defineAction } from '@/core/action';
 import { recordAuditAlone } from '@/core/audit/record-audit';
 import { requireSource, requireUser } from '@/core/context';
-import { readStoredMessage, revealedMessage } from './message/read-message';
+import { revealedMessage } from './message/read-message';
 
 export const revealMessage = defineAction(
   messageEndpoints.revealMessage,
@@ -20,7 +20,7 @@ export const revealMessage = defineAction(
         `Revealing takes the ${needed} role on this source; yours is ${role}.`,
       );
 
-    const stored = await readStoredMessage(source, address);
+    const stored = await source.outbox.messages.get(address);
     const { id, state } = stored.summary;
     await recordAuditAlone(context, {
       action: 'message.revealed',

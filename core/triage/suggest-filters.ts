@@ -4,8 +4,6 @@ import { type JsonNode, jsonTree } from '@/contract/json-tree';
 import { maskMark } from '@/contract/masking';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
-import { scopesOf } from '@/outbox/postgres/messages/scopes';
-import { readValues } from '@/outbox/postgres/messages/values';
 import { unlessTimedOut } from '@/outbox/source-error';
 import { maskerFor } from '@/core/masking/masker';
 import { shownValue } from './message/shown-value';
@@ -36,25 +34,13 @@ export const suggestFilters = defineAction(
   async (context, { name, state }) => {
     const source = requireSource(context, name);
     const masker = maskerFor(source.settings);
-    const sampling = source.read(
-      async (transaction, mapping) => {
-        const rows = [];
-        for (const scope of scopesOf(mapping, state)) {
-          const wanted = sampledFields.map((field) => ({
-            expression: scope.columns[field],
-            most: sampledText,
-          }));
-          rows.push(...(await readValues(transaction, scope, wanted, sampledRows)));
-        }
-        return rows;
-      },
-      { statementMs: 1000 },
-    );
+    const options = { rows: sampledRows, longest: sampledText, timeoutMs: 1000 };
+    const sampling = source.outbox.messages.sample(state, [...sampledFields], options);
     const rows = (await unlessTimedOut(sampling)) ?? [];
 
     const textsOf = (field: (typeof sampledFields)[number]): string[] =>
       rows.flatMap(
-        ({ values }) =>
+        (values) =>
           shownValue(values[sampledFields.indexOf(field)], (text) => masker.field(field, text))?.text ?? [],
       );
     const paths = (['payload', 'headers'] as const).flatMap((field) =>

@@ -1,9 +1,10 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { plainColumnName } from '@/contract/config/mapped-fields';
+import { whyUnmapped } from '@/contract/config/mapped-fields';
 import { type Columns, type TimeColumn, timeColumnNames } from '@/contract/config/mapping';
 import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
-import { type MappedState, mappedStates, type State, stateLabels } from '@/contract/states';
+import { type MappedState, mappedStates, type State } from '@/contract/states';
 import { describeTable, findColumn, type Table } from './catalog';
 import type { Transaction } from './connection';
 import { allOf, fragment } from './sql';
@@ -104,19 +105,6 @@ export async function resolveMapping(transaction: Transaction, settings: SourceS
     }
   }
   return { settings, main, states };
-}
-
-/** Why a source has no rows of this state to show. */
-export function whyUnmapped({ unavailable }: SourceSettings, state: State): string {
-  const needs = {
-    retrying: '`states.pending` and `columns.attempts`',
-    scheduled: '`states.pending` and `columns.dueAt`',
-  };
-  const setting = state === 'retrying' || state === 'scheduled' ? needs[state] : `\`states.${state}\``;
-  return (
-    unavailable[state] ??
-    `The mapping does not say which rows are ${stateLabels[state]}. That takes ${setting}.`
-  );
 }
 
 export function requireScope(mapping: Mapping, state: State): StateScope {

@@ -2,7 +2,11 @@ import type { Outbox } from '@/outbox/outbox';
 import { postgresBatches } from './changes/postgres-batches';
 import { postgresChanges } from './changes/postgres-changes';
 import { postgresUndoing } from './changes/postgres-undoing';
+import { runChecks } from './doctor/run-checks';
+import { postgresHealth } from './health/postgres-health';
+import { postgresMessages } from './messages/postgres-messages';
 import { postgresSweeps } from './purge/postgres-sweeps';
+import { postgresReconciliation } from './reconciliation/postgres-reconciliation';
 import type { SourceDatabase } from './source-database';
 
 export function postgresOutbox(database: SourceDatabase): Outbox {
@@ -11,6 +15,10 @@ export function postgresOutbox(database: SourceDatabase): Outbox {
     sweeps: postgresSweeps(database),
     undoing: postgresUndoing(database),
     batches: postgresBatches(database),
+    health: postgresHealth(database),
+    messages: postgresMessages(database),
+    reconciliation: postgresReconciliation(database),
+    doctor: () => runChecks(database),
     close: () => database.connection.close(),
   };
 }

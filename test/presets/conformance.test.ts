@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { states } from '@/contract/states';
 import { discoverSources } from '@/core/attach/discover-sources';
 import { examineSource } from '@/core/doctor/examine-source';
-import { glanceAt } from '@/core/health/glance';
+import { takeQuickReading } from '@/core/health/quick-reading';
 import { listCapabilities } from '@/core/operations/list-capabilities';
 import { getMessage } from '@/core/triage/get-message';
 import { listMessages } from '@/core/triage/list-messages';
@@ -57,7 +57,7 @@ async function checkDoctor({ attached }) {
 }
 
 async function checkFigures({ attached, rows, oldest }) {
-  const { backlog, dead, oldestAgeSeconds } = await glanceAt(attached);
+  const { backlog, dead, oldestAgeSeconds } = await takeQuickReading(attached);
   const figure = (value) =>
     value === undefined
       ? { value: null, quality: 'unknown', reason: expect.any(String) }

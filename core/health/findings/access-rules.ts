@@ -1,9 +1,8 @@
 import { type Finding, sourcePath } from '@/contract/health';
 import { countOf } from '@/contract/wording';
-import { conditions } from '@/core/health/sampler/learn';
-import { answered, type Failure } from '@/core/health/sampler/memory';
-import type { LockHolder } from '@/outbox/postgres/health/activity-probe';
-import type { ProbeName } from '@/outbox/postgres/health/read-probes';
+import { answered, type ReadFailure } from '@/core/health/sampler/state';
+import { conditions } from '@/core/health/sampler/track-changes';
+import type { LockHolder, ProbeName } from '@/outbox/health-answers';
 import { asSentence, backendEvidence, backendName, type Facts, lasted, type Rule } from './facts';
 
 const doctorLink = ({ name }: Facts): Finding['link'] => ({
@@ -11,9 +10,9 @@ const doctorLink = ({ name }: Facts): Finding['link'] => ({
   path: sourcePath(name, '/doctor'),
 });
 
-function errorIn({ memory }: Facts, probes: ProbeName[]): string | undefined {
+function errorIn({ state }: Facts, probes: ProbeName[]): string | undefined {
   return probes.flatMap((name) => {
-    const reading = memory.readings[name];
+    const reading = state.readings[name];
     return reading && 'failed' in reading && reading.failed ? [reading.reason] : [];
   })[0];
 }
@@ -28,8 +27,8 @@ const remedies = {
 
 export const unreachable: Rule = (facts) => {
   const error = errorIn(facts, ['backlog', 'ages', 'dead']);
-  const failure: Failure | undefined =
-    facts.memory.failure ?? (error ? { kind: 'mapping', message: error } : undefined);
+  const failure: ReadFailure | undefined =
+    facts.state.failure ?? (error ? { kind: 'mapping', message: error } : undefined);
   if (!failure || failure.kind === 'lock') return undefined;
   return {
     code: 'unreachable',
@@ -42,9 +41,9 @@ export const unreachable: Rule = (facts) => {
 };
 
 export const misMapped: Rule = (facts) => {
-  const { memory, raised } = facts;
-  const problem = memory.mappingProblem ?? errorIn(facts, Object.keys(memory.readings) as ProbeName[]);
-  if (!problem || memory.failure || raised.has('unreachable')) return undefined;
+  const { state, raised } = facts;
+  const problem = state.mappingProblem ?? errorIn(facts, Object.keys(state.readings) as ProbeName[]);
+  if (!problem || state.failure || raised.has('unreachable')) return undefined;
   return {
     code: 'mis-mapped',
     severity: 'warning',
@@ -63,10 +62,10 @@ const tableLockOf = ({ modes }: LockHolder): string | undefined =>
   writeBlockingModes.find((mode) => modes.includes(mode));
 
 export const lockBlocked: Rule = (facts) => {
-  const { memory, settings, headline } = facts;
+  const { state, settings, headline } = facts;
   const { lockedAfter, stoppedAfter } = settings.thresholds;
-  const { locks = [], role = '' } = answered(memory, 'activity')?.answer ?? {};
-  const weAreBlocked = memory.failure?.kind === 'lock';
+  const { locks = [], role = '' } = answered(state, 'activity')?.answer ?? {};
+  const weAreBlocked = state.failure?.kind === 'lock';
   const heldFor = (holder: LockHolder): ReturnType<typeof lasted> =>
     lasted(facts, conditions.lock(holder), holder.seconds);
   const roots = locks.filter(({ waits }) => !waits);
@@ -75,7 +74,7 @@ export const lockBlocked: Rule = (facts) => {
       (holder.waiters > 0 || tableLockOf(holder)) && (weAreBlocked || heldFor(holder).ms >= lockedAfter),
   );
   // A relay that skips locked rows never waits, so nothing but the rows' age gives such a holder away.
-  const rowsWait = memory.due.length > 0 && (headline.dueAgeSeconds.value ?? 0) * 1000 >= stoppedAfter;
+  const rowsWait = state.due.length > 0 && (headline.dueAgeSeconds.value ?? 0) * 1000 >= stoppedAfter;
   const suspect = roots.find(
     (holder) =>
       rowsWait &&

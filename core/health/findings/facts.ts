@@ -4,15 +4,15 @@ import { sourcePath } from '@/contract/health';
 import { formatCount, formatSeconds } from '@/contract/quantities';
 import type { State } from '@/contract/states';
 import type { Headline, Known } from '@/core/health/figures';
-import type { Backend } from '@/outbox/postgres/health/activity-probe';
+import type { Backend } from '@/outbox/health-answers';
 
-/** What a rule may go by. */
+/** What a rule can read. */
 export interface Facts extends Known {
   name: string;
   at: number;
   headline: Headline;
   figures: HealthDetail['figures'];
-  /** The codes of the rules that came before this one and held. */
+  /** The codes of the rules before this one that raised a finding. */
   raised: Set<string>;
 }
 
@@ -42,12 +42,12 @@ export function backendName({ pid, user, application }: Backend): string {
 
 /** How long a condition has lasted: by the server where it says, and else at least since we first saw it. */
 export function lasted(
-  { memory, at }: Facts,
+  { state, at }: Facts,
   condition: string,
   seconds: number | null,
 ): { ms: number; words: string } {
   if (seconds !== null) return { ms: seconds * second, words: `for ${span(seconds * second)}` };
-  const ms = at - (memory.firstSeen[condition] ?? at);
+  const ms = at - (state.firstSeen[condition] ?? at);
   return { ms, words: ms > 0 ? `for at least ${span(ms)}` : 'for an unknown time' };
 }
 

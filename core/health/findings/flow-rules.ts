@@ -2,15 +2,15 @@ import { second } from '@/contract/duration';
 import type { Finding } from '@/contract/health';
 import { formatCount } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
-import { answered } from '@/core/health/sampler/memory';
+import { answered } from '@/core/health/sampler/state';
 import { changeOver, steadyChange } from '@/core/health/sampler/trends';
-import { examinedRows } from '@/outbox/postgres/health/aggregates-probe';
+import { examinedRows } from '@/outbox/health-answers';
 import { type Facts, flowEvidence, messagesLink, type Rule, span } from './facts';
 
 const dueAgeMs = ({ headline }: Facts): number => (headline.dueAgeSeconds.value ?? 0) * second;
 
-function oldestDueRows({ memory, at }: Facts): Finding['rows'] {
-  return memory.due
+function oldestDueRows({ state, at }: Facts): Finding['rows'] {
+  return state.due
     .slice(0, 5)
     .flatMap(({ id, dueAt }) =>
       id === null ? [] : [{ id, state: 'pending', note: `due for ${span(at - dueAt)}` }],
@@ -18,9 +18,9 @@ function oldestDueRows({ memory, at }: Facts): Finding['rows'] {
 }
 
 /** Rows that wait behind a failed row of their aggregate say nothing about the relay. */
-function freeWaitMs({ memory }: Facts, at: number): number {
-  const waitMs = at - (memory.due[0]?.dueAt ?? at);
-  const aggregates = answered(memory, 'aggregates');
+function freeWaitMs({ state }: Facts, at: number): number {
+  const waitMs = at - (state.due[0]?.dueAt ?? at);
+  const aggregates = answered(state, 'aggregates');
   if (!aggregates || aggregates.answer.count === 0) return waitMs;
   const { freeWaitSeconds, examined } = aggregates.answer;
   if (freeWaitSeconds === null) return examined < examinedRows ? 0 : waitMs;
@@ -28,10 +28,10 @@ function freeWaitMs({ memory }: Facts, at: number): number {
 }
 
 export const relayStopped: Rule = (facts) => {
-  const { memory, settings, headline } = facts;
-  const ages = answered(memory, 'ages');
-  if (!ages || headline.wal || memory.due.length === 0) return undefined;
-  const quietMs = ages.at - (memory.quietSince ?? ages.at);
+  const { state, settings, headline } = facts;
+  const ages = answered(state, 'ages');
+  if (!ages || headline.wal || state.due.length === 0) return undefined;
+  const quietMs = ages.at - (state.quietSince ?? ages.at);
   const waitMs = freeWaitMs(facts, ages.at);
   if (Math.min(quietMs, waitMs) < settings.thresholds.stoppedAfter) return undefined;
   const evidence = [
@@ -63,12 +63,12 @@ export const relayStopped: Rule = (facts) => {
 };
 
 export const draining: Rule = (facts) => {
-  const { memory, settings, headline, raised } = facts;
+  const { state, settings, headline, raised } = facts;
   const { behindAfter, trendRows } = settings.thresholds;
   const backlog = headline.backlog.value;
   if (!backlog || dueAgeMs(facts) < behindAfter || raised.has('relay-stopped')) return undefined;
   // From the peak, so that the climb before it does not hide a recovery.
-  const points = memory.trends.backlog;
+  const points = state.trends.backlog;
   const peak = Math.max(...points.map(({ value }) => value));
   const change = steadyChange(
     points.slice(
@@ -81,7 +81,7 @@ export const draining: Rule = (facts) => {
   if (!change || -change.rows < trendRows || change.seconds * second < settings.sampling.window / 3)
     return undefined;
   // A backlog that shrinks because its rows die is not being delivered.
-  if ((changeOver(memory.trends.dead)?.rows ?? 0) >= -change.rows / 2) return undefined;
+  if ((changeOver(state.trends.dead)?.rows ?? 0) >= -change.rows / 2) return undefined;
   const perSecond = -change.rows / change.seconds;
   return {
     code: 'draining',
@@ -96,15 +96,15 @@ export const draining: Rule = (facts) => {
 };
 
 export const fallingBehind: Rule = (facts) => {
-  const { memory, settings, headline, raised } = facts;
+  const { state, settings, headline, raised } = facts;
   const { behindAfter, trendRows } = settings.thresholds;
   if (headline.backlog.value === null || dueAgeMs(facts) < behindAfter) return undefined;
   if (raised.has('relay-stopped') || raised.has('draining')) return undefined;
-  const change = steadyChange(memory.trends.backlog);
+  const change = steadyChange(state.trends.backlog);
   if (!change || change.rows < trendRows || change.seconds * second < settings.sampling.window)
     return undefined;
   // With no sign of the relay during the climb, it is too early to say whether it is slow or has stopped.
-  if ((memory.quietSince ?? 0) <= (memory.trends.backlog.at(-1)?.at ?? 0) - (change.seconds * second) / 2)
+  if ((state.quietSince ?? 0) <= (state.trends.backlog.at(-1)?.at ?? 0) - (change.seconds * second) / 2)
     return undefined;
   return {
     code: 'falling-behind',
@@ -119,7 +119,7 @@ export const fallingBehind: Rule = (facts) => {
   };
 };
 
-/** The net under the other rules: however the relay looks, a row that waits this long is not healthy. */
+/** For what the other rules miss: a row that waits this long is not healthy, whatever the relay seems to do. */
 export const overdue: Rule = (facts) => {
   const explained = [
     'relay-stopped',

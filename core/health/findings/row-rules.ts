@@ -1,16 +1,15 @@
 import { second } from '@/contract/duration';
 import { formatCount } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
-import { answered } from '@/core/health/sampler/memory';
+import { answered } from '@/core/health/sampler/state';
 import { changeOver } from '@/core/health/sampler/trends';
 import { maskerFor } from '@/core/masking/masker';
-import { watchedRows } from '@/outbox/postgres/health/age-probes';
-import { examinedRows } from '@/outbox/postgres/health/aggregates-probe';
+import { watchedRows, examinedRows } from '@/outbox/health-answers';
 import { messagesLink, type Rule, span } from './facts';
 
 export const retryStorm: Rule = (facts) => {
-  const { memory, settings, headline, figures } = facts;
-  const retries = answered(memory, 'retries')?.answer;
+  const { state, settings, headline, figures } = facts;
+  const retries = answered(state, 'retries')?.answer;
   if (!retries) return undefined;
   // Its count can be older than the backlog's, and is never more.
   const retrying = Math.min(retries.count, figures.pending.value ?? Infinity);
@@ -38,8 +37,8 @@ export const retryStorm: Rule = (facts) => {
 };
 
 export const deadGrowing: Rule = (facts) => {
-  const { memory, settings, headline } = facts;
-  const points = memory.trends.dead;
+  const { state, settings, headline } = facts;
+  const points = state.trends.dead;
   // From the lowest point, so that a replay just before does not hide new deaths.
   const lowest = Math.min(...points.map(({ value }) => value));
   const change = changeOver(
@@ -64,8 +63,8 @@ export const deadGrowing: Rule = (facts) => {
 };
 
 export const stuckInFlight: Rule = (facts) => {
-  const { memory, settings } = facts;
-  const ages = answered(memory, 'ages');
+  const { state, settings } = facts;
+  const ages = answered(state, 'ages');
   if (!ages) return undefined;
   const { lapsedCount, lapsed } = ages.answer;
   const hasLeases = lapsedCount !== null;
@@ -74,7 +73,7 @@ export const stuckInFlight: Rule = (facts) => {
         id,
         note: `lease lapsed ${span(lapsedSeconds * second)} ago`,
       }))
-    : memory.claimed
+    : state.claimed
         .filter(({ seenAt }) => ages.at > seenAt && ages.at - seenAt >= settings.thresholds.claimTimeout)
         .map(({ id, seenAt }) => ({ id, note: `claimed for at least ${span(ages.at - seenAt)}` }));
   if (stuck.length === 0) return undefined;
@@ -96,8 +95,8 @@ export const stuckInFlight: Rule = (facts) => {
 };
 
 export const blockedAggregate: Rule = (facts) => {
-  const { memory, settings, headline } = facts;
-  const reading = answered(memory, 'aggregates');
+  const { state, settings, headline } = facts;
+  const reading = answered(state, 'aggregates');
   const [first] = reading?.answer.longest ?? [];
   if (!reading || !first) return undefined;
   const { count, waiting, examined, freeWaitSeconds, longest } = reading.answer;

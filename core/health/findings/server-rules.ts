@@ -1,17 +1,17 @@
 import { minute, second } from '@/contract/duration';
 import type { Slot } from '@/contract/health';
 import { formatBytes, formatCount } from '@/contract/quantities';
-import { conditions } from '@/core/health/sampler/learn';
-import { answered } from '@/core/health/sampler/memory';
-import type { HorizonHolder } from '@/outbox/postgres/health/activity-probe';
+import { answered } from '@/core/health/sampler/state';
+import { conditions } from '@/core/health/sampler/track-changes';
+import type { HorizonHolder } from '@/outbox/health-answers';
 import { backendEvidence, backendName, type Facts, lasted, type Rule, span } from './facts';
 
 /** Slots that nobody reads. A relay may be reconnecting, unless its slot was idle already at our first reading. */
-function idleSlots({ memory, settings, at }: Facts): Slot[] {
-  return (answered(memory, 'activity')?.answer.slots ?? []).filter((slot) => {
-    const since = memory.firstSeen[conditions.idleSlot(slot)];
+function idleSlots({ state, settings, at }: Facts): Slot[] {
+  return (answered(state, 'activity')?.answer.slots ?? []).filter((slot) => {
+    const since = state.firstSeen[conditions.idleSlot(slot)];
     return (
-      since !== undefined && (since === memory.startedAt || at - since >= settings.thresholds.stoppedAfter)
+      since !== undefined && (since === state.startedAt || at - since >= settings.thresholds.stoppedAfter)
     );
   });
 }
@@ -23,7 +23,7 @@ const nameTheSlot = ({ settings, headline }: Facts): string[] =>
 
 export const walRelayStopped: Rule = (facts) => {
   const { wal } = facts.headline;
-  if (!wal || !answered(facts.memory, 'activity')) return undefined;
+  if (!wal || !answered(facts.state, 'activity')) return undefined;
   const common = { code: 'relay-stopped', severity: 'critical' } as const;
   if (wal.slots.length === 0) {
     return {
@@ -96,8 +96,8 @@ function describeHolder(holder: HorizonHolder): { name: string; nextStep: string
 const autovacuumPatienceMs = 10 * minute;
 
 export const vacuumBehind: Rule = (facts) => {
-  const { memory, settings, at } = facts;
-  const { tuples, horizon, role = '' } = answered(memory, 'activity')?.answer ?? {};
+  const { state, settings, at } = facts;
+  const { tuples, horizon, role = '' } = answered(state, 'activity')?.answer ?? {};
   if (!tuples || tuples.dead < Math.max(settings.thresholds.deadTuples, 1)) return undefined;
   const common = { code: 'vacuum-behind', severity: 'warning' } as const;
   const dead = `${formatCount(tuples.dead)} dead tuples`;
@@ -120,7 +120,7 @@ export const vacuumBehind: Rule = (facts) => {
       nextStep,
     };
   }
-  const bloatedAt = memory.firstSeen[conditions.bloat];
+  const bloatedAt = state.firstSeen[conditions.bloat];
   if (bloatedAt === undefined || (tuples.autovacuum && at - bloatedAt < autovacuumPatienceMs))
     return undefined;
   return {
@@ -132,8 +132,8 @@ export const vacuumBehind: Rule = (facts) => {
   };
 };
 
-export const tableGrowing: Rule = ({ memory, settings }) => {
-  const { bytes, oldestSentSeconds } = answered(memory, 'storage')?.answer ?? {};
+export const tableGrowing: Rule = ({ state, settings }) => {
+  const { bytes, oldestSentSeconds } = answered(state, 'storage')?.answer ?? {};
   const { tableSize, sentAge } = settings.thresholds;
   const sentMs = (oldestSentSeconds ?? 0) * second;
   const common = {

@@ -1,6 +1,6 @@
 import { second } from '@/contract/duration';
-import { type WaitingRow, watchedRows } from '@/outbox/postgres/health/age-probes';
-import type { FollowedRow } from './memory';
+import { type WaitingRow, watchedRows } from '@/outbox/health-answers';
+import type { FollowedRow } from './state';
 
 /** When each of these rows was last replayed, for those that were. */
 export type ReplayTimes = (ids: string[]) => Promise<Map<string, number>>;

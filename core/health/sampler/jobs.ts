@@ -1,27 +1,28 @@
-import { type ProbeName, type Question, scansNeeded } from '@/outbox/postgres/health/read-probes';
+import type { Survey } from '@/outbox/health';
+import type { ProbeName } from '@/outbox/health-answers';
 
-interface Plan {
+interface Allowance {
   /** Its part of the budget. What is left over covers planning, which is not measured. */
   share: number;
   /** Its least interval, in rounds. */
   rounds: number;
   /** Even with an index it visits every pending or dead row. */
-  thorough?: true;
+  heavy?: true;
 }
 
-/** Health first. */
-const plans: Record<ProbeName, Plan> = {
+/** In the order in which they run: those that the verdict needs come first. */
+const allowances: Record<ProbeName, Allowance> = {
   activity: { share: 0.08, rounds: 1 },
   backlog: { share: 0.22, rounds: 1 },
   ages: { share: 0.18, rounds: 1 },
   dead: { share: 0.1, rounds: 1 },
   deliveries: { share: 0.05, rounds: 1 },
-  arrivals: { share: 0.03, rounds: 1, thorough: true },
-  retries: { share: 0.07, rounds: 2, thorough: true },
-  aggregates: { share: 0.1, rounds: 2, thorough: true },
+  arrivals: { share: 0.03, rounds: 1, heavy: true },
+  retries: { share: 0.07, rounds: 2, heavy: true },
+  aggregates: { share: 0.1, rounds: 2, heavy: true },
   storage: { share: 0.02, rounds: 3 },
-  breakdown: { share: 0.04, rounds: 3, thorough: true },
-  oldestDead: { share: 0.02, rounds: 3, thorough: true },
+  breakdown: { share: 0.04, rounds: 3, heavy: true },
+  oldestDead: { share: 0.02, rounds: 3, heavy: true },
 };
 
 /** One statement, on a schedule of its own. */
@@ -30,38 +31,38 @@ export interface Job {
   probes: ProbeName[];
   share: number;
   rounds: number;
-  thorough: boolean;
+  heavy: boolean;
 }
 
 function jobOf(name: string, probes: ProbeName[]): Job {
   return {
     name,
     probes,
-    share: probes.reduce((sum, probe) => sum + plans[probe].share, 0),
-    rounds: Math.min(...probes.map((probe) => plans[probe].rounds)),
-    thorough: probes.every((probe) => plans[probe].thorough),
+    share: probes.reduce((sum, probe) => sum + allowances[probe].share, 0),
+    rounds: Math.min(...probes.map((probe) => allowances[probe].rounds)),
+    heavy: probes.every((probe) => allowances[probe].heavy),
   };
 }
 
 export const activityJob = jobOf('activity', ['activity']);
 
 /** A job for each probe that indexes serve, and one scan for all the others. `tooCostly` probes get none. */
-export function planJobs(question: Question): { jobs: Job[]; tooCostly: ProbeName[] } {
-  const probes = (Object.keys(plans) as ProbeName[]).flatMap((name) => {
-    const scans = name === 'activity' ? undefined : scansNeeded(name, question);
+export function planJobs(survey: Survey): { jobs: Job[]; tooCostly: ProbeName[] } {
+  const probes = (Object.keys(allowances) as ProbeName[]).flatMap((name) => {
+    const scans = name === 'activity' ? undefined : survey.scans[name];
     return scans ? [{ name, scans }] : [];
   });
   const scannedAnyway = new Set(
-    probes.flatMap(({ scans }) => scans.filter(({ large }) => !large).map(({ scope }) => scope.table.oid)),
+    probes.flatMap(({ scans }) => scans.filter(({ large }) => !large).map(({ table }) => table)),
   );
   const alone: ProbeName[] = [];
   const shared: ProbeName[] = [];
   const tooCostly: ProbeName[] = [];
   for (const { name, scans } of probes) {
-    const affordable = scans.every(({ scope }) => scannedAnyway.has(scope.table.oid));
+    const affordable = scans.every(({ table }) => scannedAnyway.has(table));
     (scans.length === 0 ? alone : affordable ? shared : tooCostly).push(name);
   }
   const jobs = alone.map((name) => jobOf(name, [name]));
   if (shared.length > 0) jobs.push(jobOf('scan', shared));
-  return { jobs: jobs.sort((a, b) => Number(a.thorough) - Number(b.thorough)), tooCostly };
+  return { jobs: jobs.sort((a, b) => Number(a.heavy) - Number(b.heavy)), tooCostly };
 }

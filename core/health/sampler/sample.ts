@@ -1,12 +1,13 @@
 import { second } from '@/contract/duration';
-import type { Source } from '@/outbox/source';
 import { formatSeconds } from '@/contract/quantities';
+import type { Source } from '@/outbox/source';
 import type { ReplayTimes } from './follow-rows';
-import { learn } from './learn';
-import type { Memory } from './memory';
-import { readRound, type RoundKind, timeoutOf } from './read-round';
+import { readRound } from './read-round';
+import { type RoundKind, timeoutOf } from './round';
+import type { SamplerState } from './state';
+import { trackChanges } from './track-changes';
 
-/** Longer than the connection waits for a frozen server, once a statement has been sent. */
+/** Added to the statement timeout. It is longer than the connection's own wait for a frozen server. */
 const silenceGraceMs = 4 * second;
 
 interface SampleOptions {
@@ -15,27 +16,27 @@ interface SampleOptions {
   replayTimes?: ReplayTimes;
 }
 
-/** One round of reading, and what follows from it. A source that falls silent is given up on, and holds nothing up. */
-export async function sample(source: Source, before: Memory, options: SampleOptions): Promise<Memory> {
+/** Reads one round, and returns the new state. If the source stops answering, the round is abandoned. */
+export async function sample(source: Source, before: SamplerState, options: SampleOptions): Promise<SamplerState> {
   const { at, kind, replayTimes = async () => new Map() } = options;
-  const memory = structuredClone(before);
-  const patienceMs = timeoutOf({ source, kind }) + silenceGraceMs;
+  const state = structuredClone(before);
+  const silenceMs = timeoutOf({ source, kind }) + silenceGraceMs;
   const silence = new AbortController();
-  const watchdog = setTimeout(() => silence.abort(), patienceMs);
+  const watchdog = setTimeout(() => silence.abort(), silenceMs);
   const silent = new Promise((resolve) => silence.signal.addEventListener('abort', resolve));
-  function stillWanted(): void {
+  function checkAbandoned(): void {
     silence.signal.throwIfAborted();
     watchdog.refresh();
   }
   try {
-    await Promise.race([silent, readRound({ source, memory, at, kind, stillWanted })]);
+    await Promise.race([silent, readRound({ source, state, at, kind, checkAbandoned })]);
   } finally {
     clearTimeout(watchdog);
   }
   if (silence.signal.aborted) {
-    const message = `The database has not answered for ${formatSeconds(patienceMs / second)}.`;
-    memory.failure = { kind: 'connection', message };
+    const message = `The database has not answered for ${formatSeconds(silenceMs / second)}.`;
+    state.failure = { kind: 'connection', message };
   }
-  await learn(memory, before, at, source.settings, replayTimes);
-  return memory;
+  await trackChanges(state, before, at, source.settings, replayTimes);
+  return state;
 }

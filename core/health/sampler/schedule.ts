@@ -6,13 +6,13 @@ type Sampling = SourceSettings['sampling'];
 
 export interface Schedule {
   nextAt: number;
-  /** When the job's share will have paid for all its runs. A time in the past is credit. */
+  /** When the job's share of the budget will have covered all its runs. A time in the past means unused budget. */
   paidUntil: number;
   /** Until then it runs only as a bounded read. */
   boundedUntil: number;
 }
 
-/** A cheap job saves up, so that one slow run, or the first minutes of an incident, do not leave its figure old. */
+/** A cheap job may keep this much unused budget, so that one slow run, or the first minutes of an incident, do not leave its figure old. */
 const mostCreditMs = 2 * minute;
 
 export function newSchedule(at: number): Schedule {

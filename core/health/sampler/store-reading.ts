@@ -5,7 +5,7 @@ import { type Context, requireSource } from '@/core/context';
 import { assess, type Assessment } from '@/core/health/assess';
 import { type HistoryPoint, readHistory, recordHistory } from '@/core/health/history';
 import { healthReadings } from '@/db/schema/health';
-import { type Memory, newMemory } from './memory';
+import { type SamplerState, newSamplerState } from './state';
 
 function pointOf({ headline: { wal, ...headline }, detail }: Assessment, at: Date): HistoryPoint {
   const figures = Object.entries({
@@ -33,14 +33,14 @@ async function readSparklines(context: Context, name: string, isWal: boolean): P
 export async function storeReading(
   context: Context,
   source: string,
-  memory: Memory,
+  state: SamplerState,
   sampledAt: Date,
 ): Promise<void> {
-  const assessment = assess(source, requireSource(context, source).settings, memory, sampledAt.getTime());
+  const assessment = assess(source, requireSource(context, source).settings, state, sampledAt.getTime());
   const { headline, detail, findings } = assessment;
   await recordHistory(context, source, [pointOf(assessment, sampledAt)]);
   const sparklines = await readSparklines(context, source, headline.wal !== null);
-  const reading = { sampledAt, summary: { ...headline, findings, sparklines }, detail, memory };
+  const reading = { sampledAt, summary: { ...headline, findings, sparklines }, detail, memory: state };
   await context.store
     .insert(healthReadings)
     .values({ source, ...reading })
@@ -51,14 +51,14 @@ export async function storeReading(
     });
 }
 
-/** What the last sampler knew, unless the source's settings have changed or nobody has watched it for a while. */
-export async function recallMemory(context: Context, source: string): Promise<Memory> {
-  const blank = newMemory(requireSource(context, source).settings);
+/** The last sampler's state, unless the source's settings have changed or nobody has watched it for a while. */
+export async function loadSamplerState(context: Context, source: string): Promise<SamplerState> {
+  const blank = newSamplerState(requireSource(context, source).settings);
   const [stored] = await context.store
-    .select({ memory: healthReadings.memory, sampledAt: healthReadings.sampledAt })
+    .select({ state: healthReadings.memory, sampledAt: healthReadings.sampledAt })
     .from(healthReadings)
     .where(eq(healthReadings.source, source));
   if (!stored || context.now().getTime() - stored.sampledAt.getTime() > 2 * minute) return blank;
-  const memory = stored.memory as Memory;
-  return memory.fingerprint === blank.fingerprint ? memory : blank;
+  const state = stored.state as SamplerState;
+  return state.fingerprint === blank.fingerprint ? state : blank;
 }

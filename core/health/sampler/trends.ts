@@ -1,5 +1,5 @@
 import { second } from '@/contract/duration';
-import type { Point } from './memory';
+import type { Point } from './state';
 
 /** Keeps the points of the window, and the last one before it. */
 export function withPoint(points: Point[], point: Point, windowMs: number): Point[] {

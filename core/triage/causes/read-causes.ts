@@ -3,8 +3,8 @@ import { ConsoleError } from '@/contract/errors';
 import { limits } from '@/contract/limits';
 import type { Causes, CauseSummary } from '@/contract/message';
 import { maskerFor } from '@/core/masking/masker';
-import { type MessageSelection, selectedScopes } from '@/core/triage/selection/selection';
-import { type Failure, readFailures } from '@/outbox/postgres/messages/failures';
+import type { FailedRow } from '@/outbox/messages';
+import type { RowQuery } from '@/outbox/row-query';
 import type { Source } from '@/outbox/source';
 import { unlessTimedOut } from '@/outbox/source-error';
 import { type Cause, causeOf, errorLineOf } from './cause-of';
@@ -12,7 +12,7 @@ import { type Cause, causeOf, errorLineOf } from './cause-of';
 interface Tally extends Pick<CauseSummary, 'count' | 'firstSeen' | 'lastSeen' | 'byCreation'> {
   cause: Cause;
   types: Map<string, number>;
-  example: Failure;
+  example: FailedRow;
 }
 
 const mostTallies = 5000;
@@ -21,7 +21,7 @@ const mostTypesListed = 5;
 /** A reading may take as long as this many searches. */
 const searchesWorth = 6;
 
-function add(tallies: Map<string, Tally>, cause: Cause, row: Failure): void {
+function add(tallies: Map<string, Tally>, cause: Cause, row: FailedRow): void {
   const { seenAt, type } = row;
   let tally = tallies.get(cause.id);
   if (!tally) {
@@ -60,30 +60,24 @@ function summarize(settings: SourceSettings, { cause, types, example, ...figures
 }
 
 /** Streams the rows through, so that memory depends on the number of causes, which is bounded, and not on the rows. */
-export async function readCauses(source: Source, selection: MessageSelection): Promise<Omit<Causes, 'at'>> {
+export async function readCauses(source: Source, query: RowQuery): Promise<Omit<Causes, 'at'>> {
   const { settings } = source;
   const deadline = performance.now() + settings.searchTimeout * searchesWorth;
   const tallies = new Map<string, Tally>();
   let rows = 0;
   let droppedRare = false;
 
-  const reading = source.read(
-    async (transaction, mapping) => {
-      for (const scope of selectedScopes(mapping, selection)) {
-        for await (const page of readFailures(transaction, scope)) {
-          for (const row of page) add(tallies, causeOf(settings, row.errorText), row);
-          rows += page.length;
-          if (performance.now() > deadline) return false;
-          if (tallies.size <= mostTallies) continue;
-          for (const { cause } of largestFirst(tallies).slice(mostTallies / 2)) tallies.delete(cause.id);
-          droppedRare = true;
-        }
-      }
-      return true;
-    },
-    { statementMs: settings.searchTimeout * 2 },
-  );
-  const finished = await unlessTimedOut(reading);
+  function countPage(page: FailedRow[]): boolean {
+    for (const row of page) add(tallies, causeOf(settings, row.errorText), row);
+    rows += page.length;
+    if (performance.now() > deadline) return false;
+    if (tallies.size > mostTallies) {
+      for (const { cause } of largestFirst(tallies).slice(mostTallies / 2)) tallies.delete(cause.id);
+      droppedRare = true;
+    }
+    return true;
+  }
+  const finished = await unlessTimedOut(source.outbox.messages.failures(query, countPage, settings.searchTimeout * 2));
   if (!finished && rows === 0)
     throw new ConsoleError(
       'source-timeout',

@@ -1,23 +1,15 @@
-import type { SQL } from 'drizzle-orm';
-import { minute } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
 import { limits } from '@/contract/limits';
 import { LongText } from '@/contract/long-text';
 import { compressPieces, decompressPieces } from '@/core/compression';
-import type { ListedScope } from '@/outbox/postgres/messages/scopes';
-import { readWholeText, type StoredValue } from '@/outbox/postgres/messages/values';
-import type { Source } from '@/outbox/source';
+import type { ExportedValue } from '@/outbox/messages';
 
 /**
- * The whole of a value that its first reading cut, from the one row in `scope`. It is read at once and kept
+ * The whole of a value that its first reading cut. It is read at once and kept
  * compressed, so that a slow download holds nothing open on the source.
  */
 export async function readLongValue(
-  source: Source,
-  scope: ListedScope,
-  expression: SQL,
-  value: StoredValue,
-): Promise<LongText> {
+value: ExportedValue): Promise<LongText> {
   if (value.bytes * (value.binary ? 2 : 1) > limits.valueExported) {
     const most = `${limits.valueExported / 2 ** 20} MiB`;
     throw new ConsoleError(
@@ -25,11 +17,6 @@ export async function readLongValue(
       `A value is more than ${most} long as text. Read it in the database itself.`,
     );
   }
-  const parts = await source.read(
-    (transaction) => compressPieces(readWholeText(transaction, scope, expression)),
-    {
-      statementMs: minute,
-    },
-  );
+  const parts = await value.readWhole(compressPieces);
   return new LongText(() => decompressPieces(parts));
 }

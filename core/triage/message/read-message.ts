@@ -1,57 +1,11 @@
-import { limits } from '@/contract/limits';
 import type { Message, ShownValue } from '@/contract/message';
 import { type Masker, maskerFor } from '@/core/masking/masker';
-import type { Column } from '@/outbox/postgres/catalog';
-import { columnBehind } from '@/outbox/postgres/messages/conditions';
-import type { StoredSummary } from '@/outbox/postgres/messages/summaries';
-import { readValues, type StoredValue } from '@/outbox/postgres/messages/values';
-import { timeText } from '@/outbox/postgres/time';
+import type { StoredMessage, StoredValue } from '@/outbox/messages';
 import type { Field } from '@/outbox/row-query';
 import type { Source } from '@/outbox/source';
-import { locateMessage, type MessageAddress, messageNotFound } from './locate-message';
 import { shownValue } from './shown-value';
 import { maskedSummary } from './summary';
 import { traceUrlOf } from './trace-url';
-
-const documents = ['payload', 'headers', 'error'] as const;
-const fields = [
-  ...documents,
-  'messageId',
-  'correlationId',
-  'aggregateType',
-  'sequence',
-  'schemaVersion',
-  'leaseUntil',
-] as const;
-
-interface StoredMessage {
-  summary: StoredSummary;
-  fields: Map<Field, StoredValue | null | undefined>;
-  columns: (Column & { value: StoredValue | null | undefined })[];
-}
-
-export function readStoredMessage(source: Source, address: MessageAddress): Promise<StoredMessage> {
-  return source.read(async (transaction, mapping) => {
-    const { scope, summary } = await locateMessage(transaction, mapping, address);
-    const { table, columns } = scope;
-    const shownApart = documents.map((field) => columns[field] && columnBehind(table, columns[field]));
-    const others = table.columns.filter((column) => !shownApart.includes(column));
-    const wanted = [
-      ...fields.map((field) => ({
-        expression: field === 'leaseUntil' ? timeText(columns.leaseUntil) : columns[field],
-        most: field === 'payload' ? limits.payloadShown : limits.valueShown,
-      })),
-      ...others.map((column) => ({ expression: column.sql, most: limits.valueShown })),
-    ];
-    const [row] = await readValues(transaction, scope, wanted, 1);
-    if (!row) throw messageNotFound();
-    return {
-      summary,
-      fields: new Map(fields.map((field, index) => [field, row.values[index]])),
-      columns: others.map((column, index) => ({ ...column, value: row.values[fields.length + index] })),
-    };
-  });
-}
 
 function present(
   { settings }: Source,

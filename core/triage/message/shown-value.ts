@@ -1,5 +1,5 @@
 import type { ShownValue } from '@/contract/message';
-import type { StoredValue } from '@/outbox/postgres/messages/values';
+import type { StoredValue } from '@/outbox/messages';
 
 /** The bytes of a binary value's stored text. Undefined where the value has been masked as a whole. */
 function bytesOf(text: string): Buffer | undefined {

@@ -2,7 +2,7 @@ import type { SourceSettings } from '@/contract/config/source';
 import type { MessageSummary } from '@/contract/message';
 import { errorLineOf } from '@/core/triage/causes/cause-of';
 import { maskerFor } from '@/core/masking/masker';
-import type { StoredSummary } from '@/outbox/postgres/messages/summaries';
+import type { StoredSummary } from '@/outbox/messages';
 
 export function maskedSummary(
   settings: SourceSettings,

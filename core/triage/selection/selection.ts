@@ -1,31 +1,23 @@
+import type { SourceSettings } from '@/contract/config/source';
 import type { State } from '@/contract/states';
 import { checkFilter } from '@/core/triage/check-filter';
-import type { Mapping } from '@/outbox/postgres/mapping';
-import { hasId } from '@/outbox/postgres/messages/conditions';
-import { filterPredicate } from '@/outbox/postgres/messages/filter-predicate';
-import { type ListedScope, narrowed, scopesOf } from '@/outbox/postgres/messages/scopes';
-import { anyOf } from '@/outbox/postgres/sql';
-import type { Source } from '@/outbox/source';
+import type { RowQuery } from '@/outbox/row-query';
 
-export interface MessageSelection {
-  state?: State;
-  q?: string;
-  ids?: string[];
-  /** Decided row by row in the console; the rest of a selection is decided by the source. */
+export interface Selection {
+  /** The part that the source decides. */
+  query: RowQuery;
+  /** Decided row by row in the console. */
   cause?: string;
 }
 
-export function selectedScopes(mapping: Mapping, { state, q, ids }: MessageSelection): ListedScope[] {
-  return scopesOf(mapping, state).map((scope) =>
-    narrowed(
-      scope,
-      q ? filterPredicate(scope, checkFilter(mapping.settings, q)) : undefined,
-      ids && anyOf(...ids.map((id) => hasId(scope.table, id))),
-    ),
-  );
+export function checkSelection(
+  settings: SourceSettings,
+  { state, q, ids, cause }: { state?: State; q?: string; ids?: string[]; cause?: string },
+): Selection {
+  return { query: { state, ids, filter: q ? checkFilter(settings, q) : undefined }, cause };
 }
 
-/** One statement gets less than half of a search's time, which leaves time to go on another way. */
-export function statementMsOf({ settings }: Source): number {
-  return settings.searchTimeout * 0.4;
+/** One statement gets less than half of a search's time, which leaves time to try a slower, surer way. */
+export function statementMsOf({ searchTimeout }: SourceSettings): number {
+  return searchTimeout * 0.4;
 }

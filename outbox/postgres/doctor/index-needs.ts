@@ -1,11 +1,11 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { Columns } from '@/contract/config/mapping';
 import { type MappedState, stateLabels } from '@/contract/states';
+import { liveStates } from '@/outbox/health';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { expressionOf } from '@/outbox/postgres/discovery/assignments';
 import { shapeOf } from '@/outbox/postgres/discovery/shapes';
 import { type AccessPath, findAccessPaths } from '@/outbox/postgres/health/access-paths';
-import { liveStates } from '@/outbox/postgres/health/row-sets';
 import type { Mapping, Scope, StateScope } from '@/outbox/postgres/mapping';
 import { scanRows, timeColumnOf } from '@/outbox/postgres/messages/scan';
 import { refusalOf } from './finding';

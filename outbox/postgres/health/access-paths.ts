@@ -10,9 +10,9 @@ export interface AccessPath {
   scope: Scope;
   /** Its rows can be read without reading the rest of the table. */
   indexed: boolean;
-  /** And oldest first, so that the oldest is found without reading the others. */
+  /** An index gives its rows oldest first, so the oldest is found without reading the others. */
   ordered: boolean;
-  /** It gives only a rate, and a scan for that alone would cost too much. */
+  /** The set gives only a rate, and its table is too large to scan for that alone. */
   large: boolean;
 }
 
@@ -109,7 +109,7 @@ async function findMappingProblem(transaction: Transaction, mapping: Mapping): P
   }
 }
 
-/** Asks the planner how each set can be read; no row is read. Call it before `preferIndexes`, which it calls itself. */
+/** Asks the planner how each set can be read; no row is read. It calls `preferIndexes`, which must not have been called before it. */
 export async function findAccessPaths(transaction: Transaction, mapping: Mapping): Promise<AccessPaths> {
   const scopes = Object.entries(rowSetsOf(mapping)).filter((entry): entry is [SetName, Scope] => !!entry[1]);
   const large = new Set<SetName>();

@@ -1,52 +1,8 @@
 import { type SQL, sql } from 'drizzle-orm';
-import type { Slot } from '@/contract/health';
 import type { Mapping } from '@/outbox/postgres/mapping';
 import { jsonObject, jsonRows, type Probe } from './probe';
 import { secondsSince } from './row-sets';
 import { allScopes, withPartitions } from './storage-probe';
-
-/** `state` and `seconds` are null where our role may not see them. */
-export interface Backend {
-  pid: number;
-  user: string | null;
-  application: string | null;
-  state: string | null;
-  /** Since its transaction began. */
-  seconds: number | null;
-}
-
-export interface LockHolder extends Backend {
-  /** Tells its transactions apart. */
-  transaction: string;
-  modes: string[];
-  /** Backends that wait for it, on this table. */
-  waiters: number;
-  /** It waits for another backend itself. */
-  waits: boolean;
-}
-
-/** What keeps vacuum from removing the rows that have died since. */
-export type HorizonHolder = { xmin: string } & (
-  ({ kind: 'backend' } & Backend) | { kind: 'prepared' | 'slot'; name: string; seconds: number | null }
-);
-
-export interface Activity {
-  /** Quoted where needed. */
-  role: string;
-  /** Rows ever inserted into the main table, by the server's statistics. Null for a view. */
-  inserted: number | null;
-  tuples: {
-    table: string;
-    dead: number;
-    live: number;
-    autovacuum: boolean;
-    vacuumedSecondsAgo: number | null;
-  } | null;
-  locks: LockHolder[];
-  horizon: HorizonHolder | null;
-  /** `position` is how far the relay has confirmed. */
-  slots: (Slot & { position: string | null })[];
-}
 
 const backendColumns = sql`a.pid, a.usename as "user", nullif(a.application_name, '') as application, a.state,
   ${secondsSince(sql`a.xact_start`)} as seconds`;

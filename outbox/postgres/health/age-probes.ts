@@ -1,28 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { watchedRows } from '@/outbox/health-answers';
 import { jsonObject, jsonRows, type Probe, type ReadableSet } from './probe';
 import { rowsById, secondsAgo, secondsSince } from './row-sets';
-
-/** How many rows of each kind are followed from one reading to the next. */
-export const watchedRows = 20;
-
-export interface WaitingRow {
-  /** Null in a table with no key. */
-  id: string | null;
-  /** Since it was created or became due, whichever is later. */
-  waitSeconds: number | null;
-  attempts: number | null;
-}
-
-export interface Ages {
-  hasBacklog: boolean;
-  oldestSeconds: number | null;
-  /** The pending rows that have been due longest, and those of the watched ones that are still due. */
-  due: WaitingRow[];
-  /** Likewise for rows in flight. */
-  claimed: WaitingRow[];
-  lapsedCount: number | null;
-  lapsed: { id: string | null; lapsedSeconds: number }[];
-}
 
 const waitingColumns = sql`_oc_id as id, ${secondsSince(sql`_oc_due_at`)} as "waitSeconds", _oc_attempts::float8 as attempts`;
 const longestWaiting = sql`order by "waitSeconds" desc nulls last limit ${sql.raw(String(watchedRows))}`;
@@ -92,14 +71,6 @@ export const oldestDeadProbe: Probe = {
   reads: ['dead'],
   query: ({ sets: { dead } }) => dead?.scope.columns.createdAt && jsonObject({ seconds: oldestIn(dead) }),
 };
-
-export interface Retries {
-  count: number;
-  mostAttempts: number | null;
-  sample: WaitingRow[];
-  /** Those of the last sample that are still pending. */
-  watched: WaitingRow[];
-}
 
 export const retriesProbe: Probe = {
   reads: ['pending'],

@@ -1,25 +1,7 @@
 import { sql } from 'drizzle-orm';
+import { examinedRows } from '@/outbox/health-answers';
 import { jsonObject, jsonRows, type Probe } from './probe';
 import { secondsSince } from './row-sets';
-
-/** How many of the longest-waiting rows are examined. */
-export const examinedRows = 500;
-
-export interface BlockedAggregates {
-  examined: number;
-  /** The longest wait among the examined rows that nothing holds up. */
-  freeWaitSeconds: number | null;
-  count: number;
-  waiting: number;
-  /** The ones that have waited longest, each with the row that holds it up. */
-  longest: {
-    aggregate: string;
-    holderId: string | null;
-    holderState: 'dead' | 'retrying';
-    waiting: number;
-    waitSeconds: number;
-  }[];
-}
 
 /** Finds due rows that wait behind an earlier row of their aggregate which is dead or retrying. */
 export const aggregatesProbe: Probe = {

@@ -1,16 +1,11 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { ageBounds } from '@/outbox/health-answers';
 import { commaList } from '@/outbox/postgres/sql';
 import { jsonObject, jsonRows, type Probe, type ProbeInput, type ReadableSet } from './probe';
 import { secondsBetween, secondsSince } from './row-sets';
 
 const countOf = (set: ReadableSet | undefined, condition = sql`true`): SQL | undefined =>
   set && sql`select count(*) from ${set.rows} where ${condition}`;
-
-export interface BacklogCounts {
-  pending: number;
-  inFlight: number | null;
-  scheduled: number | null;
-}
 
 export const backlogProbe: Probe = {
   reads: ['pending', 'inFlight'],
@@ -33,13 +28,6 @@ export const arrivalsProbe: Probe = {
   query: ({ sets: { arrived } }) => arrived && jsonObject({ count: countOf(arrived) }),
 };
 
-export interface Deliveries {
-  count: number;
-  secondsSinceLast: number | null;
-  /** The 50th, 95th and 99th percentile of the seconds from creation to delivery. */
-  latencies: number[] | null;
-}
-
 export const deliveriesProbe: Probe = {
   reads: ['delivered'],
   query: ({ sets: { delivered } }) =>
@@ -52,17 +40,7 @@ export const deliveriesProbe: Probe = {
     })} from ${delivered.rows})`,
 };
 
-/** Where each bar of the age histogram ends, in seconds. The last bar has no end. */
-export const ageBounds = [10, 60, 300, 1800, 3600, 6 * 3600, 86_400, 7 * 86_400];
 const mostTypes = 12;
-
-export interface Breakdown {
-  total: number;
-  /** The most common ones. */
-  types: { type: string | null; count: number }[];
-  /** `bar` indexes `ageBounds`, and is null for rows with no creation time. */
-  ages: { bar: number | null; count: number }[];
-}
 
 function backlogRows({ sets: { pending, inFlight } }: ProbeInput): SQL | undefined {
   if (!pending) return undefined;

@@ -1,14 +1,8 @@
 import { type SQL, sql } from 'drizzle-orm';
+import type { Watched } from '@/outbox/health';
 import type { Mapping } from '@/outbox/postgres/mapping';
 import type { AccessPath } from './access-paths';
 import type { SetName } from './row-sets';
-
-/** Rows of the last reading, to be looked up again: what became of them shows whether the relay is at work. */
-export interface Watched {
-  due: string[];
-  claimed: string[];
-  retrying: string[];
-}
 
 export interface ReadableSet extends AccessPath {
   /** For a FROM clause, with the columns of `rowsOf`. */

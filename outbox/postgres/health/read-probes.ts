@@ -1,41 +1,25 @@
 import { type SQL, sql } from 'drizzle-orm';
+import type { ProbeOptions, ProbeResult } from '@/outbox/health';
+import type { ProbeName } from '@/outbox/health-answers';
 import type { Transaction } from '@/outbox/postgres/connection';
 import type { Mapping, Scope } from '@/outbox/postgres/mapping';
 import { anyOf, commaList } from '@/outbox/postgres/sql';
 import type { AccessPath, AccessPaths } from './access-paths';
-import { type Activity, activityProbe } from './activity-probe';
-import { type Ages, agesProbe, oldestDeadProbe, type Retries, retriesProbe } from './age-probes';
-import { aggregatesProbe, type BlockedAggregates } from './aggregates-probe';
+import { activityProbe } from './activity-probe';
+import { agesProbe, oldestDeadProbe, retriesProbe } from './age-probes';
+import { aggregatesProbe } from './aggregates-probe';
 import {
   arrivalsProbe,
-  type BacklogCounts,
   backlogProbe,
-  type Breakdown,
   breakdownProbe,
   deadProbe,
-  type Deliveries,
   deliveriesProbe,
 } from './count-probes';
-import { jsonObject, type Probe, type ProbeInput, type Watched } from './probe';
+import { jsonObject, type Probe, type ProbeInput } from './probe';
 import { flagOf, rowsOf, type SetName, sharedScan } from './row-sets';
-import { type Storage, storageProbe } from './storage-probe';
+import { storageProbe } from './storage-probe';
 
-export interface Answers {
-  activity: Activity;
-  backlog: BacklogCounts;
-  ages: Ages;
-  dead: { count: number };
-  deliveries: Deliveries;
-  arrivals: { count: number };
-  retries: Retries;
-  aggregates: BlockedAggregates;
-  storage: Storage;
-  breakdown: Breakdown;
-  oldestDead: { seconds: number | null };
-}
-export type ProbeName = keyof Answers;
-
-const probes: Record<ProbeName, Probe> = {
+export const probes: Record<ProbeName, Probe> = {
   activity: activityProbe,
   backlog: backlogProbe,
   ages: agesProbe,
@@ -49,12 +33,9 @@ const probes: Record<ProbeName, Probe> = {
   oldestDead: oldestDeadProbe,
 };
 
-export interface Question {
+export interface Question extends ProbeOptions {
   mapping: Mapping;
   paths: AccessPaths['sets'];
-  watched: Watched;
-  /** Look at no more than this many rows of each set or scan. */
-  bound?: number;
 }
 
 function pathsRead(names: ProbeName[], paths: Question['paths']): [SetName, AccessPath][] {
@@ -111,24 +92,17 @@ function passesBound(names: ProbeName[], { paths, bound }: Question): SQL {
   );
 }
 
-interface Result {
-  answers: Partial<Answers>;
-  partial: boolean;
-  /** By the server's clock, which leaves out the network and any wait for a lock. */
-  costMs: number;
-}
-
 /** Asks in one statement. */
 export async function readProbes(
   transaction: Transaction,
   names: ProbeName[],
   question: Question,
-): Promise<Result> {
+): Promise<ProbeResult> {
   const { input, scans } = prepare(names, question);
   const answers = jsonObject(Object.fromEntries(names.map((name) => [name, probes[name].query(input)])));
-  const [result] = await transaction.rows<Result>(sql`
+  const [result] = await transaction.rows<ProbeResult>(sql`
     ${scans.length > 0 ? sql`with ${commaList(scans)}` : sql``}
     select ${answers} as answers, ${passesBound(names, question)} as partial,
            date_part('epoch', clock_timestamp() - statement_timestamp()) * 1000 as "costMs"`);
-  return result as Result;
+  return result as ProbeResult;
 }

@@ -1,18 +1,14 @@
 import { type SQL, sql } from 'drizzle-orm';
+import type { LiveState } from '@/outbox/health';
+import { longestAgeSeconds } from '@/outbox/health-answers';
 import { hasIdIn, idOf, keyOf } from '@/outbox/postgres/keys';
 import { isScheduled, type Mapping, type Scope } from '@/outbox/postgres/mapping';
 import { allOf, anyOf, asText, commaList } from '@/outbox/postgres/sql';
 import type { TimeExpression } from '@/outbox/postgres/time';
 
-export const liveStates = ['pending', 'inFlight', 'dead'] as const;
-export type LiveState = (typeof liveStates)[number];
-
 /** `arrived` and `delivered` are the rows created and sent within the sampler's window. */
 export type SetName = LiveState | 'arrived' | 'delivered';
 export type RowSets = Partial<Record<SetName, Scope>>;
-
-/** Ages stop at a century, so that a time of `-infinity` still gives a number. */
-export const longestAgeSeconds = 36_525 * 86_400;
 
 /** Never negative, and null for null. */
 export function secondsBetween(from: SQL, to: SQL): SQL {

@@ -4,13 +4,6 @@ import type { Mapping, Scope } from '@/outbox/postgres/mapping';
 import { jsonObject, type Probe } from './probe';
 import { secondsSince } from './row-sets';
 
-export interface Storage {
-  /** With indexes and TOAST. Null for a view. */
-  bytes: number | null;
-  /** Among the first rows of the table, so a lower bound. */
-  oldestSentSeconds: number | null;
-}
-
 /** The oids of these tables and their partitions. Unlike `pg_partition_tree` it takes no lock. */
 export function withPartitions(scopes: Scope[]): SQL {
   const oids = [...new Set(scopes.map(({ table }) => table.oid))].join(', ');

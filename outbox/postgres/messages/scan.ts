@@ -7,7 +7,7 @@ import { allOf, anyOf, asText, commaList } from '@/outbox/postgres/sql';
 import { columnBehind } from './conditions';
 import { errorTextOf } from './error-text';
 
-/** How far a scope has been read. Reading goes by time and then by key, and may change over at any row. */
+/** How far a scope has been read. Reading goes by time and then by key, and may switch from one to the other at any row. */
 export interface Progress {
   order: 'createdAt' | 'key';
   descending: boolean;
@@ -17,7 +17,7 @@ export interface Progress {
   byKey?: string;
 }
 
-export interface ScannedRow {
+export interface KeyedRow {
   id: string;
   time: string | null;
   error: string | null;
@@ -81,7 +81,7 @@ export async function scanRows(
   scope: Scope,
   progress: Progress,
   options: ScanOptions,
-): Promise<ScannedRow[]> {
+): Promise<KeyedRow[]> {
   const rows = await transaction.rows<{ _oc_id: string; _oc_time: string | null; _oc_error: string | null }>(
     scanQuery(scope, progress, options),
   );

@@ -1,7 +1,10 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { mappedStates, type State } from '@/contract/states';
 import { type Mapping, requireScope, type Scope, stateOf } from '@/outbox/postgres/mapping';
-import { allOf, isNotTrue } from '@/outbox/postgres/sql';
+import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
+import type { RowQuery } from '@/outbox/row-query';
+import { hasId } from './conditions';
+import { filterPredicate } from './filter-predicate';
 
 export interface ListedScope extends Scope {
   /** Each row's state as text, or null. */
@@ -23,4 +26,10 @@ export function scopesOf(mapping: Mapping, state: State | undefined): ListedScop
 
 export function narrowed(scope: ListedScope, ...conditions: (SQL | undefined)[]): ListedScope {
   return { ...scope, predicate: allOf(scope.predicate, ...conditions) };
+}
+
+export function selectedScopes(mapping: Mapping, { state, filter, ids }: RowQuery): ListedScope[] {
+  return scopesOf(mapping, state).map((scope) =>
+    narrowed(scope, filter && filterPredicate(scope, filter), ids && anyOf(...ids.map((id) => hasId(scope.table, id)))),
+  );
 }

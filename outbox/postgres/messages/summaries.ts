@@ -1,24 +1,11 @@
 import { type SQL, sql } from 'drizzle-orm';
-import type { State } from '@/contract/states';
+import type { StoredSummary } from '@/outbox/messages';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { idOf } from '@/outbox/postgres/keys';
 import { asText } from '@/outbox/postgres/sql';
 import { timeText } from '@/outbox/postgres/time';
 import { errorTextOf } from './error-text';
 import type { ListedScope } from './scopes';
-
-/** What a list shows of a row, before masking. */
-export interface StoredSummary {
-  id: string;
-  state: State | null;
-  type: string | null;
-  aggregate: string | null;
-  attempts: number | null;
-  createdAt: string | null;
-  dueAt: string | null;
-  finishedAt: string | null;
-  errorText: string | null;
-}
 
 /** Enough of a type or an id for any list; nothing stops a column from holding megabytes. */
 export function labelOf(expression: SQL | undefined): SQL {

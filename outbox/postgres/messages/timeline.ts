@@ -1,21 +1,15 @@
 import { type SQL, sql } from 'drizzle-orm';
+import { limits } from '@/contract/limits';
+import type { MessageAddress, TimelineRow } from '@/outbox/messages';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { idOf, keyColumns } from '@/outbox/postgres/keys';
+import type { Mapping } from '@/outbox/postgres/mapping';
 import { allOf } from '@/outbox/postgres/sql';
 import { hasText } from './conditions';
-import type { ListedScope } from './scopes';
-import { type StoredSummary, summaryOf } from './summaries';
-
-export interface TimelineRow {
-  summary: StoredSummary;
-  position: number;
-  total: number;
-  /** The position of the last sent row, or 0. */
-  lastSent: number;
-  /** The position of the first undelivered row after that, and how many pending rows follow it. */
-  head: number | null;
-  waiting: number;
-}
+import { locateMessage } from './locate-message';
+import { type ListedScope, scopesOf } from './scopes';
+import { summaryOf } from './summaries';
+import { readValues } from './values';
 
 interface Aggregate {
   id: string;
@@ -32,7 +26,7 @@ function ofAggregate({ table, columns, predicate }: ListedScope, aggregate: Aggr
 }
 
 /** An aggregate's rows on both sides of one of them, and its head however far off that is. */
-export function readTimeline(
+function rowsAround(
   transaction: Transaction,
   allScopes: ListedScope[],
   aggregate: Aggregate,
@@ -65,3 +59,23 @@ export function readTimeline(
     from _oc_rows, _oc_whole, _oc_head
     where abs(position - around) <= ${rowsEachWay}::int or position = head order by position`);
 }
+
+export async function readTimeline(
+  transaction: Transaction,
+  mapping: Mapping,
+  address: MessageAddress,
+): Promise<TimelineRow[]> {
+  const { scope, summary } = await locateMessage(transaction, mapping, address);
+  const { aggregate, aggregateType } = scope.columns;
+  const wanted = [aggregate, aggregateType].map((expression) => ({ expression, most: limits.valueShown }));
+  const [row] = await readValues(transaction, scope, wanted, 1);
+  const [id, type] = row?.values ?? [];
+  if (!id) return [];
+  return rowsAround(
+    transaction,
+    scopesOf(mapping, undefined),
+    { id: id.text, type: type?.text ?? null },
+    summary.id,
+  );
+}
+

@@ -1,20 +1,12 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { ConsoleError } from '@/contract/errors';
 import type { State } from '@/contract/states';
+import type { StoredValue } from '@/outbox/messages';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { idOf } from '@/outbox/postgres/keys';
 import { readPieces } from '@/outbox/postgres/read-pieces';
 import { commaList } from '@/outbox/postgres/sql';
 import type { ListedScope } from './scopes';
-
-export interface StoredValue {
-  /** For a binary value, `\x` and hex. */
-  text: string;
-  binary: boolean;
-  /** Of the whole value. */
-  bytes: number;
-  cut: boolean;
-}
 
 interface WantedValue {
   expression: SQL | undefined;

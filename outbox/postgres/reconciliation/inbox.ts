@@ -7,7 +7,6 @@ import { isoText, timeExpression } from '@/outbox/postgres/time';
 
 const ownRows = ({ where }: InboxSettings): SQL => fragment(where ?? 'true');
 
-/** Those of these messages that are in the inbox, each with when it was consumed if the inbox says. */
 export async function readConsumed(
   transaction: Transaction,
   inbox: InboxSettings,
@@ -31,7 +30,6 @@ export async function readConsumed(
   return new Map(rows.map((row) => [row._oc_id, row._oc_at]));
 }
 
-/** Null for an empty inbox. */
 export async function readOldestConsumed(
   transaction: Transaction,
   inbox: InboxSettings & Required<Pick<InboxSettings, 'consumedAt'>>,

@@ -8,15 +8,7 @@ import { idOf, keyColumns, keyValues } from '@/outbox/postgres/keys';
 import { type Mapping, requireScope, stateOf } from '@/outbox/postgres/mapping';
 import { allOf, asText, fragment } from '@/outbox/postgres/sql';
 import { timeText } from '@/outbox/postgres/time';
-
-export interface SentRow {
-  id: string;
-  messageId: string | null;
-  type: string | null;
-  createdAt: string | null;
-  sentAt: string;
-  isExpected: boolean;
-}
+import type { SentRow } from '@/outbox/reconciliation';
 
 interface SentRange {
   from: string | null;

@@ -4,7 +4,6 @@ import { fragment } from '@/outbox/postgres/sql';
 
 const longestValue = 500;
 
-/** The first rows of a check's query, each as its columns' names and texts. */
 export async function readViolations(
   transaction: Transaction,
   query: string,

@@ -1,15 +1,10 @@
 import { ConsoleError } from '@/contract/errors';
-import type { State } from '@/contract/states';
+import type { MessageAddress, StoredSummary } from '@/outbox/messages';
 import type { Transaction } from '@/outbox/postgres/connection';
 import type { Mapping } from '@/outbox/postgres/mapping';
-import { hasId } from '@/outbox/postgres/messages/conditions';
-import { type ListedScope, narrowed, scopesOf } from '@/outbox/postgres/messages/scopes';
-import { readSummaries, type StoredSummary } from '@/outbox/postgres/messages/summaries';
-
-export interface MessageAddress {
-  id: string;
-  state?: State;
-}
+import { hasId } from './conditions';
+import { type ListedScope, narrowed, scopesOf } from './scopes';
+import { readSummaries } from './summaries';
 
 export function messageNotFound(): ConsoleError {
   return new ConsoleError(

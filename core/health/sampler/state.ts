@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { SourceSettings } from '@/contract/config/source';
-import type { WaitingRow } from '@/outbox/postgres/health/age-probes';
-import type { Answers, ProbeName } from '@/outbox/postgres/health/read-probes';
-import type { LiveState } from '@/outbox/postgres/health/row-sets';
+import type { LiveState } from '@/outbox/health';
+import type { WaitingRow, Answers, ProbeName } from '@/outbox/health-answers';
 import type { Schedule } from './schedule';
 
 // Every time here is in milliseconds, by the console's clock.
@@ -17,7 +16,7 @@ export interface Answered<T> {
 interface Unanswered {
   at: number;
   reason: string;
-  /** The statement failed, where otherwise it was too costly. */
+  /** True if the statement failed, false if it was too costly. */
   failed: boolean;
 }
 
@@ -32,23 +31,26 @@ export interface Point {
   value: number;
 }
 
-export interface Failure {
+export interface ReadFailure {
   kind: 'connection' | 'lock' | 'privilege' | 'mapping';
   message: string;
 }
 
-/** All that a source's sampler knows. It is plain JSON, and is stored with each reading. */
-export interface Memory {
-  /** Of the settings under which it was gathered. */
-  fingerprint: string;
-  startedAt: number | null;
-  /** Why the last round could not read the table. */
-  failure: Failure | null;
-  mappingProblem: string | null;
-  unindexed: LiveState[];
+/** What the rounds have read, and when each job runs next. `record-round.ts` writes it. */
+interface Readings {
   readings: { [Name in ProbeName]?: Answered<Answers[Name]> | Unanswered };
   /** By job. */
   schedules: Record<string, Schedule>;
+  /** Why the last round could not read the table. */
+  failure: ReadFailure | null;
+  mappingProblem: string | null;
+  unindexed: LiveState[];
+}
+
+/** What only a comparison of one round with the next can show. `track-changes.ts` writes it. */
+interface Changes {
+  /** When the first answer came. */
+  startedAt: number | null;
   due: FollowedRow[];
   claimed: FollowedRow[];
   /** The relay has shown no sign of work since then. */
@@ -58,14 +60,20 @@ export interface Memory {
   trends: Record<'backlog' | 'dead' | 'inserted' | 'departed', Point[]>;
   /** When each lasting condition was first seen, since our role may not be told when it began. */
   firstSeen: Record<string, number>;
-  /** When each current finding was raised, by its code. */
+}
+
+/** All that a source's sampler knows. It is stored as JSON with each reading, so that another replica can take over. */
+export interface SamplerState extends Readings, Changes {
+  /** A hash of the settings under which it was gathered. A stored state with another hash is ignored. */
+  fingerprint: string;
+  /** When each current finding was raised, by its code. `assess.ts` writes it. */
   raisedAt: Record<string, number>;
 }
 
-/** Raise it when `Memory` changes shape. */
+/** Raise it when `SamplerState` or a probe's answer changes shape. */
 const version = 2;
 
-export function newMemory({ url, ...settings }: SourceSettings): Memory {
+export function newSamplerState({ url, ...settings }: SourceSettings): SamplerState {
   // The password stays out of the store, even as a hash.
   const database = url.slice(url.lastIndexOf('@') + 1).split('?')[0];
   return {
@@ -90,7 +98,7 @@ export function newMemory({ url, ...settings }: SourceSettings): Memory {
 
 /** A probe's last answer. While the table cannot be read, none but the server's own activity counts. */
 export function answered<Name extends ProbeName>(
-  { readings, failure }: Memory,
+  { readings, failure }: SamplerState,
   name: Name,
 ): Answered<Answers[Name]> | undefined {
   if (failure && !(name === 'activity' && failure.kind === 'lock')) return undefined;

@@ -1,17 +1,14 @@
 import type { SourceSettings } from '@/contract/config/source';
 import { second } from '@/contract/duration';
-import type { Activity, HorizonHolder, LockHolder } from '@/outbox/postgres/health/activity-probe';
-import type { Retries } from '@/outbox/postgres/health/age-probes';
-import type { BacklogCounts } from '@/outbox/postgres/health/count-probes';
-import type { Answers, ProbeName } from '@/outbox/postgres/health/read-probes';
+import type { Activity, HorizonHolder, LockHolder, Retries, BacklogCounts, Answers, ProbeName } from '@/outbox/health-answers';
 import { followRows, type ReplayTimes } from './follow-rows';
-import { answered, type Answered, type Memory } from './memory';
+import { answered, type Answered, type SamplerState } from './state';
 import { changeOver, withPoint } from './trends';
 
 export const backlogOf = ({ pending, inFlight, scheduled }: BacklogCounts): number =>
   Math.max(pending + (inFlight ?? 0) - (scheduled ?? 0), 0);
 
-/** Keys of `Memory.firstSeen`. */
+/** Keys of `SamplerState.firstSeen`. */
 export const conditions = {
   lock: ({ pid, transaction }: LockHolder): string => `lock ${pid} ${transaction}`,
   horizon: (holder: HorizonHolder): string =>
@@ -20,7 +17,7 @@ export const conditions = {
   bloat: 'bloat',
 };
 
-function noteConditions(memory: Memory, { at, answer }: Answered<Activity>, settings: SourceSettings): void {
+function noteConditions(state: SamplerState, { at, answer }: Answered<Activity>, settings: SourceSettings): void {
   const { locks, horizon, slots, tuples } = answer;
   // Autovacuum comes at a fifth of the live rows by default, so half means that it is late.
   const bloated = tuples && tuples.dead >= Math.max(settings.thresholds.deadTuples, tuples.live / 2);
@@ -30,18 +27,18 @@ function noteConditions(memory: Memory, { at, answer }: Answered<Activity>, sett
     ...(horizon ? [conditions.horizon(horizon)] : []),
     ...(bloated ? [conditions.bloat] : []),
   ];
-  memory.firstSeen = Object.fromEntries(keys.map((key) => [key, memory.firstSeen[key] ?? at]));
+  state.firstSeen = Object.fromEntries(keys.map((key) => [key, state.firstSeen[key] ?? at]));
 }
 
-/** Rows that came in and are no longer live have left. Returns whether the counts show the relay at work. */
+/** Rows that were inserted and are no longer pending, in flight or dead have departed. Returns whether the counts show the relay at work. */
 function noteCounts(
-  memory: Memory,
+  state: SamplerState,
   { at, answer, partial }: Answered<BacklogCounts>,
   settings: SourceSettings,
 ): boolean {
-  const { trends } = memory;
+  const { trends } = state;
   const { window } = settings.sampling;
-  const activity = answered(memory, 'activity');
+  const activity = answered(state, 'activity');
   const inserted = activity?.at === at && !settings.where ? activity.answer.inserted : null;
   // The server's counters start again after a crash.
   if (partial || (inserted ?? Infinity) < (trends.inserted.at(-1)?.value ?? 0))
@@ -50,7 +47,7 @@ function noteCounts(
   const shrank = (changeOver(trends.backlog.slice(-2))?.rows ?? 0) < 0;
   if (partial || inserted === null) return shrank;
 
-  const live = answer.pending + (answer.inFlight ?? 0) + (answered(memory, 'dead')?.answer.count ?? 0);
+  const live = answer.pending + (answer.inFlight ?? 0) + (answered(state, 'dead')?.answer.count ?? 0);
   trends.inserted = withPoint(trends.inserted, { at, value: inserted }, window);
   trends.departed = withPoint(trends.departed, { at, value: inserted - live }, window);
   const [came = 0, left = 0] = [trends.inserted, trends.departed].map(
@@ -74,15 +71,15 @@ function retryRate(before: Answered<Retries> | undefined, { at, answer }: Answer
 }
 
 /** Compares the round that was read at `at` with what came before it. */
-export async function learn(
-  memory: Memory,
-  before: Memory,
+export async function trackChanges(
+  state: SamplerState,
+  before: SamplerState,
   at: number,
   settings: SourceSettings,
   replayTimes: ReplayTimes,
 ): Promise<void> {
   function fresh<Name extends ProbeName>(name: Name): Answered<Answers[Name]> | undefined {
-    const reading = answered(memory, name);
+    const reading = answered(state, name);
     return reading?.at === at ? reading : undefined;
   }
   const [activity, backlog, dead, ages, retries, deliveries] = [
@@ -97,26 +94,26 @@ export async function learn(
   let progress = false;
 
   if (activity) {
-    memory.startedAt ??= at;
-    noteConditions(memory, activity, settings);
+    state.startedAt ??= at;
+    noteConditions(state, activity, settings);
   }
   if (dead)
-    memory.trends.dead = dead.partial
+    state.trends.dead = dead.partial
       ? []
-      : withPoint(memory.trends.dead, { at, value: dead.answer.count }, window);
-  if (backlog) progress = noteCounts(memory, backlog, settings);
-  if (retries) memory.retriesPerSecond = retryRate(answered(before, 'retries'), retries);
+      : withPoint(state.trends.dead, { at, value: dead.answer.count }, window);
+  if (backlog) progress = noteCounts(state, backlog, settings);
+  if (retries) state.retriesPerSecond = retryRate(answered(before, 'retries'), retries);
   if (ages) {
     for (const kind of ['due', 'claimed'] as const) {
-      const { rows, moved } = await followRows(memory[kind], ages.answer[kind], at, replayTimes);
-      memory[kind] = rows;
+      const { rows, moved } = await followRows(state[kind], ages.answer[kind], at, replayTimes);
+      state[kind] = rows;
       progress ||= moved;
     }
-    // With no history yet, an empty window of deliveries is all that there is to go by.
-    memory.quietSince ??= deliveries && !deliveries.partial ? at - window : at;
+    // In the first round, the only evidence of a quiet relay is that nothing was delivered within the window.
+    state.quietSince ??= deliveries && !deliveries.partial ? at - window : at;
   }
   const sinceDelivery = deliveries?.answer.secondsSinceLast ?? null;
-  if (progress) memory.quietSince = at;
+  if (progress) state.quietSince = at;
   else if (sinceDelivery !== null)
-    memory.quietSince = Math.max(memory.quietSince ?? 0, at - sinceDelivery * second);
+    state.quietSince = Math.max(state.quietSince ?? 0, at - sinceDelivery * second);
 }

@@ -1,0 +1,30 @@
+import { second } from '@/contract/duration';
+import type { Source } from '@/outbox/source';
+import type { Job } from './jobs';
+import { newSchedule, type Schedule } from './schedule';
+import type { SamplerState } from './state';
+
+/** `budgeted` runs the jobs that are due, `everything` all of them, and `quick` all that take little time. */
+export type RoundKind = 'budgeted' | 'everything' | 'quick';
+
+/** One visit of the sampler to a source. */
+export interface Round {
+  source: Source;
+  state: SamplerState;
+  at: number;
+  kind: RoundKind;
+  /** Called around each statement. It throws if the source was silent for so long that the round was abandoned. */
+  checkAbandoned(): void;
+}
+
+/** "Read now" lets each statement run this many times as long. */
+const readNowFactor = 6;
+
+export function timeoutOf({ source, kind }: Pick<Round, 'source' | 'kind'>): number {
+  const { timeout } = source.settings.sampling;
+  return kind === 'everything' ? Math.min(timeout * readNowFactor, 60 * second) : timeout;
+}
+
+export function scheduleOf({ state, at }: Round, job: Job): Schedule {
+  return (state.schedules[job.name] ??= newSchedule(at));
+}

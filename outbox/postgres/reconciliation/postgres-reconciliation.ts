@@ -1,0 +1,26 @@
+import { cutoffOf } from '@/outbox/postgres/dry-run/conditions';
+import type { SourceDatabase } from '@/outbox/postgres/source-database';
+import type { Reconciliation } from '@/outbox/reconciliation';
+import { readConsumed, readOldestConsumed } from './inbox';
+import { readElsewhere } from './read-elsewhere';
+import { readSentRows, readStillWanted } from './sent-rows';
+import { readViolations } from './violations';
+
+export function postgresReconciliation(database: SourceDatabase): Reconciliation {
+  return {
+    timeAgo: (ms) => database.read((transaction) => cutoffOf(transaction, ms)),
+    sentRows: ({ grace, expects }, { from, after, limit, recheck }) =>
+      database.read(
+        async (transaction, mapping) => {
+          const before = await cutoffOf(transaction, grace);
+          const rows = await readSentRows(transaction, mapping, { from, after, before }, expects, limit);
+          return { before, rows, stillWanted: await readStillWanted(transaction, mapping, recheck) };
+        },
+        { statementMs: database.settings.sampling.timeout },
+      ),
+    readInbox: (inbox, work) =>
+      readElsewhere(database, inbox, (transaction) => work((ids) => readConsumed(transaction, inbox, ids))),
+    oldestConsumed: (inbox) => readElsewhere(database, inbox, (transaction) => readOldestConsumed(transaction, inbox)),
+    violations: (check, limit) => readElsewhere(database, check, (transaction) => readViolations(transaction, check.sql, limit)),
+  };
+}

@@ -1,0 +1,6 @@
+import type { FindingProvider } from '@/core/context';
+import { reconciliationFindings } from '@/core/reconciliation/reconciliation-findings';
+import { policyFindings } from '@/core/retention/policy-findings';
+
+/** Listed here, so that health does not import the subjects that depend on it. */
+export const findingProviders: FindingProvider[] = [policyFindings, reconciliationFindings];
