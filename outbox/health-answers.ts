@@ -143,4 +143,3 @@ export interface Activity {
   /** `position` is how far the relay has confirmed. */
   slots: (Slot & { position: string | null })[];
 }
-

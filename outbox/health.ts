@@ -47,4 +47,3 @@ export interface ProbeResult {
   /** By the server's clock, which leaves out the network and any wait for a lock. */
   costMs: number;
 }
-

@@ -15,7 +15,11 @@ export interface Messages {
   /** In the order given. A row that has left the state since the scan is left out. */
   summaries(state: State | undefined, rows: ScannedRow[]): Promise<StoredSummary[]>;
   /** The rows of any state that have this key, or this message id. */
-  find(by: 'id' | 'messageId', value: string, options: { most: number; timeoutMs: number }): Promise<StoredSummary[]>;
+  find(
+    by: 'id' | 'messageId',
+    value: string,
+    options: { most: number; timeoutMs: number },
+  ): Promise<StoredSummary[]>;
   get(address: MessageAddress): Promise<StoredMessage>;
   payload(address: MessageAddress): Promise<ExportedValue | null>;
   /** The rows of a message's aggregate on both sides of it. Empty where it has no aggregate. */
@@ -23,7 +27,11 @@ export interface Messages {
   /** Gives each page to `take`, in no order, until that returns false. Returns whether it reached the end. */
   failures(query: RowQuery, take: (page: FailedRow[]) => boolean, timeoutMs: number): Promise<boolean>;
   /** These fields of whichever rows are quickest to read. */
-  sample(state: State | undefined, fields: ValueField[], options: SampleOptions): Promise<(StoredValue | null)[][]>;
+  sample(
+    state: State | undefined,
+    fields: ValueField[],
+    options: SampleOptions,
+  ): Promise<(StoredValue | null)[][]>;
   /** Every column of rows that one step of a scan has found, each cut at `longest`. */
   wholeRows(query: RowQuery, rows: ScannedRow[], longest: number): Promise<WholeRow[]>;
 }
@@ -120,4 +128,3 @@ export interface TimelineRow {
   head: number | null;
   waiting: number;
 }
-

@@ -17,8 +17,7 @@ async function discoveredConfig(givenUrl: string, options: ServeOptions): Promis
     throw new ConsoleError('invalid-input', 'Give either a POSTGRES_URL or --config, not both.');
   const { url, sources, leftOut } = await discoverSources(givenUrl, options.table);
   if (hasConfig(options)) console.log(`${defaultConfigFile} is not read, because a URL was given.`);
-  for (const { name, shape } of sources)
-    console.log(`Attached to ${shape.qualified}, read-only, as ${name}.`);
+  for (const { name, table } of sources) console.log(`Attached to ${table}, read-only, as ${name}.`);
   for (const sentence of leftOut) console.log(sentence);
   const named = sources.map(({ name, settings }) => [name, { url, ...settings }]);
   return configSchema.parse(applyPresets({ sources: Object.fromEntries(named) }).config);

@@ -36,9 +36,9 @@ export function addStatusCommand(program: Command): void {
     .action(async ({ json }: { json?: boolean }, command: Command) => {
       const sources = openSources(requireConfig(command.optsWithGlobals<CommonOptions>()));
       try {
-        const items = (await Promise.all([...sources.values()].map((source) => takeQuickReading(source)))).sort(
-          worstFirst,
-        );
+        const items = (
+          await Promise.all([...sources.values()].map((source) => takeQuickReading(source)))
+        ).sort(worstFirst);
         console.log(
           json
             ? JSON.stringify({ items })

@@ -33,4 +33,3 @@ export function whyUnmapped({ unavailable }: SourceSettings, state: State): stri
     `The mapping does not say which rows are ${stateLabels[state]}. That takes ${setting}.`
   );
 }
-

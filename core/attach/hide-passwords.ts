@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { escapeReferences } from '@/outbox/postgres/discovery/config-text';
+import { escapeReferences } from '@/contract/config/config-text';
 
 const parameterVariables = new Map([
   ['password', 'OUTBOX_PASSWORD'],

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import { configText } from '@/outbox/postgres/discovery/config-text';
-import type { Note } from '@/outbox/postgres/discovery/inference';
+import { configText } from '@/contract/config/config-text';
+import type { Note } from '@/outbox/discovery';
 import type { DiscoveredSource, Discovery } from './discover-sources';
 import { hidePasswords } from './hide-passwords';
 
@@ -18,7 +18,7 @@ const settingOrder = [
   'relay',
 ] as const;
 
-/** Two marks, so that taking one off every line leaves a remark a remark. A name's line break must not end it. */
+/** Starts with `##`, so that it stays a comment when the file is uncommented. Line breaks in names become spaces. */
 function remark(text: string): string[] {
   const oneLine = text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ');
   return (oneLine.match(new RegExp(`\\S.{0,${commentWidth}}(?= |$)|\\S+`, 'gu')) ?? []).map(

@@ -3,7 +3,12 @@ import type { Source } from '@/outbox/source';
 
 /** Checks a source against its database, worst first. It needs no store. */
 export async function examineSource({ name, settings, outbox }: Source, now: Date): Promise<DoctorReport> {
-  const assumptions = settings.assumptions.map((message): Check => ({ code: 'assumptions', severity: 'note', message, sql: null }));
+  const assumptions = settings.assumptions.map((message): Check => ({
+    code: 'assumptions',
+    severity: 'note',
+    message,
+    sql: null,
+  }));
   const checks = [...(await outbox.doctor()), ...assumptions];
   checks.sort((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity));
   return { name, checkedAt: now.toISOString(), checks };

@@ -1,7 +1,7 @@
 import { mappedFields, plainColumnName } from '@/contract/config/mapped-fields';
 import type { SourceSettings } from '@/contract/config/source';
 
-/** What is left to match of a masked path. One that floats may begin at any depth. */
+/** What is left to match of a masked path. With `floats`, it may begin at any depth. */
 export interface PathRest {
   keys: string[];
   floats: boolean;

@@ -58,7 +58,11 @@ export async function compareInbox(
     context.now().getTime() - Date.parse(last.through) < Math.min(settings.keep ?? hour, hour);
   const horizon = isCurrent ? null : await readHorizon(inbox);
   const size = Math.min(pageSize, limits.unconsumedMessages - (last?.unconsumed ?? 0));
-  const { before, rows: page, stillWanted } = await reconciliation.sentRows(settings, {
+  const {
+    before,
+    rows: page,
+    stillWanted,
+  } = await reconciliation.sentRows(settings, {
     from: horizon ?? last?.from ?? null,
     after: last?.cursor ?? null,
     limit: size,

@@ -31,9 +31,7 @@ export const exportMessages = defineAction(
     return {
       filename: `${name}-${state ?? 'messages'}.${format}`,
       contentType: formats[format].contentType,
-      chunks: await startExport(
-        inChunks(formats[format].lines(exportedRows(source, selection), columns)),
-      ),
+      chunks: await startExport(inChunks(formats[format].lines(exportedRows(source, selection), columns))),
     };
   },
 );

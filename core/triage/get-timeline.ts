@@ -9,7 +9,9 @@ export const getTimeline = defineAction(
   messageEndpoints.getTimeline,
   async (context, { name, ...address }) => {
     const source = requireSource(context, name);
-    const rows = await unlessTimedOut(source.outbox.messages.timeline(address, source.settings.searchTimeout));
+    const rows = await unlessTimedOut(
+      source.outbox.messages.timeline(address, source.settings.searchTimeout),
+    );
     if (!rows) {
       const advice = 'An index on the aggregate’s column would make it quick.';
       throw new ConsoleError('source-timeout', `Finding this aggregate’s messages takes too long. ${advice}`);

@@ -49,12 +49,7 @@ async function storedCauses(
   return reading && (JSON.parse(reading.causes) as Causes);
 }
 
-async function readAndStore(
-  context: Context,
-  key: string,
-  source: Source,
-  query: RowQuery,
-): Promise<Causes> {
+async function readAndStore(context: Context, key: string, source: Source, query: RowQuery): Promise<Causes> {
   const readAt = context.now();
   const causes = { ...(await readCauses(source, query)), at: readAt.toISOString() };
   const now = context.now().getTime();
@@ -85,8 +80,7 @@ export const listCauses = defineAction(
     const { query } = checkSelection(source.settings, { state, q });
     const { causesInProgress: inProgress } = context;
     const reading =
-      inProgress.get(key) ??
-      readAndStore(context, key, source, query).finally(() => inProgress.delete(key));
+      inProgress.get(key) ?? readAndStore(context, key, source, query).finally(() => inProgress.delete(key));
     inProgress.set(key, reading);
     return reading;
   },

@@ -4,7 +4,7 @@ import { createOrders, ordersMapping } from '@/test/support/orders';
 import { attach } from '@/test/support/triage';
 import { countMessages } from './count-messages';
 import { getMessage } from './get-message';
-import { encodeCursor, firstCursor } from './selection/cursor';
+import { encodeCursor, firstCursor } from '@/outbox/cursor';
 
 test('paging loses and repeats no row, whatever its time, in both directions', async () => {
   const { url, sql } = await createDatabase(`${fixture('awkward-rows.sql')}

@@ -13,7 +13,8 @@ const postponeAfterMs = second;
 export function isDue(round: Round, job: Job, elapsedMs: number): boolean {
   const { state, at, kind } = round;
   if (kind === 'quick') {
-    const rows = (answered(state, 'backlog')?.answer.pending ?? 0) + (answered(state, 'dead')?.answer.count ?? 0);
+    const rows =
+      (answered(state, 'backlog')?.answer.pending ?? 0) + (answered(state, 'dead')?.answer.count ?? 0);
     return !job.heavy || rows <= quickReadingRows;
   }
   const postponed = kind === 'budgeted' && job.heavy && elapsedMs > postponeAfterMs;

@@ -53,11 +53,15 @@ export async function readRound(round: Round): Promise<void> {
 
   for (;;) {
     try {
-      return await source.outbox.health.read((session) => runJobs(round, progress, session), timeoutOf(round));
+      return await source.outbox.health.read(
+        (session) => runJobs(round, progress, session),
+        timeoutOf(round),
+      );
     } catch (error) {
       round.checkAbandoned();
       if (!isSourceError(error)) throw error;
-      if (!progress.running || !concernsJobAlone(error, progress.running.job)) return recordFailure(round, error);
+      if (!progress.running || !concernsJobAlone(error, progress.running.job))
+        return recordFailure(round, error);
 
       const { job, startedAt } = progress.running;
       progress.running = undefined;

@@ -31,7 +31,8 @@ export function recordSurvey(round: Round, survey: Survey, tooCostly: ProbeName[
 
 export function recordAnswers(round: Round, job: Job, { answers, partial, costMs }: ProbeResult): void {
   const { state, at } = round;
-  for (const name of job.probes) Object.assign(state.readings, { [name]: { at, answer: answers[name], partial } });
+  for (const name of job.probes)
+    Object.assign(state.readings, { [name]: { at, answer: answers[name], partial } });
   if (!partial) scheduleOf(round, job).boundedUntil = 0;
   // Bounded reads have half of the job's share. The other half pays for attempts at a whole read.
   charge(round, job, partial ? 2 * costMs : costMs);
@@ -67,5 +68,8 @@ const failureKinds: Partial<Record<Failure, ReadFailure['kind']>> = {
 
 /** For an error that keeps the whole table from being read. */
 export function recordFailure(round: Round, error: SourceError): void {
-  round.state.failure = { kind: failureKinds[error.failure] ?? 'mapping', message: maskedMessage(round, error) };
+  round.state.failure = {
+    kind: failureKinds[error.failure] ?? 'mapping',
+    message: maskedMessage(round, error),
+  };
 }

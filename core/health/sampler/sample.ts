@@ -17,7 +17,11 @@ interface SampleOptions {
 }
 
 /** Reads one round, and returns the new state. If the source stops answering, the round is abandoned. */
-export async function sample(source: Source, before: SamplerState, options: SampleOptions): Promise<SamplerState> {
+export async function sample(
+  source: Source,
+  before: SamplerState,
+  options: SampleOptions,
+): Promise<SamplerState> {
   const { at, kind, replayTimes = async () => new Map() } = options;
   const state = structuredClone(before);
   const silenceMs = timeoutOf({ source, kind }) + silenceGraceMs;

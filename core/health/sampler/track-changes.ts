@@ -1,6 +1,14 @@
 import type { SourceSettings } from '@/contract/config/source';
 import { second } from '@/contract/duration';
-import type { Activity, HorizonHolder, LockHolder, Retries, BacklogCounts, Answers, ProbeName } from '@/outbox/health-answers';
+import type {
+  Activity,
+  HorizonHolder,
+  LockHolder,
+  Retries,
+  BacklogCounts,
+  Answers,
+  ProbeName,
+} from '@/outbox/health-answers';
 import { followRows, type ReplayTimes } from './follow-rows';
 import { answered, type Answered, type SamplerState } from './state';
 import { changeOver, withPoint } from './trends';
@@ -17,7 +25,11 @@ export const conditions = {
   bloat: 'bloat',
 };
 
-function noteConditions(state: SamplerState, { at, answer }: Answered<Activity>, settings: SourceSettings): void {
+function noteConditions(
+  state: SamplerState,
+  { at, answer }: Answered<Activity>,
+  settings: SourceSettings,
+): void {
   const { locks, horizon, slots, tuples } = answer;
   // Autovacuum comes at a fifth of the live rows by default, so half means that it is late.
   const bloated = tuples && tuples.dead >= Math.max(settings.thresholds.deadTuples, tuples.live / 2);

@@ -77,7 +77,9 @@ export async function readCauses(source: Source, query: RowQuery): Promise<Omit<
     }
     return true;
   }
-  const finished = await unlessTimedOut(source.outbox.messages.failures(query, countPage, settings.searchTimeout * 2));
+  const finished = await unlessTimedOut(
+    source.outbox.messages.failures(query, countPage, settings.searchTimeout * 2),
+  );
   if (!finished && rows === 0)
     throw new ConsoleError(
       'source-timeout',

@@ -24,7 +24,9 @@ const longestInBulk = 32_000;
 async function maskedRow(masker: Masker, { id, state, columns }: WholeRow): Promise<ExportedRow> {
   const texts: [string, StoredText][] = [];
   for (const { name, value } of columns) {
-    const text = value?.cut ? masker.longColumn(name, await readLongValue(value)) : masker.column(name, value?.text ?? null);
+    const text = value?.cut
+      ? masker.longColumn(name, await readLongValue(value))
+      : masker.column(name, value?.text ?? null);
     texts.push([name, text]);
   }
   return { id, state, columns: Object.fromEntries(texts) };
@@ -33,7 +35,7 @@ async function maskedRow(masker: Masker, { id, state, columns }: WholeRow): Prom
 /** Each reading is a transaction of its own, so a slow download holds nothing open on the source. */
 export async function* exportedRows(source: Source, selection: Selection): AsyncGenerator<ExportedRow> {
   const masker = maskerFor(source.settings);
-  for (let cursor: Cursor | null = firstCursor(false); cursor; ) {
+  for (let cursor: Cursor | null = firstCursor(false); cursor;) {
     const { rows, next } = await takeStep(source, selection, cursor, idsPerStep);
     for (let start = 0; start < rows.length; start += rowsPerRead) {
       const part = rows.slice(start, start + rowsPerRead);

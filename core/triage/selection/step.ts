@@ -21,13 +21,21 @@ function withSmallerWindow(cursor: Cursor): Cursor {
  * Reads up to `limit` rows in one short transaction. If that runs out of time, the cursor switches to windows of the
  * key's index, whose work is bounded whatever the filter. So every search makes progress, and knows how far it is.
  */
-export async function takeStep({ settings, outbox }: Source, { query, cause }: Selection, cursor: Cursor, limit: number): Promise<ScanStep> {
+export async function takeStep(
+  { settings, outbox }: Source,
+  { query, cause }: Selection,
+  cursor: Cursor,
+  limit: number,
+): Promise<ScanStep> {
   const timeoutMs = statementMsOf(settings);
   const started = performance.now();
-  const step = await unlessTimedOut(outbox.messages.scan(query, cursor, { limit, withErrors: cause !== undefined, timeoutMs }));
+  const step = await unlessTimedOut(
+    outbox.messages.scan(query, cursor, { limit, withErrors: cause !== undefined, timeoutMs }),
+  );
   if (!step) return { rows: [], next: withSmallerWindow(cursor) };
   const { next } = step;
   const rows = step.rows.filter(({ error }) => cause === undefined || causeOf(settings, error).id === cause);
-  if (next?.window && performance.now() - started < timeoutMs / 4) next.window = Math.min(next.window * 2, largestWindow);
+  if (next?.window && performance.now() - started < timeoutMs / 4)
+    next.window = Math.min(next.window * 2, largestWindow);
   return { rows, next };
 }

@@ -1,13 +1,7 @@
 import type { MappedState } from '@/contract/states';
+import type { Note } from '@/outbox/discovery';
 
-/** Something that inference has to tell the reader about one setting of the source. */
-export interface Note {
-  /** The setting that it is printed above. */
-  setting: 'table' | 'key' | 'where' | 'timezone' | 'rowSecurity' | 'columns' | 'states' | 'relay';
-  text: string;
-  /** The states and columns that could not be inferred. If this is absent, the note is an assumption. */
-  unknown?: string[];
-}
+export type { Note };
 
 type Predicates = Partial<Record<MappedState, string>>;
 

@@ -1,16 +1,10 @@
+import { configText } from '@/contract/config/config-text';
+import type { Proposals } from '@/outbox/discovery';
 import type { Transaction } from '@/outbox/postgres/connection';
 import type { Mapping } from '@/outbox/postgres/mapping';
 import { assignmentsInto, assignmentTexts, resetsForReplay } from './assignments';
-import { configText } from './config-text';
 import { proposeMove } from './propose-move';
 import { type Shape, shapeOf } from './shapes';
-
-/** YAML to put under the source. A setting is absent where the mapping does not show what it should be. */
-export interface Proposals {
-  replay?: string;
-  discard?: string;
-  retention?: string;
-}
 
 async function proposeReplay(
   transaction: Transaction,

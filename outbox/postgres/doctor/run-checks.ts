@@ -1,4 +1,4 @@
-import { type Check, type CheckCode,  } from '@/contract/api/doctor';
+import { type Check, type CheckCode } from '@/contract/api/doctor';
 import { isConsoleError } from '@/contract/errors';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { type Mapping, resolveMapping } from '@/outbox/postgres/mapping';
@@ -83,4 +83,3 @@ export async function runChecks(database: SourceDatabase): Promise<Check[]> {
   }
   return checks;
 }
-

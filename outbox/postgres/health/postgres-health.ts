@@ -14,7 +14,10 @@ function surveyOf(mapping: Mapping, { sets, mappingProblem }: AccessPaths): Surv
   const question = { mapping, paths: sets, watched: { due: [], claimed: [], retrying: [] } };
   const scans: Survey['scans'] = {};
   for (const name of Object.keys(probes) as ProbeName[])
-    scans[name] = scansNeeded(name, question)?.map(({ scope, large }) => ({ table: scope.table.name, large }));
+    scans[name] = scansNeeded(name, question)?.map(({ scope, large }) => ({
+      table: scope.table.name,
+      large,
+    }));
   return { scans, unindexed: liveStates.filter((state) => sets[state]?.indexed === false), mappingProblem };
 }
 
@@ -27,7 +30,8 @@ function sessionOf(transaction: Transaction, mapping: Mapping): HealthSession {
       else pathsByMapping.set(mapping, (paths = await findAccessPaths(transaction, mapping)));
       return surveyOf(mapping, paths);
     },
-    ask: (names, options) => readProbes(transaction, names, { ...options, mapping, paths: paths?.sets ?? {} }),
+    ask: (names, options) =>
+      readProbes(transaction, names, { ...options, mapping, paths: paths?.sets ?? {} }),
   };
 }
 

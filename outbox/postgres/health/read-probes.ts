@@ -8,13 +8,7 @@ import type { AccessPath, AccessPaths } from './access-paths';
 import { activityProbe } from './activity-probe';
 import { agesProbe, oldestDeadProbe, retriesProbe } from './age-probes';
 import { aggregatesProbe } from './aggregates-probe';
-import {
-  arrivalsProbe,
-  backlogProbe,
-  breakdownProbe,
-  deadProbe,
-  deliveriesProbe,
-} from './count-probes';
+import { arrivalsProbe, backlogProbe, breakdownProbe, deadProbe, deliveriesProbe } from './count-probes';
 import { jsonObject, type Probe, type ProbeInput } from './probe';
 import { flagOf, rowsOf, type SetName, sharedScan } from './row-sets';
 import { storageProbe } from './storage-probe';

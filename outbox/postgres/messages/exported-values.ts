@@ -11,15 +11,25 @@ import { inOrderOf } from './summaries';
 import { readValues, readWholeText } from './values';
 
 /** `rowOf` gives the scope that holds the value's row alone. Few values are cut, so it is seldom called. */
-function exported(database: SourceDatabase, rowOf: () => ListedScope, expression: SQL, value: StoredValue): ExportedValue {
+function exported(
+  database: SourceDatabase,
+  rowOf: () => ListedScope,
+  expression: SQL,
+  value: StoredValue,
+): ExportedValue {
   return {
     ...value,
     readWhole: (consume) =>
-      database.read((transaction) => consume(readWholeText(transaction, rowOf(), expression)), { statementMs: minute }),
+      database.read((transaction) => consume(readWholeText(transaction, rowOf(), expression)), {
+        statementMs: minute,
+      }),
   };
 }
 
-export function readPayload(database: SourceDatabase, address: MessageAddress): Promise<ExportedValue | null> {
+export function readPayload(
+  database: SourceDatabase,
+  address: MessageAddress,
+): Promise<ExportedValue | null> {
   return database.read(async (transaction, mapping) => {
     const { scope } = await locateMessage(transaction, mapping, address);
     const expression = scope.columns.payload;
@@ -29,7 +39,12 @@ export function readPayload(database: SourceDatabase, address: MessageAddress): 
   });
 }
 
-export function readWholeRows(database: SourceDatabase, query: RowQuery, scanned: ScannedRow[], longest: number): Promise<WholeRow[]> {
+export function readWholeRows(
+  database: SourceDatabase,
+  query: RowQuery,
+  scanned: ScannedRow[],
+  longest: number,
+): Promise<WholeRow[]> {
   return database.read(async (transaction, mapping) => {
     const scope = scanned[0] && selectedScopes(mapping, query)[scanned[0].cursor.scope];
     if (!scope) return [];

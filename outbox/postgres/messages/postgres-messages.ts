@@ -14,7 +14,10 @@ import { readTimeline } from './timeline';
 import { readValues } from './values';
 
 /** Reads one scope after the other, and joins their rows. */
-async function fromEach<Row>(scopes: ListedScope[], read: (scope: ListedScope, index: number) => Promise<Row[]>): Promise<Row[]> {
+async function fromEach<Row>(
+  scopes: ListedScope[],
+  read: (scope: ListedScope, index: number) => Promise<Row[]>,
+): Promise<Row[]> {
   const rows: Row[] = [];
   for (const [index, scope] of scopes.entries()) rows.push(...(await read(scope, index)));
   return rows;
@@ -33,7 +36,8 @@ export function postgresMessages(database: SourceDatabase): Messages {
       database.read(
         async (transaction, mapping) => {
           let rows = 0;
-          for (const scope of selectedScopes(mapping, query)) rows += await countRows(transaction, scope, most);
+          for (const scope of selectedScopes(mapping, query))
+            rows += await countRows(transaction, scope, most);
           return rows;
         },
         { statementMs: timeoutMs },
@@ -55,7 +59,10 @@ export function postgresMessages(database: SourceDatabase): Messages {
       database.read(
         (transaction, mapping) =>
           fromEach(scopesOf(mapping, undefined), async (scope) => {
-            const { table, columns: { messageId } } = scope;
+            const {
+              table,
+              columns: { messageId },
+            } = scope;
             const matches = by === 'id' ? hasId(table, value) : messageId && hasText(table, messageId, value);
             return matches ? readSummaries(transaction, narrowed(scope, matches), most) : [];
           }),

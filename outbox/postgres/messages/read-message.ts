@@ -18,7 +18,11 @@ const fields = [
   'leaseUntil',
 ] as const;
 
-export async function readMessage(transaction: Transaction, mapping: Mapping, address: MessageAddress): Promise<StoredMessage> {
+export async function readMessage(
+  transaction: Transaction,
+  mapping: Mapping,
+  address: MessageAddress,
+): Promise<StoredMessage> {
   const { scope, summary } = await locateMessage(transaction, mapping, address);
   const { table, columns } = scope;
   const shownApart = documents.map((field) => columns[field] && columnBehind(table, columns[field]));
@@ -35,6 +39,10 @@ export async function readMessage(transaction: Transaction, mapping: Mapping, ad
   return {
     summary,
     fields: new Map(fields.map((field, index) => [field, row.values[index] ?? null])),
-    columns: others.map(({ name, type }, index) => ({ name, type, value: row.values[fields.length + index] ?? null })),
+    columns: others.map(({ name, type }, index) => ({
+      name,
+      type,
+      value: row.values[fields.length + index] ?? null,
+    })),
   };
 }

@@ -21,7 +21,12 @@ function nextOrder(scopes: ListedScope[], scope: ListedScope, cursor: Cursor): C
     : null;
 }
 
-async function readStep(transaction: Transaction, scopes: ListedScope[], from: Cursor, { limit, withErrors }: ScanOptions): Promise<ScanStep> {
+async function readStep(
+  transaction: Transaction,
+  scopes: ListedScope[],
+  from: Cursor,
+  { limit, withErrors }: ScanOptions,
+): Promise<ScanStep> {
   const scope = scopes[from.scope];
   if (!scope) throw wrongCursor();
   const cursor = { ...from, order: from.order ?? (await chooseOrder(transaction, scope, from.descending)) };
@@ -29,7 +34,11 @@ async function readStep(transaction: Transaction, scopes: ListedScope[], from: C
   const upTo = window === undefined ? undefined : await idAhead(transaction, scope, cursor, window);
   const found = await scanRows(transaction, scope, cursor, { limit, upTo, withErrors });
 
-  const rows = found.map((row, index) => ({ id: row.id, error: row.error, cursor: after(cursor, row, index + 1) }));
+  const rows = found.map((row, index) => ({
+    id: row.id,
+    error: row.error,
+    cursor: after(cursor, row, index + 1),
+  }));
   const last = found[limit - 1];
   if (last) return { rows, next: after(cursor, last, limit) };
   if (window === undefined || upTo === undefined)
@@ -44,7 +53,12 @@ function isFaultOf({ byKey, byTime }: Cursor, error: unknown): boolean {
   return values.some((value) => value !== undefined && error.message.includes(`"${value}"`));
 }
 
-export async function scanStep(database: SourceDatabase, query: RowQuery, cursor: Cursor, options: ScanOptions): Promise<ScanStep> {
+export async function scanStep(
+  database: SourceDatabase,
+  query: RowQuery,
+  cursor: Cursor,
+  options: ScanOptions,
+): Promise<ScanStep> {
   try {
     return await database.read(
       (transaction, mapping) => readStep(transaction, selectedScopes(mapping, query), cursor, options),

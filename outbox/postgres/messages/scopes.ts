@@ -30,6 +30,10 @@ export function narrowed(scope: ListedScope, ...conditions: (SQL | undefined)[])
 
 export function selectedScopes(mapping: Mapping, { state, filter, ids }: RowQuery): ListedScope[] {
   return scopesOf(mapping, state).map((scope) =>
-    narrowed(scope, filter && filterPredicate(scope, filter), ids && anyOf(...ids.map((id) => hasId(scope.table, id)))),
+    narrowed(
+      scope,
+      filter && filterPredicate(scope, filter),
+      ids && anyOf(...ids.map((id) => hasId(scope.table, id))),
+    ),
   );
 }

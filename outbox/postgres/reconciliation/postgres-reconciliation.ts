@@ -20,7 +20,9 @@ export function postgresReconciliation(database: SourceDatabase): Reconciliation
       ),
     readInbox: (inbox, work) =>
       readElsewhere(database, inbox, (transaction) => work((ids) => readConsumed(transaction, inbox, ids))),
-    oldestConsumed: (inbox) => readElsewhere(database, inbox, (transaction) => readOldestConsumed(transaction, inbox)),
-    violations: (check, limit) => readElsewhere(database, check, (transaction) => readViolations(transaction, check.sql, limit)),
+    oldestConsumed: (inbox) =>
+      readElsewhere(database, inbox, (transaction) => readOldestConsumed(transaction, inbox)),
+    violations: (check, limit) =>
+      readElsewhere(database, check, (transaction) => readViolations(transaction, check.sql, limit)),
   };
 }
