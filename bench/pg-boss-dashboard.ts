@@ -2,6 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from '@playwright/test';
+import { findChromium } from '@/scripts/setup/programs';
 import { runCommand, scratchFolder } from '@/test/support/console-process';
 import { createDatabase } from '@/test/support/database';
 import { freePort } from '@/test/support/server';

@@ -1,7 +1,7 @@
 import { createOrders } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
 import { password } from './support/console';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 test('the first admin is made by the printed link, invites a person, and finds it all in the audit log', async ({
   launch,

@@ -1,6 +1,6 @@
 import { createOrders, dead } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 test('an operator sees an alert, silences it, and ends the silence', async ({ launch, open }) => {
   const orders = await createOrders();

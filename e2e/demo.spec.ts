@@ -2,7 +2,7 @@ import path from 'node:path';
 import postgres from 'postgres';
 import { scratchFolder, startCommand } from '@/test/support/console-process';
 import { expectAccessible } from './support/accessibility';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 let demo;
 let shop;

@@ -1,6 +1,6 @@
 import { createOrders } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 test('the doctor shows a missing grant, and passes once it has been run', async ({ launch, open }) => {
   const orders = await createOrders({

@@ -2,7 +2,7 @@ import { quickSampling } from '@/test/support/health';
 import { createOrders } from '@/test/support/orders';
 import { freePort } from '@/test/support/server';
 import { expectAccessible } from './support/accessibility';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 test('from the overview to a finding, its runbook section and its recovery', async ({ launch, open }) => {
   const assumptions = ['A lone `failed` is <b>dead</b>.'];

@@ -1,7 +1,7 @@
 import { createOrders } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
 import { tabTo } from './support/keyboard';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 async function goTo(page, words, destination) {
   await expect(page.getByRole('navigation', { name: 'Sources' })).toBeVisible();

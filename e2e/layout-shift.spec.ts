@@ -1,5 +1,5 @@
 import { createOrders, dead } from '@/test/support/orders';
-import { phone, test } from './support/test';
+import { expect, phone, test } from './support/test';
 
 /** The browser's own score for what has moved since the page was opened. */
 function layoutShift() {

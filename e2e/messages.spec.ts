@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createDatabase, fixture } from '@/test/support/database';
 import { createOrders, ordersMapping } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 const rowsOf = (page) => page.getByRole('table', { name: 'Messages' }).locator('tbody tr');
 

@@ -1,7 +1,7 @@
 import { createOrders, sentDaysAgo } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
 import { approveElsewhere } from './support/approval';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 test('a restore names its missing grant and a lock, and then shows on the purge that it undid', async ({
   launch,

@@ -1,6 +1,6 @@
 import { createOrders, sentDaysAgo } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 test('an operator goes from the finding to a resend of a message that was never consumed', async ({
   launch,

@@ -1,7 +1,8 @@
 import { text } from 'node:stream/consumers';
 import { createOrders } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
-import { phone, test } from './support/test';
+
+import { expect, phone, test } from './support/test';
 
 const dead = {
   status: "'dead'",

@@ -1,7 +1,7 @@
 import { createOrders } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
 import { approveElsewhere } from './support/approval';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 const sent = (age) => ({
   status: "'sent'",

@@ -2,7 +2,7 @@ import { singleSignOnErrors } from '@/contract/api/access';
 import { createOrders } from '@/test/support/orders';
 import { freePort } from '@/test/support/server';
 import { providerSettings, startProvider } from './support/oidc-provider';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 test("a provider's groups decide who gets in, and as what", async ({ launch, open }) => {
   const { source } = await createOrders();

@@ -1,6 +1,6 @@
 import { createOrders } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
-import { test } from './support/test';
+import { expect, test } from './support/test';
 
 test('empty, no match, unavailable, failed and stale each look different', async ({ launch, open }) => {
   const orders = await createOrders({ writable: false });

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { postgresAccount } from '@/db/private-postgres/run-program';
+import { findProgram } from '@/scripts/setup/programs';
 import { freePort } from '@/test/support/server';
 
 /** PgBouncer in transaction mode, in front of one database. Its clients take turns on two server connections. */

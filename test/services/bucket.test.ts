@@ -7,6 +7,7 @@ import { AwsClient } from 'aws4fetch';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { expireArchives } from '@/core/retention/archives/expire-archives';
 import { findArchived } from '@/core/retention/archives/find-archived';
+import { findCondaProgram } from '@/scripts/setup/conda-programs';
 import { scratchFolder } from '@/test/support/console-process';
 import {
   approve,

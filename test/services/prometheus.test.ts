@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
+import { findProgram } from '@/scripts/setup/programs';
 import { scratchFolder, startCommand, tokenFor, writeConfig } from '@/test/support/console-process';
 import { quickSampling } from '@/test/support/health';
 import { createOrders, dead } from '@/test/support/orders';
