@@ -7,7 +7,7 @@ const layers = ['contract', 'outbox', 'db', 'core', 'server', 'cli', 'app', 'com
 const drivers = ['postgres', 'drizzle-orm', 'drizzle-orm/*'];
 
 /** Lets the files of one folder import only the named folders. docs/architecture.md has the reasons. */
-function layer(files, allowed, bannedPackages = []) {
+function layer(files, allowed, bannedPackages = [], furtherPatterns = []) {
   const banned = layers.filter((name) => !allowed.includes(name));
   const message = `These files may import only from: ${allowed.join(', ')}.`;
   const patterns = [
@@ -16,8 +16,50 @@ function layer(files, allowed, bannedPackages = []) {
     ...(bannedPackages.length > 0
       ? [{ group: bannedPackages, message: 'SQL belongs in outbox/, db/ or core/.' }]
       : []),
+    ...furtherPatterns,
   ];
   return { files: [files], ignores: tests, rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+/** The subjects of core/, lowest first. Each may import only those before it, so there can be no circle. */
+const subjects = [
+  'audit',
+  'masking',
+  'sources',
+  'attach',
+  'doctor',
+  'triage',
+  'health',
+  'reconciliation',
+  'protection',
+  'policies',
+  'archive',
+  'operations',
+  'access',
+  'retention',
+  'alerts',
+  'metrics',
+];
+
+const behindTheInterface = {
+  regex: '^(@/outbox/.+/|postgres$)',
+  message:
+    'core/ reaches a source through the Outbox interface, and never sees its SQL, mapping or transactions.',
+};
+
+function core(files, allowedSubjects) {
+  const otherSubjects = {
+    regex: `^@/core/(?!(${allowedSubjects.join('|')})/)[^/]+/`,
+    message: `These files may import only these subjects: ${allowedSubjects.join(', ')}.`,
+  };
+  const { rules, ...config } = layer(
+    files,
+    ['core', 'contract', 'outbox', 'db'],
+    [],
+    [behindTheInterface, otherSubjects],
+  );
+  const noSqlState = { selector: 'Identifier[name=/^sqlState/]', message: "Use a SourceError's `failure`." };
+  return { ...config, rules: { ...rules, 'no-restricted-syntax': ['error', noSqlState] } };
 }
 
 export default defineConfig(
@@ -43,7 +85,15 @@ export default defineConfig(
   layer('contract/**', ['contract'], drivers),
   layer('outbox/**', ['outbox', 'contract']),
   layer('db/**', ['db', 'contract']),
-  layer('core/**', ['core', 'contract', 'outbox', 'db']),
+  // discover.ts is where `init`, which has no source yet, picks the kind of database.
+  {
+    ...layer('outbox/*.ts', ['outbox', 'contract'], drivers, [
+      { regex: '^(@/outbox|\\.)/.+/', message: 'The interface must hold for any database.' },
+    ]),
+    ignores: [...tests, 'outbox/discover.ts'],
+  },
+  core('core/**', subjects.slice(0, 3)),
+  subjects.map((subject, index) => core(`core/${subject}/**`, subjects.slice(0, index + 1))),
   layer('server/**', ['server', 'core', 'contract', 'outbox', 'db']),
   layer('cli/**', ['cli', 'server', 'core', 'contract', 'outbox', 'db', 'demo']),
   layer('app/**', ['app', 'components', 'contract'], drivers),

@@ -4,8 +4,9 @@ import { ConsoleError } from '@/contract/errors';
 import type { Finding } from '@/contract/health';
 import type { Causes } from '@/contract/message';
 import type { Role } from '@/contract/roles';
+import type { SourceId } from '@/db/schema/sources';
 import type { Store } from '@/db/store';
-import type { Source } from '@/outbox/source';
+import type { Source } from './sources/source';
 
 export interface UserActor {
   type: 'user';
@@ -67,6 +68,12 @@ export function requireSource(context: Context, name: string): Source {
   const source = context.sources.get(name);
   if (!source) throw new ConsoleError('not-found', `There is no source named ${name}.`);
   return source;
+}
+
+/** Undefined if it is not in this process's config. */
+export function findSource({ sources }: Context, id: SourceId): Source | undefined {
+  for (const source of sources.values()) if (source.id === id) return source;
+  return undefined;
 }
 
 export function requireUser({ actor }: Context): UserActor {

@@ -7,9 +7,9 @@ import { newSecret } from '@/core/access/secrets';
 import type { Context } from '@/core/context';
 import { openPrivatePostgres } from '@/db/private-postgres/private-postgres';
 import { openStore } from '@/db/store';
-import { openSource, type Source } from '@/outbox/source';
 import { builtBasePath } from './base-path';
 import { findingProviders } from './finding-providers';
+import { openSources } from './open-sources';
 
 export interface Place {
   dataDir: string;
@@ -52,16 +52,6 @@ function openLog(): Logger {
   );
 }
 
-export function openSources(config: Config): Map<string, Source> {
-  return new Map(
-    Object.entries(config.sources).map(([name, settings]) => [name, openSource(name, settings)]),
-  );
-}
-
-export async function closeSources(sources: ReadonlyMap<string, Source>): Promise<void> {
-  await Promise.all([...sources.values()].map((source) => source.connection.close()));
-}
-
 async function openStoreOf(config: Config, dataDir: string): ReturnType<typeof openStore> {
   if (config.store) return openStore(config.store, config.takeoverAfter);
   const postgres = await openPrivatePostgres(dataDir);
@@ -79,11 +69,14 @@ export async function openContext(config: Config, place: Place, part: string): P
   const log = openLog();
   const secret = config.secret ?? secretIn(place.dataDir);
   const { store, close } = await openStoreOf(config, place.dataDir);
-  const sources = openSources(config);
+  const registry = await openSources(config.sources, store).catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
   const context: Context = {
     config,
     store,
-    sources,
+    sources: registry.sources,
     secret,
     publicUrl: (config.publicUrl ?? listeningUrl(place)).replace(/\/+$/, ''),
     replica: crypto.randomUUID(),
@@ -93,5 +86,5 @@ export async function openContext(config: Config, place: Place, part: string): P
     now: () => new Date(),
     actor: { type: 'system', part },
   };
-  return { context, close: () => closeSources(sources).finally(close) };
+  return { context, close: () => registry.close().finally(close) };
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { type CommonOptions, requireConfig } from '@/cli/options';
 import { checkLabels, type DoctorReport, summaryOf } from '@/contract/api/doctor';
 import { examineSource } from '@/core/doctor/examine-source';
-import { openSources } from '@/server/open-context';
+import { openSources } from '@/server/open-sources';
 
 function reportText(report: DoctorReport): string {
   const lines = report.checks.flatMap(({ code, severity, message, sql }) => [
@@ -14,9 +14,10 @@ function reportText(report: DoctorReport): string {
 
 async function doctor(options: CommonOptions & { json?: boolean }): Promise<void> {
   const items: DoctorReport[] = [];
+  const { sources } = await openSources(requireConfig(options).sources);
   // One at a time, since many sources may share a database.
-  for (const source of openSources(requireConfig(options)).values())
-    items.push(await examineSource(source, new Date()).finally(() => source.connection.close()));
+  for (const source of sources.values())
+    items.push(await examineSource(source, new Date()).finally(() => source.outbox.close()));
   console.log(
     options.json
       ? JSON.stringify({ items })

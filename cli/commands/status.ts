@@ -5,7 +5,7 @@ import type { Health } from '@/contract/health';
 import { formatBytes, formatCount, formatSeconds } from '@/contract/quantities';
 import { takeQuickReading } from '@/core/health/quick-reading';
 import { worstFirst } from '@/core/health/verdict';
-import { closeSources, openSources } from '@/server/open-context';
+import { openSources } from '@/server/open-sources';
 
 function describeFigure({ value, quality }: Figure, format = formatCount): string {
   return value === null ? 'unknown' : qualifiers[quality] + format(value);
@@ -34,7 +34,9 @@ export function addStatusCommand(program: Command): void {
     .description('take one fresh reading of each source; needs no store')
     .option('--json', 'print the readings as JSON')
     .action(async ({ json }: { json?: boolean }, command: Command) => {
-      const sources = openSources(requireConfig(command.optsWithGlobals<CommonOptions>()));
+      const { sources, close } = await openSources(
+        requireConfig(command.optsWithGlobals<CommonOptions>()).sources,
+      );
       try {
         const items = (
           await Promise.all([...sources.values()].map((source) => takeQuickReading(source)))
@@ -45,7 +47,7 @@ export function addStatusCommand(program: Command): void {
             : items.map(describeHealth).join('\n\n') || 'The config has no sources.',
         );
       } finally {
-        await closeSources(sources);
+        await close();
       }
     });
 }

@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
 import { day } from '@/contract/duration';
 import { historySpans } from '@/contract/health';
-import type { Context } from '@/core/context';
+import { type Context, requireSource } from '@/core/context';
 import { recordHistory } from '@/core/health/history';
 import { healthHistory } from '@/db/schema/health';
 import { services } from '@/demo/schema';
@@ -19,7 +19,13 @@ function chartTimes(now: number): Date[] {
 export async function recordSeededWeek(context: Context, { pastReadings }: Simulation): Promise<void> {
   const times = chartTimes(context.now().getTime());
   for (const service of services) {
-    if ((await context.store.$count(healthHistory, eq(healthHistory.source, service))) > 0) continue;
+    if (
+      (await context.store.$count(
+        healthHistory,
+        eq(healthHistory.sourceId, requireSource(context, service).id),
+      )) > 0
+    )
+      continue;
     const readings = await pastReadings(service, times);
     // No seeded row was scheduled or replayed, so each was due from the start.
     const points = readings.map((reading) => ({ ...reading, dueAgeSeconds: reading.oldestAgeSeconds }));

@@ -8,10 +8,10 @@ import { silences } from '@/db/schema/alerts';
 
 export const endSilence = defineAction(alertEndpoints.endSilence, (outer, { name, id }) =>
   inTransaction(outer, async (context) => {
-    const source = requireSource(context, name).name;
+    const { id: sourceId, name: source } = requireSource(context, name);
     const [ended] = await context.store
       .delete(silences)
-      .where(and(eq(silences.source, source), eq(silences.id, id)))
+      .where(and(eq(silences.sourceId, sourceId), eq(silences.id, id)))
       .returning();
     if (!ended) throw new ConsoleError('not-found', `The source ${source} has no silence ${id}.`);
     await recordAudit(context, {

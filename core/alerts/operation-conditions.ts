@@ -4,7 +4,7 @@ import { operationVerb } from '@/contract/kinds';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
-import type { StoredOperation } from '@/core/operations/stored-operation';
+import { operationColumns, type StoredOperation } from '@/core/operations/stored-operation';
 import type { Condition } from '@/db/schema/alerts';
 import { operations } from '@/db/schema/operations';
 import type { ActiveCondition } from './rule-conditions';
@@ -72,5 +72,5 @@ export async function readOperationConditions({ store }: Context): Promise<Activ
     eq(status, 'paused'),
     and(isNotNull(brokenGlass), isNull(review)),
   );
-  return (await store.select().from(operations).where(waiting)).flatMap(conditionsOf);
+  return (await store.select(operationColumns).from(operations).where(waiting)).flatMap(conditionsOf);
 }

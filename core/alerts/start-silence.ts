@@ -11,12 +11,12 @@ export const startSilence = defineAction(
   alertEndpoints.startSilence,
   (outer, { name, rule, for: forMs, reason }) =>
     inTransaction(outer, async (context) => {
-      const source = requireSource(context, name).name;
+      const { id: sourceId, name: source } = requireSource(context, name);
       if (rule !== null && !Object.hasOwn(context.config.alerts.rules, rule))
         throw new ConsoleError('not-found', `There is no rule named ${rule}.`);
       const silence = {
         id: crypto.randomUUID(),
-        source,
+        sourceId,
         rule,
         until: new Date(context.now().getTime() + forMs),
         reason,
@@ -30,6 +30,6 @@ export const startSilence = defineAction(
         reason,
         detail: { silence: silence.id, rule, until: silence.until },
       });
-      return describeSilence(silence);
+      return describeSilence({ ...silence, source });
     }),
 );

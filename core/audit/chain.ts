@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import type { auditEntries } from '@/db/schema/audit';
 
-type SignedFields = Omit<typeof auditEntries.$inferSelect, 'mac'>;
+type SignedFields = Omit<typeof auditEntries.$inferSelect, 'mac' | 'sourceId'>;
 
 export const firstLink = '';
 

@@ -1,16 +1,19 @@
-import { and, eq, gt, gte, inArray, isNull, lt, or, type SQL, sql } from 'drizzle-orm';
+import { and, eq, gt, gte, isNull, lt, or, type SQL, sql } from 'drizzle-orm';
 import type { AuditEntry, AuditFilter } from '@/contract/api/audit';
 import type { Actor } from '@/core/context';
 import { auditEntries } from '@/db/schema/audit';
+import { isSourceNamed, sourceIdOf } from '@/db/schema/sources';
 import type { Store } from '@/db/store';
 
 export type StoredEntry = typeof auditEntries.$inferSelect;
+
+const sourceOfEntry = sql`coalesce(${auditEntries.sourceId}, ${auditEntries.source})`;
 
 /** A role that is limited to some sources sees their entries, and the person's own sign-ins. */
 function visibleTo(reader: Actor): SQL | undefined {
   if (reader.type !== 'user' || !reader.sources) return undefined;
   return or(
-    inArray(auditEntries.source, reader.sources),
+    isSourceNamed(sourceOfEntry, reader.sources),
     and(
       isNull(auditEntries.source),
       eq(auditEntries.actor, reader.email),
@@ -27,7 +30,7 @@ export function matching(reader: Actor, filter: AuditFilter): SQL | undefined {
     action
       ? or(eq(auditEntries.action, action), sql`starts_with(${auditEntries.action}, ${`${action}.`})`)
       : undefined,
-    source ? eq(auditEntries.source, source) : undefined,
+    source ? eq(sourceOfEntry, sourceIdOf(source)) : undefined,
     operation ? eq(auditEntries.operation, operation) : undefined,
     from ? gte(auditEntries.at, new Date(from)) : undefined,
     to ? lt(auditEntries.at, new Date(to)) : undefined,
@@ -50,7 +53,7 @@ export async function* pagesOfEntries(store: Store, where?: SQL): AsyncIterable<
   }
 }
 
-export function presentEntry({ sequence, at, mac, detail, ...entry }: StoredEntry): AuditEntry {
+export function presentEntry({ sequence, at, mac, sourceId, detail, ...entry }: StoredEntry): AuditEntry {
   return { sequence, at: at.toISOString(), ...entry, detail: JSON.parse(detail) as Record<string, unknown> };
 }
 

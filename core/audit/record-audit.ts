@@ -1,5 +1,6 @@
 import { actorName, type Context, inTransaction } from '@/core/context';
 import { auditEntries, auditHead } from '@/db/schema/audit';
+import { sourceIdOf } from '@/db/schema/sources';
 import { linkAfter, macOf } from './chain';
 
 export interface AuditEvent {
@@ -37,7 +38,7 @@ export async function recordAudit(context: Context, event: AuditEvent): Promise<
   await context.store
     .with(moved)
     .insert(auditEntries)
-    .values({ ...entry, mac });
+    .values({ ...entry, mac, sourceId: entry.source === null ? null : sourceIdOf(entry.source) });
 }
 
 /** For an event that changes nothing else in the store. */

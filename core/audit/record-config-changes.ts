@@ -1,6 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { type Context, inTransaction } from '@/core/context';
 import { settingHashes } from '@/db/schema/audit';
+import { type SourceId, sources } from '@/db/schema/sources';
 import { keyedHash } from './chain';
 import { recordAudit } from './record-audit';
 
@@ -14,30 +15,29 @@ function hashesOf(secret: string, settings: object): Hashes {
 
 /** Audits how the config differs from the one last started. It names the settings, never their values. */
 export function recordConfigChanges(outer: Context): Promise<void> {
-  const { sources, store: _store, secret: _secret, ...general } = outer.config;
-  const current = new Map(
-    Object.entries({ '': general, ...sources }).map(([source, settings]) => [
-      source,
-      hashesOf(outer.secret, settings),
-    ]),
-  );
+  const { sources: _sources, store: _store, secret: _secret, ...general } = outer.config;
+  const current = new Map([
+    ['' as SourceId, hashesOf(outer.secret, general)],
+    ...[...outer.sources.values()].map(({ id, settings }) => [id, hashesOf(outer.secret, settings)] as const),
+  ]);
   return inTransaction(outer, async (context) => {
     await context.store.execute(sql`lock table ${settingHashes} in exclusive mode`);
     const stored = await context.store.delete(settingHashes).returning();
-    const previous = new Map(stored.map(({ source, hashes }) => [source, hashes]));
+    const previous = new Map(stored.map(({ sourceId, hashes }) => [sourceId, hashes]));
     await context.store
       .insert(settingHashes)
-      .values([...current].map(([source, hashes]) => ({ source, hashes })));
+      .values([...current].map(([sourceId, hashes]) => ({ sourceId, hashes })));
 
-    for (const source of new Set([...previous.keys(), ...current.keys()])) {
-      const [before, after] = [previous.get(source), current.get(source)];
+    const names = new Map((await context.store.select().from(sources)).map(({ id, name }) => [id, name]));
+    for (const id of new Set([...previous.keys(), ...current.keys()])) {
+      const [source, before, after] = [names.get(id), previous.get(id), current.get(id)];
       const settings = Object.keys({ ...before, ...after }).filter(
         (name) => before?.[name] !== after?.[name],
       );
       if (before && after && settings.length > 0) {
         await recordAudit(context, {
           action: 'config.changed',
-          source: source || null,
+          source,
           detail: { settings },
         });
       } else if (source && !(before && after)) {

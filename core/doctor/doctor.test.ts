@@ -3,17 +3,16 @@ import path from 'node:path';
 import postgres from 'postgres';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
-import { openSource } from '@/outbox/source';
 import { createLibraryTables } from '@/test/presets/cases';
-import { init, sourcesOf, uncomment } from '@/test/support/attach';
+import { init, openSource, sourcesOf, uncomment } from '@/test/support/attach';
 import { createDatabase, fixture } from '@/test/support/database';
 import { createOrders } from '@/test/support/orders';
 import { freePort, startPostgresServer } from '@/test/support/server';
 import { examineSource } from './examine-source';
 
 async function examine(settings) {
-  const source = openSource('orders', settings);
-  const { checks } = await examineSource(source, new Date()).finally(() => source.connection.close());
+  const source = await openSource('orders', settings);
+  const { checks } = await examineSource(source, new Date()).finally(() => source.outbox.close());
   return checks;
 }
 

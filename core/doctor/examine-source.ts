@@ -1,5 +1,5 @@
 import { type Check, type DoctorReport, severities } from '@/contract/api/doctor';
-import type { Source } from '@/outbox/source';
+import type { Source } from '@/core/sources/source';
 
 /** Checks a source against its database, worst first. It needs no store. */
 export async function examineSource({ name, settings, outbox }: Source, now: Date): Promise<DoctorReport> {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { listMessages } from '@/core/triage/list-messages';
 import { readHealth } from '@/core/health/read-health';
 import { runSamplers } from '@/core/health/run-samplers';
+import { listMessages } from '@/core/triage/list-messages';
 import { createContexts } from '@/test/support/context';
 import { createDatabase } from '@/test/support/database';
 import { createOrders } from '@/test/support/orders';
@@ -58,7 +58,7 @@ test('the sampler and the lists use the advised indexes, and the advice goes awa
     .poll(() => readHealth(contexts.viewer, 'orders'))
     .toMatchObject({ backlog: { value: 100 }, dead: { value: 100 } });
   await stop();
-  await contexts.system.sources.get('orders').connection.close();
+  await contexts.system.sources.get('orders').outbox.close();
   for (const used of ["'pending'", "'dead'", "'discarded'", /\(occurred_at, id\)$/m])
     await expect.poll(() => usedIndexes(sql)).toMatch(used);
 });

@@ -3,14 +3,14 @@ import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { sourceHealth } from '@/contract/health';
 import { parseConfig } from '@/server/config/load-config';
-import { openSource } from '@/outbox/source';
+import { openSource } from '@/test/support/attach';
 import { createDatabase } from '@/test/support/database';
 import { watchSource } from '@/test/support/health';
 import { createOrders, ordersMapping } from '@/test/support/orders';
 import { takeQuickReading } from './quick-reading';
 
 async function glance(settings) {
-  const source = openSource(
+  const source = await openSource(
     'orders',
     parseConfig(stringify({ sources: { orders: settings } }), 'test.yaml').sources.orders,
   );

@@ -10,6 +10,7 @@ import {
 } from '@/contract/health';
 import { type Context, requireSource } from '@/core/context';
 import { healthHistory } from '@/db/schema/health';
+import type { SourceId } from '@/db/schema/sources';
 
 export type HistoryPoint = { at: Date; lowerBound?: boolean } & Partial<Record<SeriesName, number | null>>;
 type Row = typeof healthHistory.$inferInsert;
@@ -19,10 +20,10 @@ const keptFor = new Map(Object.values(historySpans).map(({ stepMs, spanMs }) => 
 
 const startOfStep = (time: number, stepMs: number): number => Math.floor(time / stepMs) * stepMs;
 
-function rollUp(source: string, stepMs: number, start: number, points: HistoryPoint[]): Row {
+function rollUp(sourceId: SourceId, stepMs: number, start: number, points: HistoryPoint[]): Row {
   const valuesOf = (name: SeriesName): number[] => points.flatMap((point) => point[name] ?? []);
   const row: Row = {
-    source,
+    sourceId,
     stepSeconds: stepMs / second,
     at: new Date(start),
     readings: points.length,
@@ -63,14 +64,16 @@ export async function recordHistory(context: Context, source: string, points: Hi
       const start = startOfStep(point.at.getTime(), stepMs);
       steps.set(start, [...(steps.get(start) ?? []), point]);
     }
-    return [...steps].map(([start, inStep]) => rollUp(source, stepMs, start, inStep));
+    return [...steps].map(([start, inStep]) =>
+      rollUp(requireSource(context, source).id, stepMs, start, inStep),
+    );
   });
   if (rows.length === 0) return;
   await context.store
     .insert(healthHistory)
     .values(rows)
     .onConflictDoUpdate({
-      target: [healthHistory.source, healthHistory.stepSeconds, healthHistory.at],
+      target: [healthHistory.sourceId, healthHistory.stepSeconds, healthHistory.at],
       set: merged,
     });
 }
@@ -91,8 +94,9 @@ export async function readHistory(
   source: string,
   span: { spanMs: number; stepMs: number },
 ): Promise<History> {
+  const { id, settings } = requireSource(context, source);
   // Steps shorter than two readings would show gaps where there are none.
-  const leastStepMs = Math.max(span.stepMs, 2 * requireSource(context, source).settings.sampling.interval);
+  const leastStepMs = Math.max(span.stepMs, 2 * settings.sampling.interval);
   const stepMs = [...keptFor.keys()].find((step) => step >= leastStepMs) ?? span.stepMs;
   const last = startOfStep(context.now().getTime(), stepMs);
   const starts = Array.from(
@@ -104,7 +108,7 @@ export async function readHistory(
     .from(healthHistory)
     .where(
       and(
-        eq(healthHistory.source, source),
+        eq(healthHistory.sourceId, id),
         eq(healthHistory.stepSeconds, stepMs / second),
         gte(healthHistory.at, new Date(last - span.spanMs)),
       ),

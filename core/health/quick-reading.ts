@@ -1,9 +1,9 @@
 import type { SourceHealth } from '@/contract/health';
-import type { Source } from '@/outbox/source';
+import type { Source } from '@/core/sources/source';
 import { assess } from './assess';
 import { withDetail } from './read-health';
-import { newSamplerState } from './sampler/state';
 import { sample } from './sampler/sample';
+import { newSamplerState } from './sampler/state';
 import { judge, noSparklines } from './verdict';
 
 /** One fresh reading, with no store. It has no history, so it raises no finding that needs a trend. */

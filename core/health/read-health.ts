@@ -48,12 +48,12 @@ export function withDetail(health: Health, detail: HealthDetail, settings: Sourc
 
 /** The latest stored reading. It never touches the source. */
 export async function readHealth(context: Context, name: string): Promise<SourceHealth> {
-  const { settings } = requireSource(context, name);
+  const { id, settings } = requireSource(context, name);
   const [[stored], provided] = await Promise.all([
     context.store
       .select({ ...summaryColumns, detail: healthReadings.detail })
       .from(healthReadings)
-      .where(eq(healthReadings.source, name)),
+      .where(eq(healthReadings.sourceId, id)),
     provideFindings(context, [name]),
   ]);
   const detail = stored?.detail ?? detailOf({ settings, state: newSamplerState(settings) });
@@ -62,14 +62,19 @@ export async function readHealth(context: Context, name: string): Promise<Source
 
 /** The same for every source that the caller may see, in one query. */
 export async function readAllHealth(context: Context): Promise<Health[]> {
-  const names = [...context.sources.keys()];
+  const sources = [...context.sources.values()];
   const [rows, provided] = await Promise.all([
     context.store
-      .select({ source: healthReadings.source, ...summaryColumns })
+      .select({ sourceId: healthReadings.sourceId, ...summaryColumns })
       .from(healthReadings)
-      .where(inArray(healthReadings.source, names)),
-    provideFindings(context, names),
+      .where(
+        inArray(
+          healthReadings.sourceId,
+          sources.map(({ id }) => id),
+        ),
+      ),
+    provideFindings(context, [...context.sources.keys()]),
   ]);
-  const stored = new Map(rows.map((row) => [row.source, row]));
-  return names.map((name) => healthOf(context, name, stored.get(name), provided));
+  const stored = new Map(rows.map((row) => [row.sourceId, row]));
+  return sources.map(({ id, name }) => healthOf(context, name, stored.get(id), provided));
 }

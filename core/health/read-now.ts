@@ -6,10 +6,10 @@ import { readRequests } from '@/db/schema/health';
 
 /** The source's own sampler does the reading, on whichever replica it runs. Requests that meet are served as one. */
 export const readNow = defineAction(healthEndpoints.readNow, async (context, { name }) => {
-  requireSource(context, name);
+  const { id: sourceId } = requireSource(context, name);
   const requestedAt = context.now().toISOString();
   await inTransaction(context, async (transaction) => {
-    await transaction.store.insert(readRequests).values({ source: name }).onConflictDoNothing();
+    await transaction.store.insert(readRequests).values({ sourceId }).onConflictDoNothing();
     await recordAudit(transaction, { action: 'source.read-now', source: name });
   });
   return { requestedAt };

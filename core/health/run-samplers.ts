@@ -4,33 +4,36 @@ import { minute, second } from '@/contract/duration';
 import type { Context } from '@/core/context';
 import { holdLease } from '@/core/leases';
 import { repeat } from '@/core/repeat';
+import type { Source } from '@/core/sources/source';
 import { readRequests } from '@/db/schema/health';
-import { openSource, type Source } from '@/outbox/source';
+import type { SourceId } from '@/db/schema/sources';
 import { pruneHistory } from './history';
-import type { SamplerState } from './sampler/state';
 import { replayTimesOf } from './sampler/replay-times';
 import { sample } from './sampler/sample';
+import type { SamplerState } from './sampler/state';
 import { loadSamplerState, storeReading } from './sampler/store-reading';
 
 /** Samples one source for as long as this replica holds its lease. `requested` has the sources to read now. */
 async function runSampler(
   context: Context,
-  { name, settings }: Source,
-  requested: Set<string>,
+  shared: Source,
+  requested: Set<SourceId>,
   signal: AbortSignal,
 ): Promise<void> {
+  const { id, name, settings } = shared;
   const { takeoverAfter } = context.config;
   const { interval } = settings.sampling;
   const replayTimes = replayTimesOf(context, name);
   // A pool of its own, so that slow searches cannot make a healthy source look unreachable.
-  let source = openSource(name, settings);
+  const withOwnPool = (): Source => ({ ...shared, outbox: shared.server.openOutbox(settings) });
+  let source = withOwnPool();
   let state: SamplerState | undefined;
   let heldUntil = 0;
   let nextRoundAt = 0;
 
   async function renewLease(): Promise<void> {
     const until = performance.now() + takeoverAfter;
-    heldUntil = (await holdLease(context, `sampler:${name}`)) ? until : 0;
+    heldUntil = (await holdLease(context, `sampler:${id}`)) ? until : 0;
   }
 
   async function takeRound(): Promise<void> {
@@ -39,7 +42,7 @@ async function runSampler(
       state = undefined;
       return;
     }
-    const isRequested = requested.delete(name) && (await takeRequest(context, name));
+    const isRequested = requested.delete(id) && (await takeRequest(context, id));
     if (!isRequested && context.now().getTime() < nextRoundAt) return;
     state ??= await loadSamplerState(context, name);
     const at = context.now();
@@ -51,7 +54,7 @@ async function runSampler(
     if (state.failure?.kind !== 'connection') return;
     // A connection to a frozen server may never answer again, so the next round gets a new pool.
     await source.outbox.close();
-    source = openSource(name, settings);
+    source = withOwnPool();
   }
 
   const loops = [
@@ -65,15 +68,15 @@ async function runSampler(
   await source.outbox.close();
 }
 
-async function takeRequest({ store }: Context, name: string): Promise<boolean> {
-  return (await store.delete(readRequests).where(eq(readRequests.source, name)).returning()).length > 0;
+async function takeRequest({ store }: Context, id: SourceId): Promise<boolean> {
+  return (await store.delete(readRequests).where(eq(readRequests.sourceId, id)).returning()).length > 0;
 }
 
 /** Each source has a loop of its own, so that one which hangs holds up no other. */
 export async function runSamplers(context: Context, stopping: AbortSignal): Promise<void> {
-  const requested = new Set<string>();
+  const requested = new Set<SourceId>();
   async function noteRequests(): Promise<void> {
-    for (const { source } of await context.store.select().from(readRequests)) requested.add(source);
+    for (const { sourceId } of await context.store.select().from(readRequests)) requested.add(sourceId);
   }
   await Promise.all([
     repeat(context, second / 2, stopping, noteRequests),

@@ -1,4 +1,4 @@
-import { and, count, inArray } from 'drizzle-orm';
+import { count, inArray } from 'drizzle-orm';
 import { Gauge, Registry } from 'prom-client';
 import { alertEndpoints } from '@/contract/api/alerts';
 import type { Figure } from '@/contract/figure';
@@ -75,19 +75,19 @@ function setHealth(set: Setter, health: SourceHealth): void {
 }
 
 async function setOperations(set: Setter, { store, sources }: Context): Promise<void> {
-  const { source, status } = operations;
+  const { sourceId, status } = operations;
   const open = await store
-    .select({ source, status, count: count() })
+    .select({ sourceId, status, count: count() })
     .from(operations)
-    .where(and(inArray(status, openStatuses), inArray(source, [...sources.keys()])))
-    .groupBy(source, status);
-  for (const source of sources.keys()) {
+    .where(inArray(status, openStatuses))
+    .groupBy(sourceId, status);
+  for (const { id, name: source } of sources.values()) {
     for (const status of openStatuses) {
       set(
         'open_operations',
         'Operations that are awaiting approval, running or paused.',
         { source, status },
-        open.find((row) => row.source === source && row.status === status)?.count ?? 0,
+        open.find((row) => row.sourceId === id && row.status === status)?.count ?? 0,
       );
     }
   }

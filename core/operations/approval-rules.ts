@@ -2,29 +2,29 @@ import { and, eq, gt, sum } from 'drizzle-orm';
 import { kindTraits } from '@/contract/kinds';
 import { includesRole, type Role } from '@/contract/roles';
 import { actorFor } from '@/core/actors';
-import { type Context, requireSource } from '@/core/context';
+import { type Context, findSource } from '@/core/context';
 import { operations } from '@/db/schema/operations';
-import type { StoredOperation } from './stored-operation';
+import { sourceOf, type StoredOperation } from './stored-operation';
 
 /** The allowance is shared by everyone over a window, so that splitting a replay does not get round it. */
 export async function isWaived(
   context: Context,
-  { source, kind, selected }: StoredOperation,
+  { sourceId, kind, selected }: StoredOperation,
 ): Promise<boolean> {
-  const approval = context.sources.get(source)?.settings.approval;
+  const approval = findSource(context, sourceId)?.settings.approval;
   if (!kindTraits[kind].canBeWaived || !approval?.waiveUpTo || approval.approvers === 0) return false;
   const since = new Date(context.now().getTime() - approval.window);
   const [used] = await context.store
     .select({ rows: sum(operations.selected) })
     .from(operations)
     .where(
-      and(eq(operations.source, source), eq(operations.waived, true), gt(operations.submittedAt, since)),
+      and(eq(operations.sourceId, sourceId), eq(operations.waived, true), gt(operations.submittedAt, since)),
     );
   return Number(used?.rows ?? 0) + selected <= approval.waiveUpTo;
 }
 
-export function expiryOf(context: Context, { source }: StoredOperation): Date {
-  return new Date(context.now().getTime() + requireSource(context, source).settings.approval.expiry);
+export function expiryOf(context: Context, operation: StoredOperation): Date {
+  return new Date(context.now().getTime() + sourceOf(context, operation).settings.approval.expiry);
 }
 
 /** Why the people behind a request could not make it now: roles can change between approval and run. */

@@ -1,8 +1,8 @@
 import type { Capability } from '@/contract/api/operations';
 import type { SourceSettings } from '@/contract/config/source';
 import { kindTraits, operationKinds } from '@/contract/kinds';
+import type { Source } from '@/core/sources/source';
 import { type Readiness, readOnlyReasons, type Repair } from '@/outbox/changes';
-import type { Source } from '@/outbox/source';
 import { kinds } from './kinds/kinds';
 
 const changes = operationKinds.flatMap((kind) => {

@@ -2,8 +2,8 @@ import { ConsoleError } from '@/contract/errors';
 import { kindTraits, selectedState } from '@/contract/kinds';
 import type { State } from '@/contract/states';
 import type { Context } from '@/core/context';
+import type { Source } from '@/core/sources/source';
 import { readOnlyReasons } from '@/outbox/changes';
-import type { Source } from '@/outbox/source';
 import type { OperationRequest } from './insert-operation';
 import { strategyOf } from './kinds/kinds';
 

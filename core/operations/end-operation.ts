@@ -58,9 +58,9 @@ export function endIfVoid(outer: Context, id: string): Promise<void> {
 }
 
 export async function endVoidOperations(context: Context): Promise<void> {
-  const { id, source, mappingHash, policyHash, expiresAt, status } = operations;
+  const { id, sourceId, mappingHash, policyHash, expiresAt, status } = operations;
   const unended = await context.store
-    .select({ id, source, mappingHash, policyHash, expiresAt, status })
+    .select({ id, sourceId, mappingHash, policyHash, expiresAt, status })
     .from(operations)
     .where(inArray(status, unendedStatuses));
   for (const operation of unended) if (whyVoid(context, operation)) await endIfVoid(context, operation.id);

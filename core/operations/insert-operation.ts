@@ -1,15 +1,15 @@
 import { actorName, type Context } from '@/core/context';
-import { operations } from '@/db/schema/operations';
-import type { Source } from '@/outbox/source';
 import { addressHashOf, bindingOf } from '@/core/sources/binding';
-import { auditOperation, type StoredOperation } from './stored-operation';
+import type { Source } from '@/core/sources/source';
+import { operations } from '@/db/schema/operations';
+import { auditOperation, operationColumns, type StoredOperation } from './stored-operation';
 
 export type OperationRequest = Pick<StoredOperation, 'kind' | 'selection' | 'archive'>;
 
 /** The runner picks it up and makes its dry run. */
 export async function insertOperation(
   context: Context,
-  { name, settings }: Source,
+  { id: sourceId, settings }: Source,
   request: OperationRequest & Pick<typeof operations.$inferInsert, 'state' | 'policyHash'>,
 ): Promise<StoredOperation> {
   const { actor } = context;
@@ -17,7 +17,7 @@ export async function insertOperation(
     .insert(operations)
     .values({
       ...request,
-      source: name,
+      sourceId,
       mappingHash: bindingOf(context, settings).mapping,
       addressHash: addressHashOf(context, settings),
       status: 'previewing',
@@ -26,7 +26,7 @@ export async function insertOperation(
       approvalsNeeded: settings.approval.approvers,
       createdAt: context.now(),
     })
-    .returning();
+    .returning(operationColumns);
   if (!operation) throw new Error('The store returned no operation.');
   // A filter can quote a payload, so only its presence is recorded.
   const { ids, q, ...selection } = request.selection;

@@ -4,8 +4,9 @@ import { includesRole } from '@/contract/roles';
 import { defineAction } from '@/core/action';
 import type { Context } from '@/core/context';
 import { operationRows, operations } from '@/db/schema/operations';
+import { isSourceNamed } from '@/db/schema/sources';
 import { summarizeOperation } from './describe-operation';
-import { isVisible } from './stored-operation';
+import { isVisible, operationColumns } from './stored-operation';
 import { openStatuses } from './transitions';
 
 function needsAttention({ actor }: Context): SQL | undefined {
@@ -51,13 +52,13 @@ export const listOperations = defineAction(operationEndpoints.listOperations, as
     attention: needsAttention(context),
   };
   const rows = await context.store
-    .select()
+    .select(operationColumns)
     .from(operations)
     .where(
       and(
         isVisible(context),
         views[view],
-        source === undefined ? undefined : eq(operations.source, source),
+        source === undefined ? undefined : isSourceNamed(operations.sourceId, [source]),
         kind && eq(operations.kind, kind),
         status && eq(operations.status, status),
         message === undefined ? undefined : selectedMessage(context, message),

@@ -119,7 +119,7 @@ test('with random keys and no other index, no batch scans the table', async () =
     await approve(app, previewed, { rowsPerSecond: 1000 }),
     ({ counts }) => counts.applied > 100,
   );
-  await app.system.sources.get('orders').connection.close();
+  await app.system.sources.get('orders').outbox.close();
 
   const [{ scans }] =
     await sql`select seq_scan::int as scans from pg_stat_user_tables where relname = 'events'`;

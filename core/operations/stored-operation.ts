@@ -1,16 +1,23 @@
-import { and, eq, inArray, type SQL } from 'drizzle-orm';
+import { and, eq, getTableColumns, type SQL } from 'drizzle-orm';
 import { ConsoleError } from '@/contract/errors';
 import { type AuditEvent, recordAudit } from '@/core/audit/record-audit';
-import { actorName, type Context, requireUser } from '@/core/context';
+import { actorName, type Context, findSource, requireUser } from '@/core/context';
+import type { Source } from '@/core/sources/source';
 import { operations, type StoredSignature } from '@/db/schema/operations';
+import { isSourceNamed, sourceNameOf } from '@/db/schema/sources';
 
-export type StoredOperation = typeof operations.$inferSelect;
+/** `source` is the name that its source has now. */
+export type StoredOperation = typeof operations.$inferSelect & { source: string };
+export const operationColumns = { ...getTableColumns(operations), source: sourceNameOf(operations.sourceId) };
+
 /** A status changes through `changeStatus` alone. */
-export type OperationChanges = Partial<Omit<StoredOperation, 'status'>> & { status?: never };
+export type OperationChanges = Partial<Omit<StoredOperation, 'status' | 'source'>> & { status?: never };
 
 /** Keeps a person whose role is limited to some sources from the operations of the others. */
 export function isVisible({ actor }: Context): SQL | undefined {
-  return actor.type === 'user' && actor.sources ? inArray(operations.source, actor.sources) : undefined;
+  return actor.type === 'user' && actor.sources
+    ? isSourceNamed(operations.sourceId, actor.sources)
+    : undefined;
 }
 
 function found<Operation>(id: string, [operation]: Operation[]): Operation {
@@ -18,11 +25,17 @@ function found<Operation>(id: string, [operation]: Operation[]): Operation {
   return operation;
 }
 
+export function sourceOf(context: Context, { sourceId, source }: StoredOperation): Source {
+  const found = findSource(context, sourceId);
+  if (!found) throw new ConsoleError('not-found', `There is no source named ${source}.`);
+  return found;
+}
+
 export async function loadOperation(context: Context, id: string): Promise<StoredOperation> {
   return found(
     id,
     await context.store
-      .select()
+      .select(operationColumns)
       .from(operations)
       .where(and(eq(operations.id, id), isVisible(context))),
   );
@@ -30,7 +43,11 @@ export async function loadOperation(context: Context, id: string): Promise<Store
 
 /** For a runner, which reads its operation before each batch: building the query costs more than running it. */
 export function operationLoader({ store }: Context, id: string): () => Promise<StoredOperation> {
-  const query = store.select().from(operations).where(eq(operations.id, id)).prepare('operation');
+  const query = store
+    .select(operationColumns)
+    .from(operations)
+    .where(eq(operations.id, id))
+    .prepare('operation');
   return async () => found(id, await query.execute());
 }
 
@@ -39,7 +56,7 @@ export async function lockOperation(context: Context, id: string): Promise<Store
   return found(
     id,
     await context.store
-      .select()
+      .select(operationColumns)
       .from(operations)
       .where(and(eq(operations.id, id), isVisible(context)))
       .for('no key update'),

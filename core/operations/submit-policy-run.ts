@@ -1,14 +1,16 @@
 import { countOf } from '@/contract/wording';
-import { asSystem, type Context, requireSource } from '@/core/context';
+import { asSystem, type Context } from '@/core/context';
 import { auditOperation, type StoredOperation } from '@/core/operations/stored-operation';
 import { findApproval, mostRowsOf } from '@/core/policies/approval';
+import { sourceOf } from './stored-operation';
 import { changeStatus } from './transitions';
 
 /** In the transaction that ends its dry run. It runs on the policy's approval, unless it is far larger than was approved. */
 export async function submitPolicyRun(outer: Context, operation: StoredOperation): Promise<void> {
   const context = asSystem(outer, 'retention');
-  const policy = await findApproval(context, requireSource(context, operation.source));
-  const mostRows = policy ? await mostRowsOf(context, policy) : 0;
+  const source = sourceOf(context, operation);
+  const policy = await findApproval(context, source);
+  const mostRows = policy ? await mostRowsOf(context, source, policy) : 0;
   const { selected } = operation;
   const approvalsNeeded = selected > mostRows ? Math.max(operation.approvalsNeeded, 1) : 0;
   const reason = policy

@@ -1,6 +1,6 @@
 import { kindTraits } from '@/contract/kinds';
 import { hasBeforeImages } from '@/core/archive/chunks';
-import type { Context } from '@/core/context';
+import { type Context, findSource } from '@/core/context';
 import type { StoredOperation } from './stored-operation';
 import { unendedStatuses } from './transitions';
 
@@ -8,7 +8,7 @@ export async function whyNotUndoable(
   context: Context,
   operation: StoredOperation,
 ): Promise<string | undefined> {
-  const settings = context.sources.get(operation.source)?.settings;
+  const settings = findSource(context, operation.sourceId)?.settings;
   if (!settings?.writable) return 'The source is not writable.';
   if (kindTraits[operation.kind].followsDelivery && settings.relay.reads !== 'rows') {
     return 'This relay leaves no mark on the rows that it takes, so a recall could not tell which of them it has published.';

@@ -1,13 +1,13 @@
-import type { Context } from '@/core/context';
+import { type Context, findSource } from '@/core/context';
 import { isBoundTo } from '@/core/sources/binding';
 import type { StoredOperation } from './stored-operation';
 
 /** Why what was previewed or approved may no longer run. */
 export function whyVoid(
   context: Context,
-  operation: Pick<StoredOperation, 'source' | 'mappingHash' | 'policyHash' | 'expiresAt' | 'status'>,
+  operation: Pick<StoredOperation, 'sourceId' | 'mappingHash' | 'policyHash' | 'expiresAt' | 'status'>,
 ): string | undefined {
-  const settings = context.sources.get(operation.source)?.settings;
+  const settings = findSource(context, operation.sourceId)?.settings;
   if (!settings) return 'The source is no longer in the config.';
   if (!settings.writable) return 'The source is no longer writable.';
   if (!isBoundTo(context, settings, 'mapping', operation.mappingHash))

@@ -2,13 +2,13 @@ import { inArray } from 'drizzle-orm';
 import type { Context } from '@/core/context';
 import { operations } from '@/db/schema/operations';
 import { endOperation } from './end-operation';
-import { auditOperation, updateOperation } from './stored-operation';
+import { auditOperation, operationColumns, updateOperation } from './stored-operation';
 import { unstartedStatuses } from './transitions';
 
 /** In the transaction that ends a person's access: cancels their requests, and takes back their approvals of others. */
 export async function withdrawApprovals(context: Context, id: string): Promise<void> {
   const unstarted = await context.store
-    .select()
+    .select(operationColumns)
     .from(operations)
     .where(inArray(operations.status, unstartedStatuses))
     .orderBy(operations.number)

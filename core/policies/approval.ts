@@ -1,11 +1,12 @@
 import { and, eq, inArray, isNotNull, max, sql } from 'drizzle-orm';
 import type { RetentionSettings } from '@/contract/config/retention';
 import { ConsoleError } from '@/contract/errors';
-import { type Context, requireSource } from '@/core/context';
+import type { Context } from '@/core/context';
 import { isBoundTo } from '@/core/sources/binding';
+import type { Source } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
 import { policies } from '@/db/schema/retention';
-import type { Source } from '@/outbox/source';
+import type { SourceId } from '@/db/schema/sources';
 
 export type ApprovedPolicy = typeof policies.$inferSelect & {
   run: Pick<typeof operations.$inferSelect, 'id' | 'status' | 'statusReason' | 'failing' | 'pausedItself'>[];
@@ -21,28 +22,28 @@ export function requireRetention({ name, settings }: Source): RetentionSettings 
 export async function findApprovals(
   context: Context,
   sources: Source[],
-): Promise<Map<string, ApprovedPolicy>> {
-  const approvals = new Map<string, ApprovedPolicy>();
+): Promise<Map<SourceId, ApprovedPolicy>> {
+  const approvals = new Map<SourceId, ApprovedPolicy>();
   if (sources.length === 0) return approvals;
-  const byName = new Map(sources.map(({ name, settings }) => [name, settings]));
+  const byId = new Map(sources.map(({ id, settings }) => [id, settings]));
   const { id, status, statusReason, failing, pausedItself } = operations;
   const rows = await context.store
     .select({ policy: policies, operation: { id, status, statusReason, failing, pausedItself } })
     .from(policies)
     .leftJoin(operations, sql`${id} = any(${policies.latestRun})`)
-    .where(inArray(policies.source, [...byName.keys()]))
+    .where(inArray(policies.sourceId, [...byId.keys()]))
     .orderBy(operations.number);
   for (const { policy, operation } of rows) {
-    const settings = byName.get(policy.source);
+    const settings = byId.get(policy.sourceId);
     if (!settings || !isBoundTo(context, settings, 'policy', policy.hash)) continue;
-    const run = [...(approvals.get(policy.source)?.run ?? []), ...(operation ? [operation] : [])];
-    approvals.set(policy.source, { ...policy, run });
+    const run = [...(approvals.get(policy.sourceId)?.run ?? []), ...(operation ? [operation] : [])];
+    approvals.set(policy.sourceId, { ...policy, run });
   }
   return approvals;
 }
 
 export async function findApproval(context: Context, source: Source): Promise<ApprovedPolicy | undefined> {
-  return (await findApprovals(context, [source])).get(source.name);
+  return (await findApprovals(context, [source])).get(source.id);
 }
 
 /** The size above which a run waits for a person, for a policy whose runs are expected to be of this size. */
@@ -51,10 +52,10 @@ export function mostRowsFor(expectedRows: number): number {
 }
 
 /** Unless the config sets `mostRows`, a larger run that a person has approved raises it. */
-export async function mostRowsOf(context: Context, policy: ApprovedPolicy): Promise<number> {
-  if (requireRetention(requireSource(context, policy.source)).mostRows !== undefined) return policy.mostRows;
+export async function mostRowsOf(context: Context, source: Source, policy: ApprovedPolicy): Promise<number> {
+  if (requireRetention(source).mostRows !== undefined) return policy.mostRows;
   const approvedByHand = and(
-    eq(operations.source, policy.source),
+    eq(operations.sourceId, policy.sourceId),
     eq(operations.policyHash, policy.hash),
     isNotNull(operations.startedAt),
     sql`${operations.approvals} <> '[]'`,

@@ -3,9 +3,9 @@ import { ConsoleError } from '@/contract/errors';
 import type { Selection } from '@/contract/operation';
 import type { Context } from '@/core/context';
 import { readSubjects } from '@/core/reconciliation/readings';
+import type { Source } from '@/core/sources/source';
 import { unconsumedMessages } from '@/db/schema/reconciliation';
 import type { Protection } from '@/outbox/changes';
-import type { Source } from '@/outbox/source';
 import { readHolds } from './holds';
 
 /** What a purge with this selection must keep, as the store has it now. */
@@ -14,7 +14,7 @@ export async function readProtection(
   source: Source,
   { keepUnconsumed }: Pick<Selection, 'keepUnconsumed'>,
 ): Promise<Protection> {
-  const holds = (await readHolds(context, source.name)).map(({ filter }) => filter);
+  const holds = (await readHolds(context, source.id)).map(({ filter }) => filter);
   if (!keepUnconsumed) return { holds };
   // Read before the ids: a later reading can only have added to them.
   const { inboxes } = await readSubjects(context, [source]);
@@ -27,7 +27,7 @@ export async function readProtection(
       .sort()
       .at(-1) ?? null;
   const ofInboxes = and(
-    eq(unconsumedMessages.source, source.name),
+    eq(unconsumedMessages.sourceId, source.id),
     inArray(
       unconsumedMessages.inbox,
       inboxes.map(({ name }) => name),

@@ -11,7 +11,7 @@ const pageSize = 5000;
 const recheckSize = 1000;
 
 export function ofInbox({ source, name }: Inbox): SQL | undefined {
-  return and(eq(unconsumedMessages.source, source.name), eq(unconsumedMessages.inbox, name));
+  return and(eq(unconsumedMessages.sourceId, source.id), eq(unconsumedMessages.inbox, name));
 }
 
 function percentilesOf(spans: [from: string | null, to: string | null | undefined][]): Percentiles | null {
@@ -77,7 +77,7 @@ export async function compareInbox(
   const missing = expected
     .filter(({ messageId }) => !consumed.has(messageId))
     .map(({ id, messageId, type, sentAt }) => ({
-      source: source.name,
+      sourceId: source.id,
       inbox: inbox.name,
       id,
       messageId,

@@ -3,8 +3,8 @@ import type { CheckSettings, InboxSettings } from '@/contract/config/reconciliat
 import { keyedHash } from '@/core/audit/chain';
 import type { Context } from '@/core/context';
 import { bindingOf } from '@/core/sources/binding';
+import type { Source } from '@/core/sources/source';
 import { type CheckResult, type InboxResult, reconciliations } from '@/db/schema/reconciliation';
-import type { Source } from '@/outbox/source';
 
 type Stored = typeof reconciliations.$inferSelect;
 
@@ -28,11 +28,11 @@ export async function readSubjects(
   all: Source[],
 ): Promise<{ inboxes: Inbox[]; checks: Check[] }> {
   const sources = all.filter(hasReconciliation);
-  const names = sources.map(({ name }) => name);
+  const ids = sources.map(({ id }) => id);
   const stored =
-    names.length === 0
+    ids.length === 0
       ? []
-      : await context.store.select().from(reconciliations).where(inArray(reconciliations.source, names));
+      : await context.store.select().from(reconciliations).where(inArray(reconciliations.sourceId, ids));
   function subjects<One extends Inbox | Check>(
     kind: One['kind'],
     settingsOf: (source: Source) => Record<string, One['settings']>,
@@ -48,7 +48,7 @@ export async function readSubjects(
           source.settings.masking,
         );
         const reading = stored.find(
-          (row) => row.source === source.name && row.kind === kind && row.name === name && row.hash === hash,
+          (row) => row.sourceId === source.id && row.kind === kind && row.name === name && row.hash === hash,
         );
         return { kind, source, name, settings, hash, reading } as One;
       }),

@@ -3,10 +3,10 @@ import { isConsoleError } from '@/contract/errors';
 import { type Context, inTransaction } from '@/core/context';
 import { holdLease } from '@/core/leases';
 import { loggableError } from '@/core/loggable-error';
-import { repeat } from '@/core/repeat';
 import { maskerFor } from '@/core/masking/masker';
+import { repeat } from '@/core/repeat';
+import type { Source } from '@/core/sources/source';
 import { type CheckResult, type InboxResult, reconciliations } from '@/db/schema/reconciliation';
-import type { Source } from '@/outbox/source';
 import { compareInbox } from './compare-inbox';
 import { type Check, hasReconciliation, type Inbox, readSubjects } from './readings';
 import { runCheck } from './run-check';
@@ -45,10 +45,10 @@ async function refresh(outer: Context, subject: Inbox | Check, sharers: number):
       const isBehind = problem === null && result !== null && 'caughtUp' in result && !result.caughtUp;
       const dueAt = new Date(context.now().getTime() + Math.max(restMs, isBehind ? 0 : settings.every));
       const reading = { hash, result, problem, readAt: context.now(), dueAt };
-      const target = [reconciliations.source, reconciliations.kind, reconciliations.name];
+      const target = [reconciliations.sourceId, reconciliations.kind, reconciliations.name];
       await context.store
         .insert(reconciliations)
-        .values({ source: source.name, kind, name, ...reading })
+        .values({ sourceId: source.id, kind, name, ...reading })
         .onConflictDoUpdate({ target, set: reading });
     });
   }

@@ -27,7 +27,7 @@ export const approvePolicy = defineAction(
       mostRowsFor(Math.max(...(await readForecast(outer, source)).items.map(({ rows }) => rows.value ?? 0)));
 
     await inTransaction(outer, async (context) => {
-      await lockName(context.store, `policy ${name}`);
+      await lockName(context.store, `policy ${source.id}`);
       if (await findApproval(context, source))
         throw new ConsoleError('wrong-status', 'This policy is approved already.');
       const approval = {
@@ -40,8 +40,8 @@ export const approvePolicy = defineAction(
       };
       await context.store
         .insert(policies)
-        .values({ source: name, ...approval })
-        .onConflictDoUpdate({ target: policies.source, set: approval });
+        .values({ sourceId: source.id, ...approval })
+        .onConflictDoUpdate({ target: policies.sourceId, set: approval });
       await recordAudit(context, {
         action: 'policy.approved',
         source: name,

@@ -3,18 +3,19 @@ import type { Hold, Policy, Retention } from '@/contract/api/retention';
 import { includesRole } from '@/contract/roles';
 import type { Context } from '@/core/context';
 import { summarizeOperation } from '@/core/operations/describe-operation';
+import { operationColumns } from '@/core/operations/stored-operation';
 import { findApproval, mostRowsOf } from '@/core/policies/approval';
 import { ticksAfter } from '@/core/policies/schedule';
 import { readHolds, type StoredHold } from '@/core/protection/holds';
 import { bindingOf } from '@/core/sources/binding';
+import type { Source } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
 import { readOnlyReasons } from '@/outbox/changes';
-import type { Source } from '@/outbox/source';
 import { policySentences } from './policy-sentences';
 import { policyStatusOf } from './policy-status';
 
-export function describeHold({ filter, placedAt, ...hold }: StoredHold): Hold {
-  return { ...hold, ...filter, placedAt: placedAt.toISOString() };
+export function describeHold({ name }: Source, { filter, placedAt, sourceId, ...hold }: StoredHold): Hold {
+  return { ...hold, ...filter, source: name, placedAt: placedAt.toISOString() };
 }
 
 async function describePolicy(context: Context, source: Source): Promise<Policy | null> {
@@ -31,7 +32,7 @@ async function describePolicy(context: Context, source: Source): Promise<Policy 
       ? {
           by: approved.approvedBy,
           at: approved.approvedAt.toISOString(),
-          mostRows: await mostRowsOf(context, approved),
+          mostRows: await mostRowsOf(context, source, approved),
         }
       : null,
     approveUnavailable: approved
@@ -48,15 +49,15 @@ async function describePolicy(context: Context, source: Source): Promise<Policy 
 export async function describeRetention(context: Context, source: Source): Promise<Retention> {
   const wasAskedFor = or(isNotNull(operations.submittedAt), isNotNull(operations.policyHash));
   const runs = await context.store
-    .select()
+    .select(operationColumns)
     .from(operations)
-    .where(and(eq(operations.source, source.name), eq(operations.kind, 'purge'), wasAskedFor))
+    .where(and(eq(operations.sourceId, source.id), eq(operations.kind, 'purge'), wasAskedFor))
     .orderBy(desc(operations.number))
     .limit(10);
   return {
     source: source.name,
     policy: await describePolicy(context, source),
     runs: runs.map(summarizeOperation),
-    holds: (await readHolds(context, source.name)).map(describeHold),
+    holds: (await readHolds(context, source.id)).map((hold) => describeHold(source, hold)),
   };
 }

@@ -3,7 +3,7 @@ import type { Context } from '@/core/context';
 import { requireRetention } from '@/core/policies/approval';
 import { ticksAfter } from '@/core/policies/schedule';
 import { readProtection } from '@/core/protection/read-protection';
-import type { Source } from '@/outbox/source';
+import type { Source } from '@/core/sources/source';
 import { agesOf } from './policy-requests';
 
 /** What the policy's next run would delete, of the rows that are there now. */

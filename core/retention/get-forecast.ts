@@ -8,7 +8,7 @@ import { readForecast } from './forecast';
 
 export const getForecast = defineAction(retentionEndpoints.getForecast, async (context, { name }) => {
   const source = requireSource(context, name);
-  const holds = await readHolds(context, name);
+  const holds = await readHolds(context, source.id);
   const report = [
     'forecast',
     name,

@@ -9,17 +9,17 @@ import { holds } from '@/db/schema/retention';
 
 export const liftHold = defineAction(retentionEndpoints.liftHold, (outer, { name, id, reason }) =>
   inTransaction(outer, async (context) => {
-    const source = requireSource(context, name).name;
+    const source = requireSource(context, name);
     const [lifted] = await context.store
       .delete(holds)
-      .where(and(eq(holds.source, source), eq(holds.id, id)))
+      .where(and(eq(holds.sourceId, source.id), eq(holds.id, id)))
       .returning();
-    if (!lifted) throw new ConsoleError('not-found', `The source ${source} has no hold ${id}.`);
+    if (!lifted) throw new ConsoleError('not-found', `The source ${name} has no hold ${id}.`);
     await recordAudit(context, {
       action: 'hold.lifted',
-      source,
+      source: name,
       reason,
-      detail: auditDetailOf(context, lifted),
+      detail: auditDetailOf(source, lifted),
     });
     return {};
   }),

@@ -7,9 +7,10 @@ import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { actorName, type Context, inTransaction, requireSource } from '@/core/context';
 import { auditDetailOf, lockHolds } from '@/core/protection/holds';
+import type { Source } from '@/core/sources/source';
 import { batches, operations } from '@/db/schema/operations';
 import { holds } from '@/db/schema/retention';
-import type { Source } from '@/outbox/source';
+import type { SourceId } from '@/db/schema/sources';
 import { describeHold } from './describe-retention';
 
 function checkFilter({ settings: { columns } }: Source, { aggregate, type, from, to }: HoldFilter): void {
@@ -26,9 +27,9 @@ function checkFilter({ settings: { columns } }: Source, { aggregate, type, from,
 }
 
 /** A batch that was recorded a moment before the hold may still commit, so the answer waits a little for it. */
-async function awaitUnconfirmedBatches({ store }: Context, source: string): Promise<void> {
+async function awaitUnconfirmedBatches({ store }: Context, sourceId: SourceId): Promise<void> {
   const unconfirmed = and(
-    eq(operations.source, source),
+    eq(operations.sourceId, sourceId),
     inArray(operations.kind, kindsThat('respectsHolds')),
     eq(batches.status, 'unconfirmed'),
   );
@@ -46,12 +47,13 @@ async function awaitUnconfirmedBatches({ store }: Context, source: string): Prom
 export const placeHold = defineAction(
   retentionEndpoints.placeHold,
   async (outer, { name, reason, ...filter }) => {
-    checkFilter(requireSource(outer, name), filter);
+    const source = requireSource(outer, name);
+    checkFilter(source, filter);
     const hold = await inTransaction(outer, async (context) => {
-      await lockHolds(context, name);
+      await lockHolds(context, source.id);
       const placed = {
         id: crypto.randomUUID(),
-        source: name,
+        sourceId: source.id,
         filter,
         reason,
         placedBy: actorName(context.actor),
@@ -62,11 +64,11 @@ export const placeHold = defineAction(
         action: 'hold.placed',
         source: name,
         reason,
-        detail: auditDetailOf(context, placed),
+        detail: auditDetailOf(source, placed),
       });
       return placed;
     });
-    await awaitUnconfirmedBatches(outer, name);
-    return describeHold(hold);
+    await awaitUnconfirmedBatches(outer, source.id);
+    return describeHold(source, hold);
   },
 );

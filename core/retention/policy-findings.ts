@@ -43,7 +43,7 @@ export async function policyFindings(
     const { status, problem } = policyStatusOf(
       requireRetention(source),
       settings.writable,
-      approvals.get(name),
+      approvals.get(source.id),
       context.now(),
     );
     const link = { label: 'Open retention', path: `/retention/${encodeURIComponent(name)}` };

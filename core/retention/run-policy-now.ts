@@ -4,7 +4,7 @@ import type { OperationSummary } from '@/contract/operation';
 import { type Context, requireSource } from '@/core/context';
 import { summarizeOperation } from '@/core/operations/describe-operation';
 import { runOperation } from '@/core/operations/runner/run-operation';
-import { loadOperation } from '@/core/operations/stored-operation';
+import { loadOperation, sourceOf } from '@/core/operations/stored-operation';
 import { findApproval, requireRetention } from '@/core/policies/approval';
 import { whyResting } from '@/core/policies/schedule';
 import { repeat, rest } from '@/core/repeat';
@@ -38,7 +38,7 @@ async function follow(
       onProgress(summary);
       failingSince = operation.failing ? (failingSince ?? Date.now()) : undefined;
       const isStuck = failingSince !== undefined && Date.now() - failingSince > patienceMs;
-      const isResting = whyResting(requireRetention(requireSource(context, operation.source)), context.now());
+      const isResting = whyResting(requireRetention(sourceOf(context, operation)), context.now());
       if (!operation.needsRunner || isStuck || isResting || signal.aborted) return summary;
       await rest(200, signal);
     }

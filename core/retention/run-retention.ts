@@ -1,6 +1,6 @@
 import { lte } from 'drizzle-orm';
 import { minute, second } from '@/contract/duration';
-import type { Context } from '@/core/context';
+import { type Context, findSource } from '@/core/context';
 import { holdLease } from '@/core/leases';
 import { whyResting } from '@/core/policies/schedule';
 import { repeat } from '@/core/repeat';
@@ -11,11 +11,8 @@ import { startPolicyRun } from './start-policy-run';
 
 export async function startDueRuns(context: Context): Promise<void> {
   const now = context.now();
-  for (const { source: name } of await context.store
-    .select()
-    .from(policies)
-    .where(lte(policies.dueAt, now))) {
-    const source = context.sources.get(name);
+  for (const { sourceId } of await context.store.select().from(policies).where(lte(policies.dueAt, now))) {
+    const source = findSource(context, sourceId);
     const retention = source?.settings.retention;
     if (!retention || !source.settings.writable || whyResting(retention, now)) continue;
     await startPolicyRun(context, source, ({ dueAt }) => dueAt !== null && dueAt <= now);

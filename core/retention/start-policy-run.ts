@@ -4,9 +4,9 @@ import { insertOperation } from '@/core/operations/insert-operation';
 import { unendedStatuses } from '@/core/operations/transitions';
 import { type ApprovedPolicy, findApproval, requireRetention } from '@/core/policies/approval';
 import { ticksAfter } from '@/core/policies/schedule';
+import type { Source } from '@/core/sources/source';
 import { lockName } from '@/db/advisory-lock';
 import { policies } from '@/db/schema/retention';
-import type { Source } from '@/outbox/source';
 import { policyRequests } from './policy-requests';
 
 /**
@@ -20,7 +20,7 @@ export function startPolicyRun(
 ): Promise<string[]> {
   const retention = requireRetention(source);
   return inTransaction(asSystem(outer, 'retention'), async (context) => {
-    await lockName(context.store, `policy ${source.name}`);
+    await lockName(context.store, `policy ${source.id}`);
     const policy = await findApproval(context, source);
     if (!policy || !isDue(policy)) return [];
     const open = policy.run.filter(({ status }) => unendedStatuses.includes(status));
@@ -30,7 +30,7 @@ export function startPolicyRun(
     for (const request of policyRequests(retention))
       latestRun.push((await insertOperation(context, source, { ...request, policyHash: policy.hash })).id);
     const [dueAt = null] = ticksAfter(retention, context.now());
-    await context.store.update(policies).set({ dueAt, latestRun }).where(eq(policies.source, source.name));
+    await context.store.update(policies).set({ dueAt, latestRun }).where(eq(policies.sourceId, source.id));
     return latestRun;
   });
 }

@@ -5,10 +5,11 @@ import { minute, second } from '@/contract/duration';
 import type { Causes } from '@/contract/message';
 import { defineAction } from '@/core/action';
 import { type Context, requireSource } from '@/core/context';
+import type { Source } from '@/core/sources/source';
 import { causeReadings } from '@/db/schema/causes';
 import { operations } from '@/db/schema/operations';
+import { isSourceNamed } from '@/db/schema/sources';
 import type { RowQuery } from '@/outbox/row-query';
-import type { Source } from '@/outbox/source';
 import { readCauses } from './causes/read-causes';
 import { checkSelection } from './selection/selection';
 
@@ -30,7 +31,7 @@ async function storedCauses(
     .from(operations)
     .where(
       and(
-        eq(operations.source, name),
+        isSourceNamed(operations.sourceId, [name]),
         gt(operations.applied, 0),
         gte(operations.finishedAt, causeReadings.readAt),
       ),

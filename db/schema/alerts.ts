@@ -1,6 +1,7 @@
 import { bigint, boolean, index, integer, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
 import type { Alert, NoticeKind } from '@/contract/api/alerts';
 import { instant } from '@/db/columns';
+import { sourceIdColumn } from './sources';
 
 /** Something that people should hear of, for as long as it holds. */
 export interface Condition extends Pick<Alert, 'source' | 'severity' | 'message' | 'path'> {
@@ -31,7 +32,7 @@ export const alerts = pgTable('alerts', {
 
 export const silences = pgTable('silences', {
   id: uuid().primaryKey().defaultRandom(),
-  source: text().notNull(),
+  sourceId: sourceIdColumn().notNull(),
   /** Null for every rule. */
   rule: text(),
   until: instant().notNull(),

@@ -1,5 +1,7 @@
+import { sql } from 'drizzle-orm';
 import { bigint, boolean, index, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
 import { instant } from '@/db/columns';
+import { type SourceId, sourceIdColumn } from './sources';
 
 /** Append-only, by a trigger. It has no foreign keys, so that it outlives what it describes. */
 export const auditEntries = pgTable(
@@ -9,14 +11,20 @@ export const auditEntries = pgTable(
     at: instant().notNull(),
     actor: text().notNull(),
     action: text().notNull(),
+    /** The source's name at the time, which is what was signed. */
     source: text(),
+    /** Null in the first release's entries, where the name is the id. */
+    sourceId: text().$type<SourceId>(),
     operation: uuid(),
     reason: text(),
     /** JSON, kept as the very text that was signed. */
     detail: text().notNull(),
     mac: text().notNull(),
   },
-  (table) => [index().on(table.operation, table.sequence), index().on(table.source, table.sequence)],
+  (table) => [
+    index().on(table.operation, table.sequence),
+    index('audit_entries_by_source').on(sql`coalesce(source_id, source)`, table.sequence),
+  ],
 );
 
 /** One row: the end of the chain. Locking it puts the writers in order. */
@@ -32,7 +40,7 @@ export const auditHead = pgTable('audit_head', {
 
 /** A keyed hash of each setting as last seen, so that a change can be audited without storing its value. */
 export const settingHashes = pgTable('setting_hashes', {
-  /** A source's name, or '' for the settings outside `sources`. */
-  source: text().primaryKey(),
+  /** Empty for the settings outside `sources`. */
+  sourceId: sourceIdColumn().primaryKey(),
   hashes: jsonb().$type<Record<string, string>>().notNull(),
 });

@@ -1,13 +1,14 @@
-import { boolean, doublePrecision, integer, json, pgTable, primaryKey, text } from 'drizzle-orm/pg-core';
+import { boolean, doublePrecision, integer, json, pgTable, primaryKey } from 'drizzle-orm/pg-core';
 import type { Health, HealthDetail } from '@/contract/health';
 import { instant } from '@/db/columns';
+import { sourceIdColumn } from './sources';
 
 /** The part of a source's health that its sampler decides. */
 export type HealthSummary = Omit<Health, 'name' | 'sampledAt' | 'stale' | 'verdict'>;
 
 /** The latest reading of each source. */
 export const healthReadings = pgTable('health_readings', {
-  source: text().primaryKey(),
+  sourceId: sourceIdColumn().primaryKey(),
   sampledAt: instant().notNull(),
   summary: json().$type<HealthSummary>().notNull(),
   detail: json().$type<HealthDetail>().notNull(),
@@ -16,13 +17,13 @@ export const healthReadings = pgTable('health_readings', {
 });
 
 /** A "Read now" that the source's sampler has not yet taken up. */
-export const readRequests = pgTable('read_requests', { source: text().primaryKey() });
+export const readRequests = pgTable('read_requests', { sourceId: sourceIdColumn().primaryKey() });
 
 /** Each reading is folded into one row for each length of step, so that no chart has to aggregate. */
 export const healthHistory = pgTable(
   'health_history',
   {
-    source: text().notNull(),
+    sourceId: sourceIdColumn().notNull(),
     stepSeconds: integer().notNull(),
     at: instant().notNull(),
     readings: integer().notNull(),
@@ -40,5 +41,5 @@ export const healthHistory = pgTable(
     latencyP95Seconds: doublePrecision('latency_p95_seconds'),
     latencyP99Seconds: doublePrecision('latency_p99_seconds'),
   },
-  (table) => [primaryKey({ columns: [table.source, table.stepSeconds, table.at] })],
+  (table) => [primaryKey({ columns: [table.sourceId, table.stepSeconds, table.at] })],
 );

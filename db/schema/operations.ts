@@ -17,6 +17,7 @@ import type { OperationKind } from '@/contract/kinds';
 import type { OperationStatus, Preview, Selection, Signature } from '@/contract/operation';
 import type { State } from '@/contract/states';
 import { bytea, instant } from '@/db/columns';
+import { sourceIdColumn } from './sources';
 
 export type StoredSignature = Signature & { userId: string };
 
@@ -37,7 +38,7 @@ export const operations = pgTable(
     id: uuid().primaryKey().defaultRandom(),
     /** Orders operations, and keeps the keys of their many rows small. */
     number: integer().generatedAlwaysAsIdentity().notNull().unique(),
-    source: text().notNull(),
+    sourceId: sourceIdColumn().notNull(),
     kind: text().$type<OperationKind>().notNull(),
     state: text().$type<State>().notNull(),
     selection: jsonb().$type<Selection>().notNull(),
@@ -88,7 +89,7 @@ export const operations = pgTable(
     expiresAt: instant(),
   },
   (table) => [
-    index().on(table.source, table.number),
+    index().on(table.sourceId, table.number),
     index().on(table.status),
     index().on(table.needsRunner),
   ],

@@ -1,6 +1,7 @@
 import { bigint, jsonb, pgTable, primaryKey, text, unique } from 'drizzle-orm/pg-core';
 import type { CheckReport, InboxReport } from '@/contract/api/reconciliation';
 import { instant } from '@/db/columns';
+import { sourceIdColumn } from './sources';
 
 export interface InboxResult extends Pick<
   InboxReport,
@@ -21,7 +22,7 @@ export type CheckResult = Pick<CheckReport, 'columns' | 'rows'> & { violations: 
 export const reconciliations = pgTable(
   'reconciliations',
   {
-    source: text().notNull(),
+    sourceId: sourceIdColumn().notNull(),
     kind: text().$type<'inbox' | 'check'>().notNull(),
     name: text().notNull(),
     hash: text().notNull(),
@@ -30,7 +31,7 @@ export const reconciliations = pgTable(
     readAt: instant().notNull(),
     dueAt: instant().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.source, table.kind, table.name] })],
+  (table) => [primaryKey({ columns: [table.sourceId, table.kind, table.name] })],
 );
 
 export const unconsumedMessages = pgTable(
@@ -38,7 +39,7 @@ export const unconsumedMessages = pgTable(
   {
     // By default, since PostgreSQL 13 refuses DEFAULT for an always-generated column in an insert of several rows.
     sequence: bigint({ mode: 'number' }).generatedByDefaultAsIdentity(),
-    source: text().notNull(),
+    sourceId: sourceIdColumn().notNull(),
     inbox: text().notNull(),
     id: text().notNull(),
     messageId: text().notNull(),
@@ -46,7 +47,7 @@ export const unconsumedMessages = pgTable(
     sentAt: text().notNull(),
   },
   (table) => [
-    primaryKey({ columns: [table.source, table.inbox, table.sequence] }),
-    unique().on(table.source, table.inbox, table.id),
+    primaryKey({ columns: [table.sourceId, table.inbox, table.sequence] }),
+    unique().on(table.sourceId, table.inbox, table.id),
   ],
 );

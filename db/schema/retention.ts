@@ -1,10 +1,11 @@
 import { bigint, index, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
 import type { HoldFilter } from '@/contract/api/retention';
 import { instant } from '@/db/columns';
+import { sourceIdColumn } from './sources';
 
 /** A source's approved policy. It counts only while `hash` is that of the policy in the config. */
 export const policies = pgTable('policies', {
-  source: text().primaryKey(),
+  sourceId: sourceIdColumn().primaryKey(),
   hash: text().notNull(),
   approvedBy: text().notNull(),
   approvedAt: instant().notNull(),
@@ -21,11 +22,11 @@ export const holds = pgTable(
   'holds',
   {
     id: uuid().primaryKey().defaultRandom(),
-    source: text().notNull(),
+    sourceId: sourceIdColumn().notNull(),
     filter: jsonb().$type<HoldFilter>().notNull(),
     reason: text().notNull(),
     placedBy: text().notNull(),
     placedAt: instant().notNull(),
   },
-  (table) => [index().on(table.source)],
+  (table) => [index().on(table.sourceId)],
 );

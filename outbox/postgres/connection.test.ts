@@ -4,7 +4,7 @@ import { sourceSettings } from '@/contract/config/source';
 import { createDatabase } from '@/test/support/database';
 import { connect } from './connection';
 import { hasIdIn, idOf } from './keys';
-import { openSource } from '@/outbox/source';
+import { openDatabase } from './source-database';
 
 async function connected(ddl, settings = {}) {
   const database = await createDatabase(ddl);
@@ -54,7 +54,7 @@ test('a composite id finds its row again', async () => {
   const { url } = await createDatabase(`
     create table "Odd Name" ("Queue" varchar(5), at timestamptz, id bigint, primary key ("Queue", at, id));
     insert into "Odd Name" select 'a"\\,', '2026-02-03 04:05:06.000001+00', 9007199254740992 + n from generate_series(0, 2) n`);
-  const source = openSource('odd', sourceSettings.parse({ url, table: '"Odd Name"' }));
+  const source = openDatabase(sourceSettings.parse({ url, table: '"Odd Name"' }), connect);
   onTestFinished(() => source.connection.close());
   const id = JSON.stringify(['a"\\,', '2026-02-03 04:05:06.000001+00', '9007199254740993']);
   const found = await source.read(async (transaction, { main: { table } }) => {

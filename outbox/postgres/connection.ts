@@ -30,7 +30,7 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-interface ConnectionSettings {
+export interface ConnectionSettings {
   url: string;
   timezone?: string;
   rowSecurity?: 'refuse' | 'accept';

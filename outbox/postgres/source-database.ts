@@ -1,11 +1,15 @@
 import type { SourceSettings } from '@/contract/config/source';
-import { connect, type Connection, type Timeouts, type Transaction } from './connection';
+import type { Connection, ConnectionSettings, Timeouts, Transaction } from './connection';
 import { type Mapping, resolveMapping } from './mapping';
+
+export type Connect = (settings: ConnectionSettings) => Connection;
 
 /** What each part of the PostgreSQL `Outbox` works with. */
 export interface SourceDatabase {
   settings: SourceSettings;
   connection: Connection;
+  /** For an inbox or a check, which may be in another database. */
+  connect: Connect;
   /** A read-only transaction, with the mapping as the catalog lately described it. */
   read<T>(work: (transaction: Transaction, mapping: Mapping) => Promise<T>, timeouts?: Timeouts): Promise<T>;
 }
@@ -13,12 +17,13 @@ export interface SourceDatabase {
 const mappingLifetimeMs = 30_000;
 
 /** Connects on first use, so a source that is down holds nothing up. */
-export function openDatabase(settings: SourceSettings): SourceDatabase {
+export function openDatabase(settings: SourceSettings, connect: Connect): SourceDatabase {
   const connection = connect(settings);
   let cached: { mapping: Mapping; until: number } | undefined;
   return {
     settings,
     connection,
+    connect,
     async read(work, timeouts) {
       try {
         return await connection.read(async (transaction) => {

@@ -2,8 +2,10 @@ import { sql } from 'drizzle-orm';
 import { mappedStates } from '@/contract/states';
 import { discoverSources } from '@/core/attach/discover-sources';
 import { printConfig } from '@/core/attach/print-config';
-import { openSource } from '@/outbox/source';
+import { connect } from '@/outbox/postgres/connection';
+import { openDatabase } from '@/outbox/postgres/source-database';
 import { parseConfig } from '@/server/config/load-config';
+import { openSources } from '@/server/open-sources';
 
 export const init = async (url, ...tables) => printConfig(await discoverSources(url, tables));
 
@@ -14,7 +16,7 @@ export const sourcesOf = (printed, environment = {}) =>
 export const uncomment = (printed) => printed.replace(/^( *)# /gm, '$1');
 
 export async function readFrom(settings, work) {
-  const source = openSource('source', settings);
+  const source = openDatabase(settings, connect);
   try {
     return await source.read(work);
   } finally {
@@ -38,3 +40,7 @@ export const figuresOf = (settings) =>
     }
     return figures;
   });
+
+/** One source, with no store. The caller closes its outbox. */
+export const openSource = async (name, settings) =>
+  (await openSources({ [name]: settings })).sources.get(name);

@@ -1,5 +1,6 @@
 import { and, eq, gt, inArray, isNotNull, or, sql } from 'drizzle-orm';
 import { day } from '@/contract/duration';
+import { kindsThat } from '@/contract/kinds';
 import { type Context, requireSource } from '@/core/context';
 import { batches, operationRows, operations } from '@/db/schema/operations';
 import type { ReplayTimes } from './follow-rows';
@@ -8,9 +9,15 @@ type Replayed = { id: string | null; at: Date };
 
 /** A replayed row keeps its creation time, and may have no other. Its operation's last batch says when it came back. */
 export function replayTimesOf(context: Context, source: string): ReplayTimes {
-  const { replay } = requireSource(context, source).settings;
+  const {
+    id: sourceId,
+    settings: { replay },
+  } = requireSource(context, source);
   const insertsRows = Boolean(replay?.move ?? replay?.copy ?? replay?.from.sent);
-  const bringsRowsBack = and(eq(operations.source, source), inArray(operations.kind, ['replay', 'restore']));
+  const bringsRowsBack = and(
+    eq(operations.sourceId, sourceId),
+    inArray(operations.kind, kindsThat('returnsRows')),
+  );
   const lastBatchAt = sql`(select ${batches.createdAt} from ${batches}
     where ${batches.operationId} = ${operations.id} order by ${batches.id} desc limit 1)`.mapWith(
     batches.createdAt,

@@ -1,5 +1,5 @@
 import { second } from '@/contract/duration';
-import type { Source } from '@/outbox/source';
+import type { Source } from '@/core/sources/source';
 import type { Job } from './jobs';
 import { newSchedule, type Schedule } from './schedule';
 import type { SamplerState } from './state';

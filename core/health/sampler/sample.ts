@@ -1,6 +1,6 @@
 import { second } from '@/contract/duration';
 import { formatSeconds } from '@/contract/quantities';
-import type { Source } from '@/outbox/source';
+import type { Source } from '@/core/sources/source';
 import type { ReplayTimes } from './follow-rows';
 import { readRound } from './read-round';
 import { type RoundKind, timeoutOf } from './round';

@@ -5,7 +5,7 @@ import { type Context, requireSource } from '@/core/context';
 import { assess, type Assessment } from '@/core/health/assess';
 import { type HistoryPoint, readHistory, recordHistory } from '@/core/health/history';
 import { healthReadings } from '@/db/schema/health';
-import { type SamplerState, newSamplerState } from './state';
+import { newSamplerState, type SamplerState } from './state';
 
 function pointOf({ headline: { wal, ...headline }, detail }: Assessment, at: Date): HistoryPoint {
   const figures = Object.entries({
@@ -36,16 +36,17 @@ export async function storeReading(
   state: SamplerState,
   sampledAt: Date,
 ): Promise<void> {
-  const assessment = assess(source, requireSource(context, source).settings, state, sampledAt.getTime());
+  const { id: sourceId, settings } = requireSource(context, source);
+  const assessment = assess(source, settings, state, sampledAt.getTime());
   const { headline, detail, findings } = assessment;
   await recordHistory(context, source, [pointOf(assessment, sampledAt)]);
   const sparklines = await readSparklines(context, source, headline.wal !== null);
   const reading = { sampledAt, summary: { ...headline, findings, sparklines }, detail, memory: state };
   await context.store
     .insert(healthReadings)
-    .values({ source, ...reading })
+    .values({ sourceId, ...reading })
     .onConflictDoUpdate({
-      target: healthReadings.source,
+      target: healthReadings.sourceId,
       set: reading,
       setWhere: lte(healthReadings.sampledAt, sampledAt),
     });
@@ -53,11 +54,12 @@ export async function storeReading(
 
 /** The last sampler's state, unless the source's settings have changed or nobody has watched it for a while. */
 export async function loadSamplerState(context: Context, source: string): Promise<SamplerState> {
-  const blank = newSamplerState(requireSource(context, source).settings);
+  const { id, settings } = requireSource(context, source);
+  const blank = newSamplerState(settings);
   const [stored] = await context.store
     .select({ state: healthReadings.memory, sampledAt: healthReadings.sampledAt })
     .from(healthReadings)
-    .where(eq(healthReadings.source, source));
+    .where(eq(healthReadings.sourceId, id));
   if (!stored || context.now().getTime() - stored.sampledAt.getTime() > 2 * minute) return blank;
   const state = stored.state as SamplerState;
   return state.fingerprint === blank.fingerprint ? state : blank;

@@ -1,7 +1,7 @@
 import { and, eq } from 'drizzle-orm';
 import { findObjectName } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
-import { type Context, inTransaction } from '@/core/context';
+import { type Context, findSource, inTransaction } from '@/core/context';
 import { markRows } from '@/core/operations/frozen-rows';
 import {
   auditOperation,
@@ -60,10 +60,10 @@ export function closeBatch(
 
 async function settlementOf(
   context: Context,
-  { id, source: name, addressHash, changeSummary }: StoredOperation,
+  { id, sourceId, addressHash, changeSummary }: StoredOperation,
   record: BatchRecord,
 ): Promise<Settlement> {
-  const source = context.sources.get(name);
+  const source = findSource(context, sourceId);
   // If the URL now names another database, its rows say nothing of this batch.
   if (!source || !changeSummary || addressHashOf(context, source.settings) !== addressHash) return 'unknown';
   try {

@@ -4,7 +4,7 @@ import { type Context, inTransaction } from '@/core/context';
 import { holdLease } from '@/core/leases';
 import { doneCount, lockProgress, type StoredOperation } from '@/core/operations/stored-operation';
 import { lockHolds, type StoredHold } from '@/core/protection/holds';
-import type { Source } from '@/outbox/source';
+import type { Source } from '@/core/sources/source';
 import { findUnconfirmedBatch } from './batch-records';
 
 /** What the runner read before one step of an operation. The step is recorded only if all of it is still true. */
@@ -34,7 +34,7 @@ export function inStep<T>(
       (await holdLease(context, leaseOf(operation.id))) &&
       !(await findUnconfirmedBatch(context, operation)) &&
       (!kindTraits[operation.kind].respectsHolds ||
-        isDeepStrictEqual(await lockHolds(context, operation.source), holds));
+        isDeepStrictEqual(await lockHolds(context, operation.sourceId), holds));
     if (!isCurrent) throw new StaleStep();
     return work(context, current);
   });

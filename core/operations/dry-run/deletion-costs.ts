@@ -1,7 +1,7 @@
 import type { Preview } from '@/contract/operation';
 import { compress } from '@/core/compression';
+import type { Source } from '@/core/sources/source';
 import type { Change, RowText, Volume } from '@/outbox/changes';
-import type { Source } from '@/outbox/source';
 
 /** Estimates of what deleting so many rows would write, from a few of them. */
 export async function deletionCosts(

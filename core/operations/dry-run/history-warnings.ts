@@ -18,7 +18,7 @@ async function countShared(
   const others = await store
     .select({ number: operations.number })
     .from(operations)
-    .where(and(eq(operations.source, operation.source), ne(operations.id, operation.id), condition))
+    .where(and(eq(operations.sourceId, operation.sourceId), ne(operations.id, operation.id), condition))
     .orderBy(desc(operations.number))
     .limit(mostOperations);
   if (others.length === 0) return 0;

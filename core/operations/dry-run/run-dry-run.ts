@@ -3,7 +3,7 @@ import type { SourceSettings } from '@/contract/config/source';
 import { isConsoleError } from '@/contract/errors';
 import { kindTraits } from '@/contract/kinds';
 import type { Preview } from '@/contract/operation';
-import { type Context, inTransaction, requireSource } from '@/core/context';
+import { type Context, inTransaction } from '@/core/context';
 import { maskerFor } from '@/core/masking/masker';
 import { expiryOf } from '@/core/operations/approval-rules';
 import { endOperation } from '@/core/operations/end-operation';
@@ -12,12 +12,13 @@ import { kinds, strategyOf } from '@/core/operations/kinds/kinds';
 import {
   auditOperation,
   lockOperation,
+  sourceOf,
   type StoredOperation,
   updateOperation,
 } from '@/core/operations/stored-operation';
 import { submitPolicyRun } from '@/core/operations/submit-policy-run';
 import { changeStatus } from '@/core/operations/transitions';
-import type { Source } from '@/outbox/source';
+import type { Source } from '@/core/sources/source';
 import { inAttempt, StaleAttempt } from './freeze';
 import { overlapWarnings } from './history-warnings';
 
@@ -90,10 +91,10 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
 }
 
 /** Works out what an operation would do, and freezes that in the store. It writes nothing to the source. */
-export async function runDryRun(outer: Context, { id, source: name }: StoredOperation): Promise<void> {
-  const source = requireSource(outer, name);
+export async function runDryRun(outer: Context, created: StoredOperation): Promise<void> {
+  const source = sourceOf(outer, created);
   try {
-    const operation = await beginAttempt(outer, id);
+    const operation = await beginAttempt(outer, created.id);
     await attempt(outer, source, operation).catch(async (error: unknown) => {
       if (!isConsoleError(error)) throw error;
       const reason = `The dry run failed. ${maskerFor(source.settings).text(error.message)}`;

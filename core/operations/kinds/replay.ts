@@ -8,7 +8,7 @@ import type { Step } from '@/core/operations/batches/step';
 import { repeatWarnings } from '@/core/operations/dry-run/history-warnings';
 import { judgeCanary, judgeReplayedRows } from '@/core/operations/runner/canary';
 import type { Progress } from '@/core/operations/runner/progress';
-import type { StoredOperation } from '@/core/operations/stored-operation';
+import { sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { frozenSet } from '@/core/operations/strategies/frozen-set/frozen-set';
 import type { Gate, Kind } from './kind';
 
@@ -23,8 +23,10 @@ function duplicateWarnings({ state }: StoredOperation): PreviewWarning[] {
   return message ? [{ code: 'duplicates', message }] : [];
 }
 
-async function relayWarnings(context: Context, { source }: StoredOperation): Promise<PreviewWarning[]> {
-  const stopped = (await readHealth(context, source)).findings.find(({ code }) => code === 'relay-stopped');
+async function relayWarnings(context: Context, operation: StoredOperation): Promise<PreviewWarning[]> {
+  const stopped = (await readHealth(context, sourceOf(context, operation).name)).findings.find(
+    ({ code }) => code === 'relay-stopped',
+  );
   if (!stopped) return [];
   return [
     {

@@ -4,10 +4,10 @@ import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
 import { kindTraits } from '@/contract/kinds';
 import { stateLabels } from '@/contract/states';
-import { type Context, requireSource } from '@/core/context';
+import type { Context } from '@/core/context';
 import { listSettledBatches, readRecord } from '@/core/operations/batches/batch-records';
 import { type FrozenRow, readFrozenRows } from '@/core/operations/frozen-rows';
-import { loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
+import { loadOperation, sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { addressHashOf } from '@/core/sources/binding';
 import { causeOf } from '@/core/triage/causes/cause-of';
 import type { RowLocation } from '@/outbox/changes';
@@ -59,7 +59,7 @@ async function outcomesOf(
   const ids = rows
     .filter(({ status }) => status === 'unknown' || (status === 'applied' && followsDelivery))
     .map(({ id, newId }) => newId ?? id);
-  const source = requireSource(context, operation.source);
+  const source = sourceOf(context, operation);
   const isSameDatabase = addressHashOf(context, source.settings) === operation.addressHash;
   const found =
     ids.length > 0 && isSameDatabase

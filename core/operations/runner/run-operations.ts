@@ -31,16 +31,16 @@ export async function runOperations(context: Context, signal: AbortSignal): Prom
   }
 
   async function takeUp(): Promise<void> {
-    const { id, source, status, needsRunner, number } = operations;
+    const { id, sourceId, status, needsRunner, number } = operations;
     const waiting = await context.store
-      .select({ id, source, status })
+      .select({ id, sourceId, status })
       .from(operations)
       .where(eq(needsRunner, true))
       .orderBy(number);
     for (const operation of waiting) {
       const dryRuns = waiting.filter(
         (other) =>
-          other.source === operation.source && other.status === 'previewing' && current.has(other.id),
+          other.sourceId === operation.sourceId && other.status === 'previewing' && current.has(other.id),
       );
       if (
         current.has(operation.id) ||

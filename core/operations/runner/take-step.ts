@@ -1,7 +1,7 @@
 import { second } from '@/contract/duration';
 import { type ConsoleError, isConsoleError } from '@/contract/errors';
 import { kindTraits } from '@/contract/kinds';
-import { type Context, requireSource } from '@/core/context';
+import { type Context, findSource } from '@/core/context';
 import { maskerFor } from '@/core/masking/masker';
 import { findUnconfirmedBatch } from '@/core/operations/batches/batch-records';
 import { settleBatch } from '@/core/operations/batches/settle-batch';
@@ -9,7 +9,7 @@ import { inStep, StaleStep, type Step } from '@/core/operations/batches/step';
 import { runDryRun } from '@/core/operations/dry-run/run-dry-run';
 import { endIfVoid, endOperation } from '@/core/operations/end-operation';
 import { strategyOf } from '@/core/operations/kinds/kinds';
-import { doneCount, type StoredOperation } from '@/core/operations/stored-operation';
+import { doneCount, sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { unendedStatuses } from '@/core/operations/transitions';
 import { whyVoid } from '@/core/operations/why-void';
 import { readHolds } from '@/core/protection/holds';
@@ -60,7 +60,7 @@ async function waitOrFail(
   progress: Progress,
   error: ConsoleError,
 ): Promise<void> {
-  const settings = outer.sources.get(operation.source)?.settings;
+  const settings = findSource(outer, operation.sourceId)?.settings;
   const message = settings ? maskerFor(settings).text(error.message) : error.message;
   progress.notBefore = Date.now() + second;
   if (isSourceError(error, 'timedOut')) progress.size = Math.ceil(progress.size / 4);
@@ -88,10 +88,12 @@ export async function takeStep(
     if (status === 'previewing') return await runDryRun(context, operation);
     if (status !== 'running' || !changeSummary) return await releaseOperation(context, operation);
     if (!operation.startedAt) return await beginRun(context, operation);
-    const holds = kindTraits[operation.kind].respectsHolds ? await readHolds(context, operation.source) : [];
+    const holds = kindTraits[operation.kind].respectsHolds
+      ? await readHolds(context, operation.sourceId)
+      : [];
     await advance(
       context,
-      { operation: { ...operation, changeSummary }, source: requireSource(context, operation.source), holds },
+      { operation: { ...operation, changeSummary }, source: sourceOf(context, operation), holds },
       progress,
     );
   } catch (error) {

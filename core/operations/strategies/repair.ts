@@ -9,9 +9,9 @@ import { planWarnings } from '@/core/operations/dry-run/plan-warnings';
 import type { OperationRequest } from '@/core/operations/insert-operation';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { readProtection } from '@/core/protection/read-protection';
+import type { Source } from '@/core/sources/source';
 import { checkFilter } from '@/core/triage/check-filter';
 import type { ChangePlan, Cutoffs, Repair, RowSelection } from '@/outbox/changes';
-import type { Source } from '@/outbox/source';
 
 export interface RepairOptions {
   repair: Repair;

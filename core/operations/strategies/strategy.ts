@@ -7,8 +7,8 @@ import type { Step } from '@/core/operations/batches/step';
 import type { OperationRequest } from '@/core/operations/insert-operation';
 import type { BatchEnd, Progress } from '@/core/operations/runner/progress';
 import type { StoredOperation } from '@/core/operations/stored-operation';
+import type { Source } from '@/core/sources/source';
 import type { Sweep } from '@/db/schema/operations';
-import type { Source } from '@/outbox/source';
 
 /** What a strategy's dry run makes of its selection. The pace is added afterwards. */
 export interface DryRunResult {

@@ -5,10 +5,15 @@ import { jsonLines } from '@/contract/long-text';
 import { defineAction } from '@/core/action';
 import { hasBeforeImages, readChunk } from '@/core/archive/chunks';
 import { maskImage } from '@/core/archive/mask-image';
-import { type Context, inTransaction, requireSource } from '@/core/context';
+import { type Context, inTransaction } from '@/core/context';
 import { inChunks, startExport } from '@/core/export-slots';
 import { listSettledBatches } from '@/core/operations/batches/batch-records';
-import { auditOperation, loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
+import {
+  auditOperation,
+  loadOperation,
+  sourceOf,
+  type StoredOperation,
+} from '@/core/operations/stored-operation';
 import type { BeforeImage } from '@/outbox/batches';
 
 async function* maskedImages(
@@ -22,7 +27,7 @@ async function* maskedImages(
 
 export const downloadArchive = defineAction(retentionEndpoints.downloadArchive, async (outer, { id }) => {
   const operation = await loadOperation(outer, id);
-  const { settings } = requireSource(outer, operation.source);
+  const { settings } = sourceOf(outer, operation);
   if (!(await hasBeforeImages(outer, operation.id)))
     throw new ConsoleError('not-found', 'This operation kept no before-images, or they have expired.');
   await inTransaction(outer, (context) =>

@@ -5,13 +5,18 @@ import { deleteObject, dropObject, listObjectNames } from '@/core/archive/object
 import { type Context, inTransaction } from '@/core/context';
 import { listSettledBatches } from '@/core/operations/batches/batch-records';
 import { deleteFrozenRows } from '@/core/operations/frozen-rows';
-import { auditOperation, type StoredOperation, updateOperation } from '@/core/operations/stored-operation';
+import {
+  auditOperation,
+  operationColumns,
+  type StoredOperation,
+  updateOperation,
+} from '@/core/operations/stored-operation';
 import { unendedStatuses } from '@/core/operations/transitions';
 import { findApproval } from '@/core/policies/approval';
 import { lockHolds, readHolds } from '@/core/protection/holds';
+import type { Source } from '@/core/sources/source';
 import { batches, operations } from '@/db/schema/operations';
 import type { BeforeImage } from '@/outbox/batches';
-import type { Source } from '@/outbox/source';
 
 /** A time that cannot be compared counts as inside the range: a hold errs on the side of keeping. */
 function isHeld(image: BeforeImage, { aggregate, type, from, to }: HoldFilter): boolean {
@@ -32,7 +37,7 @@ function expireBatch(
   rows: number,
 ): Promise<boolean> {
   return inTransaction(outer, async (context) => {
-    const holds = await lockHolds(context, operation.source);
+    const holds = await lockHolds(context, operation.sourceId);
     const images = holds.length > 0 ? await readChunk(context, batchId) : [];
     if (images.some((image) => holds.some(({ filter }) => isHeld(image, filter)))) return false;
     const objectName = await findObjectName(context, batchId);
@@ -58,13 +63,13 @@ export async function expireArchives(context: Context, source: Source, signal: A
     .select({ selection: operations.selection })
     .from(operations)
     .where(inArray(operations.status, unendedStatuses));
-  const holds = (await readHolds(context, source.name)).map(({ id }) => id).join();
+  const holds = (await readHolds(context, source.id)).map(({ id }) => id).join();
   const due = await context.store
-    .select()
+    .select(operationColumns)
     .from(operations)
     .where(
       and(
-        eq(operations.source, source.name),
+        eq(operations.sourceId, source.id),
         isNotNull(operations.startedAt),
         eq(operations.needsRunner, false),
         lt(operations.finishedAt, new Date(context.now().getTime() - keepArchive)),

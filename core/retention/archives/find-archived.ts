@@ -11,7 +11,7 @@ import { archiveChunks, batches, operations } from '@/db/schema/operations';
 export const findArchived = defineAction(
   retentionEndpoints.findArchived,
   async (context, { name, find, limit }) => {
-    const { settings } = requireSource(context, name);
+    const { id: sourceId, settings } = requireSource(context, name);
     const likely = await context.store
       .select({ batchId: batches.id, operation: operations.id, archivedAt: batches.createdAt })
       .from(operations)
@@ -19,7 +19,7 @@ export const findArchived = defineAction(
       .innerJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
       .where(
         and(
-          eq(operations.source, name),
+          eq(operations.sourceId, sourceId),
           inArray(operations.kind, kindsThat('archives')),
           sql`position(${termsOf([find])}::bytea in ${archiveChunks.terms}) > 0`,
         ),

@@ -4,15 +4,17 @@ import { kindsThat } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
 import { summarizeOperation } from '@/core/operations/describe-operation';
+import { operationColumns } from '@/core/operations/stored-operation';
 import { archiveChunks, batches, operations } from '@/db/schema/operations';
 
 export const listArchives = defineAction(
   retentionEndpoints.listArchives,
   async (context, { name, limit, cursor }) => {
-    const keepArchive = requireSource(context, name).settings.retention?.keepArchive;
+    const source = requireSource(context, name);
+    const keepArchive = source.settings.retention?.keepArchive;
     const found = await context.store
       .select({
-        operation: operations,
+        operation: operationColumns,
         rows: sum(batches.rowCount).mapWith(Number),
         bytes: sum(archiveChunks.bytes).mapWith(Number),
       })
@@ -21,7 +23,7 @@ export const listArchives = defineAction(
       .innerJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
       .where(
         and(
-          eq(operations.source, name),
+          eq(operations.sourceId, source.id),
           inArray(operations.kind, kindsThat('archives')),
           cursor === undefined ? undefined : lt(operations.number, Number(cursor)),
         ),

@@ -3,9 +3,9 @@ import { ConsoleError } from '@/contract/errors';
 import { limits } from '@/contract/limits';
 import type { Causes, CauseSummary } from '@/contract/message';
 import { maskerFor } from '@/core/masking/masker';
+import type { Source } from '@/core/sources/source';
 import type { FailedRow } from '@/outbox/messages';
 import type { RowQuery } from '@/outbox/row-query';
-import type { Source } from '@/outbox/source';
 import { unlessTimedOut } from '@/outbox/source-error';
 import { type Cause, causeOf, errorLineOf } from './cause-of';
 

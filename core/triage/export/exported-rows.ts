@@ -2,11 +2,11 @@ import type { Image } from '@/contract/change-summary';
 import type { StoredText } from '@/contract/long-text';
 import type { State } from '@/contract/states';
 import { type Masker, maskerFor } from '@/core/masking/masker';
+import type { Source } from '@/core/sources/source';
 import type { Selection } from '@/core/triage/selection/selection';
 import { takeStep } from '@/core/triage/selection/step';
 import { type Cursor, firstCursor } from '@/outbox/cursor';
 import type { WholeRow } from '@/outbox/messages';
-import type { Source } from '@/outbox/source';
 import { readLongValue } from './long-value';
 
 export interface ExportedRow {

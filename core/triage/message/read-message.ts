@@ -1,8 +1,8 @@
 import type { Message, ShownValue } from '@/contract/message';
 import { type Masker, maskerFor } from '@/core/masking/masker';
+import type { Source } from '@/core/sources/source';
 import type { StoredMessage, StoredValue } from '@/outbox/messages';
 import type { Field } from '@/outbox/row-query';
-import type { Source } from '@/outbox/source';
 import { shownValue } from './shown-value';
 import { maskedSummary } from './summary';
 import { traceUrlOf } from './trace-url';

@@ -1,7 +1,7 @@
 import { parseFilter } from '@/contract/filter/parse-filter';
 import { maskerFor } from '@/core/masking/masker';
+import type { Source } from '@/core/sources/source';
 import type { StoredSummary } from '@/outbox/messages';
-import type { Source } from '@/outbox/source';
 import { unlessTimedOut } from '@/outbox/source-error';
 import { statementMsOf } from './selection';
 

@@ -1,8 +1,8 @@
 import { ConsoleError } from '@/contract/errors';
+import type { Source } from '@/core/sources/source';
 import { causeOf } from '@/core/triage/causes/cause-of';
 import { type Cursor, largestWindow } from '@/outbox/cursor';
 import type { ScanStep } from '@/outbox/messages';
-import type { Source } from '@/outbox/source';
 import { unlessTimedOut } from '@/outbox/source-error';
 import { type Selection, statementMsOf } from './selection';
 

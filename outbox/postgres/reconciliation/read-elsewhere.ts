@@ -1,10 +1,10 @@
 import type { CheckSettings, InboxSettings } from '@/contract/config/reconciliation';
-import { connect, type Transaction } from '@/outbox/postgres/connection';
+import type { Transaction } from '@/outbox/postgres/connection';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
 
 /** A read-only transaction on the database of an inbox or a check. They are read seldom, so no connection is kept. */
 export async function readElsewhere<T>(
-  { settings }: Pick<SourceDatabase, 'settings'>,
+  { settings, connect }: SourceDatabase,
   { url, timezone }: InboxSettings | CheckSettings,
   work: (transaction: Transaction) => Promise<T>,
 ): Promise<T> {

@@ -3,8 +3,8 @@ import { kindTraits } from '@/contract/kinds';
 import type { PreviewWarning } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import type { StoredOperation } from '@/core/operations/stored-operation';
+import type { Source } from '@/core/sources/source';
 import type { RowSelection } from '@/outbox/changes';
-import type { Source } from '@/outbox/source';
 import { isSourceError } from '@/outbox/source-error';
 
 /** The ids of rows whose aggregate has a newer sent event, or a sentence on why that is not known. */

@@ -11,7 +11,7 @@ import {
   rowSelectionOf,
 } from '@/core/operations/strategies/repair';
 import type { DryRunResult } from '@/core/operations/strategies/strategy';
-import type { Source } from '@/outbox/source';
+import type { Source } from '@/core/sources/source';
 import { askedRows } from './asked-rows';
 import { findOvertaken, overtakenToLeaveOut, overtakenWarnings } from './overtaken';
 

@@ -9,7 +9,7 @@ import { describeSamples } from '@/core/operations/dry-run/samples';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { type RepairOptions, repairWarnings, rowSelectionOf } from '@/core/operations/strategies/repair';
 import type { DryRunResult } from '@/core/operations/strategies/strategy';
-import type { Source } from '@/outbox/source';
+import type { Source } from '@/core/sources/source';
 import type { SweepCount, SweepGroup } from '@/outbox/sweeps';
 
 const rowsToWeigh = 200;

@@ -9,8 +9,8 @@ import {
   rowSelectionOf,
 } from '@/core/operations/strategies/repair';
 import type { Strategy } from '@/core/operations/strategies/strategy';
+import type { Source } from '@/core/sources/source';
 import type { RowSelection } from '@/outbox/changes';
-import type { Source } from '@/outbox/source';
 import { previewSweep } from './preview-sweep';
 import { runSweepBatch } from './sweep-batch';
 

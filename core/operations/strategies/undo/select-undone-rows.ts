@@ -4,7 +4,7 @@ import type { Context } from '@/core/context';
 import { listSettledBatches } from '@/core/operations/batches/batch-records';
 import type { AskedRow } from '@/core/operations/dry-run/freeze';
 import type { StoredOperation } from '@/core/operations/stored-operation';
-import type { Source } from '@/outbox/source';
+import type { Source } from '@/core/sources/source';
 import { leftBehind } from '@/outbox/undoing';
 import { readOrigins } from './origins';
 

@@ -11,7 +11,7 @@ import { loadOperation } from '@/core/operations/stored-operation';
 import { compareRows } from '@/core/operations/strategies/compare-rows';
 import type { Strategy } from '@/core/operations/strategies/strategy';
 import { whyNotUndoable } from '@/core/operations/undo-rules';
-import type { Source } from '@/outbox/source';
+import type { Source } from '@/core/sources/source';
 import { leftBehind } from '@/outbox/undoing';
 import { loadUndone, readOrigins } from './origins';
 import { previewUndo } from './preview-undo';
@@ -28,7 +28,7 @@ async function check(
   if (q || cause || olderThan || leaveOutOvertaken)
     throw invalid(`select: a ${kind} selects by \`operation\`, and within it by \`ids\` alone.`);
   const undone = await loadOperation(context, operation);
-  if (undone.source !== source.name)
+  if (undone.sourceId !== source.id)
     throw invalid(`select.operation: that operation belongs to the source ${undone.source}.`);
   const why =
     kindTraits[undone.kind].undoneBy === kind

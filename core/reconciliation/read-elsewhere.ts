@@ -1,1 +1,0 @@
-export { readElsewhere } from '@/outbox/postgres/reconciliation/read-elsewhere';

@@ -1,0 +1,38 @@
+import type { Server, Servers } from '@/outbox/server';
+import { addressOf } from './address';
+import { connect, type Connection, type ConnectionSettings } from './connection';
+import { postgresOutbox } from './postgres-outbox';
+import { type Connect, openDatabase } from './source-database';
+
+interface PostgresServer extends Server {
+  connect: Connect;
+}
+
+function openServer(connectTo: Connect): PostgresServer {
+  const open = new Set<Connection>();
+  function connectHere(settings: ConnectionSettings): Connection {
+    const connection = connect(settings);
+    open.add(connection);
+    return { ...connection, close: () => connection.close().finally(() => open.delete(connection)) };
+  }
+  return {
+    connect: connectHere,
+    openOutbox: (settings) => postgresOutbox(openDatabase(settings, connectTo)),
+    close: async () => void (await Promise.all([...open].map((connection) => connection.close()))),
+  };
+}
+
+export function postgresServers(): Servers {
+  const servers = new Map<string, PostgresServer>();
+  function at(url: string): PostgresServer {
+    const { server: address } = addressOf(url);
+    // An inbox or a check can be on another server than its source.
+    const server = servers.get(address) ?? openServer((settings) => at(settings.url).connect(settings));
+    servers.set(address, server);
+    return server;
+  }
+  return {
+    at,
+    close: async () => void (await Promise.all([...servers.values()].map((server) => server.close()))),
+  };
+}
