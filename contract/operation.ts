@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { text } from './api/endpoint';
 import { durationText } from './duration';
 import { quality, tally } from './figure';
+import { sourceEvents } from './incarnation';
 import { operationKind, undoKinds } from './kinds';
 import { limits } from './limits';
 import { state } from './states';
@@ -20,6 +21,14 @@ export const operationStatus = z.enum([
 ]);
 export type OperationStatus = z.infer<typeof operationStatus>;
 
+/** What came of an operation, where its status says only how the console's own work went. */
+export const operationResult = z.enum(['waiting', 'succeeded', 'partial', 'failed', 'empty']);
+export type OperationResult = z.infer<typeof operationResult>;
+
+/** Why a run paused itself. */
+export const stops = ['canary', 'deadAgain', 'rowErrors', 'sourceEvent', 'storeRestored'] as const;
+export type Stop = (typeof stops)[number];
+
 /** Every part that is given must hold. */
 export const selection = z.strictObject({
   /** Default: dead, or sent for a purge. */
@@ -30,6 +39,8 @@ export const selection = z.strictObject({
   olderThan: durationText.optional(),
   /** The operation that a restore or a recall undoes. */
   operation: z.uuid().optional(),
+  /** Rows from an operation's receipt: delivered ones that an inbox lacks, or those that were rolled back. */
+  receipt: z.strictObject({ operation: z.uuid(), rows: z.enum(['unconsumed', 'rolledBack']) }).optional(),
   /** Leaves out rows whose aggregate has a newer event that is already sent. */
   leaveOutOvertaken: z.boolean().optional(),
   /** For a purge of sent rows: leaves out those that an inbox of the source lacks. */
@@ -94,6 +105,8 @@ const preview = z.object({
   /** Rows that were asked for and are not selected, by reason. */
   leftOut: tally,
   samples: z.array(sample),
+  /** The change itself, without the statements' guards and bookkeeping. */
+  change: z.string().optional(),
   /** The statements that each batch runs. */
   sql: z.array(z.string()),
   warnings: z.array(previewWarning),
@@ -101,6 +114,8 @@ const preview = z.object({
   advice: z.array(z.object({ title: z.string(), text: z.string(), sql: z.string().nullable() })),
   /** What a submit uses when it names no pace. */
   suggestedPace: z.object({ rowsPerSecond: z.number().nullable(), canary: z.number() }),
+  /** The canary that the form proposes. */
+  proposedCanary: z.number().optional(),
   /** At the suggested pace. */
   expectedSeconds: z.number(),
   expectedWalBytes: z.number().nullable(),
@@ -120,7 +135,21 @@ export const operationSummary = z.object({
   status: operationStatus,
   /** Why it is paused, waiting, failed or over early. */
   statusReason: z.string().nullable(),
+  /** Null before the start, and for a replay that ended before outcomes were stored. */
+  result: operationResult.nullable(),
+  /** Why it paused itself, until it is resumed. */
+  stop: z.enum(stops).nullable(),
+  /** It did not work, or was rejected, and nobody has acknowledged that or taken its rows again. */
+  unacknowledged: z.boolean(),
   counts,
+  /** Of `counts.skipped`: rows that the run never reached, and changes that the source confirmed and then lost. */
+  notRun: z.number(),
+  rolledBack: z.number(),
+  /** Of `counts.applied`: rows that are known to have got through, and rows that are known not to have. */
+  delivered: z.number(),
+  undelivered: z.number(),
+  /** The latest failover, restore or loss of commits that its source went through. */
+  sourceEvent: z.object({ type: z.enum(sourceEvents), at: z.string() }).nullable(),
   select: selection,
   requestedBy: z.string(),
   reason: z.string().nullable(),
@@ -145,6 +174,7 @@ export const decisions = [
   'resume',
   'pace',
   'cancel',
+  'acknowledge',
 ] as const;
 export type Decision = (typeof decisions)[number];
 
@@ -159,3 +189,11 @@ export const operation = operationSummary.extend({
   undo: z.object({ kind: z.enum(undoKinds), unavailable: z.string().nullable() }).nullable(),
 });
 export type Operation = z.infer<typeof operation>;
+
+export const resultLabels: Record<OperationResult, string> = {
+  waiting: 'Waiting for its result',
+  succeeded: 'Succeeded',
+  partial: 'Partly succeeded',
+  failed: 'Failed',
+  empty: 'Changed nothing',
+};

@@ -1,10 +1,12 @@
 import type { ChangeSummary, Image } from '@/contract/change-summary';
+import type { Incarnation } from '@/contract/incarnation';
 import type { StoredText } from '@/contract/long-text';
+import type { State } from '@/contract/states';
 import type { RowSelection } from './changes';
 import type { KeyWindow } from './sweeps';
 import type { Origin } from './undoing';
 
-/** A row at one version. A null version binds it to its key and state alone. */
+/** A row at one version. A null version binds it to its key and its selection alone. */
 export interface Target {
   id: string;
   version: string | null;
@@ -16,10 +18,19 @@ export interface FrozenTarget extends Target {
   bytes: number;
 }
 
+/** Whether a row with this error still has the cause that was selected. */
+export type HasCause = (error: string | null) => boolean;
+
 /** What one batch does. */
 export type BatchWork =
   /** Changes those of these rows that are still as they were frozen. */
-  | { type: 'rows'; selection: RowSelection; keepsImages: boolean; targets: FrozenTarget[] }
+  | {
+      type: 'rows';
+      selection: RowSelection;
+      keepsImages: boolean;
+      targets: FrozenTarget[];
+      hasCause?: HasCause;
+    }
   /** Changes the selected rows in a window of keys, and no more than `most`. */
   | { type: 'window'; selection: RowSelection; keepsImages: boolean; window: KeyWindow; most?: number }
   /** Puts rows back as they were before the `original` change. */
@@ -29,6 +40,8 @@ export interface Batch {
   operationId: string;
   /** What the dry run planned. The batch is refused if the table no longer fits it. */
   changeSummary: ChangeSummary;
+  /** The batch fails with `incarnationChanged` in any other. */
+  incarnation: Incarnation;
   work: BatchWork;
   /** How long it waits for a locked row. */
   lockMs: number;
@@ -64,6 +77,8 @@ export interface BatchEvidence {
   rows: ChangedRow[];
   /** The id and hash of each row that was rewritten. */
   digests?: [string, number][];
+  /** Absent in a batch that changed no row, or that the first release recorded. */
+  transaction?: { id: string; logPosition: string | null; incarnation: Incarnation };
 }
 
 export interface BatchResult extends BatchEvidence {
@@ -73,14 +88,25 @@ export interface BatchResult extends BatchEvidence {
   locked: string[];
 }
 
+export interface RecordedBatch extends BatchEvidence {
+  operationId: string;
+  changeSummary: ChangeSummary;
+  /** The state that its rows were taken from. */
+  state: State;
+  /** Asked for only where the rows must be compared by their values. */
+  beforeImages(): Promise<BeforeImage[]>;
+}
+
 export type Settlement = 'notCommitted' | 'applied' | 'unknown';
 
 /** The only way in which a source is written to. */
 export interface Batches {
   /** Changes the rows, calls `record`, and commits only if that returns. Long texts can be read only until then. */
   apply<T>(batch: Batch, record: (result: BatchResult) => Promise<T>): Promise<T>;
-  /** Whether a batch that was recorded, and never confirmed, has committed. */
-  settle(operationId: string, changeSummary: ChangeSummary, evidence: BatchEvidence): Promise<Settlement>;
+  /** Whether the database, as it is now, has this batch. It waits for nothing, and fails if the batch may still commit. */
+  settle(batch: RecordedBatch): Promise<Settlement>;
+  /** The ids of those rows that nobody, ourselves included, has written since they were frozen. */
+  untouched(changeSummary: ChangeSummary, targets: Target[]): Promise<Set<string>>;
   /** Whether someone holds or awaits a lock on a whole table of the change, rather than on some of its rows. */
   isTableLocked(changeSummary: ChangeSummary): Promise<boolean>;
 }

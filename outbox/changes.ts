@@ -57,13 +57,15 @@ export interface ChangePlan extends Plan {
   /** The table's unique indexes besides its key's. */
   uniqueIndexes: string[];
   hasAggregates: boolean;
+  /** The change as a person would write it. */
+  description: string;
 }
 
 /** A row that a selection asks for. */
 export interface Candidate {
   id: string;
-  /** Changes whenever the row does. Null for a row that the relay keeps rewriting. */
-  version: string | null;
+  /** Opaque. A batch takes the row only if it is still this message and, unless the relay keeps rewriting it, unchanged. */
+  version: string;
   type: string | null;
   aggregate: string | null;
   createdAt: string | null;
@@ -138,4 +140,9 @@ export interface Changes {
   /** The backlog, counted no further than `most`. */
   backlog(most: number): Promise<number>;
   replicationLag(): Promise<ReplicationLag>;
+}
+
+/** A version is what binds a row, and may go on after a space with more that does not. */
+export function boundPartOf(version: string): string {
+  return version.split(' ', 1)[0] ?? version;
 }

@@ -1,4 +1,6 @@
 import type { Check } from '@/contract/api/doctor';
+import type { ChangeSummary } from '@/contract/change-summary';
+import type { Incarnation } from '@/contract/incarnation';
 import type { Batches } from './batches';
 import type { Changes } from './changes';
 import type { HealthReader } from './health';
@@ -9,6 +11,10 @@ import type { Undoing } from './undoing';
 
 /** All that `core/` can ask of a source's database, in the product's own types. `postgres/` implements it. */
 export interface Outbox {
+  /** Where the driver connects. */
+  address: { server: string; database: string };
+  /** Of the database, and of a change's tables if one is given. It fails on a standby. */
+  incarnation(changeSummary?: ChangeSummary): Promise<Incarnation>;
   changes: Changes;
   sweeps: Sweeps;
   undoing: Undoing;

@@ -7,6 +7,8 @@ export interface Reconciliation {
   sentRows(inbox: InboxSettings, request: SentRequest): Promise<SentPage>;
   /** Opens one transaction on an inbox, in which `work` may look up as many pages of message ids as it has. */
   readInbox<T>(inbox: InboxSettings, work: (findConsumed: FindConsumed) => Promise<T>): Promise<T>;
+  /** Those of these rows that exist, and that the inbox's `expects` leaves out. */
+  unexpected(inbox: InboxSettings, ids: string[]): Promise<Set<string>>;
   /** Null for an empty inbox. */
   oldestConsumed(inbox: InboxSettings & Required<Pick<InboxSettings, 'consumedAt'>>): Promise<string | null>;
   /** The first rows of a check's query, each as its columns' names and texts. */

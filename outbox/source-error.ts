@@ -13,6 +13,8 @@ export type Failure =
   | 'denied'
   /** A table or a column is not there. */
   | 'schemaChanged'
+  /** The database is no longer in the incarnation that a batch was worked out for. */
+  | 'incarnationChanged'
   /** A value does not fit its type. */
   | 'invalidValue'
   /** A constraint, a trigger or a function refused a row. */
@@ -47,6 +49,16 @@ export async function unlessTimedOut<T>(reading: Promise<T>): Promise<T | undefi
     return await reading;
   } catch (error) {
     if (isSourceError(error, 'timedOut')) return undefined;
+    throw error;
+  }
+}
+
+/** Undefined if the source fails in any way, for a reading that the caller can do without. */
+export async function unlessSourceFails<T>(reading: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reading;
+  } catch (error) {
+    if (isSourceError(error)) return undefined;
     throw error;
   }
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { duration, day } from '@/contract/duration';
+import { day, duration } from '@/contract/duration';
 import { download, endpoint, reason, text } from './endpoint';
 
 export const alertSeverity = z.enum(['critical', 'warning']);
 
-/** A rule that fires, a request for approval, a run that paused itself, and broken glass. */
-export const noticeKinds = ['alert', 'request', 'pause', 'glass'] as const;
+/** A rule that fires, a request for approval, a run that paused itself, broken glass, and an operation that did not work. */
+export const noticeKinds = ['alert', 'request', 'pause', 'glass', 'result'] as const;
 export const noticeKind = z.enum(noticeKinds);
 export type NoticeKind = z.infer<typeof noticeKind>;
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { operationKind } from '@/contract/kinds';
 import { operation, operationStatus, operationSummary, selection } from '@/contract/operation';
+import { receipt } from '@/contract/receipt';
 import { state } from '@/contract/states';
 import { download, endpoint, numberedPaging, pageOf, reason, text } from './endpoint';
 
@@ -29,48 +30,6 @@ const drift = z.object({
 });
 export type Drift = z.infer<typeof drift>;
 
-export const outcomes = [
-  'delivered',
-  'deadAgain',
-  'waiting',
-  'gone',
-  'done',
-  'notRun',
-  'skipped',
-  'unknown',
-] as const;
-const outcome = z.enum(outcomes);
-export type Outcome = z.infer<typeof outcome>;
-
-export const outcomeLabels: Record<Outcome, string> = {
-  delivered: 'Delivered',
-  deadAgain: 'Dead again',
-  waiting: 'Still waiting',
-  gone: 'Gone from the table',
-  done: 'Done',
-  notRun: 'Not run',
-  skipped: 'Skipped',
-  unknown: 'Unknown',
-};
-
-const receipt = z.object({
-  at: z.string(),
-  /** Adds up to `counts.selected`. */
-  outcomes: z.array(
-    z.object({
-      outcome,
-      count: z.number(),
-      /** The new cause of a row that is dead again, why one was skipped, or where an unknown one is now. */
-      details: z.array(z.object({ label: z.string(), count: z.number(), exampleIds: z.array(z.string()) })),
-    }),
-  ),
-  /** Rows that have come to match the selection since the dry run; null where that has no meaning. */
-  newlyMatching: z.number().nullable(),
-  /** How many of a replay's messages each of the source's inboxes has; null where it cannot be read. */
-  consumed: z.array(z.object({ inbox: z.string(), count: z.number().nullable() })),
-});
-export type Receipt = z.infer<typeof receipt>;
-
 export const operationEndpoints = {
   listCapabilities: endpoint({
     method: 'GET',
@@ -89,7 +48,7 @@ export const operationEndpoints = {
       source: text.optional(),
       kind: operationKind.optional(),
       status: operationStatus.optional(),
-      /** open: awaiting approval, running or paused. attention: the caller can approve it, it is paused, or its broken glass is unreviewed. */
+      /** open: awaiting approval, running or paused. attention: the caller can approve it, it is paused, its broken glass is unreviewed, it did not work, or it is the caller's and was rejected. */
       view: z.enum(['all', 'open', 'attention']).default('all'),
       /** With `source`: only those that selected the message with this id. */
       message: text.optional(),
@@ -216,6 +175,14 @@ export const operationEndpoints = {
     access: 'operator',
     summary: 'Change the pace; going faster than was approved takes an approver',
     input: z.strictObject({ id, rowsPerSecond }),
+    output: operation,
+  }),
+  acknowledgeOperation: endpoint({
+    method: 'POST',
+    path: '/operations/{id}/acknowledge',
+    access: 'operator',
+    summary: 'Record that a failure or a rejection has been seen, so that it needs no more attention',
+    input: decision,
     output: operation,
   }),
   cancelOperation: endpoint({

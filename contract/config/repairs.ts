@@ -77,6 +77,8 @@ export const paceSettings = z.strictObject({
   canaryTimeout: duration.prefault('2m'),
   /** A replay pauses itself when more than this share of its rows has died again. */
   maxDeadShare: z.coerce.number().min(0).max(1).default(0.2),
+  /** How long after a replay's end its rows are followed. */
+  followFor: duration.prefault('24h'),
   /** A replay waits while the backlog is above this. */
   backlogCeiling: positiveCount.optional(),
   /** A purge waits while a standby is further behind than this, or a replication slot keeps more WAL. */

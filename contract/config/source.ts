@@ -27,7 +27,10 @@ export const sourceSettings = z.strictObject({
   assumptions: sentences,
   /** Shown in each dry run of that kind. */
   warnings: z.strictObject({ replay: sentences, discard: sentences, purge: sentences }).prefault({}),
-  /** Why a state, a column or a kind of operation is not mapped, keyed by its name. The screens show the reason. */
+  /**
+   * Why a state, a column or a kind of operation is not mapped, keyed by its name. The screens show the reason.
+   * Under `delivery`, why a replayed row that has vanished may not have been delivered.
+   */
   unavailable: z.record(z.string(), z.string()).default({}),
 });
 export type SourceSettings = z.infer<typeof sourceSettings>;

@@ -1,27 +1,48 @@
-import { and, eq, isNotNull, isNull, or } from 'drizzle-orm';
+import { and, eq, gt, isNotNull, isNull, or } from 'drizzle-orm';
 import type { NoticeKind } from '@/contract/api/alerts';
 import { operationVerb } from '@/contract/kinds';
+import type { OperationResult } from '@/contract/operation';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
-import { operationColumns, type StoredOperation } from '@/core/operations/stored-operation';
+import { resultOf } from '@/core/operations/result';
+import { didNotWork, operationColumns, type StoredOperation } from '@/core/operations/stored-operation';
 import type { Condition } from '@/db/schema/alerts';
 import { operations } from '@/db/schema/operations';
 import type { ActiveCondition } from './rule-conditions';
 
-function conditionsOf({
-  id,
-  source,
-  kind,
-  state,
-  selected,
-  status,
-  requestedBy,
-  reason,
-  pausedItself,
-  brokenGlass,
-  review,
-}: StoredOperation): ActiveCondition[] {
+const outcomeWords: Partial<Record<OperationResult, string>> = {
+  failed: 'has failed',
+  partial: 'has only partly succeeded',
+  empty: 'has changed nothing',
+};
+
+function countsInWords({ applied, undelivered, rolledBack, unknown }: StoredOperation): string {
+  const others = [
+    undelivered > 0 && `${undelivered} of them not delivered`,
+    rolledBack > 0 && `${rolledBack} rolled back`,
+    unknown > 0 && `${unknown} unknown`,
+  ];
+  return [`${countOf(applied, 'row')} changed`, ...others].filter(Boolean).join(', ');
+}
+
+function conditionsOf(operation: StoredOperation): ActiveCondition[] {
+  const {
+    id,
+    source,
+    kind,
+    state,
+    selected,
+    status,
+    requestedBy,
+    reason,
+    pausedItself,
+    brokenGlass,
+    review,
+  } = operation;
+  const result = resultOf(operation);
+  // One that failed before it could start has no result.
+  const howItEnded = outcomeWords[result ?? 'failed'];
   const what = `${operationVerb(kind, state)} of ${countOf(selected, `${stateLabels[state]} row`)}`;
   const activeCondition = (
     kind: NoticeKind,
@@ -38,6 +59,7 @@ function conditionsOf({
       title: `${source}: ${title}`,
       message,
       path: `/operations/${id}`,
+      ...(result && { result }),
     },
     forMs: 0,
   });
@@ -52,7 +74,21 @@ function conditionsOf({
     // The reason for the pause is not sent, because it can quote a row's error.
     status === 'paused' &&
       pausedItself &&
-      activeCondition('pause', 'critical', 'a run has paused itself', `${what}. Its page says why.`),
+      activeCondition(
+        'pause',
+        'critical',
+        'a run has paused itself',
+        `${what}, requested by ${requestedBy}.${result === 'failed' ? ' Its canary has failed.' : ''} Its page says why.`,
+      ),
+    operation.unacknowledged &&
+      status !== 'rejected' &&
+      howItEnded &&
+      activeCondition(
+        'result',
+        'warning',
+        `a ${kind} ${howItEnded}`,
+        `${what}, requested by ${requestedBy}: ${countsInWords(operation)}. Its page says more.`,
+      ),
     brokenGlass &&
       !review &&
       activeCondition(
@@ -70,6 +106,8 @@ export async function readOperationConditions({ store }: Context): Promise<Activ
   const waiting = or(
     eq(status, 'awaitingApproval'),
     eq(status, 'paused'),
+    // A policy's failed run raises a finding instead.
+    and(didNotWork, or(isNull(operations.policyHash), gt(operations.rolledBack, 0))),
     and(isNotNull(brokenGlass), isNull(review)),
   );
   return (await store.select(operationColumns).from(operations).where(waiting)).flatMap(conditionsOf);

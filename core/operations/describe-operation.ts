@@ -4,6 +4,7 @@ import type { Context } from '@/core/context';
 import type { StoredSignature } from '@/db/schema/operations';
 import { isWaived } from './approval-rules';
 import { personRefusal, statusRefusal } from './decisions/refusals';
+import { resultOf } from './result';
 import type { StoredOperation } from './stored-operation';
 import { whyNotUndoable } from './undo-rules';
 
@@ -31,7 +32,15 @@ export function summarizeOperation(operation: StoredOperation): OperationSummary
     state,
     status,
     statusReason,
+    result: resultOf(operation),
+    stop: operation.stop,
+    unacknowledged: operation.unacknowledged,
     counts: { selected, applied, skipped, unknown },
+    notRun: operation.notRun,
+    rolledBack: operation.rolledBack,
+    delivered: operation.delivered,
+    undelivered: operation.undelivered,
+    sourceEvent: operation.sourceEvent,
     select: operation.selection,
     requestedBy: operation.requestedBy,
     reason: operation.reason,

@@ -10,16 +10,23 @@ import {
   type StoredOperation,
 } from './stored-operation';
 import { changeStatus, transitions, unendedStatuses, unstartedStatuses } from './transitions';
-import { whyVoid } from './why-void';
+import { voidingColumns, whyVoid } from './why-void';
 
 type Ending = 'complete' | 'reject' | 'expire' | 'cancel' | 'fail';
 
 /** Rows that a run never got to count as skipped, so that the counts add up. An estimate gives way to the real figure. */
-export function closingCounts(operation: StoredOperation, unconfirmedRows = 0): OperationChanges {
+export function closingCounts(
+  operation: StoredOperation,
+  hasCompleted: boolean,
+  unconfirmedRows = 0,
+): OperationChanges {
   if (operation.startedAt === null) return {};
   const accountedFor = doneCount(operation) + unconfirmedRows;
   if (operation.preview?.quality === 'estimate') return { selected: accountedFor };
-  return { skipped: operation.skipped + operation.selected - accountedFor };
+  const left = operation.selected - accountedFor;
+  // What a finished sweep did not find was changed, held or gone.
+  const notRun = operation.notRun + (hasCompleted ? 0 : left);
+  return { skipped: operation.skipped + left, notRun };
 }
 
 /**
@@ -33,20 +40,37 @@ export async function endOperation(
   statusReason: string | null,
   auditReason = statusReason,
 ): Promise<void> {
-  const counts = closingCounts(operation, (await findUnconfirmedBatch(context, operation))?.rowCount);
-  await changeStatus(context, operation, ending, { ...counts, statusReason, finishedAt: context.now() });
-  const { selected, applied, skipped, unknown } = { ...operation, ...counts };
+  const counts = closingCounts(
+    operation,
+    ending === 'complete',
+    (await findUnconfirmedBatch(context, operation))?.rowCount,
+  );
+  await changeStatus(context, operation, ending, {
+    ...counts,
+    statusReason,
+    finishedAt: context.now(),
+    followAt: operation.followAt && context.now(),
+  });
+  const { selected, applied, skipped, unknown, notRun, rolledBack } = { ...operation, ...counts };
   await auditOperation(context, operation, {
     action: `operation.${transitions[ending].to}`,
     reason: auditReason,
-    detail: { selected, applied, skipped, unknown },
+    // In the receipt's words, which are finer than those of `counts`.
+    detail: {
+      selected,
+      applied,
+      skipped: skipped - notRun - rolledBack,
+      unknown,
+      notRun: notRun || undefined,
+      rolledBack: rolledBack || undefined,
+    },
   });
 }
 
 export function endIfVoid(outer: Context, id: string): Promise<void> {
   return inTransaction(outer, async (context) => {
     const operation = await lockOperation(context, id);
-    const why = unendedStatuses.includes(operation.status) ? whyVoid(context, operation) : undefined;
+    const why = unendedStatuses.includes(operation.status) ? await whyVoid(context, operation) : undefined;
     if (why)
       await endOperation(
         asSystem(context, 'runner'),
@@ -58,10 +82,10 @@ export function endIfVoid(outer: Context, id: string): Promise<void> {
 }
 
 export async function endVoidOperations(context: Context): Promise<void> {
-  const { id, sourceId, mappingHash, policyHash, expiresAt, status } = operations;
   const unended = await context.store
-    .select({ id, sourceId, mappingHash, policyHash, expiresAt, status })
+    .select(voidingColumns)
     .from(operations)
-    .where(inArray(status, unendedStatuses));
-  for (const operation of unended) if (whyVoid(context, operation)) await endIfVoid(context, operation.id);
+    .where(inArray(operations.status, unendedStatuses));
+  for (const operation of unended)
+    if (await whyVoid(context, operation)) await endIfVoid(context, operation.id);
 }

@@ -13,7 +13,7 @@ export interface RowMark {
   newId?: string;
 }
 
-function ofOperation({ number }: Pick<StoredOperation, 'number'>): SQL {
+export function ofOperation({ number }: Pick<StoredOperation, 'number'>): SQL {
   return eq(operationRows.operationNumber, number);
 }
 
@@ -66,31 +66,14 @@ export function readFrozenRows(
     .orderBy(position);
 }
 
-/** The ids that the applied rows at these positions have now. A lookup for each leaves the planner no scan to prefer. */
-export async function readAppliedIds(
-  { store }: Context,
-  { number }: StoredOperation,
-  positions: number[],
-): Promise<string[]> {
-  const rows = await store.execute<{ id: string | null }>(sql`
-    select (select coalesce(new_id, id) from ${operationRows}
-             where operation_number = ${number} and position = wanted and status = 'applied') as id
-    from unnest(${sql.param(positions)}::int[]) wanted`);
-  return rows.map(({ id }) => id).filter((id) => id !== null);
-}
-
-/** Writes the outcome of rows that are still waiting for one. */
+/** Gives a status to rows that are still waiting. */
 export async function markRows(
   { store }: Context,
-  { number }: StoredOperation,
+  operation: StoredOperation,
   status: RowStatus,
   marks: RowMark[],
 ): Promise<void> {
   if (marks.length === 0) return;
-  const positions = marks.map(({ position }) => position);
-  // A range with lookups leaves the planner no join to get wrong.
-  const first = Math.min(...positions);
-  const last = Math.max(...positions);
   const byPosition = (value: (mark: RowMark) => string | undefined): SQL => {
     const values = Object.fromEntries(
       marks.flatMap((mark) => (value(mark) === undefined ? [] : [[mark.position, value(mark)]])),
@@ -99,6 +82,40 @@ export async function markRows(
   };
   await store.execute(sql`
     update ${operationRows} set status = ${status}, skip_reason = ${byPosition((mark) => mark.skipReason)}, new_id = ${byPosition((mark) => mark.newId)}
-    where operation_number = ${number} and position between ${first} and ${last} and status = 'waiting'
-      and (position in (select unnest(${sql.param(positions)}::int[]))) is true`);
+    where ${atPositions(
+      operation,
+      marks.map(({ position }) => position),
+    )} and status = 'waiting'`);
 }
+
+const pageSize = 5000;
+
+/** All of an operation's rows, or those that meet a condition, in pages. */
+export async function* pagesOfFrozenRows(
+  context: Context,
+  operation: StoredOperation,
+  condition?: SQL,
+): AsyncIterable<FrozenRow[]> {
+  const { position } = operationRows;
+  const last = await lastPosition(context, operation);
+  for (let after = 0; after < last; after += pageSize) {
+    const rows = await context.store
+      .select()
+      .from(operationRows)
+      .where(
+        and(ofOperation(operation), gt(position, after), sql`${position} <= ${after + pageSize}`, condition),
+      )
+      .orderBy(position);
+    if (rows.length > 0) yield rows;
+  }
+}
+
+/** Matches the rows at these positions. A range with lookups leaves the planner no join to get wrong. */
+export function atPositions(operation: Pick<StoredOperation, 'number'>, positions: number[]): SQL {
+  const { position } = operationRows;
+  return sql`${ofOperation(operation)} and ${position} between ${Math.min(...positions, 2 ** 30)} and ${Math.max(...positions, 0)}
+    and (${position} in (select unnest(${sql.param(positions)}::int[]))) is true`;
+}
+
+/** A move or a copy gives a row a new id. */
+export const currentIdOf = ({ id, newId }: Pick<FrozenRow, 'id' | 'newId'>): string => newId ?? id;

@@ -1,5 +1,5 @@
 import { actorName, type Context } from '@/core/context';
-import { addressHashOf, bindingOf } from '@/core/sources/binding';
+import { addressHashOf, bindingOf, connectionHashOf } from '@/core/sources/binding';
 import type { Source } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
 import { auditOperation, operationColumns, type StoredOperation } from './stored-operation';
@@ -9,10 +9,11 @@ export type OperationRequest = Pick<StoredOperation, 'kind' | 'selection' | 'arc
 /** The runner picks it up and makes its dry run. */
 export async function insertOperation(
   context: Context,
-  { id: sourceId, settings }: Source,
+  source: Source,
   request: OperationRequest & Pick<typeof operations.$inferInsert, 'state' | 'policyHash'>,
 ): Promise<StoredOperation> {
   const { actor } = context;
+  const { id: sourceId, settings } = source;
   const [operation] = await context.store
     .insert(operations)
     .values({
@@ -20,6 +21,7 @@ export async function insertOperation(
       sourceId,
       mappingHash: bindingOf(context, settings).mapping,
       addressHash: addressHashOf(context, settings),
+      connectionHash: connectionHashOf(context, source),
       status: 'previewing',
       requesterId: actor.type === 'user' ? actor.id : null,
       requestedBy: actorName(actor),

@@ -6,7 +6,7 @@ import type { Context } from '@/core/context';
 import { operationRows, operations } from '@/db/schema/operations';
 import { isSourceNamed } from '@/db/schema/sources';
 import { summarizeOperation } from './describe-operation';
-import { isVisible, operationColumns } from './stored-operation';
+import { didNotWork, isVisible, operationColumns, wasRejected } from './stored-operation';
 import { openStatuses } from './transitions';
 
 function needsAttention({ actor }: Context): SQL | undefined {
@@ -20,6 +20,8 @@ function needsAttention({ actor }: Context): SQL | undefined {
       : undefined;
   return or(
     awaitsCaller,
+    didNotWork,
+    actor.type === 'user' ? and(wasRejected, eq(operations.requesterId, actor.id)) : undefined,
     eq(operations.status, 'paused'),
     and(isNotNull(operations.brokenGlass), isNull(operations.review)),
   );

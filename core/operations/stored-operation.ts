@@ -1,4 +1,5 @@
-import { and, eq, getTableColumns, type SQL } from 'drizzle-orm';
+import { and, eq, getTableColumns, type SQL, sql } from 'drizzle-orm';
+import type { ChangeSummary } from '@/contract/change-summary';
 import { ConsoleError } from '@/contract/errors';
 import { type AuditEvent, recordAudit } from '@/core/audit/record-audit';
 import { actorName, type Context, findSource, requireUser } from '@/core/context';
@@ -6,12 +7,32 @@ import type { Source } from '@/core/sources/source';
 import { operations, type StoredSignature } from '@/db/schema/operations';
 import { isSourceNamed, sourceNameOf } from '@/db/schema/sources';
 
-/** `source` is the name that its source has now. */
-export type StoredOperation = typeof operations.$inferSelect & { source: string };
-export const operationColumns = { ...getTableColumns(operations), source: sourceNameOf(operations.sourceId) };
+export type StoredOperation = typeof operations.$inferSelect & {
+  /** The name that its source has now. */
+  source: string;
+  /** The store is a restored copy of the one that last wrote this operation. */
+  storeWasRestored: boolean;
+  unacknowledged: boolean;
+};
+
+export const storeWasRestored = sql<boolean>`${operations.storeIdentity} <> (select store_identity())`;
+
+/** It was requested, has ended without doing what it was for, and nobody has acknowledged that. A cancel is no failure. */
+export const didNotWork = sql<boolean>`(${operations.acknowledgedAt} is null and ${operations.submittedAt} is not null and ${operations.finishedAt} is not null
+  and (${operations.status} = 'failed' or ${operations.undelivered} + ${operations.unknown} + ${operations.rolledBack} > 0
+    or (${operations.status} = 'completed' and ${operations.applied} = 0 and ${operations.selected} > 0 and ${operations.policyHash} is null)))`;
+
+export const wasRejected = sql<boolean>`(${operations.acknowledgedAt} is null and ${operations.status} = 'rejected')`;
+
+export const operationColumns = {
+  ...getTableColumns(operations),
+  source: sourceNameOf(operations.sourceId),
+  storeWasRestored,
+  unacknowledged: sql<boolean>`(${didNotWork} or ${wasRejected})`,
+};
 
 /** A status changes through `changeStatus` alone. */
-export type OperationChanges = Partial<Omit<StoredOperation, 'status' | 'source'>> & { status?: never };
+export type OperationChanges = Partial<Omit<typeof operations.$inferSelect, 'status'>> & { status?: never };
 
 /** Keeps a person whose role is limited to some sources from the operations of the others. */
 export function isVisible({ actor }: Context): SQL | undefined {
@@ -105,3 +126,5 @@ export function sign(context: Context, reason?: string): StoredSignature {
     reason: reason ?? null,
   };
 }
+
+export type StartedOperation = StoredOperation & { changeSummary: ChangeSummary };

@@ -1,7 +1,8 @@
 import { countOf } from '@/contract/wording';
 import { asSystem, type Context } from '@/core/context';
 import { auditOperation, type StoredOperation } from '@/core/operations/stored-operation';
-import { findApproval, mostRowsOf } from '@/core/policies/approval';
+import { confirmDatabase, findApproval, mostRowsOf } from '@/core/policies/approval';
+import { endOperation } from './end-operation';
 import { sourceOf } from './stored-operation';
 import { changeStatus } from './transitions';
 
@@ -10,6 +11,12 @@ export async function submitPolicyRun(outer: Context, operation: StoredOperation
   const context = asSystem(outer, 'retention');
   const source = sourceOf(context, operation);
   const policy = await findApproval(context, source);
+  if (
+    policy &&
+    operation.incarnation &&
+    !(await confirmDatabase(context, source, policy, operation.incarnation))
+  )
+    return endOperation(context, operation, 'expire', 'The policy was approved for another database.');
   const mostRows = policy ? await mostRowsOf(context, source, policy) : 0;
   const { selected } = operation;
   const approvalsNeeded = selected > mostRows ? Math.max(operation.approvalsNeeded, 1) : 0;

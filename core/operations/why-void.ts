@@ -1,19 +1,58 @@
+import { sourceEventSentences } from '@/contract/incarnation';
 import { type Context, findSource } from '@/core/context';
-import { isBoundTo } from '@/core/sources/binding';
+import { addressHashOf, connectsAsBefore, isBoundTo } from '@/core/sources/binding';
+import { mayRunElsewhere } from '@/core/sources/replicas';
+import type { Source } from '@/core/sources/source';
+import { operations } from '@/db/schema/operations';
 import type { StoredOperation } from './stored-operation';
 
-/** Why what was previewed or approved may no longer run. */
-export function whyVoid(
+export const voidingColumns = {
+  id: operations.id,
+  sourceId: operations.sourceId,
+  status: operations.status,
+  connectionHash: operations.connectionHash,
+  mappingHash: operations.mappingHash,
+  policyHash: operations.policyHash,
+  expiresAt: operations.expiresAt,
+};
+type Voidable = Pick<StoredOperation, keyof typeof voidingColumns>;
+
+/** The operation's source, unless this replica lacks it or its URL now leads elsewhere. */
+export function findOwnDatabase(
   context: Context,
-  operation: Pick<StoredOperation, 'sourceId' | 'mappingHash' | 'policyHash' | 'expiresAt' | 'status'>,
-): string | undefined {
-  const settings = findSource(context, operation.sourceId)?.settings;
-  if (!settings) return 'The source is no longer in the config.';
+  operation: Pick<StoredOperation, 'sourceId' | 'addressHash' | 'connectionHash'>,
+): Source | undefined {
+  const source = findSource(context, operation.sourceId);
+  const isSame =
+    source &&
+    addressHashOf(context, source.settings) === operation.addressHash &&
+    connectsAsBefore(context, source, operation);
+  return isSame ? source : undefined;
+}
+
+/** Why this replica's config does not let it run what was previewed or approved. */
+export function whyNotRunnable(context: Context, operation: Voidable): string | undefined {
+  const source = findSource(context, operation.sourceId);
+  if (!source) return 'The source is no longer in the config.';
+  const { settings } = source;
   if (!settings.writable) return 'The source is no longer writable.';
   if (!isBoundTo(context, settings, 'mapping', operation.mappingHash))
     return "The source's mapping has changed since the dry run.";
+  if (!connectsAsBefore(context, source, operation)) return sourceEventSentences.replaced;
   if (operation.policyHash !== null && !isBoundTo(context, settings, 'policy', operation.policyHash))
     return 'The retention policy has changed.';
+  return undefined;
+}
+
+/** This replica cannot run it, and another one can. */
+export async function belongsElsewhere(context: Context, operation: Voidable): Promise<boolean> {
+  return whyNotRunnable(context, operation) !== undefined && (await mayRunElsewhere(context, operation));
+}
+
+/** Why an operation that has not ended may never run. */
+export async function whyVoid(context: Context, operation: Voidable): Promise<string | undefined> {
+  const why = whyNotRunnable(context, operation);
+  if (why && !(await mayRunElsewhere(context, operation))) return why;
   if (operation.expiresAt === null || operation.expiresAt > context.now()) return undefined;
   return operation.status === 'awaitingApproval'
     ? 'It was not approved in time.'

@@ -1,8 +1,10 @@
 import { and, eq, inArray, isNotNull, max, sql } from 'drizzle-orm';
 import type { RetentionSettings } from '@/contract/config/retention';
 import { ConsoleError } from '@/contract/errors';
+import { eventBetween, type Incarnation } from '@/contract/incarnation';
+import { recordAudit } from '@/core/audit/record-audit';
 import type { Context } from '@/core/context';
-import { isBoundTo } from '@/core/sources/binding';
+import { connectsAsBefore, isBoundTo } from '@/core/sources/binding';
 import type { Source } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
 import { policies } from '@/db/schema/retention';
@@ -25,7 +27,7 @@ export async function findApprovals(
 ): Promise<Map<SourceId, ApprovedPolicy>> {
   const approvals = new Map<SourceId, ApprovedPolicy>();
   if (sources.length === 0) return approvals;
-  const byId = new Map(sources.map(({ id, settings }) => [id, settings]));
+  const byId = new Map(sources.map((source) => [source.id, source]));
   const { id, status, statusReason, failing, pausedItself } = operations;
   const rows = await context.store
     .select({ policy: policies, operation: { id, status, statusReason, failing, pausedItself } })
@@ -34,8 +36,13 @@ export async function findApprovals(
     .where(inArray(policies.sourceId, [...byId.keys()]))
     .orderBy(operations.number);
   for (const { policy, operation } of rows) {
-    const settings = byId.get(policy.sourceId);
-    if (!settings || !isBoundTo(context, settings, 'policy', policy.hash)) continue;
+    const source = byId.get(policy.sourceId);
+    if (
+      !source ||
+      !isBoundTo(context, source.settings, 'policy', policy.hash) ||
+      !connectsAsBefore(context, source, policy)
+    )
+      continue;
     const run = [...(approvals.get(policy.sourceId)?.run ?? []), ...(operation ? [operation] : [])];
     approvals.set(policy.sourceId, { ...policy, run });
   }
@@ -65,4 +72,23 @@ export async function mostRowsOf(context: Context, source: Source, policy: Appro
     .from(operations)
     .where(approvedByHand);
   return Math.max(policy.mostRows, mostRowsFor(largest?.rows ?? 0));
+}
+
+/** Whether the database is the one that the policy was approved for. If it is another, the approval is withdrawn. */
+export async function confirmDatabase(
+  context: Context,
+  source: Source,
+  policy: ApprovedPolicy,
+  incarnation: Incarnation,
+): Promise<boolean> {
+  const own = eq(policies.sourceId, source.id);
+  if (!policy.incarnation) await context.store.update(policies).set({ incarnation }).where(own);
+  if (!policy.incarnation || eventBetween(policy.incarnation, incarnation) !== 'replaced') return true;
+  await context.store.delete(policies).where(own);
+  await recordAudit(context, {
+    action: 'policy.voided',
+    source: source.name,
+    reason: "The source's URL leads to another database than when the policy was approved.",
+  });
+  return false;
 }

@@ -6,7 +6,7 @@ import { inTransaction, requireSource, requireUser } from '@/core/context';
 import { checkRequest } from '@/core/operations/check-request';
 import { findApproval, mostRowsFor, requireRetention } from '@/core/policies/approval';
 import { ticksAfter } from '@/core/policies/schedule';
-import { isBoundTo } from '@/core/sources/binding';
+import { connectionHashOf, isBoundTo } from '@/core/sources/binding';
 import { lockName } from '@/db/advisory-lock';
 import { policies } from '@/db/schema/retention';
 import { describeRetention } from './describe-retention';
@@ -26,12 +26,16 @@ export const approvePolicy = defineAction(
       retention.mostRows ??
       mostRowsFor(Math.max(...(await readForecast(outer, source)).items.map(({ rows }) => rows.value ?? 0)));
 
+    const incarnation = await source.outbox.incarnation();
+
     await inTransaction(outer, async (context) => {
       await lockName(context.store, `policy ${source.id}`);
       if (await findApproval(context, source))
         throw new ConsoleError('wrong-status', 'This policy is approved already.');
       const approval = {
         hash,
+        connectionHash: connectionHashOf(context, source),
+        incarnation,
         approvedBy: requireUser(context).email,
         approvedAt: context.now(),
         mostRows,

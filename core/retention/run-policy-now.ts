@@ -8,6 +8,7 @@ import { loadOperation, sourceOf } from '@/core/operations/stored-operation';
 import { findApproval, requireRetention } from '@/core/policies/approval';
 import { whyResting } from '@/core/policies/schedule';
 import { repeat, rest } from '@/core/repeat';
+import { publishBindings } from '@/core/sources/replicas';
 import { readOnlyReasons } from '@/outbox/changes';
 import { startPolicyRun } from './start-policy-run';
 
@@ -29,7 +30,10 @@ async function follow(
 ): Promise<OperationSummary> {
   const over = new AbortController();
   const stopping = AbortSignal.any([signal, over.signal]);
-  const working = repeat(context, 200, stopping, () => runOperation(context, id, stopping));
+  const working = Promise.all([
+    publishBindings(context, stopping),
+    repeat(context, 200, stopping, () => runOperation(context, id, stopping)),
+  ]);
   let failingSince: number | undefined;
   try {
     for (;;) {

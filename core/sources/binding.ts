@@ -7,6 +7,7 @@ import type { SourceSettings } from '@/contract/config/source';
 import { keyedHash } from '@/core/audit/chain';
 import type { Context } from '@/core/context';
 import { isRecord, setValuesOf } from './set-values';
+import type { Source } from './source';
 
 type Secret = Pick<Context, 'secret'>;
 type Hashes = Record<'mapping' | 'policy', string>;
@@ -78,4 +79,17 @@ export function isBoundTo(
   hash: string,
 ): boolean {
   return bindingOf(context, settings).versions.some((version) => version[part] === hash);
+}
+
+export function connectionHashOf({ secret }: Secret, { outbox: { address } }: Source): string {
+  return keyedHash(secret, 'connection', address.server, address.database);
+}
+
+/** Whether the driver still connects where it did for this stored work. The first release did not record that. */
+export function connectsAsBefore(
+  context: Secret,
+  source: Source,
+  { connectionHash }: { connectionHash: string | null },
+): boolean {
+  return connectionHash === null || connectionHash === connectionHashOf(context, source);
 }

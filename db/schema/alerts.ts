@@ -1,5 +1,6 @@
 import { bigint, boolean, index, integer, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
 import type { Alert, NoticeKind } from '@/contract/api/alerts';
+import type { OperationResult } from '@/contract/operation';
 import { instant } from '@/db/columns';
 import { sourceIdColumn } from './sources';
 
@@ -9,6 +10,8 @@ export interface Condition extends Pick<Alert, 'source' | 'severity' | 'message'
   /** Null unless the kind is `alert`. */
   rule: string | null;
   title: string;
+  /** Of the operation that it is about, once that has started. */
+  result?: OperationResult;
 }
 
 /** What a receiver is told. `alertId` is the same when it fires and when it is resolved. */

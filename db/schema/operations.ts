@@ -13,8 +13,17 @@ import {
   uuid,
 } from 'drizzle-orm/pg-core';
 import type { ChangeSummary } from '@/contract/change-summary';
+import type { Incarnation } from '@/contract/incarnation';
 import type { OperationKind } from '@/contract/kinds';
-import type { OperationStatus, Preview, Selection, Signature } from '@/contract/operation';
+import type {
+  OperationStatus,
+  OperationSummary,
+  Preview,
+  Selection,
+  Signature,
+  Stop,
+} from '@/contract/operation';
+import type { Outcome, Receipt } from '@/contract/receipt';
 import type { State } from '@/contract/states';
 import { bytea, instant } from '@/db/columns';
 import { sourceIdColumn } from './sources';
@@ -46,6 +55,15 @@ export const operations = pgTable(
     mappingHash: text().notNull(),
     /** Of the source's host, port and database: a batch can be settled only where it ran. */
     addressHash: text().notNull(),
+    /** Of where the driver connects, which the URL's options can change. Null until a replica of this release sees it. */
+    connectionHash: text(),
+    /** The source's database when its dry run was made, or its batches were last checked. */
+    incarnation: jsonb().$type<Incarnation>(),
+    sourceEvent: jsonb().$type<NonNullable<OperationSummary['sourceEvent']>>(),
+    /** The store that wrote this row. If it is another now, the store is a restored copy, and may lack later batches. */
+    storeIdentity: text()
+      .notNull()
+      .default(sql`store_identity()`),
     /** The retention policy that started it. */
     policyHash: text(),
     /** Names the one attempt at the dry run that may write its rows. */
@@ -56,12 +74,27 @@ export const operations = pgTable(
     /** The reason is an error that the runner is waiting out. */
     failing: boolean().notNull().default(false),
     pausedItself: boolean().notNull().default(false),
+    stop: text().$type<Stop>(),
     preview: jsonb().$type<Preview>(),
     sweep: jsonb().$type<Sweep>(),
     selected: bigint({ mode: 'number' }).notNull().default(0),
     applied: bigint({ mode: 'number' }).notNull().default(0),
     skipped: bigint({ mode: 'number' }).notNull().default(0),
     unknown: bigint({ mode: 'number' }).notNull().default(0),
+    /** Parts of `skipped`. */
+    notRun: bigint({ mode: 'number' }).notNull().default(0),
+    rolledBack: bigint({ mode: 'number' }).notNull().default(0),
+    /** Parts of `applied`, for a kind that follows delivery. */
+    delivered: bigint({ mode: 'number' }).notNull().default(0),
+    undelivered: bigint({ mode: 'number' }).notNull().default(0),
+    /** When its rows are next looked up, and when they last were. The first is null unless they are being followed. */
+    followAt: instant(),
+    followedAt: instant(),
+    /** Written when following ends. It outlasts the frozen rows. */
+    totals: jsonb().$type<Pick<Receipt, 'outcomes' | 'consumed' | 'lacking'>>(),
+    /** It ended before outcomes were stored, so its receipt is read from the source. */
+    receiptIsLive: boolean().notNull().default(false),
+    acknowledgedAt: instant(),
     /** Null when a retention policy started it. */
     requesterId: text(),
     requestedBy: text().notNull(),
@@ -92,10 +125,15 @@ export const operations = pgTable(
     index().on(table.sourceId, table.number),
     index().on(table.status),
     index().on(table.needsRunner),
+    index()
+      .on(table.followAt)
+      .where(sql`follow_at is not null`),
+    index().on(table.finishedAt),
   ],
 );
 
-export type RowStatus = 'waiting' | 'applied' | 'skipped' | 'unknown';
+export type RowStatus = 'waiting' | 'applied' | 'skipped' | 'unknown' | 'rolledBack';
+export type InboxAnswer = 'consumed' | 'lacking' | 'notExpected';
 
 /** The frozen selection. It has no foreign key, whose check for each row would double a dry run's time. */
 export const operationRows = pgTable(
@@ -105,7 +143,7 @@ export const operationRows = pgTable(
     /** From 1, in the order in which the rows are changed. */
     position: integer().notNull(),
     id: text().notNull(),
-    /** The row's `xmin` in the dry run. Null binds it to its key and state alone. */
+    /** The row's version in the dry run, as the source gave it. Null binds it to its key and its selection alone. */
     version: text(),
     aggregate: text(),
     /** As stored in the source; it bounds a batch's memory. */
@@ -116,6 +154,13 @@ export const operationRows = pgTable(
     skipReason: text(),
     /** The id of the row that a move or a copy inserted. */
     newId: text(),
+    /** What became of an applied row. Null while it is followed. */
+    outcome: text().$type<Outcome>(),
+    outcomeDetail: text(),
+    /** By inbox. */
+    inboxAnswers: jsonb().$type<Record<string, InboxAnswer>>(),
+    /** The number of the later operation that took the row. From then on nothing here changes. */
+    takenBy: integer(),
   },
   (table) => [
     primaryKey({ columns: [table.operationNumber, table.position] }),
@@ -126,7 +171,7 @@ export const operationRows = pgTable(
   ],
 );
 
-export type BatchStatus = 'unconfirmed' | 'applied' | 'unknown';
+export type BatchStatus = 'unconfirmed' | 'applied' | 'unknown' | 'rolledBack';
 
 /** Committed before the source commits. A batch that turns out not to have committed is deleted. */
 export const batches = pgTable(
@@ -138,7 +183,7 @@ export const batches = pgTable(
       .references(() => operations.id),
     status: text().$type<BatchStatus>().notNull(),
     rowCount: integer().notNull(),
-    /** Gzipped JSON: the keys, and their old and new `xmin`s. */
+    /** Gzipped JSON: the keys, their old and new versions, and the transaction. */
     record: bytea().notNull(),
     createdAt: instant().notNull(),
   },

@@ -1,5 +1,6 @@
 import { bigint, index, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
 import type { HoldFilter } from '@/contract/api/retention';
+import type { Incarnation } from '@/contract/incarnation';
 import { instant } from '@/db/columns';
 import { sourceIdColumn } from './sources';
 
@@ -7,6 +8,9 @@ import { sourceIdColumn } from './sources';
 export const policies = pgTable('policies', {
   sourceId: sourceIdColumn().primaryKey(),
   hash: text().notNull(),
+  /** Where the driver connected, and what the server there called itself, when it was approved or first ran. */
+  connectionHash: text(),
+  incarnation: jsonb().$type<Incarnation>(),
   approvedBy: text().notNull(),
   approvedAt: instant().notNull(),
   /** A larger run waits for a person. */

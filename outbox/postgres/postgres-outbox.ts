@@ -1,9 +1,11 @@
 import type { Outbox } from '@/outbox/outbox';
+import { addressOf } from './address';
 import { postgresBatches } from './changes/postgres-batches';
 import { postgresChanges } from './changes/postgres-changes';
 import { postgresUndoing } from './changes/postgres-undoing';
 import { runChecks } from './doctor/run-checks';
 import { postgresHealth } from './health/postgres-health';
+import { currentIncarnation } from './incarnation';
 import { postgresMessages } from './messages/postgres-messages';
 import { postgresSweeps } from './purge/postgres-sweeps';
 import { postgresReconciliation } from './reconciliation/postgres-reconciliation';
@@ -11,6 +13,8 @@ import type { SourceDatabase } from './source-database';
 
 export function postgresOutbox(database: SourceDatabase): Outbox {
   return {
+    address: addressOf(database.settings.url),
+    incarnation: (changeSummary) => currentIncarnation(database, changeSummary),
     changes: postgresChanges(database),
     sweeps: postgresSweeps(database),
     undoing: postgresUndoing(database),

@@ -32,6 +32,7 @@ export const leastRoles = {
   'POST /operations/{id}/reject': ['approver'],
   'POST /operations/{id}/break-glass': ['admin', { reason: 'To test' }],
   'POST /operations/{id}/review': ['approver'],
+  'POST /operations/{id}/acknowledge': ['operator'],
   'POST /operations/{id}/pause': ['operator'],
   'POST /operations/{id}/resume': ['operator'],
   'POST /operations/{id}/pace': ['operator', { rowsPerSecond: 1 }],

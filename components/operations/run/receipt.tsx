@@ -12,11 +12,11 @@ import { Notice } from '@/components/ui/notice';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import { type Tone, tones } from '@/components/ui/tone';
-import { type Outcome, outcomeLabels, type Receipt } from '@/contract/api/operations';
 import { minute, second } from '@/contract/duration';
 import { sourcePath } from '@/contract/health';
 import type { Operation } from '@/contract/operation';
 import { formatCount } from '@/contract/quantities';
+import { type Outcome, outcomeLabels, type Receipt } from '@/contract/receipt';
 import { countOf } from '@/contract/wording';
 
 const outcomeTones: Record<Outcome, Tone> = {
@@ -25,6 +25,8 @@ const outcomeTones: Record<Outcome, Tone> = {
   deadAgain: 'bad',
   waiting: 'info',
   gone: 'neutral',
+  recalled: 'neutral',
+  rolledBack: 'bad',
   notRun: 'neutral',
   skipped: 'warn',
   unknown: 'warn',

@@ -1,4 +1,4 @@
-import { and, eq, ne } from 'drizzle-orm';
+import { and, eq } from 'drizzle-orm';
 import { compress, decompress } from '@/core/compression';
 import type { Context } from '@/core/context';
 import { batches, type BatchStatus } from '@/db/schema/operations';
@@ -43,10 +43,16 @@ export async function findUnconfirmedBatch(
 }
 
 /** In the order in which they ran. */
-export function listSettledBatches({ store }: Context, operation: { id: string }): Promise<StoredBatch[]> {
-  return store
-    .select(columns)
-    .from(batches)
-    .where(and(eq(batches.operationId, operation.id), ne(batches.status, 'unconfirmed')))
-    .orderBy(batches.id);
+export function listBatches({ store }: Context, operation: { id: string }): Promise<StoredBatch[]> {
+  return store.select(columns).from(batches).where(eq(batches.operationId, operation.id)).orderBy(batches.id);
+}
+
+/** Those that changed rows, or may have. */
+export async function listSettledBatches(
+  context: Context,
+  operation: { id: string },
+): Promise<StoredBatch[]> {
+  return (await listBatches(context, operation)).filter(
+    ({ status }) => status === 'applied' || status === 'unknown',
+  );
 }

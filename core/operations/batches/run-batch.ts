@@ -2,6 +2,7 @@ import { type Chunk, insertChunk, writeChunk } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
 import type { Context } from '@/core/context';
 import { markRows, type RowMark } from '@/core/operations/frozen-rows';
+import { takeWaitingRows } from '@/core/operations/outcomes/take-rows';
 import { auditOperation, type StoredOperation, updateOperation } from '@/core/operations/stored-operation';
 import { batches } from '@/db/schema/operations';
 import type { BatchResult, BatchWork, BeforeImage } from '@/outbox/batches';
@@ -68,6 +69,7 @@ async function recordBatch(
         rows.length > 0 ? await insertBatch(context, current, rows.length, packed, chunk) : undefined;
       if (rows.length === 0 && current.sweep && cursor !== undefined)
         await updateOperation(context, current, { sweep: { ...current.sweep, cursor } });
+      await takeWaitingRows(context, current, rows);
       await recordSkipped(context, current, skipped);
       return batchId;
     });
@@ -93,14 +95,15 @@ export async function runBatch(
     operationId: operation.id,
     changeSummary: operation.changeSummary,
     work,
+    incarnation: operation.incarnation,
     // A relay that is stuck on a pending row locks it nearly all the time, so only such rows are worth a wait.
     lockMs: operation.state === 'pending' || operation.state === 'retrying' ? 2000 : 250,
     idleMs: Math.max(context.config.takeoverAfter, 5000),
   };
   const { record, batchId, ...finished } = await source.outbox.batches.apply(batch, async (result) => {
-    const { rows, digests, beforeImages, locked } = result;
+    const { rows, digests, transaction, beforeImages, locked } = result;
     const { skipped, ...place } = placeOf(result);
-    const record = { rows, digests, ...place };
+    const record = { rows, digests, transaction, ...place };
     const changedAt = Date.now();
     const batchId = await recordBatch(context, step, record, beforeImages, skipped);
     return { record, batchId, rows, locked, recordingMs: Date.now() - changedAt };

@@ -1,17 +1,18 @@
 import { and, eq } from 'drizzle-orm';
-import { findObjectName } from '@/core/archive/chunks';
+import { findObjectName, readChunk } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
-import { type Context, findSource, inTransaction } from '@/core/context';
+import { type Context, inTransaction } from '@/core/context';
 import { markRows } from '@/core/operations/frozen-rows';
+import { giveRowsBack } from '@/core/operations/outcomes/take-rows';
 import {
   auditOperation,
   lockProgress,
   type StoredOperation,
   updateOperation,
 } from '@/core/operations/stored-operation';
-import { addressHashOf } from '@/core/sources/binding';
+import { findOwnDatabase } from '@/core/operations/why-void';
 import { batches } from '@/db/schema/operations';
-import type { Settlement } from '@/outbox/batches';
+import type { BeforeImage, Settlement } from '@/outbox/batches';
 import { isSourceError } from '@/outbox/source-error';
 import { type BatchRecord, readRecord, type StoredBatch } from './batch-records';
 
@@ -36,7 +37,8 @@ export function closeBatch(
             .where(unconfirmed)
             .returning({ id: batches.id });
     if (closed.length === 0) return false;
-    if (settlement !== 'notCommitted') {
+    if (settlement === 'notCommitted') await giveRowsBack(context, operation, rows);
+    else {
       const { sweep } = operation;
       await markRows(
         context,
@@ -58,24 +60,28 @@ export function closeBatch(
   });
 }
 
-async function settlementOf(
+/** What the source says of a recorded batch. */
+export async function askSource(
   context: Context,
-  { id, sourceId, addressHash, changeSummary }: StoredOperation,
+  operation: StoredOperation,
+  batchId: number,
   record: BatchRecord,
 ): Promise<Settlement> {
-  const source = findSource(context, sourceId);
+  const { id: operationId, changeSummary, state } = operation;
+  const source = findOwnDatabase(context, operation);
   // If the URL now names another database, its rows say nothing of this batch.
-  if (!source || !changeSummary || addressHashOf(context, source.settings) !== addressHash) return 'unknown';
+  if (!source || !changeSummary) return 'unknown';
+  const beforeImages = (): Promise<BeforeImage[]> => readChunk(context, batchId);
   try {
-    return await source.outbox.batches.settle(id, changeSummary, record);
+    return await source.outbox.batches.settle({ ...record, operationId, changeSummary, state, beforeImages });
   } catch (error) {
-    // The owner has dropped the table or its key.
+    // The owner has dropped the table or a column of its key.
     if (isSourceError(error, 'schemaChanged')) return 'unknown';
     throw error;
   }
 }
 
-/** Finds out from its rows whether a batch that was recorded, and never confirmed, committed in the source. */
+/** Finds out whether a batch that was recorded, and never confirmed, committed in the source. */
 export async function settleBatch(
   context: Context,
   operation: StoredOperation,
@@ -83,7 +89,7 @@ export async function settleBatch(
 ): Promise<void> {
   const record = await readRecord(context, id);
   if (!record) return;
-  const settlement = await settlementOf(context, operation, record);
+  const settlement = await askSource(context, operation, id, record);
   const unused = settlement === 'notCommitted' ? await findObjectName(context, id) : undefined;
   if (await closeBatch(context, operation, id, record, settlement, true)) await dropObject(context, unused);
 }

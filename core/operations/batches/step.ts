@@ -1,4 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { ChangeSummary } from '@/contract/change-summary';
+import type { Incarnation } from '@/contract/incarnation';
 import { kindTraits } from '@/contract/kinds';
 import { type Context, inTransaction } from '@/core/context';
 import { holdLease } from '@/core/leases';
@@ -9,7 +11,7 @@ import { findUnconfirmedBatch } from './batch-records';
 
 /** What the runner read before one step of an operation. The step is recorded only if all of it is still true. */
 export interface Step {
-  operation: StoredOperation & { changeSummary: NonNullable<StoredOperation['changeSummary']> };
+  operation: StoredOperation & { changeSummary: ChangeSummary; incarnation: Incarnation };
   source: Source;
   holds: StoredHold[];
 }

@@ -1,9 +1,13 @@
+import { ConsoleError } from '@/contract/errors';
 import type { Decision, Operation } from '@/contract/operation';
 import { actorName, type Context, inTransaction, requireUser } from '@/core/context';
 import { describeOperation } from '@/core/operations/describe-operation';
 import { endIfVoid } from '@/core/operations/end-operation';
 import { loadOperation, lockOperation, type StoredOperation } from '@/core/operations/stored-operation';
+import { whyNotRunnable } from '@/core/operations/why-void';
 import { personRefusal, statusRefusal } from './refusals';
+
+const leadsToRun: Decision[] = ['submit', 'approve', 'breakGlass', 'resume'];
 
 /** Runs `change` in a transaction, with the operation locked, if its status and the caller allow the decision. */
 export async function decide(
@@ -19,6 +23,12 @@ export async function decide(
     const refusal =
       statusRefusal(decision, operation) ?? personRefusal(decision, operation, requireUser(context));
     if (refusal) throw refusal;
+    const why = leadsToRun.includes(decision) && whyNotRunnable(context, operation);
+    if (why)
+      throw new ConsoleError(
+        'conflict',
+        `${why} Another replica still had the earlier config a moment ago. Use that one, or make a new dry run.`,
+      );
     await change(context, operation);
   });
   return describeOperation(outer, await loadOperation(outer, id));

@@ -12,7 +12,8 @@ export const paceOperation = defineAction(operationEndpoints.paceOperation, (out
     const approved = operation.approvedRowsPerSecond;
     const isFaster = (rowsPerSecond ?? Infinity) > (approved ?? Infinity);
     const mayApprove = includesRole(person.role, 'approver') && person.id !== operation.requesterId;
-    if (isFaster && operation.approvals.length > 0 && !mayApprove) {
+    const wasAgreed = operation.approvals.length > 0 || operation.brokenGlass !== null;
+    if (isFaster && wasAgreed && !mayApprove) {
       throw new ConsoleError(
         'forbidden',
         `${approved} rows a second were approved. Going faster takes an approver other than the requester.`,

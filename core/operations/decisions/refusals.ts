@@ -8,10 +8,10 @@ import { transitions } from '@/core/operations/transitions';
 
 type Decidable = Pick<
   StoredOperation,
-  'status' | 'statusReason' | 'requesterId' | 'approvals' | 'brokenGlass' | 'review'
+  'status' | 'statusReason' | 'requesterId' | 'approvals' | 'brokenGlass' | 'review' | 'unacknowledged'
 >;
 
-const allowedFrom: Record<Exclude<Decision, 'review'>, OperationStatus[]> = {
+const allowedFrom: Record<Exclude<Decision, 'review' | 'acknowledge'>, OperationStatus[]> = {
   submit: transitions.awaitApproval.from,
   approve: [transitions.awaitApproval.to],
   reject: transitions.reject.from,
@@ -32,6 +32,7 @@ const endpointOf = {
   resume: operationEndpoints.resumeOperation,
   pace: operationEndpoints.paceOperation,
   cancel: operationEndpoints.cancelOperation,
+  acknowledge: operationEndpoints.acknowledgeOperation,
 };
 
 const inWords = (status: OperationStatus): string =>
@@ -39,8 +40,12 @@ const inWords = (status: OperationStatus): string =>
 
 export function statusRefusal(
   decision: Decision,
-  { status, statusReason, brokenGlass, review }: Decidable,
+  { status, statusReason, brokenGlass, review, unacknowledged }: Decidable,
 ): ConsoleError | undefined {
+  if (decision === 'acknowledge')
+    return unacknowledged
+      ? undefined
+      : new ConsoleError('wrong-status', 'This operation has no failure or rejection left to acknowledge.');
   if (decision === 'review') {
     return brokenGlass && !review
       ? undefined

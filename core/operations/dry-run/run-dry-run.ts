@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { SourceSettings } from '@/contract/config/source';
-import { isConsoleError } from '@/contract/errors';
+import { ConsoleError, isConsoleError } from '@/contract/errors';
+import { eventBetween, mayLoseCommits, sourceEventSentences } from '@/contract/incarnation';
 import { kindTraits } from '@/contract/kinds';
 import type { Preview } from '@/contract/operation';
 import { type Context, inTransaction } from '@/core/context';
@@ -25,16 +26,17 @@ import { overlapWarnings } from './history-warnings';
 /** What the expected duration assumes of a run with no limit. */
 const unlimitedRowsPerSecond = 10_000;
 
-function suggestedPace(
+function suggestPace(
   { pace, relay, states }: SourceSettings,
   { kind }: StoredOperation,
   selected: number,
-): Preview['suggestedPace'] {
-  if (!kindTraits[kind].followsDelivery) return { rowsPerSecond: null, canary: 0 };
-  const givesVerdicts = relay.reads !== 'wal' && states.pending !== undefined;
+): Pick<Preview, 'suggestedPace' | 'proposedCanary'> {
+  if (!kindTraits[kind].followsDelivery) return { suggestedPace: { rowsPerSecond: null, canary: 0 } };
+  const showsDelivery = relay.reads !== 'wal' && states.pending !== undefined;
+  const canaryAbove = (rows: number): number => (showsDelivery && selected > rows ? pace.canary : 0);
   return {
-    rowsPerSecond: pace.rowsPerSecond,
-    canary: givesVerdicts && selected > pace.canaryAbove ? pace.canary : 0,
+    suggestedPace: { rowsPerSecond: pace.rowsPerSecond, canary: canaryAbove(pace.canaryAbove) },
+    proposedCanary: canaryAbove(Math.min(pace.canary, pace.canaryAbove)),
   };
 }
 
@@ -51,9 +53,16 @@ function beginAttempt(outer: Context, id: string): Promise<StoredOperation> {
 }
 
 async function attempt(outer: Context, source: Source, operation: StoredOperation): Promise<void> {
+  const before = await source.outbox.incarnation();
   const { lateWarnings, ...result } = await strategyOf(operation).preview(outer, source, operation);
   const { selected } = result;
-  const pace = suggestedPace(source.settings, operation, selected);
+  const incarnation = await source.outbox.incarnation(result.changeSummary);
+  const event = eventBetween(
+    { ...before, objects: incarnation.objects, files: incarnation.files },
+    incarnation,
+  );
+  if (event && mayLoseCommits(event)) throw new ConsoleError('conflict', sourceEventSentences[event]);
+  const { suggestedPace: pace, proposedCanary } = suggestPace(source.settings, operation, selected);
   const preview = {
     ...result.preview,
     byType: result.preview.byType.map(({ label, count }) => ({
@@ -68,6 +77,7 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
       ...result.preview.warnings,
     ],
     suggestedPace: pace,
+    proposedCanary,
     expectedSeconds: Math.ceil(selected / Math.min(pace.rowsPerSecond ?? Infinity, unlimitedRowsPerSecond)),
   };
   await inAttempt(outer, operation, async (context) => {
@@ -75,7 +85,7 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
       ...result,
       ...pace,
       preview,
-
+      incarnation,
       expiresAt: expiryOf(context, operation),
     };
     await changeStatus(context, operation, 'finishDryRun', previewed);

@@ -1,4 +1,4 @@
-import type { PreviewWarning } from '@/contract/operation';
+import type { PreviewWarning, Stop } from '@/contract/operation';
 import type { Context } from '@/core/context';
 import type { Step } from '@/core/operations/batches/step';
 import type { OperationRequest } from '@/core/operations/insert-operation';
@@ -8,7 +8,7 @@ import type { Strategy } from '@/core/operations/strategies/strategy';
 import type { Repair } from '@/outbox/changes';
 
 /** What the next batch may do: change at most so many rows, wait and go on by itself, or pause until a person looks. */
-export type Gate = { most: number } | { wait: string } | { pause: string; cause?: string };
+export type Gate = { most: number } | { wait: string } | { stop: Stop; reason: string; cause?: string };
 
 export const openGate: Gate = { most: Infinity };
 
@@ -22,4 +22,6 @@ export interface Kind {
   warnings(context: Context, operation: StoredOperation): Promise<PreviewWarning[]>;
   /** Asked before each batch. */
   gate(context: Context, step: Step, progress: Progress): Promise<Gate>;
+  /** Asked when no row is left. Anything but undefined keeps the run from completing. */
+  lastGate?(context: Context, step: Step, progress: Progress): Promise<Gate | undefined>;
 }

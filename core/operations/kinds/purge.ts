@@ -30,7 +30,7 @@ const options: RepairOptions = { repair: 'purge', warnings: deletionWarnings, es
 
 /** Sent rows that are selected by age alone can be too many to freeze, so those are swept. */
 function strategy({ kind, selection }: OperationRequest): Strategy {
-  const isByAgeAlone = !selection.ids && !selection.q?.trim() && !selection.cause;
+  const isByAgeAlone = !selection.ids && !selection.q?.trim() && !selection.cause && !selection.receipt;
   return isByAgeAlone && selectedState(kind, selection.state) === 'sent'
     ? sweep(options)
     : frozenSet(options);

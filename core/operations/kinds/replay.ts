@@ -6,8 +6,9 @@ import type { Context } from '@/core/context';
 import { readHealth } from '@/core/health/read-health';
 import type { Step } from '@/core/operations/batches/step';
 import { repeatWarnings } from '@/core/operations/dry-run/history-warnings';
-import { judgeCanary, judgeReplayedRows } from '@/core/operations/runner/canary';
+import { judgeCanary } from '@/core/operations/runner/canary';
 import type { Progress } from '@/core/operations/runner/progress';
+import { judgeReplayedRows } from '@/core/operations/runner/sample-outcomes';
 import { sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { frozenSet } from '@/core/operations/strategies/frozen-set/frozen-set';
 import type { Gate, Kind } from './kind';
@@ -36,10 +37,12 @@ async function relayWarnings(context: Context, operation: StoredOperation): Prom
   ];
 }
 
+const awaitsCanary = ({ canary, canaryPassed }: StoredOperation): boolean => canary > 0 && !canaryPassed;
+
 /** Holds the rows behind the canary back, stops when too many die again, and keeps the backlog below its ceiling. */
 async function gate(context: Context, step: Step, progress: Progress): Promise<Gate> {
   const { operation, source } = step;
-  const inCanary = !operation.canaryPassed && operation.canary > 0;
+  const inCanary = awaitsCanary(operation);
   const canaryLeft = operation.canary - operation.applied;
   if (inCanary && canaryLeft <= 0) {
     const verdict = await judgeCanary(context, step, progress);
@@ -73,4 +76,9 @@ export const replay: Kind = {
     )),
   ],
   gate,
+  // The canary is judged even if it is the whole selection, or all of it that was not skipped.
+  lastGate: async (context, step, progress) =>
+    awaitsCanary(step.operation) && step.operation.applied > 0
+      ? judgeCanary(context, step, progress)
+      : undefined,
 };

@@ -4,16 +4,24 @@ import { defineAction } from '@/core/action';
 import type { Context } from '@/core/context';
 import { startExport } from '@/core/export-slots';
 import { summarizeOperation } from '@/core/operations/describe-operation';
+import { followReplay } from '@/core/operations/outcomes/follow-replay';
+import type { StartedOperation } from '@/core/operations/stored-operation';
 import { readReceipt } from './read-receipt';
 import { receiptMarkdown } from './receipt-markdown';
-import { loadStarted, readFrozenOutcomes, readSweptOutcomes, type StartedOperation } from './row-outcomes';
+import { loadStarted, readFrozenOutcomes, readSweptOutcomes, type RowOutcome } from './row-outcomes';
+
+const lackedBy = ({ inboxAnswers }: RowOutcome): string =>
+  Object.keys(inboxAnswers)
+    .filter((inbox) => inboxAnswers[inbox] === 'lacking')
+    .join('; ');
 
 async function* csvLines(context: Context, operation: StartedOperation): AsyncGenerator<string> {
-  yield stringify([['id', 'outcome', 'detail', 'new_id']], { bom: true });
+  await followReplay(context, operation);
+  yield stringify([['id', 'outcome', 'detail', 'new_id', 'lacked_by']], { bom: true });
   for (const pages of [readSweptOutcomes(context, operation), readFrozenOutcomes(context, operation)]) {
     for await (const page of pages)
       yield stringify(
-        page.map(({ id, outcome, detail, newId }) => [id, outcome, detail, newId]),
+        page.map((row) => [row.id, row.outcome, row.detail, row.newId, lackedBy(row)]),
         { escape_formulas: true },
       );
   }

@@ -1,76 +1,43 @@
-import { type Outcome, outcomes, type Receipt } from '@/contract/api/operations';
+import { sql } from 'drizzle-orm';
 import { isConsoleError } from '@/contract/errors';
-import { undoKinds } from '@/contract/kinds';
-import type { Context } from '@/core/context';
+import { kindTraits, undoKinds } from '@/contract/kinds';
+import type { Receipt } from '@/contract/receipt';
+import { type Context, findSource } from '@/core/context';
+import { maskerFor } from '@/core/masking/masker';
+import { followReplay } from '@/core/operations/outcomes/follow-replay';
+import { askInbox, rowsByBatch } from '@/core/operations/outcomes/inbox-answers';
+import { readLaterOperations } from '@/core/operations/outcomes/take-rows';
+import { resultOf } from '@/core/operations/result';
+import type { StartedOperation } from '@/core/operations/stored-operation';
 import { sharedReport } from '@/core/reports';
 import { compareSelection } from './compare-selection';
-import { countConsumed } from './count-consumed';
-import { readFrozenOutcomes, type StartedOperation } from './row-outcomes';
+import { loadStarted, readFrozenOutcomes } from './row-outcomes';
+import { sumOutcomes } from './sum-outcomes';
 
-type Line = Receipt['outcomes'][number];
-
-const mostDetails = 20;
-const mostExamples = 5;
-
-function startLines(): {
-  add(outcome: Outcome, detail: string | null, count: number, id?: string): void;
-  counted(outcome: Outcome): number;
-  result(): Line[];
-} {
-  const lines = new Map<Outcome, Line>(
-    outcomes.map((outcome) => [outcome, { outcome, count: 0, details: [] }]),
-  );
-  return {
-    add(outcome, label, count, id) {
-      const line = lines.get(outcome);
-      if (!line || count <= 0) return;
-      line.count += count;
-      if (label === null) return;
-      const named = (wanted: string): Line['details'][number] | undefined =>
-        line.details.find((detail) => detail.label === wanted);
-      const kept = named(label) || line.details.length < mostDetails ? label : 'Others';
-      if (!named(kept)) line.details.push({ label: kept, count: 0, exampleIds: [] });
-      const detail = named(kept);
-      if (detail) detail.count += count;
-      if (detail && id !== undefined && detail.exampleIds.length < mostExamples) detail.exampleIds.push(id);
-    },
-    counted: (outcome) => lines.get(outcome)?.count ?? 0,
-    result: () =>
-      [...lines.values()]
-        .filter(({ count }) => count > 0)
-        .map((line) => ({ ...line, details: line.details.toSorted((a, b) => b.count - a.count) })),
-  };
-}
-
-async function countOutcomes(context: Context, operation: StartedOperation): Promise<Line[]> {
-  const { sweep, selected, applied, unknown, status } = operation;
-  const lines = startLines();
-  let rows = 0;
-  for await (const page of readFrozenOutcomes(context, operation)) {
-    rows += page.length;
-    for (const { id, outcome, detail } of page)
-      if (!sweep || outcome === 'skipped') lines.add(outcome, detail, 1, id);
+/** For a replay whose inboxes' answers are not stored. */
+async function askInboxesNow(context: Context, operation: StartedOperation): Promise<Receipt['consumed']> {
+  const source = kindTraits[operation.kind].followsDelivery
+    ? findSource(context, operation.sourceId)
+    : undefined;
+  if (!source) return [];
+  const consumed: Receipt['consumed'] = [];
+  for (const [inbox, settings] of Object.entries(source.settings.inboxes)) {
+    let count: number | null = 0;
+    try {
+      for await (const [batchId, rows] of rowsByBatch(context, operation, sql`true`))
+        count += (await askInbox(context, source, settings, batchId, rows)).consumed.length;
+    } catch (error) {
+      if (!isConsoleError(error)) throw error;
+      count = null;
+    }
+    consumed.push({ inbox, count });
   }
-  if (!sweep && rows === selected) return lines.result();
-
-  // A sweep froze no rows, and expired ones are forgotten, so the counts must do.
-  lines.add('done', null, applied);
-  lines.add('unknown', null, unknown);
-  const rest = selected - applied - unknown - lines.counted('skipped');
-  if (status === 'completed')
-    lines.add('skipped', sweep ? 'Changed, held or gone since the dry run' : null, rest);
-  else lines.add('notRun', null, rest);
-  return lines.result();
+  return consumed;
 }
 
 async function countNewlyMatching(context: Context, operation: StartedOperation): Promise<number | null> {
-  if (
-    operation.sweep ||
-    operation.selection.ids ||
-    undoKinds.includes(operation.kind) ||
-    !operation.finishedAt
-  )
-    return null;
+  const { sweep, selection, kind, finishedAt } = operation;
+  if (sweep || selection.ids || selection.receipt || undoKinds.includes(kind) || !finishedAt) return null;
   try {
     return (await compareSelection(context, operation)).newlyMatching;
   } catch (error) {
@@ -80,12 +47,31 @@ async function countNewlyMatching(context: Context, operation: StartedOperation)
   }
 }
 
+async function readAfresh(context: Context, seen: StartedOperation): Promise<Receipt> {
+  const failure = await followReplay(context, seen);
+  const operation = await loadStarted(context, seen.id);
+  const { receiptIsLive, followAt, followedAt, finishedAt } = operation;
+  const { followsDelivery } = kindTraits[operation.kind];
+  const isLive = receiptIsLive && followsDelivery;
+  const liveAnswers = isLive && { consumed: await askInboxesNow(context, operation) };
+  const settings = findSource(context, operation.sourceId)?.settings;
+  return {
+    at: (followedAt ?? context.now()).toISOString(),
+    result: resultOf(operation),
+    reading: isLive ? 'live' : followAt || !finishedAt ? 'following' : 'final',
+    problem: failure ? ((settings && maskerFor(settings).text(failure.message)) ?? failure.message) : null,
+    ...(operation.totals ?? (await sumOutcomes(context, operation, readFrozenOutcomes(context, operation)))),
+    ...liveAnswers,
+    later: followsDelivery ? await readLaterOperations(context, operation) : [],
+    newlyMatching: failure ? null : await countNewlyMatching(context, operation),
+  };
+}
+
 export function readReceipt(context: Context, operation: StartedOperation): Promise<Receipt> {
-  return sharedReport(context, `receipt ${operation.id} ${operation.status}`, async () => ({
-    at: context.now().toISOString(),
-    // First, so that a row which goes through between the two readings is not consumed and still waiting.
-    consumed: await countConsumed(context, operation),
-    outcomes: await countOutcomes(context, operation),
-    newlyMatching: await countNewlyMatching(context, operation),
-  }));
+  const { id, status, rolledBack, unknown } = operation;
+  return sharedReport(
+    context,
+    ['receipt', id, status, resultOf(operation), rolledBack, unknown].join(' '),
+    () => readAfresh(context, operation),
+  );
 }

@@ -1,11 +1,21 @@
-import { outcomeLabels, type Receipt } from '@/contract/api/operations';
+import { sourceEventSentences } from '@/contract/incarnation';
 import { operationVerb } from '@/contract/kinds';
-import type { OperationSummary, Signature } from '@/contract/operation';
+import { type OperationSummary, resultLabels, type Signature } from '@/contract/operation';
+import { outcomeLabels, type Receipt } from '@/contract/receipt';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 
 /** A backslash makes any ASCII punctuation plain, so users' text can start no markup, link or table cell. */
 const plain = (text: string): string => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>|~&!@#$:]/g, '\\$&');
+
+/** A cause's template has `<*>` where its rows differ. */
+const plainCause = (text: string): string => plain(text.replaceAll('<*>', '…'));
+
+const readings: Record<Receipt['reading'], string> = {
+  following: 'some may still change',
+  final: 'final',
+  live: 'live from the source, so later operations change them',
+};
 
 const signed = ({ by, at, reason }: Signature): string =>
   `${plain(by)}, ${at}${reason ? `: ${plain(reason)}` : ''}`;
@@ -14,7 +24,8 @@ export function receiptMarkdown(operation: OperationSummary, receipt: Receipt, l
   const { kind, state, source, counts, brokenGlass } = operation;
   const facts = {
     Operation: `<${link}>`,
-    Status: [operation.status, plain(operation.statusReason ?? '')].filter(Boolean).join(': '),
+    Result: receipt.result && resultLabels[receipt.result],
+    Status: [operation.status, plainCause(operation.statusReason ?? '')].filter(Boolean).join(': '),
     Requested: signed({
       by: operation.requestedBy,
       at: operation.submittedAt ?? operation.createdAt,
@@ -26,14 +37,23 @@ export function receiptMarkdown(operation: OperationSummary, receipt: Receipt, l
       `${signed(brokenGlass)} (${brokenGlass.review ? `reviewed by ${signed(brokenGlass.review)}` : 'not reviewed'})`,
     Started: operation.startedAt,
     Finished: operation.finishedAt,
-    'Outcomes read': receipt.at,
+    'Source event':
+      operation.sourceEvent &&
+      `${operation.sourceEvent.at}: ${sourceEventSentences[operation.sourceEvent.type]}`,
+    'Outcomes read': `${receipt.at} (${readings[receipt.reading]})`,
     Consumed: receipt.consumed
       .map(({ inbox, count }) => `${count ?? 'an unknown number'} by ${plain(inbox)}`)
+      .join('; '),
+    'Delivered, and not consumed': receipt.lacking
+      .map(({ inbox, count }) => `${count} by ${plain(inbox)}`)
+      .join('; '),
+    'Taken later': receipt.later
+      .map((later) => `${countOf(later.rows, 'row')} by the ${later.kind} ${later.id}`)
       .join('; '),
     'Newly matching': receipt.newlyMatching && countOf(receipt.newlyMatching, 'row'),
   };
   const rows = receipt.outcomes.map(({ outcome, count, details }) => {
-    const reasons = details.map((detail) => `${plain(detail.label)} (${detail.count})`).join('; ');
+    const reasons = details.map((detail) => `${plainCause(detail.label)} (${detail.count})`).join('; ');
     return `| ${outcomeLabels[outcome]} | ${count} | ${reasons} |`;
   });
   return [

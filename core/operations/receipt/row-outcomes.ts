@@ -1,28 +1,26 @@
-import type { Outcome } from '@/contract/api/operations';
-import type { ChangeSummary } from '@/contract/change-summary';
-import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
 import { kindTraits } from '@/contract/kinds';
 import { stateLabels } from '@/contract/states';
 import type { Context } from '@/core/context';
-import { listSettledBatches, readRecord } from '@/core/operations/batches/batch-records';
-import { type FrozenRow, readFrozenRows } from '@/core/operations/frozen-rows';
-import { loadOperation, sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
-import { addressHashOf } from '@/core/sources/binding';
-import { causeOf } from '@/core/triage/causes/cause-of';
+import { listBatches, readRecord } from '@/core/operations/batches/batch-records';
+import { currentIdOf, type FrozenRow, pagesOfFrozenRows } from '@/core/operations/frozen-rows';
+import { outcomeOf, type RowFate } from '@/core/operations/outcomes/outcome-of';
+import {
+  loadOperation,
+  type StartedOperation,
+  type StoredOperation,
+} from '@/core/operations/stored-operation';
+import { findOwnDatabase } from '@/core/operations/why-void';
+import type { InboxAnswer, RowStatus } from '@/db/schema/operations';
 import type { RowLocation } from '@/outbox/changes';
+import { unlessSourceFails } from '@/outbox/source-error';
 
-export type StartedOperation = StoredOperation & { changeSummary: ChangeSummary };
-
-export interface RowOutcome {
+export interface RowOutcome extends RowFate {
   id: string;
   /** The id of the row that a move or a copy inserted. */
   newId: string | null;
-  outcome: Outcome;
-  detail: string | null;
+  inboxAnswers: Record<string, InboxAnswer>;
 }
-
-const pageSize = 5000;
 
 export async function loadStarted(context: Context, id: string): Promise<StartedOperation> {
   const operation = await loadOperation(context, id);
@@ -31,68 +29,64 @@ export async function loadStarted(context: Context, id: string): Promise<Started
   return { ...operation, changeSummary: operation.changeSummary };
 }
 
-function replayedOutcome(settings: SourceSettings, found: RowLocation | undefined): [Outcome, string | null] {
-  if (!found) return settings.relay.deletesOnSuccess ? ['delivered', 'Deleted by the relay'] : ['gone', null];
-  if (found.state === 'sent') return ['delivered', null];
-  if (found.state === 'dead') return ['deadAgain', causeOf(settings, found.error).template];
-  if (found.state === 'pending' || found.state === 'inFlight') return ['waiting', null];
-  return [
-    'done',
-    found.state === 'discarded' ? 'Discarded since' : 'The row does not say whether it was delivered',
-  ];
+type ReceiptRow = Pick<FrozenRow, 'id' | 'newId' | 'status'> & Partial<FrozenRow>;
+
+function whereNow(location: RowLocation | undefined): string {
+  if (!location) return 'Now gone from the table';
+  return location.state ? `Now ${stateLabels[location.state]}` : 'Now in no state';
 }
 
-function whereNow(found: RowLocation | undefined): string {
-  return !found
-    ? 'Now gone from the table'
-    : found.state
-      ? `Now ${stateLabels[found.state]}`
-      : 'Now in no state';
+/** What the store alone says of a row. */
+export function storedOutcomeOf({ kind }: StoredOperation, row: ReceiptRow): RowOutcome {
+  const fates: Record<RowStatus, RowFate> = {
+    waiting: { outcome: 'notRun', detail: null },
+    skipped: { outcome: 'skipped', detail: row.skipReason ?? null },
+    unknown: { outcome: 'unknown', detail: null },
+    rolledBack: { outcome: 'rolledBack', detail: null },
+    applied: {
+      outcome: row.outcome ?? (kindTraits[kind].followsDelivery ? 'waiting' : 'done'),
+      detail: row.outcomeDetail ?? null,
+    },
+  };
+  return { id: row.id, newId: row.newId, inboxAnswers: row.inboxAnswers ?? {}, ...fates[row.status] };
 }
 
+/** The source is asked only where an unknown row is now, and about the rows of a replay whose outcomes are not stored. */
 async function outcomesOf(
   context: Context,
   operation: StartedOperation,
-  rows: Pick<FrozenRow, 'id' | 'newId' | 'status' | 'skipReason'>[],
+  rows: ReceiptRow[],
 ): Promise<RowOutcome[]> {
-  const { followsDelivery } = kindTraits[operation.kind];
-  const ids = rows
-    .filter(({ status }) => status === 'unknown' || (status === 'applied' && followsDelivery))
-    .map(({ id, newId }) => newId ?? id);
-  const source = sourceOf(context, operation);
-  const isSameDatabase = addressHashOf(context, source.settings) === operation.addressHash;
-  const found =
-    ids.length > 0 && isSameDatabase
-      ? await source.outbox.changes.locate(operation.changeSummary, ids)
+  const isLive = operation.receiptIsLive && kindTraits[operation.kind].followsDelivery;
+  const isAsked = ({ status }: ReceiptRow): boolean =>
+    status === 'unknown' || (status === 'applied' && isLive);
+  const ids = rows.filter(isAsked).map(currentIdOf);
+  const source = findOwnDatabase(context, operation);
+  const locations =
+    source && ids.length > 0
+      ? await unlessSourceFails(source.outbox.changes.locate(operation.changeSummary, ids))
       : undefined;
-  return rows.map(({ id, newId, status, skipReason }): RowOutcome => {
-    const location = found?.get(newId ?? id);
-    if (status === 'waiting') return { id, newId, outcome: 'notRun', detail: null };
-    if (status === 'skipped') return { id, newId, outcome: 'skipped', detail: skipReason };
-    if (status === 'unknown')
-      return { id, newId, outcome: 'unknown', detail: found ? whereNow(location) : null };
-    if (!followsDelivery || !found)
-      return {
-        id,
-        newId,
-        outcome: 'done',
-        detail: followsDelivery ? 'The source has another address now' : null,
-      };
-    const [outcome, detail] = replayedOutcome(source.settings, location);
-    return { id, newId, outcome, detail };
+
+  return rows.map((row) => {
+    const stored = storedOutcomeOf(operation, row);
+    if (!isAsked(row)) return stored;
+    const location = locations?.get(currentIdOf(row));
+    if (row.status === 'unknown') return { ...stored, detail: locations ? whereNow(location) : null };
+    if (source && locations) return { ...stored, ...outcomeOf(source.settings, operation, row, location) };
+    return {
+      ...stored,
+      outcome: 'done',
+      detail: 'Replayed. The source cannot be read, so what became of it is not known',
+    };
   });
 }
 
-/** What has become of each frozen row. A replayed one is looked up in the source. */
 export async function* readFrozenOutcomes(
   context: Context,
   operation: StartedOperation,
 ): AsyncIterable<RowOutcome[]> {
-  for (let after = 0; ; after += pageSize) {
-    const rows = await readFrozenRows(context, operation, after, pageSize);
-    if (rows.length === 0) return;
+  for await (const rows of pagesOfFrozenRows(context, operation))
     yield await outcomesOf(context, operation, rows);
-  }
 }
 
 /** The rows that a sweep deleted, from its batches' keys. */
@@ -100,18 +94,13 @@ export async function* readSweptOutcomes(
   context: Context,
   operation: StartedOperation,
 ): AsyncIterable<RowOutcome[]> {
-  for (const { id: batchId, status } of operation.sweep ? await listSettledBatches(context, operation) : []) {
+  for (const { id: batchId, status } of operation.sweep ? await listBatches(context, operation) : []) {
     const record = await readRecord(context, batchId);
-    if (!record || record.positions.length > 0) continue;
+    if (!record || record.positions.length > 0 || status === 'unconfirmed') continue;
     yield await outcomesOf(
       context,
       operation,
-      record.rows.map(({ id }) => ({
-        id,
-        newId: null,
-        status: status === 'unknown' ? status : 'applied',
-        skipReason: null,
-      })),
+      record.rows.map(({ id }) => ({ id, newId: null, status })),
     );
   }
 }

@@ -10,7 +10,10 @@ const mostFailuresInARow = 100;
 export async function readGate(context: Context, step: Step, progress: Progress): Promise<Gate> {
   const { kind, selected, rowsPerSecond } = step.operation;
   if (progress.failuresInARow >= mostFailuresInARow)
-    return { pause: `${mostFailuresInARow} rows in a row were skipped for an error. The receipt shows it.` };
+    return {
+      stop: 'rowErrors',
+      reason: `${mostFailuresInARow} rows in a row were skipped for an error. The receipt shows it.`,
+    };
   const gate = await kinds[kind].gate(context, step, progress);
   if (!('most' in gate)) return gate;
   // While a sweep goes through the table, a batch's size is in keys, of which few may be rows to delete.

@@ -20,6 +20,10 @@ export interface Progress {
   /** When the checks that are too costly for each batch are next due. */
   nextCheckAt: number;
   canarySentAt?: number;
+  /** When so many of the canary's rows had died that it could no longer pass. */
+  canaryFailedAt?: number;
+  /** For `leaveOutOvertaken`. The search can read the whole table, so a runner makes it once. */
+  overtakenIds?: Set<string>;
   /** The before-images that an undo is working through. */
   origins?: { batchId: number; byId: Map<string, Origin> };
 }

@@ -2,6 +2,7 @@ import type { Context } from '@/core/context';
 import { holdLease, releaseLeases } from '@/core/leases';
 import { leaseOf } from '@/core/operations/batches/step';
 import { operationLoader, type StoredOperation } from '@/core/operations/stored-operation';
+import { belongsElsewhere } from '@/core/operations/why-void';
 import { repeat, rest } from '@/core/repeat';
 import { newProgress, nextBatchAt, type Progress } from './progress';
 import { takeStep } from './take-step';
@@ -27,7 +28,7 @@ export async function runOperation(context: Context, id: string, signal: AbortSi
     const load = operationLoader(context, id);
     while (!signal.aborted && !over.signal.aborted) {
       const operation = await load();
-      if (!operation.needsRunner) break;
+      if (!operation.needsRunner || (await belongsElsewhere(context, operation))) break;
       if (msUntilDue(operation, progress) <= 1) await takeStep(context, operation, progress);
       const restMs = Math.min(msUntilDue(operation, progress), pollMs);
       if (restMs > 1) await rest(restMs, signal);

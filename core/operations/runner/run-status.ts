@@ -1,15 +1,17 @@
+import { kindTraits } from '@/contract/kinds';
 import { type Context, inTransaction } from '@/core/context';
 import { whyUnauthorized } from '@/core/operations/approval-rules';
 import { findUnconfirmedBatch } from '@/core/operations/batches/batch-records';
 import { closingCounts, endOperation } from '@/core/operations/end-operation';
 import { deleteFrozenRows } from '@/core/operations/frozen-rows';
+import { followEarlierReplays, followRunningMs } from '@/core/operations/outcomes/follow-replay';
+import { takeFinishedRows } from '@/core/operations/outcomes/take-rows';
 import {
   auditOperation,
   lockOperation,
   type StoredOperation,
   updateOperation,
 } from '@/core/operations/stored-operation';
-import { changeStatus } from '@/core/operations/transitions';
 
 /** Runs `change` with the operation locked, unless a person has paused or ended it meanwhile. */
 export function whileRunning(
@@ -23,12 +25,18 @@ export function whileRunning(
   });
 }
 
-export function beginRun(outer: Context, approved: StoredOperation): Promise<void> {
-  return whileRunning(outer, approved, async (context, operation) => {
+export async function beginRun(outer: Context, approved: StoredOperation): Promise<void> {
+  await followEarlierReplays(outer, approved);
+  await whileRunning(outer, approved, async (context, operation) => {
     if (operation.startedAt) return;
     const why = await whyUnauthorized(context, operation);
     if (why) return endOperation(context, operation, 'fail', why);
-    await updateOperation(context, operation, { startedAt: context.now() });
+    await takeFinishedRows(context, operation);
+    const startedAt = context.now();
+    const followAt = kindTraits[operation.kind].followsDelivery
+      ? new Date(startedAt.getTime() + followRunningMs)
+      : null;
+    await updateOperation(context, operation, { startedAt, followAt });
     await auditOperation(context, operation, {
       action: 'operation.started',
       detail: { selected: operation.selected },
@@ -49,24 +57,6 @@ export async function showWaiting(
   );
 }
 
-/** `cause` comes from a row's error, so it is shown and not audited. */
-export function pauseItself(
-  outer: Context,
-  seen: StoredOperation,
-  reason: string,
-  cause?: string,
-): Promise<void> {
-  return whileRunning(outer, seen, async (context, operation) => {
-    const statusReason = cause === undefined ? reason : `${reason} The cause of one: ${cause}`;
-    await changeStatus(context, operation, 'pause', { statusReason, pausedItself: true });
-    await auditOperation(context, operation, {
-      action: 'operation.paused',
-      reason,
-      detail: { pausedItself: true },
-    });
-  });
-}
-
 /** Marks an operation that is neither previewing nor running as needing no runner, once its last batch is settled. */
 export function releaseOperation(outer: Context, { id }: StoredOperation): Promise<void> {
   return inTransaction(outer, async (context) => {
@@ -76,7 +66,7 @@ export function releaseOperation(outer: Context, { id }: StoredOperation): Promi
       return;
     if (finishedAt && !startedAt) await deleteFrozenRows(context, operation);
     await updateOperation(context, operation, {
-      ...(finishedAt && closingCounts(operation)),
+      ...(finishedAt && closingCounts(operation, status === 'completed')),
       needsRunner: false,
     });
   });

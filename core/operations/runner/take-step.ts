@@ -5,53 +5,18 @@ import { type Context, findSource } from '@/core/context';
 import { maskerFor } from '@/core/masking/masker';
 import { findUnconfirmedBatch } from '@/core/operations/batches/batch-records';
 import { settleBatch } from '@/core/operations/batches/settle-batch';
-import { inStep, StaleStep, type Step } from '@/core/operations/batches/step';
+import { StaleStep } from '@/core/operations/batches/step';
 import { runDryRun } from '@/core/operations/dry-run/run-dry-run';
 import { endIfVoid, endOperation } from '@/core/operations/end-operation';
-import { strategyOf } from '@/core/operations/kinds/kinds';
-import { doneCount, sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
+import { sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { unendedStatuses } from '@/core/operations/transitions';
-import { whyVoid } from '@/core/operations/why-void';
+import { belongsElsewhere, whyVoid } from '@/core/operations/why-void';
 import { readHolds } from '@/core/protection/holds';
 import { isSourceError, isTemporary } from '@/outbox/source-error';
-import { readGate } from './gates';
-import { nextSize, type Progress, targetMs } from './progress';
-import { beginRun, pauseItself, releaseOperation, showWaiting, whileRunning } from './run-status';
-
-function complete(outer: Context, step: Step): Promise<void> {
-  return inStep(outer, step, (context, operation) => endOperation(context, operation, 'complete', null));
-}
-
-async function advance(context: Context, step: Step, progress: Progress): Promise<void> {
-  const { operation } = step;
-  if (doneCount(operation) >= operation.selected) return complete(context, step);
-  const gate = await readGate(context, step, progress);
-  if ('pause' in gate) return pauseItself(context, operation, gate.pause, gate.cause);
-  if ('wait' in gate) {
-    progress.notBefore = Date.now() + second / 2;
-    return showWaiting(context, operation, gate.wait);
-  }
-
-  const { sweep } = operation;
-  const startedAt = Date.now();
-  const end = await strategyOf(operation).runBatch(context, step, progress, gate.most);
-  if (end === 'finished') {
-    // A runner that lost its lease for a while may have passed rows whose batch was then withdrawn.
-    if (!sweep) return void Object.assign(progress, { position: 0, notBefore: Date.now() + second });
-    return complete(context, step);
-  }
-  const tookMs = (('rows' in end && end.restsFrom) || Date.now()) - startedAt;
-  progress.size =
-    'halve' in end
-      ? Math.ceil(end.halve / 2)
-      : Math.min(nextSize(gate.most, tookMs, targetMs[sweep ? 'sweep' : 'frozen']), end.room ?? Infinity);
-  progress.lastBatch = { startedAt, tookMs, rows: 'rows' in end ? end.rows : 0 };
-  await showWaiting(
-    context,
-    operation,
-    progress.lockedSince === undefined ? null : 'Waiting for rows that another transaction has locked.',
-  );
-}
+import { advance, sourceHasChanged } from './advance';
+import type { Progress } from './progress';
+import { stopAfterRestore } from './restored-store';
+import { beginRun, releaseOperation, showWaiting, whileRunning } from './run-status';
 
 /** Waits out what can pass by itself. Anything else would fail again in the same way, and ends the run. */
 async function waitOrFail(
@@ -73,29 +38,41 @@ async function waitOrFail(
   );
 }
 
+async function nextStep(context: Context, operation: StoredOperation, progress: Progress): Promise<void> {
+  const { status, changeSummary, incarnation } = operation;
+  if (await belongsElsewhere(context, operation)) return void (progress.notBefore = Date.now() + second);
+  const unconfirmed = await findUnconfirmedBatch(context, operation);
+  if (unconfirmed) return settleBatch(context, operation, unconfirmed);
+  if (unendedStatuses.includes(status) && (await whyVoid(context, operation)))
+    return endIfVoid(context, operation.id);
+  if (status === 'previewing') return runDryRun(context, operation);
+  const needsCheck = status === 'paused' && operation.storeWasRestored;
+  if ((status !== 'running' && !needsCheck) || !changeSummary) return releaseOperation(context, operation);
+  if (!operation.startedAt && !needsCheck) return beginRun(context, operation);
+  // The first release recorded no incarnation.
+  if (!incarnation) return void (await sourceHasChanged(context, operation, changeSummary));
+
+  const holds = kindTraits[operation.kind].respectsHolds ? await readHolds(context, operation.sourceId) : [];
+  const step = {
+    operation: { ...operation, changeSummary, incarnation },
+    source: sourceOf(context, operation),
+    holds,
+  };
+  if (operation.storeWasRestored) return stopAfterRestore(context, step);
+  await advance(context, step, progress).catch(async (error: unknown) => {
+    if (!isSourceError(error, 'incarnationChanged')) throw error;
+    await sourceHasChanged(context, operation, changeSummary);
+  });
+}
+
 /** Does the one next thing that an operation needs. An unconfirmed batch is always settled first. */
 export async function takeStep(
   context: Context,
   operation: StoredOperation,
   progress: Progress,
 ): Promise<void> {
-  const { status, changeSummary } = operation;
   try {
-    const unconfirmed = await findUnconfirmedBatch(context, operation);
-    if (unconfirmed) return await settleBatch(context, operation, unconfirmed);
-    if (unendedStatuses.includes(status) && whyVoid(context, operation))
-      return await endIfVoid(context, operation.id);
-    if (status === 'previewing') return await runDryRun(context, operation);
-    if (status !== 'running' || !changeSummary) return await releaseOperation(context, operation);
-    if (!operation.startedAt) return await beginRun(context, operation);
-    const holds = kindTraits[operation.kind].respectsHolds
-      ? await readHolds(context, operation.sourceId)
-      : [];
-    await advance(
-      context,
-      { operation: { ...operation, changeSummary }, source: sourceOf(context, operation), holds },
-      progress,
-    );
+    await nextStep(context, operation, progress);
   } catch (error) {
     if (error instanceof StaleStep) return;
     if (!isConsoleError(error)) throw error;

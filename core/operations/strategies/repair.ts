@@ -7,7 +7,8 @@ import { type State, stateLabels } from '@/contract/states';
 import type { Context } from '@/core/context';
 import { planWarnings } from '@/core/operations/dry-run/plan-warnings';
 import type { OperationRequest } from '@/core/operations/insert-operation';
-import type { StoredOperation } from '@/core/operations/stored-operation';
+import { readReceiptIds } from '@/core/operations/outcomes/receipt-ids';
+import { loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
 import { readProtection } from '@/core/protection/read-protection';
 import type { Source } from '@/core/sources/source';
 import { checkFilter } from '@/core/triage/check-filter';
@@ -26,12 +27,13 @@ function invalid(message: string): never {
 }
 
 function checkParts({ settings }: Source, { kind, selection }: OperationRequest, state: State): void {
-  const { ids, q, cause, olderThan, operation, keepUnconsumed } = selection;
+  const { ids, q, cause, olderThan, operation, keepUnconsumed, receipt } = selection;
   const { needsNarrowing, respectsHolds } = kindTraits[kind];
   if (operation) invalid('select.operation: only a restore or a recall selects by operation.');
+  if (receipt && ids) invalid('select: give `receipt` or `ids`, not both.');
   if (cause !== undefined && state !== 'dead' && state !== 'retrying')
     invalid('select.cause: only dead and retrying rows have a cause.');
-  if (needsNarrowing && !olderThan && !ids && !q?.trim() && !cause)
+  if (needsNarrowing && !olderThan && !ids && !q?.trim() && !cause && !receipt)
     invalid(`select: a ${kind} needs \`olderThan\`, \`ids\`, \`q\` or \`cause\`.`);
   if (keepUnconsumed && (!respectsHolds || state !== 'sent' || Object.keys(settings.inboxes).length === 0))
     invalid('select.keepUnconsumed: it is for a purge of sent rows, in a source that names its `inboxes`.');
@@ -39,6 +41,7 @@ function checkParts({ settings }: Source, { kind, selection }: OperationRequest,
 
 export async function checkRepair(
   { repair }: RepairOptions,
+  context: Context,
   source: Source,
   request: OperationRequest,
 ): Promise<State> {
@@ -53,6 +56,8 @@ export async function checkRepair(
       `A ${kind} takes rows that are ${allowed}; not ones that are ${stateLabels[state]}.`,
     );
   }
+  if (selection.receipt && (await loadOperation(context, selection.receipt.operation)).sourceId !== source.id)
+    invalid('select.receipt: that operation belongs to another source.');
   await source.outbox.changes.check({
     repair,
     state,
@@ -88,7 +93,7 @@ export async function rowSelectionOf(
     repair,
     state,
     cutoffs,
-    ids: selection.ids,
+    ids: selection.receipt ? await readReceiptIds(context, selection.receipt) : selection.ids,
     filter: selection.q?.trim() ? checkFilter(source.settings, selection.q) : undefined,
     protection: kindTraits[kind].respectsHolds ? await readProtection(context, source, selection) : undefined,
   };

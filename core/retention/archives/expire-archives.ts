@@ -1,9 +1,9 @@
-import { and, eq, inArray, isNotNull, lt, sql } from 'drizzle-orm';
+import { and, eq, inArray, isNotNull, isNull, lt, sql } from 'drizzle-orm';
 import type { HoldFilter } from '@/contract/api/retention';
 import { findObjectName, readChunk } from '@/core/archive/chunks';
 import { deleteObject, dropObject, listObjectNames } from '@/core/archive/objects';
 import { type Context, inTransaction } from '@/core/context';
-import { listSettledBatches } from '@/core/operations/batches/batch-records';
+import { listBatches } from '@/core/operations/batches/batch-records';
 import { deleteFrozenRows } from '@/core/operations/frozen-rows';
 import {
   auditOperation,
@@ -72,6 +72,7 @@ export async function expireArchives(context: Context, source: Source, signal: A
         eq(operations.sourceId, source.id),
         isNotNull(operations.startedAt),
         eq(operations.needsRunner, false),
+        isNull(operations.followAt),
         lt(operations.finishedAt, new Date(context.now().getTime() - keepArchive)),
         sql`(${operations.expiredBesides} is null or ${operations.expiredBesides} not in ('', ${holds}))`,
       ),
@@ -79,7 +80,7 @@ export async function expireArchives(context: Context, source: Source, signal: A
   for (const operation of due) {
     if (beingUndone.some(({ selection }) => selection.operation === operation.id)) continue;
     let isWhollyGone = true;
-    for (const { id, rowCount } of await listSettledBatches(context, operation)) {
+    for (const { id, rowCount } of await listBatches(context, operation)) {
       if (signal.aborted) return;
       if (!(await expireBatch(context, operation, id, rowCount))) isWhollyGone = false;
     }

@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, ne, sql } from 'drizzle-orm';
+import { and, desc, eq, inArray, sql } from 'drizzle-orm';
 import { type ArchivedMessage, retentionEndpoints } from '@/contract/api/retention';
 import { kindsThat } from '@/contract/kinds';
 import { limits } from '@/contract/limits';
@@ -15,7 +15,10 @@ export const findArchived = defineAction(
     const likely = await context.store
       .select({ batchId: batches.id, operation: operations.id, archivedAt: batches.createdAt })
       .from(operations)
-      .innerJoin(batches, and(eq(batches.operationId, operations.id), ne(batches.status, 'unconfirmed')))
+      .innerJoin(
+        batches,
+        and(eq(batches.operationId, operations.id), inArray(batches.status, ['applied', 'unknown'])),
+      )
       .innerJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
       .where(
         and(

@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, lt, sum } from 'drizzle-orm';
+import { and, desc, eq, inArray, lt, ne, sum } from 'drizzle-orm';
 import { retentionEndpoints } from '@/contract/api/retention';
 import { kindsThat } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
@@ -19,7 +19,7 @@ export const listArchives = defineAction(
         bytes: sum(archiveChunks.bytes).mapWith(Number),
       })
       .from(operations)
-      .innerJoin(batches, eq(batches.operationId, operations.id))
+      .innerJoin(batches, and(eq(batches.operationId, operations.id), ne(batches.status, 'rolledBack')))
       .innerJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
       .where(
         and(

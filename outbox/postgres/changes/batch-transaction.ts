@@ -1,84 +1,70 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type SQL, sql } from 'drizzle-orm';
 import type { ChangeSummary } from '@/contract/change-summary';
-import type { BatchEvidence, Settlement } from '@/outbox/batches';
+import { eventBetween, type Incarnation, sourceEventSentences } from '@/contract/incarnation';
+import type { Batch, BatchEvidence } from '@/outbox/batches';
 import type { Transaction } from '@/outbox/postgres/connection';
-import { PostgresError } from '@/outbox/postgres/postgres-error';
+import { incarnationOf, type ServerFacts, tablesOfChange } from '@/outbox/postgres/incarnation';
 import { familyOf } from '@/outbox/postgres/side-effects';
 import { commaList } from '@/outbox/postgres/sql';
-import { describeReference, readFingerprints, readVersions } from './locate-rows';
+import { SourceError } from '@/outbox/source-error';
+import { describeReference } from './locate-rows';
 
 /** Whoever holds this lock knows that no earlier batch of the operation can still commit. */
-async function lockOperation(
+export async function lockOperation<Row extends object>(
   transaction: Transaction,
   operationId: string,
   ...besides: SQL[]
-): Promise<void> {
+): Promise<Row> {
   const held = sql`pg_try_advisory_xact_lock(hashtextextended(${`outbox-console ${operationId}`}::text, 0)) as held`;
-  const [lock] = await transaction.rows<{ held: boolean }>(sql`select ${commaList([held, ...besides])}`);
+  const [lock] = await transaction.rows<Row & { held: boolean }>(
+    sql`select ${commaList([held, ...besides])}`,
+  );
   if (!lock?.held)
-    throw new PostgresError('An earlier batch of this operation is still open in the source.', '40000');
+    throw new SourceError('An earlier batch of this operation is still open in the source.', 'unavailable');
+  return lock;
 }
 
 /** Sets the transaction up so that its commit can neither fail nor be lost, since the store records the batch first. */
 export async function beginBatch(
   transaction: Transaction,
-  operationId: string,
-  { table }: ChangeSummary,
+  facts: ServerFacts,
+  { operationId, changeSummary, incarnation }: Batch,
 ): Promise<void> {
+  const { table } = changeSummary;
   // Stricter settings than `on` stay.
   const commitsDurably = sql`(select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') in ('off', 'local'))`;
   // The columns stay as they are until we commit, so that a before-image misses none.
   const keepsColumns = sql`exists (select from ${sql.raw(table.name)} limit 0)`;
-  await lockOperation(transaction, operationId, commitsDurably, keepsColumns);
+  const { now } = await lockOperation<{ now: Incarnation }>(
+    transaction,
+    operationId,
+    sql`${incarnationOf(facts, tablesOfChange(changeSummary))} as now`,
+    commitsDurably,
+    keepsColumns,
+  );
+  const event = eventBetween(incarnation, now);
+  if (event) throw new SourceError(sourceEventSentences[event], 'incarnationChanged');
   await transaction.rows(sql`set constraints all immediate`);
 }
 
-/** Says from its rows whether a batch committed. It was atomic, so one row that shows either outcome decides. */
-export async function judgeBatch(
+/** Call it after the batch's last change: a server whose log reaches this position knows the transaction's id. */
+export async function readTransaction(
   transaction: Transaction,
-  operationId: string,
-  changeSummary: ChangeSummary,
-  { rows, digests: recorded }: BatchEvidence,
-): Promise<Settlement> {
-  const digests = new Map(recorded);
-  await lockOperation(transaction, operationId);
-  if (await isStandby(transaction))
-    throw new PostgresError('The source is a standby, which may not have the last batch yet.', '25006');
-  const table = await describeReference(transaction, changeSummary.table);
-  const found = await readFingerprints(
-    transaction,
-    table,
-    rows.map(({ id }) => id),
+  facts: ServerFacts,
+  { incarnation }: Batch,
+): Promise<BatchEvidence['transaction']> {
+  const [row] = await transaction.rows<{ id: string; logPosition: string | null }>(
+    sql`select txid_current()::text as id, ${facts.logPosition} as "logPosition"`,
   );
-  if (rows.some(({ id, oldVersion }) => found.get(id)?.version === oldVersion)) return 'notCommitted';
-  if (
-    rows.some(({ id, newVersion }) =>
-      isDeepStrictEqual(found.get(id), { version: newVersion, digest: digests.get(id) }),
-    )
-  )
-    return 'applied';
-
-  if (changeSummary.into) {
-    const inserted = rows.flatMap((row) => row.inserted ?? []);
-    const into = await describeReference(transaction, changeSummary.into);
-    const insertedVersions = await readVersions(
-      transaction,
-      into,
-      inserted.map(({ id }) => id),
-    );
-    if (inserted.some(({ id, version }) => insertedVersions.get(id) === version)) return 'applied';
-  }
-  // A key with another `xmin` could be our delete followed by someone's insert, so the copies must stay.
-  return changeSummary.action === 'delete' && found.size === 0 ? 'applied' : 'unknown';
+  return row && { ...row, incarnation };
 }
 
 /** Whether someone holds or awaits a lock on the whole table, rather than on some of its rows. */
 export async function isTableLocked(
   transaction: Transaction,
-  { table, into }: ChangeSummary,
+  changeSummary: ChangeSummary,
 ): Promise<boolean> {
-  for (const reference of into ? [table, into] : [table]) {
+  for (const reference of tablesOfChange(changeSummary)) {
     const locks = await transaction.rows(sql`
       select from pg_locks
       where locktype = 'relation' and relation in ${familyOf(await describeReference(transaction, reference))}

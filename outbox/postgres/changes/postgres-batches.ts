@@ -5,16 +5,19 @@ import { ConsoleError } from '@/contract/errors';
 import type { Batch, Batches, BatchResult } from '@/outbox/batches';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { mayHoldLongText } from '@/outbox/postgres/dry-run/sizes';
+import { serverFactsOf } from '@/outbox/postgres/incarnation';
 import { resolveMapping } from '@/outbox/postgres/mapping';
 import { inKeyRange, sweepWindow } from '@/outbox/postgres/purge/sweep';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import { allOf } from '@/outbox/postgres/sql';
-import { beginBatch, isTableLocked, judgeBatch } from './batch-transaction';
+import { beginBatch, isTableLocked, readTransaction } from './batch-transaction';
 import { stepsOf } from './change-steps';
+import { judgeBatch } from './judge-batch';
 import { changeSummaryOf, planChange } from './plan-change';
 import { isSelected, resolveSelection } from './selection';
-import { applySteps } from './steps';
+import { applySteps, CauseChanged, skipReasons } from './steps';
 import { applyUndo, planUndo, republishes, undoSummaryOf } from './undo';
+import { findUntouched } from './versions';
 
 function requireSameChange({ changeSummary }: Batch, now: ChangeSummary): void {
   if (isDeepStrictEqual(now, changeSummary)) return;
@@ -49,7 +52,12 @@ async function changeRows(
   switch (work.type) {
     case 'rows': {
       const stagesLongTexts = work.targets.some(({ bytes }) => mayHoldLongText(bytes));
-      return applySteps(transaction, { ...steps, stagesLongTexts }, work.targets, selection.exclusions);
+      return applySteps(
+        transaction,
+        { ...steps, stagesLongTexts, hasCause: work.hasCause },
+        work.targets,
+        selection.exclusions,
+      );
     }
     case 'window': {
       const stagesLongTexts = mayHoldLongText(work.window.weight?.largest ?? 0);
@@ -59,15 +67,42 @@ async function changeRows(
   }
 }
 
-export function postgresBatches({ connection, settings }: SourceDatabase): Batches {
+async function apply<T>(
+  database: SourceDatabase,
+  batch: Batch,
+  record: (result: BatchResult) => Promise<T>,
+): Promise<T> {
+  const { connection, settings } = database;
+  const facts = await serverFactsOf(connection);
+  try {
+    return await connection.write(async (transaction) => {
+      await beginBatch(transaction, facts, batch);
+      const result = await changeRows(transaction, settings, batch);
+      return record({
+        ...result,
+        transaction: result.rows.length > 0 ? await readTransaction(transaction, facts, batch) : undefined,
+      });
+    }, batch);
+  } catch (error) {
+    if (!(error instanceof CauseChanged) || batch.work.type !== 'rows') throw error;
+    const work = { ...batch.work, targets: batch.work.targets.filter(({ id }) => !error.ids.includes(id)) };
+    const skipped = error.ids.map((id) => ({ id, reason: skipReasons.changed }));
+    return apply(database, { ...batch, work }, (result) =>
+      record({ ...result, skipped: [...result.skipped, ...skipped] }),
+    );
+  }
+}
+
+export function postgresBatches(database: SourceDatabase): Batches {
+  const { connection, settings } = database;
   return {
-    apply: (batch, record) =>
-      connection.write(async (transaction) => {
-        await beginBatch(transaction, batch.operationId, batch.changeSummary);
-        return record(await changeRows(transaction, settings, batch));
-      }, batch),
-    settle: (operationId, changeSummary, evidence) =>
-      connection.read((transaction) => judgeBatch(transaction, operationId, changeSummary, evidence)),
+    apply: (batch, record) => apply(database, batch, record),
+    async settle(batch) {
+      const facts = await serverFactsOf(connection);
+      return connection.read((transaction) => judgeBatch(transaction, facts, settings, batch));
+    },
+    untouched: (changeSummary, targets) =>
+      connection.read((transaction) => findUntouched(transaction, changeSummary, targets)),
     isTableLocked: (changeSummary) =>
       connection.read((transaction) => isTableLocked(transaction, changeSummary)),
   };

@@ -10,6 +10,7 @@ import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import { render } from '@/outbox/postgres/sql';
 import { isStandby } from './batch-transaction';
 import { explainChange, statementsOf } from './change-steps';
+import { describeChange } from './describe-change';
 import { findRows } from './find-rows';
 import { countBacklog, readReplicationLag } from './lag';
 import { checkIds } from './locate-rows';
@@ -44,6 +45,7 @@ export function postgresChanges({ read, connection }: SourceDatabase): Changes {
             (statement) => render(statement).text,
           ),
           uniqueIndexes: await otherUniqueIndexes(transaction, planned.scope.table),
+          description: describeChange(planned),
           hasAggregates: planned.scope.columns.aggregate !== undefined,
         };
       }),

@@ -7,6 +7,7 @@ import { allOf, asText, commaList, textArray } from '@/outbox/postgres/sql';
 import { stageIfLong } from '@/outbox/postgres/staged-texts';
 import { timeText } from '@/outbox/postgres/time';
 import type { Assignment } from './plan-change';
+import { hasVersion } from './versions';
 
 export type Taking = 'skipLocked' | 'waitForLock' | 'delete';
 
@@ -14,12 +15,15 @@ const ownName = (prefix: string, index: number): SQL => sql.raw(`_oc_${prefix}${
 const typed = (text: SQL, { type }: Column): SQL => sql`${text}::${sql.raw(type)}`;
 
 /** Matches the frozen rows that are still as they were. */
-export function guardOf({ table, predicate }: Scope, targets: Target[]): SQL {
-  const ids = targets.map(({ id }) => id);
-  const versions = targets.map(({ version }) => version);
-  // `is true` keeps it a hashed filter, so that the key's index drives the statement.
-  const sameVersion = sql`((${idOf(table)}, xmin::text) in (select * from unnest(${textArray(ids)}, ${textArray(versions)}))) is true`;
-  return allOf(hasIdIn(table, ids), predicate, versions.includes(null) ? undefined : sameVersion);
+export function guardOf(scope: Scope, targets: Target[]): SQL {
+  return allOf(
+    hasIdIn(
+      scope.table,
+      targets.map(({ id }) => id),
+    ),
+    scope.predicate,
+    hasVersion(scope, targets),
+  );
 }
 
 /** What an archived row can be found and held by. */

@@ -1,11 +1,12 @@
 import type { SQL } from 'drizzle-orm';
 import type { Image } from '@/contract/change-summary';
 import { isLong, type StoredText } from '@/contract/long-text';
-import type { BatchResult, BeforeImage, FrozenTarget, RowVersion } from '@/outbox/batches';
+import type { BatchResult, BeforeImage, FrozenTarget, HasCause, RowVersion } from '@/outbox/batches';
 import type { Column, Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { type Exclusion, exclusionOf, noneOf } from '@/outbox/postgres/dry-run/conditions';
 import type { Scope } from '@/outbox/postgres/mapping';
+import { errorTextOf } from '@/outbox/postgres/messages/error-text';
 import { PostgresError } from '@/outbox/postgres/postgres-error';
 import { allOf, isNotTrue } from '@/outbox/postgres/sql';
 import { readStaged, stagePieces } from '@/outbox/postgres/staged-texts';
@@ -19,6 +20,8 @@ export interface TakenRow {
   before: BeforeImage | null;
   /** The texts of `Steps.values`. */
   values: StoredText[];
+  /** Read only for `Steps.hasCause`. */
+  error: string | null;
 }
 
 /** Every change is these steps: take the rows, perhaps alter them, perhaps insert others in their place. */
@@ -29,30 +32,36 @@ export interface Steps {
   /** Only for a batch with large rows, since it costs the source a little for every value. */
   stagesLongTexts?: boolean;
   values: Assignment[];
+  hasCause?: HasCause;
   alter?(rows: TakenRow[]): Promise<unknown>;
   insert?(rows: TakenRow[]): Promise<RowVersion[]>;
 }
 
-const skipReasons = {
+export const skipReasons = {
   gone: 'No longer in the table',
   changed: 'Changed since the dry run',
   vetoed: 'Left as it was by a trigger or a function',
 };
+
+/** A cause can be judged only once a row is locked or deleted, so the batch is rolled back and run without these rows. */
+export class CauseChanged extends Error {
+  constructor(readonly ids: string[]) {
+    super('Some rows no longer have the selected cause.');
+  }
+}
 
 /** In the order of `takeStatement` and `rowTexts`. */
 type Texts = [id: string, version: string, ...labelsColumnsAndValues: (string | null)[]];
 const firstColumn = 6;
 
 export function takeStatementOf(
-  { scope, taking, keepsImages, values, stagesLongTexts }: Steps,
+  { scope, taking, keepsImages, values, stagesLongTexts, hasCause }: Steps,
   guard: SQL,
 ): SQL {
-  return takeStatement(
-    scope.table,
-    taking,
-    guard,
-    keepsImages ? rowTexts(scope, values, stagesLongTexts) : [],
-  );
+  return takeStatement(scope.table, taking, guard, [
+    ...(keepsImages ? rowTexts(scope, values, stagesLongTexts) : []),
+    ...(hasCause ? [errorTextOf(scope)] : []),
+  ]);
 }
 
 export async function takeRows(transaction: Transaction, steps: Steps, guard: SQL): Promise<TakenRow[]> {
@@ -72,7 +81,10 @@ export async function takeRows(transaction: Transaction, steps: Steps, guard: SQ
     id: texts[0],
     version: texts[1],
     before: steps.keepsImages ? beforeImageOf(texts) : null,
-    values: texts.slice(firstColumn + columns.length).map((selected) => textOf(selected)),
+    values: texts
+      .slice(firstColumn + columns.length, steps.hasCause && -1)
+      .map((selected) => textOf(selected)),
+    error: steps.hasCause ? (texts.at(-1) ?? null) : null,
   }));
 }
 
@@ -141,6 +153,8 @@ export async function applySteps(
   const { scope } = steps;
   const guard = allOf(guardOf(scope, targets), noneOf(exclusions));
   const taken = new Map((await takeRows(transaction, steps, guard)).map((row) => [row.id, row]));
+  const strayed = [...taken.values()].filter(({ error }) => steps.hasCause?.(error) === false);
+  if (strayed.length > 0) throw new CauseChanged(strayed.map(({ id }) => id));
   const missed = targets.filter(({ id }) => !taken.has(id));
   const changed = { reason: skipReasons.changed, condition: isNotTrue(guardOf(scope, missed)) };
   // Null for a row that still matches, and so was locked or vetoed.

@@ -1,6 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { Candidate } from '@/outbox/changes';
 import type { ResolvedSelection } from '@/outbox/postgres/changes/selection';
+import { versionOf } from '@/outbox/postgres/changes/versions';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { idOf, keyColumns } from '@/outbox/postgres/keys';
 import type { Mapping, Scope } from '@/outbox/postgres/mapping';
@@ -28,13 +29,10 @@ export async function* readCandidates(
   { scope, condition, exclusions }: ResolvedSelection,
 ): AsyncIterable<Candidate[]> {
   const { table, columns, state } = scope;
-  // The relay keeps rewriting the rows that it works on.
-  const version =
-    state === 'pending' || state === 'retrying' || state === 'inFlight' ? sql`null::text` : sql`xmin::text`;
   const error = state === 'dead' || state === 'retrying' ? errorTextOf(scope) : sql`null::text`;
   const values = {
     id: idOf(table),
-    version,
+    version: versionOf(scope),
     type: typeLabel(scope),
     aggregate: aggregateOf(scope),
     createdAt: timeText(columns.createdAt),

@@ -3,7 +3,7 @@ import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import type { Reconciliation } from '@/outbox/reconciliation';
 import { readConsumed, readOldestConsumed } from './inbox';
 import { readElsewhere } from './read-elsewhere';
-import { readSentRows, readStillWanted } from './sent-rows';
+import { readSentRows, readStillWanted, readUnexpected } from './sent-rows';
 import { readViolations } from './violations';
 
 export function postgresReconciliation(database: SourceDatabase): Reconciliation {
@@ -20,6 +20,10 @@ export function postgresReconciliation(database: SourceDatabase): Reconciliation
       ),
     readInbox: (inbox, work) =>
       readElsewhere(database, inbox, (transaction) => work((ids) => readConsumed(transaction, inbox, ids))),
+    unexpected: async ({ expects }, ids) =>
+      expects === undefined
+        ? new Set()
+        : database.read((transaction, mapping) => readUnexpected(transaction, mapping, expects, ids)),
     oldestConsumed: (inbox) =>
       readElsewhere(database, inbox, (transaction) => readOldestConsumed(transaction, inbox)),
     violations: (check, limit) =>

@@ -61,3 +61,18 @@ export async function readStillWanted(
   const states = await readByIds<string | null>(transaction, table, ids, stateOf(mapping, table));
   return new Set([...states].filter(([, state]) => state !== 'discarded').map(([id]) => id));
 }
+
+export async function readUnexpected(
+  transaction: Transaction,
+  { states, main }: Mapping,
+  expects: string,
+  ids: string[],
+): Promise<Set<string>> {
+  const expected = await readByIds<boolean>(
+    transaction,
+    (states.sent ?? main).table,
+    ids,
+    sql`${fragment(expects)} is true`,
+  );
+  return new Set(ids.filter((id) => expected.get(id) === false));
+}

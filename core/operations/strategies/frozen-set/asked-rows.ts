@@ -3,6 +3,7 @@ import type { AskedRow } from '@/core/operations/dry-run/freeze';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { causeOf } from '@/core/triage/causes/cause-of';
 import type { Candidate } from '@/outbox/changes';
+import { overtakenReason } from './overtaken';
 
 /** The candidates that have the selection's cause, if it names one. A cause is worked out here, not in the source. */
 export async function* askedRows(
@@ -27,8 +28,7 @@ export async function* askedRows(
     } of page) {
       const cause = hasCauses ? causeOf(settings, error) : undefined;
       if (selection.cause !== undefined && cause?.id !== selection.cause) continue;
-      const leftOut =
-        excluded ?? (overtakenIds?.has(id) ? 'A newer event of its aggregate is sent already' : null);
+      const leftOut = excluded ?? (overtakenIds?.has(id) ? overtakenReason : null);
       rows.push({
         id,
         version,

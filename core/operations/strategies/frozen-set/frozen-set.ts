@@ -1,4 +1,8 @@
-import { runFrozenBatch } from '@/core/operations/runner/frozen-batch';
+import type { Context } from '@/core/context';
+import type { Step } from '@/core/operations/batches/step';
+import type { FrozenRow } from '@/core/operations/frozen-rows';
+import { type PrepareBatch, runFrozenBatch } from '@/core/operations/runner/frozen-batch';
+import type { Progress } from '@/core/operations/runner/progress';
 import { compareRows } from '@/core/operations/strategies/compare-rows';
 import {
   checkRepair,
@@ -7,15 +11,45 @@ import {
   rowSelectionOf,
 } from '@/core/operations/strategies/repair';
 import type { Strategy } from '@/core/operations/strategies/strategy';
+import { causeOf } from '@/core/triage/causes/cause-of';
+import type { Repair } from '@/outbox/changes';
 import { askedRows } from './asked-rows';
-import { overtakenToLeaveOut } from './overtaken';
+import { overtakenReason, overtakenToLeaveOut } from './overtaken';
 import { previewFrozenSet } from './preview-frozen-set';
+
+/** A row is taken only if the selection would still ask for it, by the same tests as in `compare`. */
+async function prepareBatch(
+  repair: Repair,
+  context: Context,
+  { operation, source }: Step,
+  progress: Progress,
+  rows: FrozenRow[],
+): ReturnType<PrepareBatch> {
+  const { cause } = operation.selection;
+  // The rows of the batch stand in for the selection's ids.
+  const withoutIds = {
+    ...operation,
+    selection: { ...operation.selection, ids: undefined, receipt: undefined },
+  };
+  const selection = await rowSelectionOf(context, source, repair, withoutIds, frozenCutoffs(operation));
+  const overtaken = (progress.overtakenIds ??= await overtakenToLeaveOut(source, operation, selection));
+  return {
+    work: {
+      type: 'rows',
+      selection,
+      keepsImages: operation.archive,
+      targets: rows.filter(({ id }) => !overtaken?.has(id)),
+      hasCause: cause === undefined ? undefined : (error) => causeOf(source.settings, error).id === cause,
+    },
+    skipped: rows.filter(({ id }) => overtaken?.has(id)).map(({ id }) => ({ id, reason: overtakenReason })),
+  };
+}
 
 /** The dry run freezes each selected row in the store, and the run changes those that are still as they were. */
 export function frozenSet(options: RepairOptions): Strategy {
   const { repair } = options;
   return {
-    check: (_, source, request) => checkRepair(options, source, request),
+    check: (context, source, request) => checkRepair(options, context, source, request),
     preview: (context, source, operation) => previewFrozenSet(options, context, source, operation),
 
     async compare(context, source, operation) {
@@ -27,11 +61,8 @@ export function frozenSet(options: RepairOptions): Strategy {
     },
 
     runBatch: (context, step, progress, most) =>
-      runFrozenBatch(context, step, progress, most, async (targets) => {
-        const { operation, source } = step;
-        const { state, protection } = await rowSelectionOf(context, source, repair, operation, undefined);
-        const selection = { repair, state, protection, cutoffs: operation.sweep ?? undefined };
-        return { work: { type: 'rows', selection, keepsImages: operation.archive, targets } };
-      }),
+      runFrozenBatch(context, step, progress, most, (rows) =>
+        prepareBatch(repair, context, step, progress, rows),
+      ),
   };
 }

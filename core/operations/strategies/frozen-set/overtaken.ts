@@ -2,6 +2,7 @@ import { ConsoleError } from '@/contract/errors';
 import { kindTraits } from '@/contract/kinds';
 import type { PreviewWarning } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
+import { maskerFor } from '@/core/masking/masker';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import type { Source } from '@/core/sources/source';
 import type { RowSelection } from '@/outbox/changes';
@@ -9,6 +10,8 @@ import { isSourceError } from '@/outbox/source-error';
 
 /** The ids of rows whose aggregate has a newer sent event, or a sentence on why that is not known. */
 type Overtaken = Set<string> | string;
+
+export const overtakenReason = 'A newer event of its aggregate is sent already';
 
 /** One search at a time on a source: it can read the whole table, and takes a connection beside its dry run's. */
 const lastSearches = new WeakMap<Source, Promise<unknown>>();
@@ -18,7 +21,9 @@ async function search(source: Source, selection: RowSelection): Promise<Overtake
     const ids = await source.outbox.changes.overtaken(selection);
     return ids ?? 'The mapping cannot tell whether newer events of the same aggregates are sent already.';
   } catch (error) {
-    if (!isSourceError(error, 'timedOut')) throw error;
+    if (!isSourceError(error)) throw error;
+    if (error.failure !== 'timedOut')
+      return `Looking for newer events of the same aggregates failed. ${maskerFor(source.settings).text(error.message)}`;
     return 'Looking for newer events of the same aggregates took too long. An index on the aggregate would let it finish.';
   }
 }

@@ -53,6 +53,7 @@ export async function previewFrozenSet(
       quality: 'exact',
       cutoff: cutoffs?.cutoff ?? null,
       samples: describeSamples(settings, plan.changeSummary, archive, rows),
+      change: plan.description,
       sql: plan.statements,
       warnings: repairWarnings(options, source, operation, plan),
       advice: [],

@@ -54,6 +54,7 @@ export async function previewSweep(
       ...breakdownOf(count.groups, context.now()),
       ...(await deletionCosts(source, selection, count, archive, rows)),
       ...(await outbox.sweeps.describe(selection, lastId, archive)),
+      change: plan.description,
       quality: count.quality,
       cutoff: cutoffs.cutoff,
       samples: describeSamples(settings, plan.changeSummary, archive, samples),

@@ -22,7 +22,7 @@ export function sweep(options: RepairOptions): Strategy {
   const selectionOf = (context: Context, source: Source, operation: StoredOperation): Promise<RowSelection> =>
     rowSelectionOf(context, source, options.repair, operation, frozenCutoffs(operation));
   return {
-    check: (_, source, request) => checkRepair(options, source, request),
+    check: (context, source, request) => checkRepair(options, context, source, request),
     preview: (context, source, operation) => previewSweep(options, context, source, operation),
 
     async compare(context, source, operation) {

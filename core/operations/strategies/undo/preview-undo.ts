@@ -10,7 +10,7 @@ import { maskChanges, wholeRow } from '@/core/operations/dry-run/samples';
 import { readFrozenRows } from '@/core/operations/frozen-rows';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import type { DryRunResult } from '@/core/operations/strategies/strategy';
-import { addressHashOf } from '@/core/sources/binding';
+import { findOwnDatabase } from '@/core/operations/why-void';
 import type { Source } from '@/core/sources/source';
 import { longestSampleText } from '@/outbox/changes';
 import { leftBehind } from '@/outbox/undoing';
@@ -82,7 +82,7 @@ export async function previewUndo(
       count: existing,
       message: `${countOf(existing, 'key is', 'keys are')} in the table again. Those rows will be skipped.`,
     });
-  if (undone.addressHash !== addressHashOf(context, source.settings))
+  if (!findOwnDatabase(context, undone))
     warnings.unshift({
       code: 'mapping',
       message:

@@ -1,0 +1,93 @@
+import { and, desc, eq, gt, sql } from 'drizzle-orm';
+import { day } from '@/contract/duration';
+import { mayLoseCommits, reloadsRows, type SourceEvent } from '@/contract/incarnation';
+import { kindTraits } from '@/contract/kinds';
+import type { Context } from '@/core/context';
+import { atPositions } from '@/core/operations/frozen-rows';
+import { giveRowsBack } from '@/core/operations/outcomes/take-rows';
+import { countOutcomes } from '@/core/operations/outcomes/tally-outcomes';
+import { type StoredOperation, updateOperation } from '@/core/operations/stored-operation';
+import { batches, operationRows, operations } from '@/db/schema/operations';
+import { readRecord } from './batch-records';
+import { askSource } from './settle-batch';
+
+export interface Correction {
+  batchId: number;
+  status: 'rolledBack' | 'unknown';
+}
+
+/** After a dump and reload, rows that an undo put back look as if the change had been lost. */
+async function wasUndone({ store }: Context, { id }: StoredOperation): Promise<boolean> {
+  const undoesIt = and(sql`${operations.selection} ->> 'operation' = ${id}`, gt(operations.applied, 0));
+  return (await store.$count(operations, undoesIt)) > 0;
+}
+
+/**
+ * The last day's confirmed batches that the source no longer has, or no longer shows. A database loses only the end of
+ * its history, so the check goes from the newest batch back, and stops at the first that is still there.
+ */
+export async function findCorrections(
+  context: Context,
+  operation: StoredOperation,
+  event: SourceEvent,
+): Promise<Correction[]> {
+  const recent = await context.store
+    .select({ id: batches.id })
+    .from(batches)
+    .where(
+      and(
+        eq(batches.operationId, operation.id),
+        eq(batches.status, 'applied'),
+        gt(batches.createdAt, new Date(context.now().getTime() - day)),
+      ),
+    )
+    .orderBy(desc(batches.id));
+  const lossIsCertain = !reloadsRows(event) || !(await wasUndone(context, operation));
+  const doubtful: number[] = [];
+  let lost = 0;
+  for (const { id } of recent) {
+    const record = await readRecord(context, id);
+    const settlement = record ? await askSource(context, operation, id, record) : 'applied';
+    // A restart keeps what the server had confirmed, so there only evidence of a loss counts.
+    if (settlement === 'applied' || (settlement === 'unknown' && !mayLoseCommits(event))) break;
+    doubtful.push(id);
+    if (settlement === 'notCommitted' && lossIsCertain) lost = doubtful.length;
+  }
+  return doubtful.map((batchId, index) => ({ batchId, status: index < lost ? 'rolledBack' : 'unknown' }));
+}
+
+/** Call it with the operation locked. Returns how many rows got each status. */
+export async function correctBatches(
+  context: Context,
+  operation: StoredOperation,
+  corrections: Correction[],
+): Promise<Record<Correction['status'], number>> {
+  const moved = { rolledBack: 0, unknown: 0 };
+  for (const { batchId, status } of corrections) {
+    const record = await readRecord(context, batchId);
+    if (!record) continue;
+    await context.store.update(batches).set({ status }).where(eq(batches.id, batchId));
+    await context.store
+      .update(operationRows)
+      .set({ status, outcome: null, outcomeDetail: null })
+      .where(atPositions(operation, record.positions));
+    if (status === 'rolledBack') await giveRowsBack(context, operation, record.rows);
+    moved[status] += record.rows.length;
+  }
+  const rows = moved.rolledBack + moved.unknown;
+  if (rows === 0) return moved;
+  await updateOperation(context, operation, {
+    applied: operation.applied - rows,
+    skipped: operation.skipped + moved.rolledBack,
+    rolledBack: operation.rolledBack + moved.rolledBack,
+    unknown: operation.unknown + moved.unknown,
+    acknowledgedAt: null,
+    ...(kindTraits[operation.kind].followsDelivery &&
+      !operation.receiptIsLive && {
+        ...(await countOutcomes(context, operation)),
+        totals: null,
+        followAt: context.now(),
+      }),
+  });
+  return moved;
+}

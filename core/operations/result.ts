@@ -1,0 +1,18 @@
+import { kindTraits } from '@/contract/kinds';
+import type { OperationResult } from '@/contract/operation';
+import { doneCount, type StoredOperation } from './stored-operation';
+
+export function resultOf(operation: StoredOperation): OperationResult | null {
+  const { kind, status, applied, unknown, rolledBack, delivered, undelivered } = operation;
+  if (!operation.startedAt) return null;
+  if (operation.stop === 'canary') return 'failed';
+  // An operation that has ended can still have a last batch to settle.
+  if (!operation.finishedAt || doneCount(operation) < operation.selected) return 'waiting';
+  if (applied === 0) return 'empty';
+  if (kindTraits[kind].followsDelivery) {
+    if (operation.receiptIsLive) return null;
+    if (delivered + undelivered < applied) return 'waiting';
+    if (delivered === 0) return 'failed';
+  }
+  return status === 'completed' && undelivered + unknown + rolledBack === 0 ? 'succeeded' : 'partial';
+}

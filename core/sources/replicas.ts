@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from 'node:util';
+import { and, eq, gt, isNull, lt, ne, or, sql, type SQL } from 'drizzle-orm';
+import type { Context } from '@/core/context';
+import { repeat } from '@/core/repeat';
+import { operations } from '@/db/schema/operations';
+import { replicas } from '@/db/schema/replicas';
+import { policies } from '@/db/schema/retention';
+import type { SourceId } from '@/db/schema/sources';
+import { addressHashOf, bindingOf, connectionHashOf } from './binding';
+
+interface BoundWork {
+  sourceId: SourceId;
+  connectionHash: string | null;
+  mappingHash: string;
+  policyHash: string | null;
+}
+
+const keyOf = (sourceId: SourceId, connectionHash: string | null, hash: string): string =>
+  `${sourceId} ${connectionHash} ${hash}`;
+
+const storeClock = sql`clock_timestamp()`;
+const takeoverOf = ({ config }: Context): SQL =>
+  sql`${config.takeoverAfter}::float8 * interval '1 millisecond'`;
+
+function bindingsOf(context: Context): string[] {
+  return [...context.sources.values()]
+    .filter(({ settings }) => settings.writable)
+    .flatMap((source) => {
+      const hashes = bindingOf(context, source.settings).versions.flatMap(({ mapping, policy }) => [
+        mapping,
+        policy,
+      ]);
+      return hashes.map((hash) => keyOf(source.id, connectionHashOf(context, source), hash));
+    });
+}
+
+/** Work that the first release left has no record of where the driver connects, so it gets today's. */
+async function bindReleasedWork(context: Context): Promise<void> {
+  for (const source of context.sources.values()) {
+    const connectionHash = connectionHashOf(context, source);
+    const { versions } = bindingOf(context, source.settings);
+    await context.store
+      .update(operations)
+      .set({ connectionHash })
+      .where(
+        and(
+          eq(operations.sourceId, source.id),
+          isNull(operations.connectionHash),
+          eq(operations.addressHash, addressHashOf(context, source.settings)),
+        ),
+      );
+    await context.store
+      .update(policies)
+      .set({ connectionHash })
+      .where(
+        and(
+          eq(policies.sourceId, source.id),
+          isNull(policies.connectionHash),
+          eq(policies.hash, versions[0].policy),
+        ),
+      );
+  }
+}
+
+/** Keeps telling the other replicas what this one can run, until the signal fires. */
+export function publishBindings(context: Context, signal: AbortSignal): Promise<void> {
+  const { store, replica: id } = context;
+  const wasSilent = lt(replicas.seenAt, sql`${storeClock} - ${takeoverOf(context)}`);
+  const patientUntil = sql`case when ${wasSilent} then ${storeClock} + ${takeoverOf(context)} else ${replicas.patientUntil} end`;
+  let published: string[] | undefined;
+  return repeat(context, context.config.takeoverAfter / 4, signal, async () => {
+    const bindings = bindingsOf(context);
+    const isNew = !isDeepStrictEqual(bindings, published);
+    await store
+      .insert(replicas)
+      .values({ id, bindings, seenAt: storeClock, patientUntil: storeClock })
+      .onConflictDoUpdate({
+        target: replicas.id,
+        set: { seenAt: storeClock, patientUntil, ...(isNew && { bindings }) },
+      });
+    if (!isNew) return;
+    await bindReleasedWork(context);
+    await store.delete(replicas).where(lt(replicas.seenAt, sql`${storeClock} - interval '1 day'`));
+    published = bindings;
+  });
+}
+
+/** Whether another replica could run this within `takeoverAfter`, or has not had the time to say so since the store came back. */
+export async function mayRunElsewhere(context: Context, work: BoundWork): Promise<boolean> {
+  const key = keyOf(work.sourceId, work.connectionHash, work.policyHash ?? work.mappingHash);
+  const isLive = sql`${replicas.seenAt} > ${storeClock} - ${takeoverOf(context)}`;
+  const anotherCan = and(
+    ne(replicas.id, context.replica),
+    isLive,
+    sql`${key}::text = any(${replicas.bindings})`,
+  );
+  const cannotKnow = and(
+    eq(replicas.id, context.replica),
+    or(sql`not (${isLive})`, gt(replicas.patientUntil, storeClock)),
+  );
+  return (await context.store.$count(replicas, or(anotherCan, cannotKnow))) > 0;
+}

@@ -1,0 +1,31 @@
+import type { SQL } from 'drizzle-orm';
+import type { Column } from '@/outbox/postgres/catalog';
+import { quoteName, render } from '@/outbox/postgres/sql';
+import type { Assignment, PlannedChange } from './plan-change';
+
+/** Without the quotes and brackets that the console adds for its own safety. */
+const plainName = ({ name }: Column): string => (/^[a-z_][a-z\d_]*$/.test(name) ? name : quoteName(name));
+const plainText = (fragment: SQL): string =>
+  render(fragment)
+    .text.replace(/^\(([^]*)\)$/, '$1')
+    .trim();
+
+const listOf = (assignments: Assignment[]): string =>
+  assignments
+    .map(({ column, expression }) => `  ${plainName(column)} = ${plainText(expression)}`)
+    .join(',\n');
+
+/** The change as a person would write it, for an approver to read. It is never run. */
+export function describeChange({ action, scope, assignments, call, insertion }: PlannedChange): string {
+  const { name } = scope.table;
+  const given = insertion?.values.filter(({ column, expression }) => expression !== column.sql) ?? [];
+  return [
+    (action === 'delete' || action === 'move') && `DELETE FROM ${name}`,
+    insertion &&
+      `INSERT INTO ${insertion.table.name} -- a copy of each row${given.length > 0 ? `, with\n${listOf(given)}` : ''}`,
+    assignments.length > 0 && `UPDATE ${name} SET\n${listOf(assignments)}`,
+    call && `SELECT ${plainText(call)}\nFROM ${name}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

@@ -1,0 +1,94 @@
+// What a batch's rows say of whether it committed. It was atomic, so one row that shows either outcome decides.
+import { isDeepStrictEqual } from 'node:util';
+import { isLong } from '@/contract/long-text';
+import type { State } from '@/contract/states';
+import type { BeforeImage, RecordedBatch, Settlement } from '@/outbox/batches';
+import { longestSampleText, type RowText } from '@/outbox/changes';
+import type { Table } from '@/outbox/postgres/catalog';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { readRowTexts } from '@/outbox/postgres/dry-run/samples';
+import { hasIdIn } from '@/outbox/postgres/keys';
+import { type Mapping, stateOf } from '@/outbox/postgres/mapping';
+import { describeReference, readByIds, readFingerprints, readVersions } from './locate-rows';
+
+export async function judgeByVersions(
+  transaction: Transaction,
+  { changeSummary, rows, digests: recorded }: RecordedBatch,
+): Promise<Settlement> {
+  const digests = new Map(recorded);
+  const table = await describeReference(transaction, changeSummary.table);
+  const found = await readFingerprints(
+    transaction,
+    table,
+    rows.map(({ id }) => id),
+  );
+  if (rows.some(({ id, oldVersion }) => found.get(id)?.version === oldVersion)) return 'notCommitted';
+  if (
+    rows.some(({ id, newVersion }) =>
+      isDeepStrictEqual(found.get(id), { version: newVersion, digest: digests.get(id) }),
+    )
+  )
+    return 'applied';
+
+  if (changeSummary.into) {
+    const inserted = rows.flatMap((row) => row.inserted ?? []);
+    const into = await describeReference(transaction, changeSummary.into);
+    const insertedVersions = await readVersions(
+      transaction,
+      into,
+      inserted.map(({ id }) => id),
+    );
+    if (inserted.some(({ id, version }) => insertedVersions.get(id) === version)) return 'applied';
+  }
+  // A key with another `xmin` could be our delete followed by someone's insert, so the copies must stay.
+  return changeSummary.action === 'delete' && found.size === 0 ? 'applied' : 'unknown';
+}
+
+/** Enough rows that one of them is likely to be as the dump had it. */
+const rowsCompared = 200;
+
+/** Whether any of these rows is in the table with the very values that it had before the batch. */
+async function hasBeforeImage(
+  transaction: Transaction,
+  table: Table,
+  images: BeforeImage[],
+): Promise<boolean> {
+  const compared = images.slice(0, rowsCompared);
+  const ids = compared.map(({ id }) => id);
+  const found = await readRowTexts(transaction, { table, columns: {} }, hasIdIn(table, ids), ids.length);
+  const isAsBefore = ({ id, texts }: RowText): boolean =>
+    Object.entries(compared.find((image) => image.id === id)?.row ?? {}).every(([name, text]) => {
+      if (isLong(text) || !Object.hasOwn(texts, name)) return true;
+      return (
+        texts[name] ===
+        (text && [...text.slice(0, 2 * longestSampleText)].slice(0, longestSampleText).join(''))
+      );
+    });
+  return found.some(isAsBefore);
+}
+
+/** For rows that were dumped and loaded again, whose versions are all new. */
+export async function judgeByValues(
+  transaction: Transaction,
+  mapping: Mapping,
+  batch: RecordedBatch,
+): Promise<Settlement> {
+  const { changeSummary, rows, state } = batch;
+  const table = await describeReference(transaction, changeSummary.table);
+  const ids = rows.map(({ id }) => id);
+  const found = await readFingerprints(transaction, table, ids);
+  if (batch.digests?.some(([id, digest]) => found.get(id)?.digest === digest)) return 'applied';
+
+  const images = await batch.beforeImages();
+  if (await hasBeforeImage(transaction, table, images)) return 'notCommitted';
+  // A restore of deleted rows.
+  if (rows.every(({ oldVersion }) => oldVersion === null)) return found.size > 0 ? 'applied' : 'notCommitted';
+  if (rows.every(({ newVersion }) => newVersion === null)) {
+    if (found.size === 0) return 'applied';
+    return images.length === 0 && found.size === rows.length ? 'notCommitted' : 'unknown';
+  }
+  // The relay takes a row out of these states only after someone has replayed it.
+  if (changeSummary.action === 'undo' || (state !== 'dead' && state !== 'discarded')) return 'unknown';
+  const states = await readByIds<State | null>(transaction, table, ids, stateOf(mapping, table));
+  return [...states.values()].includes('sent') ? 'applied' : 'unknown';
+}
