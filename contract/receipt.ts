@@ -51,9 +51,9 @@ export const receipt = z.object({
   /** Rows that have come to match the selection since the dry run; null where that has no meaning. */
   newlyMatching: z.number().nullable(),
   /** How many of a replay's messages each inbox has; null where it has not answered. */
-  consumed: z.array(
-    z.object({ inbox: z.string(), count: z.number().nullable(), lacking: z.number().nullable() }),
-  ),
+  consumed: z.array(z.object({ inbox: z.string(), count: z.number().nullable() })),
+  /** The inboxes that lack some of its delivered messages. */
+  lacking: z.array(z.object({ inbox: z.string(), count: z.number() })),
   /** Later operations that took some of its rows. */
   later: z.array(z.object({ id: z.string(), kind: operationKind, state, rows: z.number() })),
 });
