@@ -21,7 +21,16 @@ export const errorStatuses = {
 
 export type ErrorCode = keyof typeof errorStatuses;
 
-export const errorBody = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+const fieldProblem = z.object({
+  /** Where it is in the input: `select.olderThan`. */
+  path: z.string(),
+  problem: z.string(),
+});
+export type FieldProblem = z.infer<typeof fieldProblem>;
+
+export const errorBody = z.object({
+  error: z.object({ code: z.string(), message: z.string(), fields: z.array(fieldProblem).optional() }),
+});
 
 /** An error whose message is written for the person who caused it, and is safe to show to them. */
 export class ConsoleError extends Error {
@@ -30,9 +39,16 @@ export class ConsoleError extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
+    readonly fields?: FieldProblem[],
   ) {
     super(message);
   }
+}
+
+/** An error about these fields of the input, which a form can then call by their labels. */
+export function invalidFields(...fields: FieldProblem[]): ConsoleError {
+  const message = fields.map(({ path, problem }) => `${path}: ${problem}`).join('; ');
+  return new ConsoleError('invalid-input', message, fields);
 }
 
 /** The launcher and Next each load their own copy of the class, so `instanceof` cannot be used. */

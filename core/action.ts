@@ -1,4 +1,5 @@
 import type { Endpoint, InputOf, OutputOf, ParsedInputOf } from '@/contract/api/endpoint';
+import { parseInput } from '@/contract/api/parse-input';
 import { ConsoleError, isConsoleError } from '@/contract/errors';
 import { includesRole } from '@/contract/roles';
 import { recordRefusal } from '@/core/audit/record-refusal';
@@ -30,15 +31,6 @@ function narrowSources<C extends Context>(context: C): C {
   return { ...context, sources: new Map([...context.sources].filter(([name]) => allowed.includes(name))) };
 }
 
-function parse<E extends Endpoint>(endpoint: E, input: unknown): ParsedInputOf<E> {
-  const parsed = endpoint.input.safeParse(input);
-  if (parsed.success) return parsed.data as ParsedInputOf<E>;
-  const problems = parsed.error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '));
-  throw new ConsoleError('invalid-input', problems.join('; '));
-}
-
 /** Whoever calls an action, over HTTP or not, is authorized first, has their input parsed, and their refusal audited. */
 export function defineAction<E extends Endpoint, C extends Context = Context>(
   endpoint: E,
@@ -47,7 +39,7 @@ export function defineAction<E extends Endpoint, C extends Context = Context>(
   async function action(context: C, input: InputOf<E>): Promise<OutputOf<E>> {
     try {
       authorize(context, endpoint);
-      return await perform(narrowSources(context), parse(endpoint, input));
+      return await perform(narrowSources(context), parseInput(endpoint, input));
     } catch (error) {
       if (isConsoleError(error)) await recordRefusal(context, endpoint, input, error);
       throw error;

@@ -36,6 +36,8 @@ export async function startExport(chunks: AsyncGenerator<Chunk>): Promise<AsyncI
       }
     } finally {
       running.delete(slot);
+      // If the reader went away, this lets `chunks` run its own `finally`.
+      await chunks.return(undefined);
     }
   })();
 }

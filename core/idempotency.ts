@@ -36,7 +36,7 @@ export async function onceForKey<T>(
     if (!first?.answer) {
       throw new ConsoleError(
         'conflict',
-        'The first request with this Idempotency-Key is still running, or was cut off. Try again shortly; if this stays, check whether it took effect, then use a new key.',
+        'This request was sent before, and is still running or was cut off. Try again shortly. If this stays, check whether it took effect; then reload the page, or use a new Idempotency-Key.',
       );
     }
     const answer = decrypt(encryptionKey, first.answer);

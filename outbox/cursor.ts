@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { text } from '@/contract/api/endpoint';
-import { ConsoleError } from '@/contract/errors';
+import { type ConsoleError, invalidFields } from '@/contract/errors';
 
 export const largestWindow = 1_000_000;
 
@@ -30,7 +30,7 @@ export function encodeCursor(cursor: Cursor): string {
 }
 
 export const wrongCursor = (): ConsoleError =>
-  new ConsoleError('invalid-input', 'cursor: is not a cursor of this list');
+  invalidFields({ path: 'cursor', problem: 'is not a cursor of this list' });
 
 export function decodeCursor(encoded: string): Cursor {
   try {

@@ -70,13 +70,14 @@ test('guesses at a password share one allowance, whatever address they claim, an
 
 test('between them, they log each audit entry once', async () => {
   const { entries, head } = (await admin('GET', '/audit/verification')).body;
+  // One more than it checked: the verification's own entry.
   await expect
     .poll(() =>
       loggedEntries()
         .map(({ sequence }) => sequence)
         .sort((a, b) => a - b),
     )
-    .toEqual(Array.from({ length: entries }, (_, n) => n + 1));
+    .toEqual(Array.from({ length: entries + 1 }, (_, n) => n + 1));
   expect(loggedEntries().find(({ sequence }) => sequence === entries).head).toBe(head);
 });
 

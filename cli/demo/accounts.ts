@@ -1,7 +1,7 @@
 import { ConsoleError } from '@/contract/errors';
 import type { Role } from '@/contract/roles';
 import { newSecret } from '@/core/access/secrets';
-import { setPassword } from '@/core/access/set-password';
+import { storePassword } from '@/core/access/set-password';
 import { findUsers, insertUser } from '@/core/access/users';
 import { recordAudit } from '@/core/audit/record-audit';
 import { type Context, inTransaction } from '@/core/context';
@@ -11,7 +11,10 @@ import type { DemoRuntime } from '@/server/runtime';
 const demoRoles: Role[] = ['operator', 'approver', 'admin'];
 const emailOf = (role: Role): string => `${role}@demo.example`;
 
-/** The passwords are new at each start and are never shown, so only the demo's one-click sign-in can use them. */
+/**
+ * The passwords are new at each start and are never shown, so only the demo's one-click sign-in can use them.
+ * Sessions outlast a restart.
+ */
 export function prepareAccounts(outer: Context): Promise<DemoRuntime['accounts']> {
   return inTransaction(outer, async (context) => {
     const users = await findUsers(context);
@@ -26,7 +29,7 @@ export function prepareAccounts(outer: Context): Promise<DemoRuntime['accounts']
     for (const { role, email, password } of accounts) {
       const known = users.find((user) => user.email === email);
       const { id } = known ?? (await insertUser(context, email, role));
-      await setPassword(context, id, password);
+      await storePassword(context, id, password);
       if (!known) await recordAudit(context, { action: 'user.added', detail: { email, role } });
     }
     return accounts;

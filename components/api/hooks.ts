@@ -8,6 +8,7 @@ import {
 } from '@tanstack/react-query';
 import type { EndpointName } from '@/contract/api/endpoints';
 import { type ApiError, callApi, type Input, type Output } from './client';
+import { sendOnce } from './send-once';
 
 export type ApiQuery<Data> = UseQueryResult<Data, ApiError>;
 
@@ -18,7 +19,7 @@ export function useApi<Name extends EndpointName>(
 ): ApiQuery<Output<Name>> {
   return useQuery({
     queryKey: [name, input],
-    queryFn: ({ signal }) => callApi(name, input, signal),
+    queryFn: ({ signal }) => callApi(name, input, { signal }),
     ...options,
   });
 }
@@ -36,7 +37,7 @@ export function useApiMutation<Name extends EndpointName>(
 ): UseMutationResult<Output<Name>, ApiError, Input<Name>> {
   const queries = useQueryClient();
   return useMutation({
-    mutationFn: (input) => callApi(name, input),
+    mutationFn: (input) => sendOnce(name, input),
     onSuccess,
     onSettled: () =>
       void queries.invalidateQueries({

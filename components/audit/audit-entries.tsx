@@ -9,11 +9,35 @@ import { Time } from '@/components/ui/time';
 import type { AuditEntry } from '@/contract/api/audit';
 import { useAuditParameters } from './audit-filter';
 
+/** Left to the entry's panel, since they would crowd out what a reader looks for. */
+const minorDetails = ['export', 'filtered', 'head', 'givenHead'];
+
+function describe(value: unknown): string {
+  if (Array.isArray(value)) return value.map(describe).filter(Boolean).join(', ');
+  if (typeof value !== 'object') return String(value);
+  return summaryOf({ ...value });
+}
+
 function summaryOf(detail: AuditEntry['detail']): string {
   return Object.entries(detail)
-    .filter(([name, value]) => typeof value !== 'object' && !(name === 'via' && value === 'session'))
-    .map(([name, value]) => `${name}: ${String(value)}`)
+    .filter(([name, value]) => !minorDetails.includes(name) && !(name === 'via' && value === 'session'))
+    .flatMap(([name, value]) => (describe(value) ? [`${name}: ${describe(value)}`] : []))
     .join(' · ');
+}
+
+/** A reveal's message comes before its reason, which may be long enough to fill the row. */
+function ReasonAndDetail({ entry: { reason, detail } }: { entry: AuditEntry }): ReactNode {
+  if (!reason) return <span className="text-muted">{summaryOf(detail)}</span>;
+  return (
+    <>
+      {typeof detail.message === 'string' && <span className="text-muted">message: {detail.message} · </span>}
+      {reason}
+    </>
+  );
+}
+
+function isWarning({ action, detail }: AuditEntry): boolean {
+  return /\.(refused|exportFailed)$/.test(action) || detail.intact === false;
 }
 
 function OperationLink({ id, children }: { id: string; children: string }): ReactNode {
@@ -81,7 +105,7 @@ export function AuditEntries({ entries }: { entries: AuditEntry[] }): ReactNode 
                 className="flex min-h-6 items-center gap-1.5 font-mono text-xs hover:underline"
               >
                 {entry.action}
-                {entry.action.endsWith('.refused') && <StateMark tone="warn" label="Warning" />}
+                {isWarning(entry) && <StateMark tone="warn" label="Warning" />}
               </button>
               <p className="text-xs wrap-anywhere text-muted md:hidden">
                 {[entry.actor, entry.source].filter(Boolean).join(' · ')}
@@ -95,7 +119,7 @@ export function AuditEntries({ entries }: { entries: AuditEntry[] }): ReactNode 
               )}
             </Td>
             <Td wide className="w-full max-w-0 min-w-40 truncate">
-              {entry.reason ?? <span className="text-muted">{summaryOf(entry.detail)}</span>}
+              <ReasonAndDetail entry={entry} />
             </Td>
             <Td numeric className="text-muted">
               <Time value={entry.at} />

@@ -1,9 +1,13 @@
-import { X } from 'lucide-react';
-import { parseAsInteger, parseAsString, useQueryStates, type UseQueryStatesReturn } from 'nuqs';
+import {
+  parseAsBoolean,
+  parseAsInteger,
+  parseAsString,
+  useQueryStates,
+  type UseQueryStatesReturn,
+} from 'nuqs';
 import type { ReactNode } from 'react';
 import { useSourceNames } from '@/components/api/source-names';
-import { Button } from '@/components/ui/button';
-import { Field, Input } from '@/components/ui/fields';
+import { Checkbox, Field, Input } from '@/components/ui/fields';
 import { FilterSelect } from '@/components/ui/filter-select';
 import { capitalize } from '@/components/ui/format';
 import { LocalTimeInput } from '@/components/ui/local-time-input';
@@ -15,9 +19,11 @@ const parameters = {
   actor: typed,
   action: parseAsString,
   source: parseAsString,
-  operation: parseAsString,
+  operation: typed,
   from: typed,
   to: typed,
+  /** Show the entries of batches and notices too. */
+  unfolded: parseAsBoolean.withDefault(false),
   cursor: parseAsString,
   entry: parseAsInteger,
 };
@@ -80,20 +86,27 @@ export function AuditFilterBar(): ReactNode {
           onChange={(source) => filterBy({ source })}
         />
       </Field>
+      <Field label="Operation" className="col-span-2 md:w-40">
+        <Input
+          type="search"
+          placeholder="Its id, or the start"
+          value={filter.operation ?? ''}
+          onChange={({ target }) => filterBy({ operation: target.value.trim() || null })}
+        />
+      </Field>
       {(['from', 'to'] as const).map((end) => (
         <Field key={end} label={capitalize(end)} className="col-span-2">
           <LocalTimeInput value={filter[end]} onChange={(time) => filterBy({ [end]: time })} />
         </Field>
       ))}
-      {filter.operation && (
-        <Button
-          icon={X}
-          className="col-span-2"
-          title="Show the entries of all operations"
-          onClick={() => filterBy({ operation: null })}
-        >
-          Operation <code className="text-xs">{filter.operation.slice(0, 8)}</code>
-        </Button>
+      {filter.action === null && (
+        <div className="col-span-2 flex h-8 items-center">
+          <Checkbox
+            label="Show batches and notices"
+            checked={filter.unfolded}
+            onChange={({ target }) => filterBy({ unfolded: target.checked })}
+          />
+        </div>
       )}
     </div>
   );

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { Eye, EyeOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { callApi } from '@/components/api/client';
+import { sendOnce } from '@/components/api/send-once';
 import { useRoleRefusal } from '@/components/api/session';
 import { Button } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/fields';
@@ -24,11 +24,21 @@ export function Reveal({ name, message, revealRole, children }: RevealProps): Re
   const refusal = revealRole ? roleRefusal : 'This source lets nobody reveal them.';
   const reveal = useMutation({
     mutationFn: (reason: string) =>
-      callApi('revealMessage', { name, id: message.id, state: message.state ?? undefined, reason }),
+      sendOnce(
+        'revealMessage',
+        { name, id: message.id, state: message.state ?? undefined, reason },
+        // With a key, the unmasked values would be kept in the store for a day.
+        { withKey: false },
+      ),
     onSuccess: () => setAsking(false),
     // The values must not stay in the page's memory once they are off the screen.
     gcTime: 0,
   });
+
+  function cancel(): void {
+    setAsking(false);
+    reveal.reset();
+  }
 
   const masked = (
     <Notice
@@ -62,10 +72,14 @@ export function Reveal({ name, message, revealRole, children }: RevealProps): Re
     <>
       {reveal.data ? revealed : message.masked && masked}
       {asking && (
-        <Form onSubmit={(valueOf) => reveal.mutate(valueOf('reason'))} className="flex items-end gap-2">
-          <Field label="Reason, for the audit log" className="grow">
+        <Form
+          onSubmit={(valueOf) => reveal.mutate(valueOf('reason'))}
+          className="flex flex-wrap items-end gap-2"
+        >
+          <Field label="Reason, for the audit log" className="grow basis-48">
             <Input name="reason" required autoFocus autoComplete="off" maxLength={2000} />
           </Field>
+          <Button onClick={cancel}>Cancel</Button>
           <Button type="submit" variant="primary" busy={reveal.isPending}>
             Reveal this message
           </Button>

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo, useState } from 'react';
-import { DownloadButton } from '@/components/ui/button';
+import { DownloadButton } from '@/components/ui/download';
 import { CodeBlock } from '@/components/ui/copy';
 import { Notice } from '@/components/ui/notice';
 import { Segmented } from '@/components/ui/tabs';

@@ -5,7 +5,8 @@ import { Checkbox, Field, Input } from '@/components/ui/fields';
 import { FormDialog } from '@/components/ui/form-dialog';
 import { ErrorNotice } from '@/components/ui/notice';
 import type { User } from '@/contract/api/access';
-import { type Scope, ScopeFields } from './scope-fields';
+import type { Scope } from '@/contract/roles';
+import { ScopeFields } from './scope-fields';
 import { SecretDialog } from './secret-dialog';
 
 function Invitation({
@@ -48,32 +49,45 @@ export function AddPersonDialog({ onClose }: { onClose: () => void }): ReactNode
 export function EditPersonDialog({ user, onClose }: { user: User; onClose: () => void }): ReactNode {
   const { id, email, singleSignOn } = user;
   const [scope, setScope] = useState<Scope>({ role: user.role, sources: user.sources });
-  const change = useApiMutation('changeUser', { onSuccess: onClose });
+  const [disabled, setDisabled] = useState(user.status === 'disabled');
+  const change = useApiMutation('changeUser');
   const invite = useApiMutation('inviteUser');
   if (invite.data) return <Invitation email={email} link={invite.data.link} onClose={onClose} />;
+
+  const hasNoSource = scope.sources?.length === 0;
+  const isEdited =
+    scope.role !== user.role ||
+    JSON.stringify(scope.sources) !== JSON.stringify(user.sources) ||
+    disabled !== (user.status === 'disabled');
+  const save = (onSuccess: () => void): void =>
+    change.mutate({ id, ...(!singleSignOn && scope), disabled }, { onSuccess });
+  const getLink = (): void => invite.mutate({ id });
   return (
     <FormDialog
       title={email}
       description={singleSignOn && 'Their role and sources come from their groups at the sign-in provider.'}
       submitLabel="Save"
-      disabled={scope.sources?.length === 0}
+      disabled={hasNoSource}
       request={change}
-      onSubmit={(valueOf) =>
-        change.mutate({ id, ...(!singleSignOn && scope), disabled: valueOf('disabled') !== '' })
-      }
+      onSubmit={() => save(onClose)}
       onClose={onClose}
     >
       {!singleSignOn && <ScopeFields scope={scope} most="admin" onChange={setScope} />}
       <Checkbox
-        name="disabled"
         label="Disabled: ends their sessions, tokens and pending approvals"
-        defaultChecked={user.status === 'disabled'}
+        checked={disabled}
+        onChange={({ target }) => setDisabled(target.checked)}
       />
       {!singleSignOn && (
         <div className="flex items-center justify-between gap-3 border-y py-3">
           <p className="text-muted">Lost their password or their link?</p>
-          <Button size="sm" busy={invite.isPending} onClick={() => invite.mutate({ id })}>
-            Get a new link
+          <Button
+            size="sm"
+            disabled={disabled || hasNoSource}
+            busy={change.isPending || invite.isPending}
+            onClick={() => (isEdited ? save(getLink) : getLink())}
+          >
+            {isEdited ? 'Save and get a new link' : 'Get a new link'}
           </Button>
         </div>
       )}

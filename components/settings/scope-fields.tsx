@@ -3,16 +3,10 @@ import { useSourceNames } from '@/components/api/source-names';
 import { roleDescriptions } from '@/components/access/role-descriptions';
 import { Checkbox, Field, Select } from '@/components/ui/fields';
 import { capitalize } from '@/components/ui/format';
-import { includesRole, role as roleSchema, type Role, roles } from '@/contract/roles';
-
-/** What a person or a token may do, and where. */
-export interface Scope {
-  role: Role;
-  sources: string[] | null;
-}
+import { includesRole, role as roleSchema, type Role, roles, type Scope } from '@/contract/roles';
 
 export function describeSources(sources: Scope['sources']): string {
-  return sources?.join(', ') ?? 'All';
+  return sources ? sources.join(', ') || 'None' : 'All';
 }
 
 export function ScopeFields({

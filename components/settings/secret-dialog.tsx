@@ -12,7 +12,7 @@ interface SecretDialogProps {
 
 export function SecretDialog({ title, label, secret, onClose, children }: SecretDialogProps): ReactNode {
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog ignoresOutsideClicks title={title} onClose={onClose}>
       <p className="text-muted">It is shown only this once. {children}</p>
       <CodeBlock label={label} code={secret} />
     </Dialog>

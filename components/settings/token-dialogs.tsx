@@ -4,7 +4,8 @@ import { useSession } from '@/components/api/session';
 import { Field, Input, Select } from '@/components/ui/fields';
 import { FormDialog } from '@/components/ui/form-dialog';
 import type { Token } from '@/contract/api/access';
-import { type Scope, ScopeFields } from './scope-fields';
+import type { Scope } from '@/contract/roles';
+import { ScopeFields } from './scope-fields';
 import { SecretDialog } from './secret-dialog';
 
 const lifetimes = ['1 day', '7 days', '30 days', '90 days', '365 days'];

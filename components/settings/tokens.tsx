@@ -1,14 +1,43 @@
 import { KeyRound, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
+import { useSession } from '@/components/api/session';
+import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { DialogButton } from '@/components/ui/dialog-button';
 import { capitalize } from '@/components/ui/format';
 import { Empty, Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
-import { Time } from '@/components/ui/time';
+import { Time, useHasPassed } from '@/components/ui/time';
+import type { Token } from '@/contract/api/access';
+import { narrowerScope } from '@/contract/roles';
 import { describeSources } from './scope-fields';
 import { CreateTokenDialog, RevokeTokenDialog } from './token-dialogs';
+
+function TokenRow({ token }: { token: Token }): ReactNode {
+  const { role, sources } = narrowerScope(token, useSession().data?.user ?? token);
+  const expired = useHasPassed(token.expiresAt);
+  return (
+    <Tr>
+      <Td className="font-medium wrap-anywhere">{token.name}</Td>
+      <Td wide>{capitalize(role)}</Td>
+      <Td wide>{describeSources(sources)}</Td>
+      <Td className="text-muted">
+        {expired && (
+          <>
+            <Badge tone="warn">Expired</Badge>{' '}
+          </>
+        )}
+        <Time value={token.expiresAt} />
+      </Td>
+      <Td className="py-0! text-right">
+        <DialogButton size="sm" label="Revoke">
+          {(close) => <RevokeTokenDialog token={token} onClose={close} />}
+        </DialogButton>
+      </Td>
+    </Tr>
+  );
+}
 
 export function Tokens(): ReactNode {
   const create = (
@@ -38,19 +67,7 @@ export function Tokens(): ReactNode {
           ) : (
             <Table label="Your tokens" head={head}>
               {items.map((token) => (
-                <Tr key={token.id}>
-                  <Td className="font-medium wrap-anywhere">{token.name}</Td>
-                  <Td wide>{capitalize(token.role)}</Td>
-                  <Td wide>{describeSources(token.sources)}</Td>
-                  <Td className="text-muted">
-                    <Time value={token.expiresAt} />
-                  </Td>
-                  <Td className="py-0! text-right">
-                    <DialogButton size="sm" label="Revoke">
-                      {(close) => <RevokeTokenDialog token={token} onClose={close} />}
-                    </DialogButton>
-                  </Td>
-                </Tr>
+                <TokenRow key={token.id} token={token} />
               ))}
             </Table>
           )

@@ -11,10 +11,12 @@ import {
 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
+import { useApi } from '@/components/api/hooks';
 import { useSourceNames } from '@/components/api/source-names';
 import { useAttention } from '@/components/operations/use-attention';
 import { operationTitle } from '@/components/operations/wording';
 import { Dialog } from '@/components/ui/dialog';
+import { operationIdStart } from '@/contract/api/audit';
 import { sourcePath } from '@/contract/health';
 import { screens } from './screens';
 
@@ -33,6 +35,19 @@ function destinationsOf(source: string): Destination[] {
   ];
 }
 
+/** The operations whose id starts with the text. The audit log has every one, and can be searched by that. */
+function useOperationsById(text: string): Destination[] {
+  const enabled = text.length >= 8 && operationIdStart.safeParse(text).success;
+  const entries =
+    useApi('listAudit', { operation: text, action: 'operation' }, { enabled }).data?.items ?? [];
+  const sourceById = new Map(entries.map(({ operation, source }) => [operation ?? '', source]));
+  return [...sourceById].map(([id, source]) => ({
+    href: `/operations/${id}`,
+    label: `Operation ${id.slice(0, 8)} in ${source}`,
+    icon: ListChecks,
+  }));
+}
+
 /** The destinations that match every typed word, in groups. The last group searches messages for the text. */
 function useGroups(search: string): [string, Destination[]][] {
   const sources = useSourceNames();
@@ -45,6 +60,7 @@ function useGroups(search: string): [string, Destination[]][] {
   const matches = ({ label }: Destination): boolean =>
     words.every((word) => label.toLowerCase().includes(word));
   const groups = Object.entries({
+    Operations: useOperationsById(search.trim()),
     'Needs attention': waiting.filter(matches),
     Screens: screens.filter(matches),
     Sources: sources.flatMap(destinationsOf).filter(matches),
@@ -65,21 +81,33 @@ const itemClasses =
 export function CommandPalette({ onClose, onHelp }: { onClose: () => void; onHelp: () => void }): ReactNode {
   const router = useRouter();
   const [search, setSearch] = useState('');
+  const groups = useGroups(search);
+  // An operation is found a moment after its id is typed. It then takes the selection, so that Enter opens it.
+  const first = groups[0]?.[1][0]?.href ?? '';
+  const [selection, setSelection] = useState({ first, value: first });
+  const selected = selection.first === first ? selection.value : first;
   function go(href: string): void {
     onClose();
     router.push(href);
   }
   return (
     <Dialog bare title="Go to" onClose={onClose}>
-      <Command label="Go to" loop shouldFilter={false} vimBindings={false}>
+      <Command
+        label="Go to"
+        loop
+        shouldFilter={false}
+        vimBindings={false}
+        value={selected}
+        onValueChange={(value) => setSelection({ first, value })}
+      >
         <Command.Input
           value={search}
           onValueChange={setSearch}
-          placeholder="A screen, a source or a message id"
+          placeholder="A screen, a source, or an operation’s or message’s id"
           className="h-12 w-full border-b px-4 text-[1rem] outline-none placeholder:text-muted"
         />
         <Command.List className="max-h-[min(24rem,60dvh)] scroll-py-2 overflow-y-auto p-1.5">
-          {useGroups(search).map(([heading, destinations]) => (
+          {groups.map(([heading, destinations]) => (
             <Command.Group
               key={heading}
               heading={<span className="block px-2.5 pt-2 pb-1 text-xs text-muted">{heading}</span>}

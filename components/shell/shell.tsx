@@ -10,6 +10,7 @@ import { Account } from './account';
 import { Brand } from './brand';
 import { GoTo } from './go-to';
 import { Navigation } from './navigation';
+import { OfflineNotice } from './offline-notice';
 import { SourceLinks } from './source-links';
 
 /** With `likelySignedIn`, the screen starts its own requests without waiting for the session's. */
@@ -43,6 +44,7 @@ export function Shell({
         <Account />
       </header>
       <main id="main" tabIndex={-1} className="mx-auto max-w-400 p-4 pb-20 outline-none md:px-6 md:py-5">
+        <OfflineNotice />
         {signedIn ? children : <Loaded query={session}>{() => null}</Loaded>}
       </main>
     </div>

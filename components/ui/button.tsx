@@ -1,5 +1,5 @@
 import { clsx } from 'clsx';
-import { Download, LoaderCircle, type LucideIcon } from 'lucide-react';
+import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { Link } from './link';
 
@@ -23,7 +23,7 @@ export interface ButtonLook {
   className?: string;
 }
 
-function classesOf({ variant = 'secondary', size = 'md', className }: ButtonLook): string {
+export function classesOf({ variant = 'secondary', size = 'md', className }: ButtonLook): string {
   return clsx(
     'inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md border font-medium whitespace-nowrap',
     'disabled:cursor-not-allowed disabled:opacity-50 [&>svg]:size-3.5 [&>svg]:shrink-0',
@@ -33,17 +33,27 @@ function classesOf({ variant = 'secondary', size = 'md', className }: ButtonLook
   );
 }
 
-type ButtonProps = ButtonLook & ComponentProps<'button'> & { busy?: boolean };
+type ButtonProps = ButtonLook &
+  ComponentProps<'button'> & {
+    busy?: boolean;
+    /** Each of several quick clicks counts, as when turning pages. */
+    repeatable?: boolean;
+  };
 
-/** While `busy` it ignores clicks but is not disabled, so that it keeps the keyboard's focus. */
+/**
+ * While `busy` it ignores clicks but is not disabled, so that it keeps the keyboard's focus. It also ignores the second
+ * click of a double click, which may have been meant for the button that was there before: Pause turns into Resume.
+ */
 export function Button(props: ButtonProps): ReactNode {
-  const { variant, size, className, icon: Icon, busy, onClick, children, ...rest } = props;
+  const { variant, size, className, icon: Icon, busy, repeatable, onClick, children, ...rest } = props;
   return (
     <button
       type="button"
       {...rest}
       aria-busy={busy}
-      onClick={busy ? (event) => event.preventDefault() : onClick}
+      onClick={(event) =>
+        busy || (event.detail > 1 && !repeatable) ? event.preventDefault() : onClick?.(event)
+      }
       className={classesOf({ variant, size, className })}
     >
       {busy ? (
@@ -63,15 +73,6 @@ export function LinkButton(props: ButtonLook & ComponentProps<typeof Link>): Rea
       {Icon && <Icon aria-hidden />}
       {children}
     </Link>
-  );
-}
-
-export function DownloadButton(props: ButtonLook & { href: string; children: ReactNode }): ReactNode {
-  return (
-    <a href={props.href} download className={classesOf(props)}>
-      <Download aria-hidden />
-      {props.children}
-    </a>
   );
 }
 

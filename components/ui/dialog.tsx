@@ -29,14 +29,21 @@ function CloseButton({ className }: { className?: string }): ReactNode {
   );
 }
 
-/** `bare` leaves the whole box to the children, and the title to screen readers. */
-export function Dialog({ title, onClose, bare, children }: OverlayProps & { bare?: boolean }): ReactNode {
+interface DialogProps extends OverlayProps {
+  /** Leaves the whole box to the children, and the title to screen readers. */
+  bare?: boolean;
+  /** For a dialog that holds something that a stray click must not lose. */
+  ignoresOutsideClicks?: boolean;
+}
+
+export function Dialog({ title, onClose, bare, ignoresOutsideClicks, children }: DialogProps): ReactNode {
   return (
     <Radix.Root open onOpenChange={() => onClose()}>
       <Radix.Portal>
         <Radix.Overlay data-backdrop className="fixed inset-0 z-40 bg-black/50" />
         <Radix.Content
           aria-describedby={undefined}
+          onInteractOutside={(event) => ignoresOutsideClicks && event.preventDefault()}
           onCloseAutoFocus={useReturnFocus()}
           className={clsx(
             'fixed inset-x-3 top-[8dvh] z-50 mx-auto flex max-h-[84dvh] max-w-lg flex-col gap-3 overflow-y-auto',

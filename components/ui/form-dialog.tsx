@@ -3,7 +3,6 @@ import { Button } from './button';
 import { Dialog } from './dialog';
 import { Field, Input } from './fields';
 import { Form, type FormValues } from './form';
-import { capitalize } from './format';
 import { ErrorNotice } from './notice';
 
 interface FormDialogProps {
@@ -19,21 +18,14 @@ interface FormDialogProps {
   children?: ReactNode;
 }
 
-/** The API names a field by its path, as `select.olderThan`; the form calls it "Older than". */
-function withLabel({ message }: Error): Error {
-  const label = (_: string, field: string): string =>
-    `${capitalize(field.replace(/[A-Z]/g, ' $&').toLowerCase())}: `;
-  return new Error(message.replace(/^(?:\w+\.)*([a-z][A-Za-z]*): /, label));
-}
-
 /** A dialog that sends one request. If that fails, it stays open with what was typed. */
 export function FormDialog(props: FormDialogProps): ReactNode {
   return (
-    <Dialog title={props.title} onClose={props.onClose}>
+    <Dialog ignoresOutsideClicks title={props.title} onClose={props.onClose}>
       <Form onSubmit={props.onSubmit}>
         {props.description && <p className="text-muted">{props.description}</p>}
         {props.children}
-        <ErrorNotice error={props.request.error && withLabel(props.request.error)} />
+        <ErrorNotice error={props.request.error} />
         <div className="mt-1 flex flex-wrap justify-end gap-2">
           <Button onClick={() => props.onClose()}>Back</Button>
           <Button

@@ -1,5 +1,8 @@
+'use client';
+
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
+import { useErrorMessage } from './form';
 import { Prose } from './prose';
 import { type Tone, tones } from './tone';
 
@@ -33,10 +36,11 @@ export function Notice({ tone, title, action, role, children }: NoticeProps): Re
 
 /** Why a request failed; nothing if it has not. */
 export function ErrorNotice({ error }: { error: Error | null }): ReactNode {
+  const message = useErrorMessage(error);
   return (
     error && (
       <Notice tone="bad" role="alert">
-        {error.message}
+        {message}
       </Notice>
     )
   );

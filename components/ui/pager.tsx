@@ -13,10 +13,10 @@ export function Pager({ cursor, nextCursor, onChange }: PagerProps): ReactNode {
   if (!cursor && !nextCursor) return null;
   return (
     <div className="flex justify-end gap-2 border-t px-4 py-2">
-      <Button size="sm" icon={ChevronsLeft} disabled={!cursor} onClick={() => onChange(null)}>
+      <Button repeatable size="sm" icon={ChevronsLeft} disabled={!cursor} onClick={() => onChange(null)}>
         First page
       </Button>
-      <Button size="sm" disabled={!nextCursor} onClick={() => onChange(nextCursor)}>
+      <Button repeatable size="sm" disabled={!nextCursor} onClick={() => onChange(nextCursor)}>
         Next page
         <ChevronRight aria-hidden />
       </Button>

@@ -2,6 +2,7 @@ import { Inbox, type LucideIcon, SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ApiQuery } from '@/components/api/hooks';
 import { Button } from './button';
+import { useErrorMessage } from './form';
 import { Notice } from './notice';
 import { Time } from './time';
 
@@ -55,7 +56,10 @@ export function Loaded<Data>({
   children,
 }: LoadedProps<Data>): ReactNode {
   const { data, error, dataUpdatedAt } = query;
+  const message = useErrorMessage(error);
   if (data === undefined && !error) return loading;
+  // The shell says once, for the whole screen, that the console cannot be reached.
+  const hasNotice = error && (data === undefined || error.code !== 'unreachable');
   const retry = (
     <Button size="sm" busy={query.isFetching} onClick={() => void query.refetch()}>
       Try again
@@ -63,15 +67,15 @@ export function Loaded<Data>({
   );
   return (
     <>
-      {error && (
+      {hasNotice && (
         <div className="in-[section]:p-2">
           {data === undefined ? (
             <Notice tone="bad" role="alert" title={`${what} could not be loaded`} action={retry}>
-              {error.message}
+              {message}
             </Notice>
           ) : (
             <Notice tone="warn" role="status" action={retry}>
-              Out of date: last updated <Time value={dataUpdatedAt} />. {error.message}
+              Out of date: last updated <Time value={dataUpdatedAt} />. {message}
             </Notice>
           )}
         </div>

@@ -12,6 +12,15 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener);
 }
 
+/** Turns true when the time comes, without a new request. */
+export function useHasPassed(time: string): boolean {
+  return useSyncExternalStore(
+    subscribe,
+    () => new Date(time).getTime() <= Date.now(),
+    () => false,
+  );
+}
+
 /** Relative, with the exact time on hover or on a tap; `exact` swaps the two. `infinity` and the like stay as they are. */
 export function Time({ value, exact = false }: { value: string | number; exact?: boolean }): ReactNode {
   const [swapped, setSwapped] = useState(false);

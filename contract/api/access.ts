@@ -3,7 +3,9 @@ import { day, durationText, parseDuration } from '@/contract/duration';
 import { role } from '@/contract/roles';
 import { endpoint, redirect, text } from './endpoint';
 
-export const email = text.trim().toLowerCase().pipe(z.email('expected an email address').max(254));
+/** What a browser's email field accepts, which includes `admin@localhost`. */
+const emailAddress = z.email({ pattern: z.regexes.html5Email, error: 'expected an email address' });
+export const email = text.trim().toLowerCase().pipe(emailAddress.max(254));
 const password = text.min(12, 'use at least 12 characters').max(128);
 export const tokenLifetime = durationText.refine((lifetime) => {
   const milliseconds = parseDuration(lifetime);

@@ -24,13 +24,19 @@ const verification = z.object({
 });
 export type AuditVerification = z.infer<typeof verification>;
 
+const expectedOperation = 'expected an operation’s id, or the start of one';
+/** An operation's id, or the start of one, such as the 8 characters that the screens show. */
+export const operationIdStart = z.string().regex(/^(?:[0-9a-fA-F]-?){1,32}$/, expectedOperation);
+
 const auditFilter = z.object({
   /** Part of the actor's name. */
   actor: text.optional(),
   /** A whole action, or its subject alone: `operation`. */
   action: text.optional(),
+  /** Actions or subjects to leave out, with commas between them: `batch,notice`. */
+  except: text.max(200).optional(),
   source: text.optional(),
-  operation: z.uuid().optional(),
+  operation: z.union([z.uuid(), operationIdStart], expectedOperation).optional(),
   from: z.iso.datetime({ offset: true }).optional(),
   to: z.iso.datetime({ offset: true }).optional(),
 });
@@ -67,6 +73,9 @@ export const auditEndpoints = {
     allSources: true,
     summary: 'Check the whole audit chain, and that it still holds a head recorded earlier',
     input: z.object({ head: auditHeadText.optional() }),
-    output: verification,
+    output: verification.extend({
+      /** False if the store refused the entry that records this check, as a read-only copy does. */
+      recorded: z.boolean(),
+    }),
   }),
 };

@@ -1,6 +1,6 @@
 import { eq, isNull, sql } from 'drizzle-orm';
 import { accessEndpoints, type User } from '@/contract/api/access';
-import { ConsoleError } from '@/contract/errors';
+import { invalidFields } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { type Context, inTransaction } from '@/core/context';
@@ -10,7 +10,7 @@ import { setPassword } from './set-password';
 import { insertUser, loadUser } from './users';
 
 async function addFirstAdmin(context: Context, email: string | undefined): Promise<User> {
-  if (!email) throw new ConsoleError('invalid-input', 'email: the first admin needs one');
+  if (!email) throw invalidFields({ path: 'email', problem: 'the first admin needs one' });
   // Each start of the server printed another first-admin link. None of them may work from now on.
   await context.store.delete(invitations).where(isNull(invitations.userId));
   return insertUser(context, email, 'admin');

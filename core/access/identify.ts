@@ -1,5 +1,5 @@
 import { and, eq, gt } from 'drizzle-orm';
-import { includesRole } from '@/contract/roles';
+import { narrowerScope } from '@/contract/roles';
 import { actorColumns, findActor } from '@/core/actors';
 import type { Actor, Context } from '@/core/context';
 import { tokens, users } from '@/db/schema/access';
@@ -12,7 +12,6 @@ export async function identifyUser(context: Context, userId: string): Promise<Ac
   return (await findActor(context, eq(users.id, userId), allowedWay)) ?? { type: 'nobody' };
 }
 
-/** A token gets the lower of its own role and its owner's, on the sources that both may see. */
 export async function identifyToken(context: Context, secret: string): Promise<Actor> {
   const [found] = await context.store
     .select({ owner: actorColumns, token: { role: tokens.role, sources: tokens.sources } })
@@ -26,13 +25,6 @@ export async function identifyToken(context: Context, secret: string): Promise<A
       ),
     );
   if (!found) return { type: 'nobody' };
-  const { owner, token } = found;
-  return {
-    type: 'user',
-    ...owner,
-    role: includesRole(owner.role, token.role) ? token.role : owner.role,
-    sources:
-      token.sources?.filter((name) => owner.sources?.includes(name) ?? true) ?? owner.sources ?? undefined,
-    via: 'token',
-  };
+  const { role, sources } = narrowerScope(found.token, found.owner);
+  return { type: 'user', ...found.owner, role, sources: sources ?? undefined, via: 'token' };
 }

@@ -41,11 +41,9 @@ export async function loadInvitation(
     .select()
     .from(invitations)
     .where(and(eq(invitations.codeHash, hashSecret(code)), gt(invitations.expiresAt, context.now())));
-  if (!invitation || (invitation.userId === null && (await hasActiveAdmin(context)))) {
-    throw new ConsoleError(
-      'not-found',
-      'This link has been used or has expired. Ask an admin for a new one.',
-    );
-  }
-  return invitation;
+  if (invitation && (invitation.userId !== null || !(await hasActiveAdmin(context)))) return invitation;
+  const remedy = (await hasActiveAdmin(context))
+    ? 'Ask an admin for a new one.'
+    : 'There is no admin yet: copy the whole link that the console printed when it started, or restart it to get a new one.';
+  throw new ConsoleError('not-found', `This link has been used, has expired or is incomplete. ${remedy}`);
 }

@@ -85,6 +85,34 @@ test('the list filters and pages, and has refusals', async () => {
   ]);
 });
 
+test('the list finds an operation by the start of its id, and can leave subjects out', async () => {
+  const { system, viewer } = await createContexts({});
+  const [one, other] = ['3f2b8c1e-7a4d-4e6b-9c05-1d2e3f4a5b6c', '3f2b8c1f-0000-4000-8000-000000000000'];
+  for (const action of ['operation.approved', 'batch.applied', 'notice.sent'] as const)
+    await recordAuditAlone(system, { action, operation: one });
+  await recordAuditAlone(system, { action: 'operation.created', operation: other });
+  const actions = async (filter) => (await listAudit(viewer, filter)).items.map(({ action }) => action);
+
+  for (const operation of [one, '3f2b8c1e', '3F2B8C1E-7A'])
+    expect(await actions({ operation })).toEqual(['notice.sent', 'batch.applied', 'operation.approved']);
+  expect(await actions({ operation: '3f2b', except: 'batch,notice' })).toEqual([
+    'operation.created',
+    'operation.approved',
+  ]);
+});
+
+test('a verification is recorded, and still answers if the store refuses the entry', async () => {
+  const { admin, storeSql } = await withEntries(2);
+  const { head, recorded } = await verifyAudit(admin, {});
+  expect(recorded).toBe(true);
+  expect((await listAudit(admin, { action: 'audit.verified' })).items).toMatchObject([
+    { actor: 'admin@example.com', detail: { intact: true, entries: 2, head } },
+  ]);
+
+  await storeSql`delete from audit_head`;
+  expect(await verifyAudit(admin, {})).toMatchObject({ broken: { sequence: 4 }, recorded: false });
+});
+
 test('a config change is recorded once, by the names of its settings', async () => {
   const orders = { ...ordersMapping, url: 'postgres://app:first-password@127.0.0.1:1/shop' };
   const { system, replica, storeSql } = await createContexts({ orders, old: orders });

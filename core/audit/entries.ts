@@ -1,4 +1,4 @@
-import { and, eq, gt, gte, isNull, lt, or, type SQL, sql } from 'drizzle-orm';
+import { and, between, eq, gt, gte, isNull, lt, not, or, type SQL, sql } from 'drizzle-orm';
 import type { AuditEntry, AuditFilter } from '@/contract/api/audit';
 import type { Actor } from '@/core/context';
 import { auditEntries } from '@/db/schema/audit';
@@ -22,16 +22,26 @@ function visibleTo(reader: Actor): SQL | undefined {
   );
 }
 
+/** `name` is a whole action, or its subject alone. */
+function hasAction(name: string): SQL {
+  return sql`(${auditEntries.action} = ${name} or starts_with(${auditEntries.action}, ${`${name}.`}))`;
+}
+
+/** Written as a range of ids, so that the index on `operation` finds them. */
+function operationStartsWith(start: string): SQL {
+  const digits = start.replaceAll('-', '');
+  return between(auditEntries.operation, digits.padEnd(32, '0'), digits.padEnd(32, 'f'));
+}
+
 export function matching(reader: Actor, filter: AuditFilter): SQL | undefined {
-  const { actor, action, source, operation, from, to } = filter;
+  const { actor, action, except, source, operation, from, to } = filter;
   return and(
     visibleTo(reader),
     actor ? sql`strpos(${auditEntries.actor}, ${actor.toLowerCase()}) > 0` : undefined,
-    action
-      ? or(eq(auditEntries.action, action), sql`starts_with(${auditEntries.action}, ${`${action}.`})`)
-      : undefined,
+    action ? hasAction(action) : undefined,
+    ...(except?.split(',') ?? []).map((name) => not(hasAction(name.trim()))),
     source ? eq(sourceOfEntry, sourceIdOf(source)) : undefined,
-    operation ? eq(auditEntries.operation, operation) : undefined,
+    operation ? operationStartsWith(operation) : undefined,
     from ? gte(auditEntries.at, new Date(from)) : undefined,
     to ? lt(auditEntries.at, new Date(to)) : undefined,
   );

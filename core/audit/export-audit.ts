@@ -3,7 +3,7 @@ import { auditEndpoints } from '@/contract/api/audit';
 import { defineAction } from '@/core/action';
 import { startExport } from '@/core/export-slots';
 import { headAt, matching, pagesOfEntries, presentEntry, type StoredEntry } from './entries';
-import { recordAuditAlone } from './record-audit';
+import { recordExport } from './record-export';
 
 const columns = ['sequence', 'at', 'actor', 'action', 'source', 'operation', 'reason', 'detail', 'head'];
 
@@ -18,21 +18,22 @@ async function* asCsv(pages: AsyncIterable<StoredEntry[]>): AsyncGenerator<strin
   for await (const page of pages) yield stringify(page.map(exported), { columns, escape_formulas: true });
 }
 
+const formats = {
+  csv: { contentType: 'text/csv; charset=utf-8', write: asCsv },
+  ndjson: { contentType: 'application/x-ndjson', write: asNdjson },
+};
+
 export const exportAudit = defineAction(
   auditEndpoints.exportAudit,
   async (context, { format, ...filter }) => {
-    await recordAuditAlone(context, { action: 'audit.exported', detail: { format, filter } });
-    const pages = pagesOfEntries(context.store, matching(context.actor, filter));
-    return format === 'csv'
-      ? {
-          filename: 'audit.csv',
-          contentType: 'text/csv; charset=utf-8',
-          chunks: await startExport(asCsv(pages)),
-        }
-      : {
-          filename: 'audit.ndjson',
-          contentType: 'application/x-ndjson',
-          chunks: await startExport(asNdjson(pages)),
-        };
+    const { contentType, write } = formats[format];
+    const chunks = write(pagesOfEntries(context.store, matching(context.actor, filter)));
+    return {
+      filename: `audit.${format}`,
+      contentType,
+      chunks: await startExport(
+        recordExport(context, { subject: 'audit', detail: { format, filter } }, chunks),
+      ),
+    };
   },
 );

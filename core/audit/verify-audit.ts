@@ -1,9 +1,11 @@
 import { auditEndpoints, type AuditVerification } from '@/contract/api/audit';
 import { defineAction } from '@/core/action';
 import type { Context } from '@/core/context';
+import { loggableError } from '@/core/loggable-error';
 import { auditHead } from '@/db/schema/audit';
 import { firstLink, linkAfter, macOf } from './chain';
 import { headAt, pagesOfEntries } from './entries';
+import { recordAuditAlone } from './record-audit';
 
 interface VerifyingContext extends Context {
   onProgress?(done: number, total: number): void;
@@ -43,10 +45,33 @@ async function walkChain(context: VerifyingContext, recordedHead?: string): Prom
   return { entries, head, broken: null };
 }
 
-export const verifyAudit = defineAction(auditEndpoints.verifyAudit, (context: VerifyingContext, { head }) =>
-  // One snapshot, so that entries written meanwhile do not look like a mismatch with the head.
-  context.store.transaction((store) => walkChain({ ...context, store }, head), {
-    isolationLevel: 'repeatable read',
-    accessMode: 'read only',
-  }),
+/** A damaged or read-only store may refuse the entry. The result is needed most then, so that is not an error. */
+async function recordVerification(
+  context: Context,
+  { entries, head, broken }: AuditVerification,
+  givenHead?: string,
+): Promise<boolean> {
+  const detail = { intact: !broken, entries, brokenAt: broken?.sequence, head, givenHead };
+  try {
+    await recordAuditAlone(context, { action: 'audit.verified', detail });
+    return true;
+  } catch (error) {
+    context.log.warn(
+      { error: loggableError(error) },
+      'The verification could not be recorded in the audit log',
+    );
+    return false;
+  }
+}
+
+export const verifyAudit = defineAction(
+  auditEndpoints.verifyAudit,
+  async (context: VerifyingContext, { head }) => {
+    // One snapshot, so that entries written meanwhile do not look like a mismatch with the head.
+    const result = await context.store.transaction((store) => walkChain({ ...context, store }, head), {
+      isolationLevel: 'repeatable read',
+      accessMode: 'read only',
+    });
+    return { ...result, recorded: await recordVerification(context, result, head) };
+  },
 );

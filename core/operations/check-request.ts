@@ -1,4 +1,4 @@
-import { ConsoleError } from '@/contract/errors';
+import { ConsoleError, invalidFields } from '@/contract/errors';
 import { kindTraits, selectedState } from '@/contract/kinds';
 import type { State } from '@/contract/states';
 import type { Context } from '@/core/context';
@@ -17,6 +17,6 @@ export async function checkRequest(
   if (!source.settings.writable) throw new ConsoleError('not-supported', readOnlyReasons.setting);
   const state = selectedState(kind, selection.state);
   if (!archive && !(state && kindTraits[kind].archiveOptionalFor.includes(state)))
-    throw new ConsoleError('invalid-input', 'archive: only a purge of sent rows can go without an archive.');
+    throw invalidFields({ path: 'archive', problem: 'only a purge of sent rows can go without an archive.' });
   return strategyOf(request).check(context, source, request);
 }

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { and, eq, inArray } from 'drizzle-orm';
 import { type HoldFilter, retentionEndpoints } from '@/contract/api/retention';
-import { ConsoleError } from '@/contract/errors';
+import { ConsoleError, invalidFields } from '@/contract/errors';
 import { kindsThat } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
@@ -15,7 +15,7 @@ import { describeHold } from './describe-retention';
 
 function checkFilter({ settings: { columns } }: Source, { aggregate, type, from, to }: HoldFilter): void {
   if (from !== null && to !== null && new Date(from) > new Date(to))
-    throw new ConsoleError('invalid-input', 'from: must not be later than `to`.');
+    throw invalidFields({ path: 'from', problem: 'must not be later than `to`.' });
   for (const [column, value] of [
     ['aggregate', aggregate],
     ['type', type],

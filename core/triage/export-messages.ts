@@ -1,9 +1,10 @@
 import { messageEndpoints } from '@/contract/api/messages';
 import { jsonLines } from '@/contract/long-text';
 import { defineAction } from '@/core/action';
-import { recordAuditAlone } from '@/core/audit/record-audit';
+import { recordExport } from '@/core/audit/record-export';
 import { requireSource } from '@/core/context';
 import { inChunks, startExport } from '@/core/export-slots';
+import { maskerFor } from '@/core/masking/masker';
 import { csvLines } from './export/csv-lines';
 import { type ExportedRow, exportedRows } from './export/exported-rows';
 import { checkSelection } from './selection/selection';
@@ -26,12 +27,14 @@ export const exportMessages = defineAction(
     const selection = checkSelection(source.settings, input);
     const columns = await source.outbox.messages.columnNames(state);
 
-    const detail = { format, state, cause, filtered: Boolean(q), ids: ids?.length };
-    await recordAuditAlone(context, { action: 'message.exported', source: name, detail });
+    // Masked, because the audit log is kept for ever.
+    const filter = q ? maskerFor(source.settings).text(q) : undefined;
+    const detail = { format, state, filter, cause, filtered: Boolean(q), ids: ids?.length };
+    const chunks = inChunks(formats[format].lines(exportedRows(source, selection), columns));
     return {
       filename: `${name}-${state ?? 'messages'}.${format}`,
       contentType: formats[format].contentType,
-      chunks: await startExport(inChunks(formats[format].lines(exportedRows(source, selection), columns))),
+      chunks: await startExport(recordExport(context, { subject: 'message', source: name, detail }, chunks)),
     };
   },
 );

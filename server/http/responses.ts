@@ -34,7 +34,7 @@ function explain(error: unknown, log: Logger): ConsoleError {
 }
 
 export function errorResponse(error: unknown, log: Logger, headers: Headers): Response {
-  const { code, message } = explain(error, log);
+  const { code, message, fields } = explain(error, log);
   if (code === 'not-signed-in') headers.set('www-authenticate', 'Bearer');
-  return Response.json({ error: { code, message } }, { status: errorStatuses[code], headers });
+  return Response.json({ error: { code, message, fields } }, { status: errorStatuses[code], headers });
 }

@@ -179,11 +179,11 @@ describe('the audit commands', () => {
     await store`delete from audit_entries where sequence > ${earlier.sequence}`;
     await store`update audit_head set sequence = ${earlier.sequence}, link = ${earlier.link}`;
     const hidden = Number(earlier.sequence) + 1;
-    expect((await admin('GET', '/audit/verification')).body.broken).toBeNull();
     expect(await verify('--head', head)).toMatchObject({
       code: 1,
       stdout: expect.stringContaining(`entry ${hidden} is missing`),
     });
+    expect((await admin('GET', '/audit/verification')).body.broken).toBeNull();
 
     await admin('POST', '/tokens', { name: 'in its place' });
     expect((await admin('GET', `/audit/verification?head=${head}`)).body.broken.sequence).toBe(hidden);

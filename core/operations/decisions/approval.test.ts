@@ -44,6 +44,9 @@ test('nobody approves their own request, by session or token, and the refusal is
     [],
   ]);
   expect((await listAudit(app.viewer, { action: 'request.refused', operation: id })).items).toHaveLength(2);
+  expect((await listAudit(app.viewer, { action: 'request.refused', source: 'orders' })).items).toHaveLength(
+    2,
+  );
   expect(await app.orders.statuses()).toEqual({ dead: 10 });
 });
 

@@ -1,5 +1,5 @@
 import { operationEndpoints } from '@/contract/api/operations';
-import { ConsoleError } from '@/contract/errors';
+import { invalidFields } from '@/contract/errors';
 import { kindTraits } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
 import { expiryOf, isWaived } from '@/core/operations/approval-rules';
@@ -13,10 +13,10 @@ export const submitOperation = defineAction(operationEndpoints.submitOperation, 
     const { kind, source, selected } = operation;
     const { needsTypedName, followsDelivery } = kindTraits[kind];
     if (needsTypedName && input.confirm !== source) {
-      throw new ConsoleError(
-        'invalid-input',
-        `confirm: a ${kind} deletes rows, so it needs the source's name, ${source}.`,
-      );
+      throw invalidFields({
+        path: 'confirm',
+        problem: `a ${kind} deletes rows, so it needs the source's name, ${source}.`,
+      });
     }
     await lockName(context.store, `waiver ${operation.sourceId}`);
     const waived = await isWaived(context, operation);

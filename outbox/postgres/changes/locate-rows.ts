@@ -1,6 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { TableReference } from '@/contract/change-summary';
-import { ConsoleError } from '@/contract/errors';
+import { invalidFields } from '@/contract/errors';
 import { describeTable, type Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { hasIdIn, idOf } from '@/outbox/postgres/keys';
@@ -57,6 +57,6 @@ export async function checkIds(transaction: Transaction, table: Table, ids: stri
     await transaction.rows(sql`select from ${table.sql} where ${hasIdIn(table, ids)} limit 1`);
   } catch (error) {
     if (!isSourceError(error, 'invalidValue')) throw error;
-    throw new ConsoleError('invalid-input', `select.ids: ${error.message}`);
+    throw invalidFields({ path: 'select.ids', problem: error.message });
   }
 }
