@@ -50,7 +50,7 @@ test('a form has one effect however it is repeated, and keeps a link that is sho
     await row.getByRole('button', { name: 'Edit' }).click();
     await dialog.getByLabel('Role').selectOption('approver');
     await expectAccessible(page, 'edit-person');
-    await dialog.getByRole('button', { name: 'Save and get a new link' }).dblclick();
+    await dialog.getByRole('button', { name: 'Get a new link' }).dblclick();
     await expectLinkFor('lost@example.com');
     await expect(row).toContainText('Approver');
     expect(await audited('user.invited')).toHaveLength(1);

@@ -76,7 +76,7 @@ export function Reveal({ name, message, revealRole, children }: RevealProps): Re
           onSubmit={(valueOf) => reveal.mutate(valueOf('reason'))}
           className="flex flex-wrap items-end gap-2"
         >
-          <Field label="Reason, for the audit log" className="grow basis-48">
+          <Field label="Reason, for the audit log" className="grow max-sm:basis-full">
             <Input name="reason" required autoFocus autoComplete="off" maxLength={2000} />
           </Field>
           <Button onClick={cancel}>Cancel</Button>

@@ -80,14 +80,16 @@ export function EditPersonDialog({ user, onClose }: { user: User; onClose: () =>
       />
       {!singleSignOn && (
         <div className="flex items-center justify-between gap-3 border-y py-3">
-          <p className="text-muted">Lost their password or their link?</p>
+          <p className="text-muted">
+            Lost their password or their link?{isEdited && !disabled && ' This also saves your changes.'}
+          </p>
           <Button
             size="sm"
             disabled={disabled || hasNoSource}
             busy={change.isPending || invite.isPending}
             onClick={() => (isEdited ? save(getLink) : getLink())}
           >
-            {isEdited ? 'Save and get a new link' : 'Get a new link'}
+            Get a new link
           </Button>
         </div>
       )}

@@ -3,7 +3,7 @@
 import { clsx } from 'clsx';
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { type ReactNode, useState } from 'react';
+import { createContext, type ReactNode, useState } from 'react';
 import { Button } from './button';
 
 /** The props of Dialog and SidePanel, which are open for as long as they are rendered. */
@@ -62,6 +62,8 @@ export function Dialog({ title, onClose, bare, ignoresOutsideClicks, children }:
   );
 }
 
+export const InSidePanel = createContext(false);
+
 /** Not modal: the list beside it stays in use, and another row can be opened without closing it. */
 export function SidePanel({
   title,
@@ -89,7 +91,7 @@ export function SidePanel({
             tabIndex={0}
             className="flex grow flex-col gap-4 overflow-y-auto overscroll-contain p-4 -outline-offset-2 *:shrink-0"
           >
-            {children}
+            <InSidePanel value>{children}</InSidePanel>
           </div>
         </Radix.Content>
       </Radix.Portal>

@@ -1,7 +1,8 @@
 import { Inbox, type LucideIcon, SearchX } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, use } from 'react';
 import type { ApiQuery } from '@/components/api/hooks';
 import { Button } from './button';
+import { InSidePanel } from './dialog';
 import { useErrorMessage } from './form';
 import { Notice } from './notice';
 import { Time } from './time';
@@ -58,8 +59,8 @@ export function Loaded<Data>({
   const { data, error, dataUpdatedAt } = query;
   const message = useErrorMessage(error);
   if (data === undefined && !error) return loading;
-  // The shell says once, for the whole screen, that the console cannot be reached.
-  const hasNotice = error && (data === undefined || error.code !== 'unreachable');
+  // The shell says once, for the whole screen, that the console cannot be reached. A side panel covers that notice.
+  const hasNotice = error && (data === undefined || error.code !== 'unreachable' || use(InSidePanel));
   const retry = (
     <Button size="sm" busy={query.isFetching} onClick={() => void query.refetch()}>
       Try again
