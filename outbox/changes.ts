@@ -3,6 +3,7 @@ import type { ChangeSummary } from '@/contract/change-summary';
 import type { SourceSettings } from '@/contract/config/source';
 import type { MappedState, State } from '@/contract/states';
 import type { RowFilter } from './row-query';
+import type { KeyRange } from './sweeps';
 
 /** The ways in which a source's settings let its rows be changed. Each is also the name of its settings. */
 export type Repair = keyof SourceSettings['warnings'];
@@ -33,7 +34,11 @@ export interface RowSelection extends Change {
   filter?: RowFilter;
   cutoffs?: Cutoffs;
   protection?: Protection;
+  /** Rows outside it are left out, for the reason `outsideRange`. */
+  range?: KeyRange;
 }
+
+export const outsideRange = 'Outside the range of keys';
 
 /** Whether a change could run: the grants that it lacks, or the reason why no grant would help. */
 export type Readiness = { missingGrants: string[] } | { refusal: string };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { checkAllApplied, checkInvariants } from './support/invariants';
+import { checkAllApplied } from './support/invariants';
 import { homeOf, names, outboxes } from './support/outboxes';
 import { sharedRig } from './support/shared-rig';
 
@@ -32,7 +32,7 @@ test('a dry run that is killed with its rows frozen starts again, and selects ea
   );
 });
 
-test('SIGTERM finishes the batch in hand, starts no other, and hands its work over', async () => {
+test('SIGTERM finishes the current batch, starts no other, and hands its work over', async () => {
   const [runner] = rig.live();
   const operations = await rig.prepare();
   const held = await rig.runTo(operations, 'it is committed');
@@ -100,7 +100,7 @@ test('a recall and a restore that are killed after a commit put every row back o
   expect(await Promise.all(names.map(rowsOf))).toEqual(before);
 });
 
-test('killed before a commit, a recall runs the batch again, and a restore leaves it to a second restore', async () => {
+test('killed before a commit, a recall and a restore run the batch again', async () => {
   const { undos, before } = await prepareUndo();
   const held = await rig.runTo(undos, 'its commit is on its way');
 
@@ -108,13 +108,6 @@ test('killed before a commit, a recall runs the batch again, and a restore leave
   held.cut();
   await rig.start();
 
-  const results = await checkInvariants(rig, undos);
-  // An absent row may never have been restored, or have been restored and deleted again.
-  expect(results.filter(({ unknown }) => unknown > 0)).toMatchObject([{ source: 'by_purge' }]);
-  const { source, kind, select } = undos.find((undo) => undo.kind === 'restore');
-  const again = [await rig.call('operator', 'POST', '/operations', { source, kind, select })];
-  await rig.submit(again);
-  await rig.decide(again, 'approve');
-  await rig.reach(again, 'completed');
+  await checkAllApplied(rig, undos);
   expect(await Promise.all(names.map(rowsOf))).toEqual(before);
 });

@@ -30,7 +30,7 @@ async function interrupt(step, statement) {
 const edit = (table, ids) => `update ${table} set headers = '{"seen": true}' where id in (${ids})`;
 const remove = (table, ids) => `delete from ${table} where id in (${ids})`;
 
-test('the owner changes all but one row of a batch that did not commit, and that row decides', async () => {
+test('the owner changes all but one row of a batch that did not commit, and that row is still taken', async () => {
   const results = await interrupt('its commit is on its way', (name, ids) =>
     edit(homeOf(name), ids.slice(1)),
   );
@@ -44,28 +44,31 @@ test('the owner changes all but one row of a batch that did not commit, and that
   }
 });
 
-test('the owner changes every row of a batch that did not commit, which is then unknown and not run again', async () => {
+test('the owner changes every row of a batch that did not commit, and those rows are skipped', async () => {
   const results = await interrupt('its commit is on its way', (name, ids) => edit(homeOf(name), ids));
 
   for (const { source, selected, unknown, changed, batch } of results)
-    expect([unknown, changed.length], source).toEqual([batch, selected - batch]);
+    expect([unknown, changed.length], source).toEqual([
+      0,
+      outboxes[source].purges ? selected : selected - batch,
+    ]);
 });
 
-test('the owner deletes every row of a batch that did not commit', async () => {
+test('the owner deletes every row of a batch that did not commit, which does not count as applied', async () => {
   const results = await interrupt('its commit is on its way', (name, ids) => remove(homeOf(name), ids));
 
-  for (const { source, unknown, batch } of results)
-    expect(unknown, source).toBe(outboxes[source].purges ? 0 : batch);
+  for (const { source, skipped, unknown, batch } of results)
+    expect([skipped, unknown], source).toEqual([batch, 0]);
 });
 
-test('the owner deletes all that a committed batch left behind', async () => {
+test('the owner deletes all that a committed batch left behind, which still counts as applied', async () => {
   const results = await interrupt(
     'it is committed',
     (name, ids) => `${remove(homeOf(name), ids)}; delete from ${name}.outbox where status = 'pending'`,
   );
 
-  for (const { source, selected, unknown, changed, batch } of results)
-    expect([unknown, changed.length], source).toEqual([outboxes[source].purges ? 0 : batch, selected]);
+  for (const { source, selected, applied, changed } of results)
+    expect([applied, changed.length], source).toEqual([selected, selected]);
 });
 
 test('the owner gives the keys of a committed batch to new rows, and the old rows keep their copies', async () => {
@@ -110,6 +113,11 @@ test.each([
 
   for (const { source, applied, changed, entries } of await checkInvariants(rig, operations, 'cancelled')) {
     expect(applied, source).toBe(changed.length);
-    expect(entries.slice(-2).map(({ action }) => action)).toEqual(['operation.cancelled', settledAs]);
+    expect(
+      entries
+        .map(({ action }) => action)
+        .filter((action) => action !== 'operation.followed')
+        .slice(-2),
+    ).toEqual(['operation.cancelled', settledAs]);
   }
 });

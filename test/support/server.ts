@@ -17,6 +17,25 @@ export async function freePort() {
   return port;
 }
 
+/** Starts and stops the server of one data folder. */
+export function processOn(folder, log, args = []) {
+  let server;
+  async function start() {
+    server = runPostgresProgram(path.join(findPostgresBinaries(), 'postgres'), folder, args, log);
+    while (!isDeepStrictEqual(readPidFile(folder), { pid: server.pid, ready: true })) {
+      if (server.exitCode !== null) throw new Error(`PostgreSQL did not start; see ${log}`);
+      await sleep(20);
+    }
+  }
+  /** SIGQUIT is an immediate stop: no checkpoint, and crash recovery on the next start. */
+  async function stop(signal = 'SIGQUIT') {
+    if (server.exitCode !== null || server.signalCode !== null) return;
+    server.kill(signal);
+    await once(server, 'exit');
+  }
+  return { start, stop };
+}
+
 /** A throwaway PostgreSQL on loopback. Most tests share one through `createDatabase`; start one to crash it. */
 export async function startPostgresServer(settings = [], parent = tmpdir()) {
   const root = mkdtempSync(path.join(parent, 'outbox-console-test-'));
@@ -43,20 +62,7 @@ export async function startPostgresServer(settings = [], parent = tmpdir()) {
     'host all password_user 127.0.0.1/32 scram-sha-256\nhost all,replication all 127.0.0.1/32 trust\n',
   );
 
-  let server;
-  async function start() {
-    server = runPostgresProgram(path.join(binaries, 'postgres'), folder, [], log);
-    while (!isDeepStrictEqual(readPidFile(folder), { pid: server.pid, ready: true })) {
-      if (server.exitCode !== null) throw new Error(`PostgreSQL did not start; see ${log}`);
-      await sleep(20);
-    }
-  }
-  /** SIGQUIT is an immediate stop: no checkpoint, and crash recovery on the next start. */
-  async function stop(signal = 'SIGQUIT') {
-    if (server.exitCode !== null || server.signalCode !== null) return;
-    server.kill(signal);
-    await once(server, 'exit');
-  }
+  const { start, stop } = processOn(folder, log);
   await start();
   return {
     url: `postgres://postgres@127.0.0.1:${port}/postgres`,

@@ -1,11 +1,12 @@
 import type { SQL } from 'drizzle-orm';
-import type { RowSelection } from '@/outbox/changes';
+import { outsideRange, type RowSelection } from '@/outbox/changes';
 import { type Exclusion, isPastCutoffs, noneOf } from '@/outbox/postgres/dry-run/conditions';
 import { hasIdIn } from '@/outbox/postgres/keys';
 import type { Mapping, StateScope } from '@/outbox/postgres/mapping';
 import { filterPredicate } from '@/outbox/postgres/messages/filter-predicate';
 import { protectedFromPurge } from '@/outbox/postgres/purge/protection';
-import { allOf } from '@/outbox/postgres/sql';
+import { inKeyRange } from '@/outbox/postgres/purge/sweep';
+import { allOf, isNotTrue } from '@/outbox/postgres/sql';
 import { repairScope } from './plan-change';
 
 export interface ResolvedSelection {
@@ -17,7 +18,7 @@ export interface ResolvedSelection {
 
 /** The one meaning of a selection, for dry runs, drift, forecasts and batches. */
 export function resolveSelection(mapping: Mapping, selection: RowSelection): ResolvedSelection {
-  const { ids, filter, cutoffs, protection } = selection;
+  const { ids, filter, cutoffs, protection, range } = selection;
   const scope = repairScope(mapping, selection);
   return {
     scope,
@@ -26,7 +27,10 @@ export function resolveSelection(mapping: Mapping, selection: RowSelection): Res
       filter && filterPredicate(scope, filter),
       cutoffs && isPastCutoffs(scope, cutoffs),
     ),
-    exclusions: protection ? protectedFromPurge(mapping, scope, protection) : [],
+    exclusions: [
+      ...(protection ? protectedFromPurge(mapping, scope, protection) : []),
+      ...(range ? [{ reason: outsideRange, condition: isNotTrue(inKeyRange(scope.table, range)) }] : []),
+    ],
   };
 }
 

@@ -6,8 +6,8 @@ function without(ids, others) {
   const known = new Set(others);
   return ids.filter((id) => !known.has(id));
 }
-const sumOf = (entries, action) =>
-  entries.filter((entry) => entry.action === action).reduce((sum, { detail }) => sum + detail.rows, 0);
+const sumOf = (entries, action, figure = 'rows') =>
+  entries.filter((entry) => entry.action === action).reduce((sum, { detail }) => sum + detail[figure], 0);
 
 async function unconfirmedBatches(rig, operations) {
   const ids = operations.map(({ id }) => id);
@@ -30,8 +30,9 @@ async function readClaims(rig, { id }) {
   return {
     counts,
     entries: lines(audit).map((line) => JSON.parse(line)),
-    applied: idsWith('delivered', 'deadAgain', 'waiting', 'gone', 'done'),
+    applied: idsWith('delivered', 'deadAgain', 'waiting', 'gone', 'done', 'recalled'),
     unknown: idsWith('unknown'),
+    rolledBack: idsWith('rolledBack'),
     images: archive.status === 404 ? [] : lines(archive.body).map((line) => JSON.parse(line)),
   };
 }
@@ -41,13 +42,17 @@ function checkBooks({ selected }, { counts, entries, applied, unknown }) {
   expect(counts.applied + counts.skipped + counts.unknown, 'the counts add up').toBe(counts.selected);
   const { applied: appliedCount, unknown: unknownCount } = counts;
   expect([applied.length, unknown.length], 'the receipt').toEqual([appliedCount, unknownCount]);
-  expect([sumOf(entries, 'batch.applied'), sumOf(entries, 'batch.unknown')], 'the audit log').toEqual([
-    appliedCount,
-    unknownCount,
-  ]);
+  const corrected = (status) => sumOf(entries, 'operation.rechecked', status);
+  expect(
+    [
+      sumOf(entries, 'batch.applied') - corrected('rolledBack') - corrected('unknown'),
+      sumOf(entries, 'batch.unknown') + corrected('unknown'),
+    ],
+    'the audit log',
+  ).toEqual([appliedCount, unknownCount]);
   const once = entries
     .map(({ action }) => action)
-    .filter((action) => /^operation\.(?!paused|resumed)/.test(action));
+    .filter((action) => /^operation\.(?!paused|resumed|rechecked|followed)/.test(action));
   expect(once, 'each step of its life is audited once').toEqual([...new Set(once)]);
 }
 
@@ -68,19 +73,12 @@ async function checkSource(rig, operations, claims) {
   const changed = changes.map(({ id }) => id);
   const applied = claims.flatMap((claim) => claim.applied);
   const unknown = claims.flatMap((claim) => claim.unknown);
-  // A purged row is a row that is gone and has its copy, whoever was the first to delete it.
-  const goneAnyway = log.filter(
-    ({ verb, by_console }) => kind === 'purge' && verb === 'DELETE' && !by_console,
-  );
 
   expect(changed, 'no row is changed twice').toEqual([...new Set(changed)]);
   expect(without(changed, selected), 'none is outside the approved set').toEqual([]);
   expect(without(changed, [...applied, ...unknown]), 'none is changed without a record').toEqual([]);
   expect(applied, 'none is counted twice').toEqual([...new Set(applied)]);
-  expect(
-    without(applied, [...changed, ...goneAnyway.map(({ id }) => id)]),
-    'what counts was changed',
-  ).toEqual([]);
+  expect(without(applied, changed), 'what counts was changed').toEqual([]);
   expect(
     sorted(
       ours.filter(({ relation }) => relation !== takes).map((row) => `${row.relation} ${row.message_id}`),
@@ -117,7 +115,15 @@ export async function checkInvariants(rig, operations, status = 'completed') {
     try {
       own.forEach((operation, index) => checkBooks(operation, claims[index]));
       const changed = await checkSource(rig, own, claims);
-      results.push(...claims.map(({ counts, entries }) => ({ source, ...counts, entries, changed })));
+      results.push(
+        ...claims.map(({ counts, entries, rolledBack }) => ({
+          source,
+          ...counts,
+          entries,
+          rolledBack,
+          changed,
+        })),
+      );
     } catch (error) {
       throw Object.assign(error, { message: `${source}: ${error.message}` });
     }

@@ -129,6 +129,7 @@ export async function startRig({
   return {
     source: source.sql,
     store: store.sql,
+    urls: { source: source.url, store: store.url },
     configFile,
     tokens,
     relay,

@@ -10,7 +10,7 @@ import {
 } from '@/core/operations/strategies/repair';
 import type { Strategy } from '@/core/operations/strategies/strategy';
 import type { Source } from '@/core/sources/source';
-import type { RowSelection } from '@/outbox/changes';
+import { outsideRange, type RowSelection } from '@/outbox/changes';
 import { previewSweep } from './preview-sweep';
 import { runSweepBatch } from './sweep-batch';
 
@@ -26,13 +26,21 @@ export function sweep(options: RepairOptions): Strategy {
     preview: (context, source, operation) => previewSweep(options, context, source, operation),
 
     async compare(context, source, operation) {
-      const { rows, quality } = await source.outbox.sweeps.count(
-        await selectionOf(context, source, operation),
-      );
+      // The run goes no further than the last key of the dry run. An empty table had none.
+      const { cursor = null, lastId } = operation.sweep ?? {};
+      const range = lastId ? { after: cursor, through: lastId } : undefined;
+      const { rows, groups, quality } = await source.outbox.sweeps.count({
+        ...(await selectionOf(context, source, operation)),
+        range,
+      });
       if (quality !== 'exact' || operation.preview?.quality !== 'exact')
         throw new ConsoleError('not-supported', 'The table is too large to count again.');
       const { selected } = operation;
-      return { unchanged: Math.min(rows, selected), newlyMatching: Math.max(rows - selected, 0) };
+      const beyond = groups.reduce(
+        (sum, group) => sum + (group.leftOut === outsideRange ? group.rows : 0),
+        0,
+      );
+      return { unchanged: Math.min(rows, selected), newlyMatching: Math.max(rows - selected, 0) + beyond };
     },
 
     async runBatch(context, step, progress, most) {
