@@ -170,9 +170,11 @@ describe('the audit commands', () => {
     const [earlier] = await store`table audit_head`;
     await admin('POST', '/tokens', { name: 'to be hidden' });
     const { head } = (await admin('GET', '/audit/verification')).body;
+    const [recorded] =
+      await store`select sequence, mac from audit_entries where action = 'audit.verified' order by sequence desc`;
     expect(await verify('--head', head)).toMatchObject({
       code: 0,
-      stdout: expect.stringContaining(`Head: ${head}`),
+      stdout: expect.stringContaining(`Head: ${recorded.sequence}:${recorded.mac}`),
     });
 
     await store`alter table audit_entries disable trigger append_only`;
