@@ -38,6 +38,7 @@ const subjects = [
   'access',
   'retention',
   'alerts',
+  'store',
   'metrics',
 ];
 

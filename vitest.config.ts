@@ -14,6 +14,7 @@ class SlowestFirst extends BaseSequencer {
 const extended = [
   'core/**/long-*.test.ts',
   'test/connections/*.test.ts',
+  'test/crash/stopping.test.ts',
   'test/demo.test.ts',
   'test/replicas.test.ts',
 ];

@@ -1,6 +1,23 @@
-/** Resolves on Ctrl-C or SIGTERM. Call it before starting anything, so that an early signal still cleans up. */
-export function stopSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
+import { second } from '@/contract/duration';
+
+/** Within the 60 seconds that docs/deployment.md asks a supervisor to allow. */
+const exitAfterMs = 50 * second;
+
+/** Leaving work unfinished is safe, as a crash is: the next start settles it. */
+function exitUnfinished(): void {
+  console.error(
+    `Not stopped after ${exitAfterMs / second} seconds, because a database does not answer. Exiting.`,
+  );
+  process.exit(1);
+}
+
+/**
+ * Resolves on Ctrl-C or SIGTERM, and from then on limits the time that the process has left. Call it before starting
+ * anything, so that an early signal still cleans up.
+ */
+export async function stopSignal(): Promise<void> {
+  await new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
   });
+  setTimeout(exitUnfinished, exitAfterMs).unref();
 }

@@ -6,6 +6,7 @@ import type { Causes } from '@/contract/message';
 import type { Role } from '@/contract/roles';
 import type { SourceId } from '@/db/schema/sources';
 import type { Store } from '@/db/store';
+import type { StoreMonitor } from '@/db/store-monitor';
 import type { Source } from './sources/source';
 
 export interface UserActor {
@@ -33,6 +34,7 @@ export type FindingProvider = (
 export interface Context {
   config: Config;
   store: Store;
+  storeMonitor: StoreMonitor;
   sources: ReadonlyMap<string, Source>;
   /** Signs cookies and the audit chain. It is never written to the store. */
   secret: string;

@@ -1,5 +1,6 @@
 import { and, eq, gt, lt } from 'drizzle-orm';
 import { minute, second } from '@/contract/duration';
+import { optionalWrite } from '@/db/optional-write';
 import { reports } from '@/db/schema/operations';
 import type { Context } from './context';
 
@@ -15,10 +16,12 @@ async function readAndKeep<Body>(
   // The more it cost the source, the longer it is kept.
   const freshMs = Math.min(Math.max(20 * (Date.now() - startedAt), second), 5 * minute);
   const kept = { body, freshUntil: new Date(now().getTime() + freshMs) };
-  await store
-    .insert(reports)
-    .values({ name, ...kept })
-    .onConflictDoUpdate({ target: reports.name, set: kept });
+  await optionalWrite(
+    store
+      .insert(reports)
+      .values({ name, ...kept })
+      .onConflictDoUpdate({ target: reports.name, set: kept }),
+  );
   return body;
 }
 

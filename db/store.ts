@@ -7,16 +7,20 @@ import { readMigrationFiles } from 'drizzle-orm/migrator';
 import postgres from 'postgres';
 import { ConsoleError } from '@/contract/errors';
 import { parameterTypeOf } from '@/contract/parameter-type';
+import { storeFailureOf } from './store-failure';
+import { createStoreMonitor, type Statement, type StoreMonitor } from './store-monitor';
 
 /** The store, or a transaction on it. */
 export type Store = PgDatabase<PostgresJsQueryResultHKT>;
 
 export interface OpenStore {
   store: Store;
+  monitor: StoreMonitor;
   close(): Promise<void>;
 }
 
 const migrationLock = 7_200;
+const reconnectEveryMs = 2000;
 const connection = { application_name: 'outbox-console store', DateStyle: 'ISO', TimeZone: 'UTC' };
 
 async function migrateStore(url: string): Promise<void> {
@@ -36,19 +40,40 @@ async function migrateStore(url: string): Promise<void> {
   }
 }
 
-/** The part of the driver that drizzle uses, with a type on each parameter. */
-function withTypedParameters<Client extends postgres.Sql | postgres.TransactionSql>(client: Client): Client {
+type Observer = Pick<StoreMonitor, 'noteSuccess' | 'noteError'>;
+
+/** The part of the driver that drizzle uses. Each parameter gets a type, and each outcome goes to the observer. */
+function forDrizzle<Client extends postgres.Sql | postgres.TransactionSql>(
+  client: Client,
+  observer: Observer,
+): Client {
   type Work = (session: postgres.TransactionSql) => unknown;
   const nested =
     (work: Work): Work =>
     (session) =>
-      work(withTypedParameters(session));
+      work(forDrizzle(session, observer));
   const typed = (value: unknown): unknown => client.typed(value, parameterTypeOf(value));
+
+  function unsafe(text: string, values: unknown[] = [], options?: postgres.UnsafeQueryOptions): unknown {
+    const query = client.unsafe(text, values.map(typed) as postgres.ParameterOrJSON<never>[], options);
+    // The driver sends it in a later microtask, so drizzle can still ask for its rows as arrays.
+    query.then(
+      ({ count }) => observer.noteSuccess({ text, values }, count),
+      (error: unknown) => observer.noteError(error, { text, values }),
+    );
+    return query;
+  }
+
+  /** For a commit that fails. */
+  function noteAndThrow(error: unknown): never {
+    if (error instanceof postgres.PostgresError) observer.noteError(error);
+    throw error;
+  }
+
   return {
     ...client,
-    unsafe: (text: string, values: unknown[] = [], options?: postgres.UnsafeQueryOptions) =>
-      client.unsafe(text, values.map(typed) as postgres.ParameterOrJSON<never>[], options),
-    begin: (work: Work) => (client as postgres.Sql).begin(nested(work)),
+    unsafe,
+    begin: (work: Work) => (client as postgres.Sql).begin(nested(work)).catch(noteAndThrow),
     savepoint: (work: Work) => (client as postgres.TransactionSql).savepoint(nested(work)),
   };
 }
@@ -66,6 +91,10 @@ export async function openStore(url: string, idleTimeoutMs: number): Promise<Ope
     // A fast query must not queue behind a slow one on the same connection.
     max_pipeline: 1,
     connect_timeout: 5,
+    // Backstops, so that connections to a server that has gone silent are replaced. Requests give up far sooner.
+    queue_timeout: 30,
+    query_timeout: 120,
+    cancel_timeout: 1,
     backoff: () => 0.25,
     onnotice: () => undefined,
     connection: {
@@ -74,8 +103,18 @@ export async function openStore(url: string, idleTimeoutMs: number): Promise<Ope
       synchronous_commit: 'on',
     },
   });
+  const monitor = createStoreMonitor();
+  let reconnectedAt = 0;
+  function noteError(error: unknown, statement?: Statement): void {
+    monitor.noteError(error, statement);
+    if (storeFailureOf(error) !== 'readOnly' || Date.now() - reconnectedAt < reconnectEveryMs) return;
+    // A session stays read-only after the setting is taken back, or after the address has moved to a new primary.
+    reconnectedAt = Date.now();
+    void client.close();
+  }
   return {
-    store: drizzle(withTypedParameters(client), { casing: 'snake_case' }),
+    store: drizzle(forDrizzle(client, { ...monitor, noteError }), { casing: 'snake_case' }),
+    monitor,
     close: () => client.end({ timeout: 5 }),
   };
 }

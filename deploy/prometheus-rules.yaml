@@ -32,9 +32,15 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: '{{ $labels.source }} cannot be read, so the other rules cannot fire for it.'
+      - alert: OutboxStoreUnwritable
+        expr: max by (cause) (outbox_store_problem) == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: 'Outbox Console cannot write to its store ({{ $labels.cause }}), so its readings and alerts may have stopped.'
       - alert: OutboxConsoleDown
         expr: absent(outbox_source_up)
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: No Outbox Console is being scraped.
+          summary: No Outbox Console is being scraped, or none can read its store.

@@ -1,3 +1,4 @@
+import { second } from '@/contract/duration';
 import { runAlerts } from '@/core/alerts/run-alerts';
 import { logAudit } from '@/core/audit/log-audit';
 import { asSystem, type Context } from '@/core/context';
@@ -6,6 +7,8 @@ import { releaseLeases } from '@/core/leases';
 import { runOperations } from '@/core/operations/runner/run-operations';
 import { runReconciliation } from '@/core/reconciliation/run-reconciliation';
 import { runRetention } from '@/core/retention/run-retention';
+import { watchStore } from '@/core/store/watch-store';
+import { within } from '@/core/within';
 
 /** Each loop runs until its signal fires, and then finishes its current work. */
 const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<void>> = {
@@ -15,7 +18,12 @@ const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<v
   reconciliation: runReconciliation,
   alerts: runAlerts,
   audit: logAudit,
+  store: watchStore,
 };
+
+/** How long the loops have to finish their work, once they are told to stop. */
+const finishMs = 20 * second;
+const releaseMs = 3 * second;
 
 /** Returns the function that stops them. */
 export function startBackground(context: Context): () => Promise<void> {
@@ -25,8 +33,11 @@ export function startBackground(context: Context): () => Promise<void> {
   );
   return async () => {
     stopping.abort();
-    await Promise.all(running);
+    if (!(await within(finishMs, Promise.all(running)))) {
+      // This is as safe as a crash: whoever takes over settles a batch that is left unconfirmed.
+      return context.log.warn('Stopping with work unfinished, because a database does not answer');
+    }
     // If the store is down, the leases expire by themselves.
-    await releaseLeases(context).catch(() => undefined);
+    await within(releaseMs, releaseLeases(context)).catch(() => undefined);
   };
 }

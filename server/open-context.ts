@@ -56,8 +56,8 @@ async function openStoreOf(config: Config, dataDir: string): ReturnType<typeof o
   if (config.store) return openStore(config.store, config.takeoverAfter);
   const postgres = await openPrivatePostgres(dataDir);
   try {
-    const { store, close } = await openStore(await postgres.database(privateStoreName), config.takeoverAfter);
-    return { store, close: () => close().finally(() => postgres.release()) };
+    const opened = await openStore(await postgres.database(privateStoreName), config.takeoverAfter);
+    return { ...opened, close: () => opened.close().finally(() => postgres.release()) };
   } catch (error) {
     await postgres.release();
     throw error;
@@ -68,7 +68,7 @@ async function openStoreOf(config: Config, dataDir: string): ReturnType<typeof o
 export async function openContext(config: Config, place: Place, part: string): Promise<OpenContext> {
   const log = openLog();
   const secret = config.secret ?? secretIn(place.dataDir);
-  const { store, close } = await openStoreOf(config, place.dataDir);
+  const { store, monitor, close } = await openStoreOf(config, place.dataDir);
   const registry = await openSources(config.sources, store).catch(async (error: unknown) => {
     await close();
     throw error;
@@ -76,6 +76,7 @@ export async function openContext(config: Config, place: Place, part: string): P
   const context: Context = {
     config,
     store,
+    storeMonitor: monitor,
     sources: registry.sources,
     secret,
     publicUrl: (config.publicUrl ?? listeningUrl(place)).replace(/\/+$/, ''),

@@ -12,6 +12,7 @@ import { GoTo } from './go-to';
 import { Navigation } from './navigation';
 import { OfflineNotice } from './offline-notice';
 import { SourceLinks } from './source-links';
+import { StoreBanner } from './store-banner';
 
 /** With `likelySignedIn`, the screen starts its own requests without waiting for the session's. */
 export function Shell({
@@ -45,6 +46,7 @@ export function Shell({
       </header>
       <main id="main" tabIndex={-1} className="mx-auto max-w-400 p-4 pb-20 outline-none md:px-6 md:py-5">
         <OfflineNotice />
+        <StoreBanner />
         {signedIn ? children : <Loaded query={session}>{() => null}</Loaded>}
       </main>
     </div>

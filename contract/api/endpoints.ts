@@ -9,6 +9,7 @@ import { operationEndpoints } from './operations';
 import { reconciliationEndpoints } from './reconciliation';
 import { referenceEndpoints } from './reference';
 import { retentionEndpoints } from './retention';
+import { storeEndpoints } from './store';
 
 export const endpoints = {
   ...healthEndpoints,
@@ -17,6 +18,7 @@ export const endpoints = {
   ...retentionEndpoints,
   ...reconciliationEndpoints,
   ...alertEndpoints,
+  ...storeEndpoints,
   ...doctorEndpoints,
   ...auditEndpoints,
   ...accessEndpoints,

@@ -1,18 +1,23 @@
 import { isDeepStrictEqual } from 'node:util';
 import { eq } from 'drizzle-orm';
+import type { Health } from '@/contract/health';
 import { type Context, inTransaction } from '@/core/context';
 import { readAllHealth } from '@/core/health/read-health';
 import { lockName } from '@/db/advisory-lock';
 import { alerts, type Notice, notices } from '@/db/schema/alerts';
+import { exchangeConfigs, judgeOf, type LiveConfigs } from './alert-configs';
 import { readOperationConditions } from './operation-conditions';
 import { evaluateRule, type ActiveCondition } from './rule-conditions';
 import { isSilenced, readSilences } from './silences';
+import { whyResolved } from './why-resolved';
 
 type StoredAlert = typeof alerts.$inferSelect;
 
+/** Queues a notice for the receivers of every live replica. Each is sent by a replica that has the receiver. */
 async function announce(
   context: Context,
-  { id, condition: { path, ...condition } }: StoredAlert,
+  configs: LiveConfigs,
+  { id, condition: { path, peak, ...condition } }: StoredAlert,
   status: Notice['status'],
 ): Promise<void> {
   const notice = {
@@ -22,7 +27,8 @@ async function announce(
     link: context.publicUrl + path,
     at: context.now().toISOString(),
   };
-  for (const [receiver, { kinds, severity, sources }] of Object.entries(context.config.alerts.receivers)) {
+  const receivers = new Map(configs.all.toReversed().flatMap(({ receivers }) => Object.entries(receivers)));
+  for (const [receiver, { kinds, severity, sources }] of receivers) {
     const isWanted =
       kinds.includes(notice.kind) &&
       (severity === 'warning' || notice.severity === 'critical') &&
@@ -31,20 +37,40 @@ async function announce(
   }
 }
 
-/** The conditions that are true now. `uncertain` names each source and rule for which the readings do not say. */
+/** The conditions that are known to be true now, of the operations and of the rules that this replica judges. */
 async function readConditions(
   context: Context,
-): Promise<{ active: Map<string, ActiveCondition>; uncertain: Set<string> }> {
+  configs: LiveConfigs,
+  readings: Health[],
+  stored: Map<string, StoredAlert>,
+): Promise<Map<string, ActiveCondition>> {
   const active = await readOperationConditions(context);
-  const uncertain = new Set<string>();
-  for (const health of await readAllHealth(context)) {
+  for (const health of readings) {
     for (const [name, rule] of Object.entries(context.config.alerts.rules)) {
-      const evaluation = evaluateRule(name, rule, health);
-      active.push(...evaluation.active);
-      if (!evaluation.isCertain) uncertain.add(`${health.name} ${name}`);
+      if (judgeOf(configs, health.name, name) !== configs.own) continue;
+      active.push(...evaluateRule(name, rule, health, (key) => stored.get(key)?.condition));
     }
   }
-  return { active: new Map(active.map((one) => [one.key, one])), uncertain };
+  return new Map(active.map((one) => [one.key, one]));
+}
+
+/** For a stored alert whose condition was not seen this time. */
+async function endIfOver(
+  context: Context,
+  configs: LiveConfigs,
+  readings: Health[],
+  alert: StoredAlert,
+): Promise<void> {
+  const { key, firing, announced, condition } = alert;
+  const judge = condition.rule === null ? undefined : judgeOf(configs, condition.source, condition.rule);
+  if (judge && judge !== configs.own) return;
+  const health = readings.find(({ name }) => name === condition.source);
+  // A pending alert needs no evidence: its condition must be seen to hold without a break.
+  const message = firing ? await whyResolved(context, configs, health, alert) : condition.message;
+  if (message === undefined) return;
+  await context.store.delete(alerts).where(eq(alerts.key, key));
+  if (announced)
+    await announce(context, configs, { ...alert, condition: { ...condition, message } }, 'resolved');
 }
 
 /** Opens, fires and resolves alerts. A change and its notices commit together, on one replica at a time. */
@@ -53,17 +79,14 @@ export function evaluateAlerts(outer: Context): Promise<void> {
     const { store } = context;
     await lockName(store, 'alerts');
     const now = context.now();
-    const { active, uncertain } = await readConditions(context);
+    const configs = await exchangeConfigs(context);
+    const readings = await readAllHealth(context);
     const silences = await readSilences(context);
     const stored = new Map((await store.select().from(alerts)).map((alert) => [alert.key, alert]));
+    const active = await readConditions(context, configs, readings, stored);
 
-    for (const alert of stored.values()) {
-      const { key, firing, announced, condition } = alert;
-      // A firing alert stays firing while its figure is unknown.
-      if (active.has(key) || (firing && uncertain.has(`${condition.source} ${condition.rule}`))) continue;
-      await store.delete(alerts).where(eq(alerts.key, key));
-      if (announced) await announce(context, alert, 'resolved');
-    }
+    for (const alert of stored.values())
+      if (!active.has(alert.key)) await endIfOver(context, configs, readings, alert);
     for (const { key, condition, forMs } of active.values()) {
       const before = stored.get(key);
       const { id, since } = before ?? { id: crypto.randomUUID(), since: now };
@@ -78,7 +101,7 @@ export function evaluateAlerts(outer: Context): Promise<void> {
       };
       if (isDeepStrictEqual(alert, before)) continue;
       await store.insert(alerts).values(alert).onConflictDoUpdate({ target: alerts.key, set: alert });
-      if (alert.announced && !before?.announced) await announce(context, alert, 'firing');
+      if (alert.announced && !before?.announced) await announce(context, configs, alert, 'firing');
     }
   });
 }

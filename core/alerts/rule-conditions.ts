@@ -1,9 +1,11 @@
 import type { AlertRule } from '@/contract/config/alerts';
+import type { SourceSettings } from '@/contract/config/source';
 import { describeDuration, second } from '@/contract/duration';
 import type { Figure } from '@/contract/figure';
 import { type Health, sourcePath } from '@/contract/health';
 import { formatCount, formatSeconds } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
+import { type Requirement, whyNotMapped } from '@/core/health/requirements';
 import type { Condition } from '@/db/schema/alerts';
 
 export interface ActiveCondition {
@@ -13,17 +15,14 @@ export interface ActiveCondition {
   forMs: number;
 }
 
-/** `active` are the conditions known to be true. If `isCertain` is false, others may be too, so no alert is resolved. */
-export interface Evaluation {
-  active: ActiveCondition[];
-  isCertain: boolean;
-}
-
 interface Threshold {
   figure: Figure;
   above: number;
   title: string;
-  words(value: number): string;
+  needs: Requirement;
+  /** The figure in words, at its highest so far and after it has fallen. */
+  atPeak(value: number): string;
+  fallen(value: number): string;
   path?: string;
 }
 
@@ -38,6 +37,9 @@ export function ruleSentence({ oldestAge, backlog, dead, findings, for: forMs }:
   return `${conditions.find(Boolean)}${forMs > 0 ? `, and that has lasted ${describeDuration(forMs)}` : ''}.`;
 }
 
+const dueFor = (seconds: number): string => `The oldest row has been due for ${formatSeconds(seconds)}.`;
+const atLeast = ({ quality }: Figure): string => (quality === 'atLeast' ? 'at least ' : '');
+
 function thresholdOf({ oldestAge, backlog, dead = 0 }: AlertRule, health: Health): Threshold {
   if (oldestAge !== undefined) {
     // Measured from when a row became due, not from its creation, so that freshly replayed rows do not page anyone.
@@ -45,7 +47,9 @@ function thresholdOf({ oldestAge, backlog, dead = 0 }: AlertRule, health: Health
       figure: health.dueAgeSeconds,
       above: oldestAge / second,
       title: 'rows are overdue',
-      words: (value) => `The oldest row has been due for ${formatSeconds(value)}.`,
+      needs: 'pending',
+      atPeak: dueFor,
+      fallen: (value) => (value === 0 ? 'No row is due.' : dueFor(value)),
     };
   }
   if (backlog !== undefined)
@@ -53,13 +57,17 @@ function thresholdOf({ oldestAge, backlog, dead = 0 }: AlertRule, health: Health
       figure: health.backlog,
       above: backlog,
       title: 'the backlog is large',
-      words: (value) => `The backlog has reached ${formatCount(value)} rows.`,
+      needs: 'pending',
+      atPeak: (value) => `The backlog has reached ${formatCount(value)} rows.`,
+      fallen: (value) => `The backlog is ${atLeast(health.backlog)}${countOf(value, 'row')}.`,
     };
   return {
     figure: health.dead,
     above: dead,
     title: 'rows are dead',
-    words: (value) => `Dead rows have reached ${formatCount(value)}.`,
+    needs: 'dead',
+    atPeak: (value) => `Dead rows have reached ${formatCount(value)}.`,
+    fallen: (value) => `The source has ${atLeast(health.dead)}${countOf(value, 'dead row')}.`,
     path: '/messages?state=dead',
   };
 }
@@ -67,17 +75,34 @@ function thresholdOf({ oldestAge, backlog, dead = 0 }: AlertRule, health: Health
 /** PostgreSQL ends some errors with the value that caused them, which may be a part of a payload. */
 const withoutValues = (message: string): string => message.replace(/: ".*/s, '.');
 
-export function evaluateRule(name: string, rule: AlertRule, health: Health): Evaluation {
+const keyOf = (source: string, rule: string, subject: string): string => `alert ${source} ${rule} ${subject}`;
+
+/** The finding that an alert is about. Undefined if it is about a figure. */
+export function findingInKey(
+  key: string,
+  source: string,
+  rule: string,
+): { code: string; subject: string } | undefined {
+  const [code, ...subject] = key.slice(keyOf(source, rule, '').length).split(' ');
+  return code ? { code, subject: subject.join(' ') } : undefined;
+}
+
+/** The conditions of a rule that the reading shows to be true. `earlier` gives a condition as it was last stored. */
+export function evaluateRule(
+  name: string,
+  rule: AlertRule,
+  health: Health,
+  earlier: (key: string) => Condition | undefined,
+): ActiveCondition[] {
   const source = health.name;
-  if (rule.sources && !rule.sources.includes(source)) return { active: [], isCertain: true };
-  if (health.stale || health.sampledAt === null) return { active: [], isCertain: false };
+  if (health.stale || health.sampledAt === null) return [];
   const activeCondition = (
     subject: string,
     title: string,
     message: string,
     path = sourcePath(source),
   ): ActiveCondition => ({
-    key: `alert ${source} ${name} ${subject}`,
+    key: keyOf(source, name, subject),
     condition: {
       kind: 'alert',
       source,
@@ -95,21 +120,26 @@ export function evaluateRule(name: string, rule: AlertRule, health: Health): Eva
     const raised = health.findings.filter(
       ({ code, severity }) => findings.includes(code) || findings.includes(severity),
     );
-    const isCertain = health.findings.every(
-      ({ code }) => code !== 'unreachable' && code !== 'reconciliation-failing',
+    return raised.map(({ code, subject = '', message }) =>
+      activeCondition(`${code} ${subject}`, code, withoutValues(message)),
     );
-    return {
-      active: raised.map(({ code, subject = '', message }) =>
-        activeCondition(`${code} ${subject}`, code, withoutValues(message)),
-      ),
-      isCertain,
-    };
   }
-  const { figure, above, title, words, path } = thresholdOf(rule, health);
-  if (figure.value !== null && figure.value > above)
-    return {
-      active: [activeCondition('', title, words(figure.value), sourcePath(source, path))],
-      isCertain: true,
-    };
-  return { active: [], isCertain: figure.quality === 'exact' || figure.quality === 'estimate' };
+  const { figure, above, title, atPeak, fallen, path } = thresholdOf(rule, health);
+  if (figure.value === null || figure.value <= above) return [];
+  const peak = Math.max(figure.value, earlier(keyOf(source, name, ''))?.peak ?? 0);
+  const message = figure.value < peak ? fallen(figure.value) : atPeak(figure.value);
+  const active = activeCondition('', title, message, sourcePath(source, path));
+  return [{ ...active, condition: { ...active.condition, peak } }];
+}
+
+/** For a figure that was not seen above its limit: what it is now. Undefined if it is unknown, or only a lower bound. */
+export function whyBelowThreshold(
+  rule: AlertRule,
+  health: Health,
+  settings: SourceSettings,
+): string | undefined {
+  const { figure, needs, fallen } = thresholdOf(rule, health);
+  if (figure.value !== null) return figure.quality === 'atLeast' ? undefined : fallen(figure.value);
+  // A figure that the mapping no longer has will never be read again.
+  return rule.backlog !== undefined && health.wal ? figure.reason : whyNotMapped(settings, [needs]);
 }

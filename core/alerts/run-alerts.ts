@@ -2,6 +2,7 @@ import { second } from '@/contract/duration';
 import type { Context } from '@/core/context';
 import { holdLease } from '@/core/leases';
 import { repeat } from '@/core/repeat';
+import { alertConfigName } from './alert-configs';
 import { evaluateAlerts } from './evaluate-alerts';
 import { sendNotices } from './send-notices';
 
@@ -9,7 +10,8 @@ import { sendNotices } from './send-notices';
 export async function runAlerts(context: Context, signal: AbortSignal): Promise<void> {
   await Promise.all([
     repeat(context, second, signal, async () => {
-      if (await holdLease(context, 'alerts')) await evaluateAlerts(context);
+      // A lease for each config, because another replica may lack some of our sources or rules.
+      if (await holdLease(context, alertConfigName(context))) await evaluateAlerts(context);
     }),
     ...Object.entries(context.config.alerts.receivers).map(([name, receiver]) =>
       repeat(context, second / 2, signal, () => sendNotices(context, name, receiver, signal)),

@@ -5,6 +5,7 @@ import { lockBlocked, misMapped, unreachable } from './findings/access-rules';
 import type { Rule } from './findings/facts';
 import { draining, fallingBehind, overdue, relayStopped } from './findings/flow-rules';
 import { blockedAggregate, deadGrowing, retryStorm, stuckInFlight } from './findings/row-rules';
+import { ruledOutFindings } from './findings/ruled-out';
 import { slotLagging, tableGrowing, vacuumBehind, walRelayStopped } from './findings/server-rules';
 import type { SamplerState } from './sampler/state';
 
@@ -33,7 +34,7 @@ export interface Assessment {
   findings: Finding[];
 }
 
-/** Turns the sampler's state into figures and findings, and notes in `state` when each finding was raised. */
+/** Turns the sampler's state into figures and findings, and notes in `state` when each was raised and which are ruled out. */
 export function assess(name: string, settings: SourceSettings, state: SamplerState, at: number): Assessment {
   const known = { state, settings };
   const [headline, detail] = [headlineOf(known), detailOf(known)];
@@ -48,5 +49,6 @@ export function assess(name: string, settings: SourceSettings, state: SamplerSta
     findings.push({ ...finding, since: new Date(since).toISOString() });
   }
   state.raisedAt = raisedAt;
+  state.ruledOut = ruledOutFindings(facts);
   return { headline, detail, findings };
 }

@@ -18,6 +18,19 @@ function staleAfterMs({ config }: Context, { sampling }: SourceSettings): number
   return 2 * sampling.interval + 3 * sampling.timeout + config.takeoverAfter + 5 * second;
 }
 
+/** Whether the store's failure keeps newer readings out. One that is only full may still take them. */
+function isCutOff(
+  { storeMonitor, now }: Context,
+  { sampling }: SourceSettings,
+  { sampledAt }: Stored,
+): boolean {
+  const problem = storeMonitor.problem();
+  if (!problem) return false;
+  return (
+    problem.cause === 'readOnly' || now().getTime() - sampledAt.getTime() > 2 * sampling.interval + second
+  );
+}
+
 async function provideFindings(context: Context, names: string[]): Promise<Provided> {
   return (await Promise.all(context.findingProviders.map((provide) => provide(context, names)))).flat();
 }
@@ -29,16 +42,20 @@ function healthOf(context: Context, name: string, stored: Stored | undefined, pr
     findings: [],
     sparklines: noSparklines,
   };
-  return judge({
+  const isOld =
+    !!stored && context.now().getTime() - stored.sampledAt.getTime() > staleAfterMs(context, settings);
+  const cutOff = !!stored && isCutOff(context, settings, stored);
+  const health = {
     name,
     sampledAt: stored?.sampledAt.toISOString() ?? null,
-    stale: !!stored && context.now().getTime() - stored.sampledAt.getTime() > staleAfterMs(context, settings),
+    stale: isOld || cutOff,
     ...summary,
     findings: [
       ...summary.findings,
       ...provided.flatMap(({ source, ...finding }) => (source === name ? [finding] : [])),
     ],
-  });
+  };
+  return cutOff ? judge(health, 'New readings cannot be stored, so the figures are old.') : judge(health);
 }
 
 export function withDetail(health: Health, detail: HealthDetail, settings: SourceSettings): SourceHealth {

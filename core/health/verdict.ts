@@ -4,10 +4,12 @@ import { countOf } from '@/contract/wording';
 
 type Unjudged = Omit<Health, 'verdict'>;
 
-function verdictOf({ sampledAt, stale, findings: [worst], backlog, dead, wal }: Unjudged): Verdict {
+function verdictOf(
+  { sampledAt, stale, findings: [worst], backlog, dead, wal }: Unjudged,
+  whyStale: string,
+): Verdict {
   if (sampledAt === null) return { level: 'unknown', message: 'The source has not been read yet.' };
-  if (stale)
-    return { level: 'unknown', message: 'No console has read the source lately, so its figures are old.' };
+  if (stale) return { level: 'unknown', message: whyStale };
   if (worst && worst.severity !== 'notice') return { level: worst.severity, message: worst.message };
   if (dead.value) {
     const count = countOf(dead.value, 'dead row waits', 'dead rows wait');
@@ -34,12 +36,15 @@ function verdictOf({ sampledAt, stale, findings: [worst], backlog, dead, wal }: 
 }
 
 /** Puts the findings in order, worst first, and gives the verdict. */
-export function judge(unjudged: Unjudged): Health {
+export function judge(
+  unjudged: Unjudged,
+  whyStale = 'No console has read the source lately, so its figures are old.',
+): Health {
   const findings = unjudged.findings.toSorted(
     (a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity),
   );
   const health = { ...unjudged, findings };
-  return { ...health, verdict: verdictOf(health) };
+  return { ...health, verdict: verdictOf(health, whyStale) };
 }
 
 export const noSparklines: Health['sparklines'] = { backlog: [], oldestAgeSeconds: [], dead: [] };

@@ -1,6 +1,8 @@
 import { count, inArray } from 'drizzle-orm';
 import { Gauge, Registry } from 'prom-client';
 import { alertEndpoints } from '@/contract/api/alerts';
+import type { Download } from '@/contract/api/endpoint';
+import { storeFailures } from '@/contract/api/store';
 import type { Figure } from '@/contract/figure';
 import type { SourceHealth } from '@/contract/health';
 import { defineAction } from '@/core/action';
@@ -93,8 +95,20 @@ async function setOperations(set: Setter, { store, sources }: Context): Promise<
   }
 }
 
+function setStore(set: Setter, { storeMonitor }: Context): void {
+  const current = storeMonitor.problem()?.cause;
+  set(
+    'store_writable',
+    "Whether this replica's writes to the console's store succeed.",
+    {},
+    Number(!current),
+  );
+  for (const cause of storeFailures)
+    set('store_problem', "Why writes to the console's store fail.", { cause }, Number(cause === current));
+}
+
 /** Each request builds a new registry, so that a figure which has become unknown is absent instead of stale. */
-export const getMetrics = defineAction(alertEndpoints.getMetrics, async (context) => {
+async function collect(fill: (set: Setter) => Promise<void> | void): Promise<Download> {
   const registry = new Registry();
   const gauges = new Map<string, Gauge>();
   const set: Setter = (name, help, labels, value) => {
@@ -104,7 +118,17 @@ export const getMetrics = defineAction(alertEndpoints.getMetrics, async (context
     gauges.set(name, gauge);
     gauge.set(labels, value);
   };
-  for (const name of context.sources.keys()) setHealth(set, await readHealth(context, name));
-  await setOperations(set, context);
+  await fill(set);
   return { filename: 'metrics.txt', contentType: registry.contentType, chunks: [await registry.metrics()] };
-});
+}
+
+export const getMetrics = defineAction(alertEndpoints.getMetrics, (context) =>
+  collect(async (set) => {
+    setStore(set, context);
+    for (const name of context.sources.keys()) setHealth(set, await readHealth(context, name));
+    await setOperations(set, context);
+  }),
+);
+
+/** All that is known while the store cannot be read. */
+export const storeMetrics = (context: Context): Promise<Download> => collect((set) => setStore(set, context));

@@ -6,6 +6,7 @@ import type { Causes } from '@/contract/message';
 import { defineAction } from '@/core/action';
 import { type Context, requireSource } from '@/core/context';
 import type { Source } from '@/core/sources/source';
+import { optionalWrite } from '@/db/optional-write';
 import { causeReadings } from '@/db/schema/causes';
 import { operations } from '@/db/schema/operations';
 import { isSourceNamed } from '@/db/schema/sources';
@@ -59,11 +60,13 @@ async function readAndStore(context: Context, key: string, source: Source, query
     readAt,
     expiresAt: new Date(now + lifetimeOf(now - readAt.getTime())),
   };
-  await context.store.delete(causeReadings).where(lt(causeReadings.expiresAt, readAt));
-  await context.store
-    .insert(causeReadings)
-    .values({ key, ...reading })
-    .onConflictDoUpdate({ target: causeReadings.key, set: reading });
+  await optionalWrite(context.store.delete(causeReadings).where(lt(causeReadings.expiresAt, readAt)));
+  await optionalWrite(
+    context.store
+      .insert(causeReadings)
+      .values({ key, ...reading })
+      .onConflictDoUpdate({ target: causeReadings.key, set: reading }),
+  );
   return causes;
 }
 

@@ -12,10 +12,12 @@ export interface Condition extends Pick<Alert, 'source' | 'severity' | 'message'
   title: string;
   /** Of the operation that it is about, once that has started. */
   result?: OperationResult;
+  /** For a rule on a figure, its highest value since the alert began. */
+  peak?: number;
 }
 
 /** What a receiver is told. `alertId` is the same when it fires and when it is resolved. */
-export interface Notice extends Omit<Condition, 'path'> {
+export interface Notice extends Omit<Condition, 'path' | 'peak'> {
   alertId: string;
   status: 'firing' | 'resolved';
   link: string;

@@ -2,9 +2,11 @@ import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http
 import proxyAddress from 'proxy-addr';
 import { apiPrefix } from '@/contract/api/endpoint';
 import { endpoints } from '@/contract/api/endpoints';
+import { storeFailureMessages } from '@/contract/api/store';
 import { type ErrorCode, errorStatuses } from '@/contract/errors';
 import type { Context } from '@/core/context';
-import { storeAnswers } from '@/core/store-answers';
+import { storeStatusOf } from '@/core/store/get-store-status';
+import { storeAnswers } from '@/core/store/store-answers';
 import { addressHeader, requestIdHeader } from './own-headers';
 import { securityHeaders } from './security-headers';
 
@@ -65,8 +67,8 @@ export function beforeNext(context: Context, basePath: string, next: RequestList
     if (path === '/readyz') {
       return void storeAnswers(context).then((ready) =>
         ready
-          ? answer(response, 200, { status: 'ready' })
-          : refuse(response, 'store-unavailable', "The console's own store cannot be reached."),
+          ? answer(response, 200, { status: 'ready', store: storeStatusOf(context) })
+          : refuse(response, 'store-unavailable', storeFailureMessages.unreachable),
       );
     }
     if (path === '/metrics') request.url = `${basePath}${apiPrefix}/metrics`;

@@ -7,8 +7,10 @@ import {
   isRedirectEndpoint,
   redirect,
 } from '@/contract/api/endpoint';
+import { storeFailureMessages } from '@/contract/api/store';
 import { ConsoleError, errorStatuses, isConsoleError } from '@/contract/errors';
 import { loggableError } from '@/core/loggable-error';
+import { storeFailureOf } from '@/db/store-failure';
 
 function downloadResponse({ filename, contentType, chunks }: Download, headers: Headers): Response {
   headers.set('content-type', contentType);
@@ -26,10 +28,10 @@ export function responseOf(endpoint: Endpoint, output: unknown, headers: Headers
 
 function explain(error: unknown, log: Logger): ConsoleError {
   if (isConsoleError(error)) return error;
-  const loggable = loggableError(error);
-  log.error({ error: loggable }, 'A request failed');
-  return /^(ECONN|ENOENT|CONNECT|57P)/.test(loggable.code ?? '')
-    ? new ConsoleError('store-unavailable', "The console's own store cannot be reached.")
+  log.error({ error: loggableError(error) }, 'A request failed');
+  const failure = storeFailureOf(error);
+  return failure
+    ? new ConsoleError('store-unavailable', storeFailureMessages[failure])
     : new ConsoleError('internal', "Something went wrong in the console. The process's log has the cause.");
 }
 

@@ -1,17 +1,19 @@
 import type { Logger } from 'pino';
 import type { Endpoint, InputOf, OutputOf } from '@/contract/api/endpoint';
 import { second } from '@/contract/duration';
-import { ConsoleError } from '@/contract/errors';
+import { ConsoleError, isConsoleError } from '@/contract/errors';
 import { limits } from '@/contract/limits';
 import { countOf } from '@/contract/wording';
 import type { Action } from '@/core/action';
 import { type Actor, actorName, type Context } from '@/core/context';
 import { onceForKey } from '@/core/idempotency';
+import { storeFailureOf } from '@/db/store-failure';
 import { getRuntime, type Runtime } from '@/server/runtime';
 import { identifyCaller } from './identify-caller';
 import { addressHeader, requestIdHeader } from './own-headers';
 import { readIdempotencyKey, readInput } from './read-input';
 import { errorResponse, responseOf } from './responses';
+import { unlessStoreHangs } from './unless-store-hangs';
 
 export interface RequestContext extends Context {
   runtime: Runtime;
@@ -22,6 +24,14 @@ export interface RequestContext extends Context {
 }
 
 type Handler = (request: Request, segment: { params: Promise<object> }) => Promise<Response>;
+
+interface RouteOptions<E extends Endpoint> {
+  /** The answer when the store fails. Nobody can be identified then, so it must hold no more than `/readyz` tells. */
+  withoutStore?(context: Context): OutputOf<E> | Promise<OutputOf<E>>;
+}
+
+const isStoreError = (error: unknown): boolean =>
+  isConsoleError(error) ? error.code === 'store-unavailable' : storeFailureOf(error) !== undefined;
 
 function enforceRateLimit({ runtime, actor, address, responseHeaders }: RequestContext): void {
   const waitMs = runtime.requestRate(actor.type === 'user' ? actor.id : address);
@@ -60,7 +70,10 @@ function logRequest(log: Logger, { method }: Request, { status }: Response, fiel
 }
 
 /** Binds an action to HTTP: `export const POST = route(approveOperation)`. */
-export function route<E extends Endpoint>(action: Action<E, RequestContext>): Handler {
+export function route<E extends Endpoint>(
+  action: Action<E, RequestContext>,
+  { withoutStore }: RouteOptions<E> = {},
+): Handler {
   const { endpoint } = action;
   return async (request, { params }) => {
     const startedAt = performance.now();
@@ -73,13 +86,20 @@ export function route<E extends Endpoint>(action: Action<E, RequestContext>): Ha
     });
     const responseHeaders = new Headers({ 'cache-control': 'no-store' });
     let actor: Actor = { type: 'nobody' };
-    let response: Response;
-    try {
+    async function handle(): Promise<OutputOf<E>> {
       actor = await identifyCaller(runtime.context, request);
       const context = { ...runtime.context, actor, log, runtime, address, requestHeaders, responseHeaders };
       enforceRateLimit(context);
       const input = { ...(await readInput(request)), ...(await params) } as InputOf<E>;
-      response = responseOf(endpoint, await perform(action, context, input), responseHeaders);
+      return perform(action, context, input);
+    }
+    let response: Response;
+    try {
+      const output = await unlessStoreHangs(runtime.context, request, handle).catch((error: unknown) => {
+        if (withoutStore && isStoreError(error)) return withoutStore(runtime.context);
+        throw error;
+      });
+      response = responseOf(endpoint, output, responseHeaders);
     } catch (error) {
       response = errorResponse(error, log, responseHeaders);
     }

@@ -6,6 +6,7 @@ import { newSecret } from '@/core/access/secrets';
 import { keyedHash } from '@/core/audit/chain';
 import { recordAudit } from '@/core/audit/record-audit';
 import type { Context } from '@/core/context';
+import { optionalWrite } from '@/db/optional-write';
 import { sessions } from '@/db/schema/access';
 import type { RequestContext } from '@/server/http/route';
 import { cookiePrefix, isHttps, readCookie, setCookie } from './cookies';
@@ -34,7 +35,7 @@ export async function sessionUserId(context: Context, requestHeaders: Headers): 
   if (!token) return undefined;
   const [session] = await context.store.select().from(sessions).where(eq(sessions.token, token));
   if (!session || session.expiresAt > context.now()) return session?.userId;
-  await context.store.delete(sessions).where(eq(sessions.id, session.id));
+  await optionalWrite(context.store.delete(sessions).where(eq(sessions.id, session.id)));
   return undefined;
 }
 

@@ -45,6 +45,7 @@ export const leastRoles = {
   'POST /sources/{name}/silences': ['operator', { for: '1h', reason: 'To test' }],
   'POST /sources/{name}/silences/{id}/end': ['operator'],
   'GET /metrics': ['viewer'],
+  'GET /store': ['public'],
 
   'GET /retention': ['viewer'],
   'GET /sources/{name}/retention/forecast': ['viewer'],

@@ -61,6 +61,17 @@ test("the rules and the dashboard's queries parse, and the rules fire once for t
     { series: `outbox_dead_messages{source="orders",instance="${instance}"}`, values: '0 0 7 7 7' },
     { series: `outbox_source_up{source="orders",instance="${instance}"}`, values: '1 1 1 1 1' },
   ]);
+  input_series.push(
+    { series: 'outbox_store_problem{cause="full",instance="a"}', values: '0 0 1 1 1' },
+    { series: 'outbox_store_problem{cause="full",instance="b"}', values: '0 0 0 0 0' },
+  );
+  const storeIsFull = {
+    exp_labels: { cause: 'full', severity: 'critical' },
+    exp_annotations: {
+      summary:
+        'Outbox Console cannot write to its store (full), so its readings and alerts may have stopped.',
+    },
+  };
   const firing = {
     exp_labels: { source: 'orders', severity: 'warning' },
     exp_annotations: { summary: 'orders has 7 dead messages.' },
@@ -68,6 +79,7 @@ test("the rules and the dashboard's queries parse, and the rules fire once for t
   const alert_rule_test = [
     { eval_time: '2m', alertname: 'OutboxDeadMessages', exp_alerts: [] },
     { eval_time: '4m', alertname: 'OutboxDeadMessages', exp_alerts: [firing] },
+    { eval_time: '4m', alertname: 'OutboxStoreUnwritable', exp_alerts: [storeIsFull] },
     { eval_time: '4m', alertname: 'OutboxUnreadable', exp_alerts: [] },
   ];
   promtool([

@@ -19,12 +19,13 @@ export async function createContexts(sources, settings = {}) {
     for (const cleanUp of cleanUps.reverse()) await cleanUp();
   });
 
-  /** A further replica on the same store, or the same one restarted with other sources. */
-  async function replica(replicaSources = sources) {
+  /** A further replica on the same store, or the same one restarted with other sources or settings. */
+  async function replica(replicaSources = sources, replicaSettings = {}) {
     const file = {
       store: storeDatabase.url,
       secret: 'a secret for tests only',
       ...settings,
+      ...replicaSettings,
       sources: replicaSources,
     };
     const place = { dataDir: '', host: '127.0.0.1', port: 3000 };

@@ -18,7 +18,7 @@ function oldestDueRows({ state, at }: Facts): Finding['rows'] {
 }
 
 /** Rows that wait behind a failed row of their aggregate say nothing about the relay. */
-function freeWaitMs({ state }: Facts, at: number): number {
+export function freeWaitMs({ state }: Facts, at: number): number {
   const waitMs = at - (state.due[0]?.dueAt ?? at);
   const aggregates = answered(state, 'aggregates');
   if (!aggregates || aggregates.answer.count === 0) return waitMs;

@@ -55,6 +55,10 @@ interface Changes {
   claimed: FollowedRow[];
   /** The relay has shown no sign of work since then. */
   quietSince: number | null;
+  /** When it last showed one. `quietSince` can also be just the start of our watch. */
+  movedAt?: number;
+  /** When `due` and `claimed` were first read. */
+  followedSince?: number;
   retriesPerSecond: number | null;
   /** `inserted` and `departed` are running totals by the server's statistics. */
   trends: Record<'backlog' | 'dead' | 'inserted' | 'departed', Point[]>;
@@ -68,6 +72,8 @@ export interface SamplerState extends Readings, Changes {
   fingerprint: string;
   /** When each current finding was raised, by its code. `assess.ts` writes it. */
   raisedAt: Record<string, number>;
+  /** The codes of the findings that the readings show to be absent. Only that resolves their alerts. */
+  ruledOut?: string[];
 }
 
 /** Raise it when `SamplerState` or a probe's answer changes shape. */

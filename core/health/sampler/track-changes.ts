@@ -116,6 +116,7 @@ export async function trackChanges(
   if (backlog) progress = noteCounts(state, backlog, settings);
   if (retries) state.retriesPerSecond = retryRate(answered(before, 'retries'), retries);
   if (ages) {
+    state.followedSince ??= at;
     for (const kind of ['due', 'claimed'] as const) {
       const { rows, moved } = await followRows(state[kind], ages.answer[kind], at, replayTimes);
       state[kind] = rows;
@@ -125,7 +126,8 @@ export async function trackChanges(
     state.quietSince ??= deliveries && !deliveries.partial ? at - window : at;
   }
   const sinceDelivery = deliveries?.answer.secondsSinceLast ?? null;
-  if (progress) state.quietSince = at;
-  else if (sinceDelivery !== null)
-    state.quietSince = Math.max(state.quietSince ?? 0, at - sinceDelivery * second);
+  const movedAt = progress ? at : sinceDelivery === null ? undefined : at - sinceDelivery * second;
+  if (movedAt === undefined) return;
+  state.movedAt = Math.max(state.movedAt ?? 0, movedAt);
+  state.quietSince = Math.max(state.quietSince ?? 0, movedAt);
 }

@@ -1,4 +1,4 @@
-import { getMetrics } from '@/core/metrics/get-metrics';
+import { getMetrics, storeMetrics } from '@/core/metrics/get-metrics';
 import { route } from '@/server/http/route';
 
-export const GET = route(getMetrics);
+export const GET = route(getMetrics, { withoutStore: storeMetrics });
