@@ -70,6 +70,7 @@ const previewWarning = z.object({
     'publishes-again',
     'estimate',
     'held',
+    'unconsumed',
     'mapping',
   ]),
   message: z.string(),

@@ -24,8 +24,10 @@ export interface Cutoffs {
 /** Rows that must not be deleted. Given one, a selection also leaves out rows that count as undelivered too. */
 export interface Protection {
   holds: HoldFilter[];
-  /** Rows sent within this span are known to be consumed, except for these ids. */
+  /** Rows sent within this span were compared with the inboxes, which lacked these ids. */
   unconsumed?: { comparedFrom: string | null; comparedThrough: string; ids: string[] };
+  /** For one batch: the rows that the inboxes have just confirmed. Any other row, or version of one, is kept. */
+  confirmed?: { id: string; version: string }[];
 }
 
 /** The rows that a change is for. Every part that is given must hold. */

@@ -1,10 +1,14 @@
 import type { CheckSettings, InboxSettings } from '@/contract/config/reconciliation';
+import type { RowSelection } from './changes';
+import type { KeyRange } from './sweeps';
 
 /** Reads sent rows, inboxes and checks. An inbox or a check may be in another database than the source. */
 export interface Reconciliation {
   /** That long ago, by the source's clock. */
   timeAgo(ms: number): Promise<string>;
   sentRows(inbox: InboxSettings, request: SentRequest): Promise<SentPage>;
+  /** The sent rows that a batch with this selection would take, within a range of keys if one is given. */
+  selectedRows(inboxes: InboxSettings[], selection: RowSelection, range?: KeyRange): Promise<SelectedRow[]>;
   /** Opens one transaction on an inbox, in which `work` may look up as many pages of message ids as it has. */
   readInbox<T>(inbox: InboxSettings, work: (findConsumed: FindConsumed) => Promise<T>): Promise<T>;
   /** Those of these rows that exist, and that the inbox's `expects` leaves out. */
@@ -25,6 +29,13 @@ export interface SentRow {
   createdAt: string | null;
   sentAt: string;
   isExpected: boolean;
+}
+
+export interface SelectedRow extends Pick<SentRow, 'id' | 'messageId' | 'type' | 'sentAt'> {
+  /** Opaque, for `Protection.confirmed`. Any write to the row changes it. */
+  version: string;
+  /** Whether each of the inboxes expects it, in the order in which they were given. */
+  isExpected: boolean[];
 }
 
 export interface SentRequest {

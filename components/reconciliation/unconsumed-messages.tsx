@@ -1,11 +1,14 @@
 import { type ReactNode, useState } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { OperationButton } from '@/components/operations/operation-button';
+import { Badge } from '@/components/ui/badge';
 import { Id } from '@/components/ui/copy';
 import { Checkbox } from '@/components/ui/fields';
+import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
+import type { UnconsumedMessage } from '@/contract/api/reconciliation';
 import { countOf } from '@/contract/wording';
 
 const head = (
@@ -16,8 +19,25 @@ const head = (
     <Th>Id</Th>
     <Th wide>Type</Th>
     <Th>Sent</Th>
+    <Th>Since then</Th>
   </>
 );
+
+function SinceThen({ removed, resent }: Pick<UnconsumedMessage, 'removed' | 'resent'>): ReactNode {
+  if (removed)
+    return (
+      <Link href={`/operations/${removed.operation}`}>
+        <Badge tone="warn">{removed.as === 'archived' ? 'Archived' : 'Purged'}</Badge>
+      </Link>
+    );
+  return (
+    resent && (
+      <Link href={`/operations/${resent.operation}`} className="link">
+        Resent <Time value={resent.at} />
+      </Link>
+    )
+  );
+}
 
 export function UnconsumedMessages({ source, inbox }: { source: string; inbox: string }): ReactNode {
   const [picked, setPicked] = useState<string[]>([]);
@@ -32,13 +52,15 @@ export function UnconsumedMessages({ source, inbox }: { source: string; inbox: s
   return (
     <Loaded query={query}>
       {({ items, nextCursor }) => {
-        const ids = picked.length > 0 ? picked : items.map(({ id }) => id);
+        const ids = picked.length > 0 ? picked : items.filter(({ removed }) => !removed).map(({ id }) => id);
         return (
           <>
             <div className="flex flex-wrap items-center justify-between gap-2 border-t px-4 py-2">
               <p className="text-muted">
                 {nextCursor ? `The oldest ${countOf(items.length, 'message')}.` : 'Oldest first.'} Tick some
                 to resend only those.
+                {items.some(({ removed }) => removed?.as === 'archived') &&
+                  ' Restore an archived one before you resend it.'}
               </p>
               {ids.length > 0 && (
                 <OperationButton
@@ -52,11 +74,12 @@ export function UnconsumedMessages({ source, inbox }: { source: string; inbox: s
             </div>
             <div className="max-h-96 overflow-y-auto">
               <Table label={`Missing from ${inbox}`} head={head}>
-                {items.map(({ id, type, sentAt }) => (
+                {items.map(({ id, type, sentAt, removed, resent }) => (
                   <Tr key={id} selected={picked.includes(id)}>
                     <Td>
                       <Checkbox
                         aria-label={`Select ${id}`}
+                        disabled={removed !== undefined}
                         checked={picked.includes(id)}
                         onChange={() => toggle(id)}
                       />
@@ -67,6 +90,9 @@ export function UnconsumedMessages({ source, inbox }: { source: string; inbox: s
                     <Td wide>{type}</Td>
                     <Td>
                       <Time value={sentAt} />
+                    </Td>
+                    <Td>
+                      <SinceThen removed={removed} resent={resent} />
                     </Td>
                   </Tr>
                 ))}

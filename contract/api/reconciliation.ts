@@ -34,6 +34,17 @@ const checkReport = z.object({
 });
 export type CheckReport = z.infer<typeof checkReport>;
 
+const unconsumedMessage = z.object({
+  id: z.string(),
+  type: z.string().nullable(),
+  sentAt: z.string(),
+  /** A purge has taken its row. An archived one can be restored, and then resent. */
+  removed: z.object({ as: z.enum(['archived', 'purged']), operation: z.string() }).optional(),
+  /** The latest replay that resent it. */
+  resent: z.object({ at: z.string(), operation: z.string() }).optional(),
+});
+export type UnconsumedMessage = z.infer<typeof unconsumedMessage>;
+
 export const reconciliationEndpoints = {
   getReconciliation: endpoint({
     method: 'GET',
@@ -53,6 +64,6 @@ export const reconciliationEndpoints = {
       inbox: text,
       ...numberedPaging,
     }),
-    output: pageOf(z.object({ id: z.string(), type: z.string().nullable(), sentAt: z.string() })),
+    output: pageOf(unconsumedMessage),
   }),
 };

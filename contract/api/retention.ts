@@ -52,6 +52,8 @@ const forecast = z.object({
   /** The run that it is for. */
   runAt: z.string(),
   items: z.array(z.object({ state, rows: figure })),
+  /** What an approver should know of that run. Absent if there is nothing. */
+  warnings: z.array(z.string()).optional(),
 });
 export type Forecast = z.infer<typeof forecast>;
 

@@ -1,10 +1,9 @@
-import { and, eq, inArray } from 'drizzle-orm';
 import { ConsoleError } from '@/contract/errors';
 import type { Selection } from '@/contract/operation';
 import type { Context } from '@/core/context';
 import { readSubjects } from '@/core/reconciliation/readings';
+import { readUnconsumedIds } from '@/core/reconciliation/unconsumed';
 import type { Source } from '@/core/sources/source';
-import { unconsumedMessages } from '@/db/schema/reconciliation';
 import type { Protection } from '@/outbox/changes';
 import { readHolds } from './holds';
 
@@ -26,16 +25,6 @@ export async function readProtection(
       .flatMap(({ reading }) => reading?.result?.from ?? [])
       .sort()
       .at(-1) ?? null;
-  const ofInboxes = and(
-    eq(unconsumedMessages.sourceId, source.id),
-    inArray(
-      unconsumedMessages.inbox,
-      inboxes.map(({ name }) => name),
-    ),
-  );
-  const rows = await context.store
-    .selectDistinct({ id: unconsumedMessages.id })
-    .from(unconsumedMessages)
-    .where(ofInboxes);
-  return { holds, unconsumed: { comparedFrom, comparedThrough, ids: rows.map(({ id }) => id) } };
+  const ids = await readUnconsumedIds(context, inboxes);
+  return { holds, unconsumed: { comparedFrom, comparedThrough, ids } };
 }

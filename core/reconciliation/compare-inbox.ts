@@ -1,18 +1,14 @@
-import { and, count, eq, gt, inArray, type SQL } from 'drizzle-orm';
+import { and, gt, inArray, isNotNull, isNull, ne, or, type SQL, sql } from 'drizzle-orm';
 import type { Percentiles } from '@/contract/api/reconciliation';
 import { hour } from '@/contract/duration';
 import { limits } from '@/contract/limits';
 import type { Context } from '@/core/context';
-import { maskerFor } from '@/core/masking/masker';
 import { type InboxResult, unconsumedMessages } from '@/db/schema/reconciliation';
 import type { Inbox } from './readings';
+import { addUnconsumed, ofInbox } from './unconsumed';
 
 const pageSize = 5000;
 const recheckSize = 1000;
-
-export function ofInbox({ source, name }: Inbox): SQL | undefined {
-  return and(eq(unconsumedMessages.sourceId, source.id), eq(unconsumedMessages.inbox, name));
-}
 
 function percentilesOf(spans: [from: string | null, to: string | null | undefined][]): Percentiles | null {
   // A consumer can be done before the relay has marked the row as sent.
@@ -25,7 +21,7 @@ function percentilesOf(spans: [from: string | null, to: string | null | undefine
 }
 
 /** A message that was sent before this may have been consumed and then removed by the inbox's own retention. */
-async function readHorizon({ source, settings }: Inbox): Promise<string | null> {
+export async function readHorizon({ source, settings }: Inbox): Promise<string | null> {
   const { keep, consumedAt } = settings;
   if (keep === undefined && consumedAt === undefined) return null;
   const ago = await source.outbox.reconciliation.timeAgo(keep ?? hour);
@@ -43,7 +39,7 @@ export async function compareInbox(
   const { source, settings } = inbox;
   const { reconciliation } = source.outbox;
   const last = inbox.reading?.result;
-  const { sequence } = unconsumedMessages;
+  const { sequence, purgedBy, isGone } = unconsumedMessages;
   const known = last
     ? await context.store
         .select()
@@ -57,7 +53,8 @@ export async function compareInbox(
     last?.through &&
     context.now().getTime() - Date.parse(last.through) < Math.min(settings.keep ?? hour, hour);
   const horizon = isCurrent ? null : await readHorizon(inbox);
-  const size = Math.min(pageSize, limits.unconsumedMessages - (last?.unconsumed ?? 0));
+  const listed = await context.store.$count(unconsumedMessages, ofInbox(inbox));
+  const size = Math.min(pageSize, Math.max(limits.unconsumedMessages - (last ? listed : 0), 0));
   const {
     before,
     rows: page,
@@ -74,35 +71,34 @@ export async function compareInbox(
   );
   const messageIds = [...expected, ...known].map(({ messageId }) => messageId);
   const consumed = await reconciliation.readInbox(settings, (findConsumed) => findConsumed(messageIds));
-  const missing = expected
-    .filter(({ messageId }) => !consumed.has(messageId))
-    .map(({ id, messageId, type, sentAt }) => ({
-      sourceId: source.id,
-      inbox: inbox.name,
-      id,
-      messageId,
-      type: maskerFor(source.settings).field('type', type),
-      sentAt,
-    }));
-  const settled = known
-    .filter(({ id, messageId }) => consumed.has(messageId) || !stillWanted.has(id))
-    .map((row) => row.sequence);
+  const missing = expected.filter(({ messageId }) => !consumed.has(messageId));
+  const isAmong = (rows: typeof known): SQL =>
+    inArray(
+      sequence,
+      rows.map((row) => row.sequence),
+    );
+  const hasArrived = isAmong(known.filter(({ messageId }) => consumed.has(messageId)));
+  const isUnwanted = isAmong(known.filter(({ id }) => !stillWanted.has(id)));
+  // A message that a purge took is still lost, so it stays listed.
+  const isSettled = or(hasArrived, and(isUnwanted, isNull(purgedBy)));
   const caughtUp = page.length < size;
   const end = page.at(-1);
   const hasGap = horizon !== null && (!last?.through || last.through < horizon);
 
-  return async ({ store }) => {
+  return async (transaction) => {
+    const { store } = transaction;
+    await store.delete(unconsumedMessages).where(and(ofInbox(inbox), last ? isSettled : undefined));
     await store
-      .delete(unconsumedMessages)
-      .where(and(ofInbox(inbox), last ? inArray(sequence, settled) : undefined));
-    if (missing.length > 0) await store.insert(unconsumedMessages).values(missing).onConflictDoNothing();
-    const [total] = await store.select({ count: count() }).from(unconsumedMessages).where(ofInbox(inbox));
+      .update(unconsumedMessages)
+      .set({ isGone: isUnwanted })
+      .where(and(ofInbox(inbox), isAmong(known), isNotNull(purgedBy), ne(isGone, sql`(${isUnwanted})`)));
+    const unconsumed = await addUnconsumed(transaction, inbox, missing);
     return {
       cursor: end ? { sentAt: end.sentAt, id: end.id } : (last?.cursor ?? null),
       from: hasGap ? horizon : (last?.from ?? null),
       through: caughtUp ? before : (end?.sentAt ?? last?.through ?? null),
       caughtUp,
-      unconsumed: total?.count ?? 0,
+      unconsumed,
       recheckedThrough: known.length === recheckSize ? (known.at(-1)?.sequence ?? 0) : 0,
       writeToPublish:
         percentilesOf(expected.map(({ createdAt, sentAt }) => [createdAt, sentAt])) ??

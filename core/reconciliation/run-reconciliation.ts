@@ -16,7 +16,7 @@ interface Outcome {
   problem: string | null;
 }
 
-const leaseOf = ({ name }: Source): string => `reconciliation ${name}`;
+const leaseOf = ({ id }: Source): string => `reconciliation ${id}`;
 
 const unexpectedProblem = "The console failed while reading or storing it. The console's log has the cause.";
 

@@ -22,9 +22,8 @@ export const approvePolicy = defineAction(
     if (!isBoundTo(outer, source.settings, 'policy', hash))
       throw new ConsoleError('conflict', 'The policy has changed since you read it. Read it again.');
     for (const request of policyRequests(retention)) await checkRequest(outer, source, request);
-    const mostRows =
-      retention.mostRows ??
-      mostRowsFor(Math.max(...(await readForecast(outer, source)).items.map(({ rows }) => rows.value ?? 0)));
+    const { items, warnings } = await readForecast(outer, source);
+    const mostRows = retention.mostRows ?? mostRowsFor(Math.max(...items.map(({ rows }) => rows.value ?? 0)));
 
     const incarnation = await source.outbox.incarnation();
 
@@ -50,7 +49,7 @@ export const approvePolicy = defineAction(
         action: 'policy.approved',
         source: name,
         reason,
-        detail: { policy: policySentences(retention), mostRows },
+        detail: { policy: policySentences(retention, source.settings.inboxes), mostRows, warnings },
       });
     });
     return describeRetention(outer, source);

@@ -26,7 +26,7 @@ async function describePolicy(context: Context, source: Source): Promise<Policy 
   const mayApprove = actor.type === 'user' && includesRole(actor.role, 'approver');
   return {
     hash: approved?.hash ?? bindingOf(context, source.settings).policy,
-    sentences: policySentences(retention),
+    sentences: policySentences(retention, source.settings.inboxes),
     ...policyStatusOf(retention, writable, approved, context.now()),
     approval: approved
       ? {

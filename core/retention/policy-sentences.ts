@@ -1,5 +1,6 @@
 import cronstrue from 'cronstrue';
 import type { RetentionSettings } from '@/contract/config/retention';
+import type { SourceSettings } from '@/contract/config/source';
 import { describeDuration } from '@/contract/duration';
 
 function cronInWords(cron: string): string {
@@ -14,18 +15,22 @@ function cronInWords(cron: string): string {
   }
 }
 
-export function policySentences({
-  keep,
-  byType,
-  keepDiscarded,
-  keepDead,
-  keepUnconsumed,
-  archive,
-  keepArchive,
-  cron,
-  timezone,
-  window,
-}: RetentionSettings): string[] {
+export function policySentences(
+  {
+    keep,
+    byType,
+    keepDiscarded,
+    keepDead,
+    keepUnconsumed,
+    archive,
+    keepArchive,
+    cron,
+    timezone,
+    window,
+  }: RetentionSettings,
+  inboxes: SourceSettings['inboxes'] = {},
+): string[] {
+  const unconsumed = `Those that an inbox lacks ${keepUnconsumed ? 'stay' : 'are deleted too'}.`;
   const undelivered = (label: string, age: number | undefined): string =>
     age === undefined
       ? `${label} rows stay.`
@@ -33,7 +38,7 @@ export function policySentences({
   return [
     `Sent rows are ${archive ? 'archived and deleted' : 'deleted, with no archive,'} after ${describeDuration(keep)}.`,
     ...Object.entries(byType).map(([type, age]) => `Those of type ${type} after ${describeDuration(age)}.`),
-    ...(keepUnconsumed ? ['Those that an inbox lacks stay.'] : []),
+    ...(keepUnconsumed || Object.keys(inboxes).length > 0 ? [unconsumed] : []),
     undelivered('Discarded', keepDiscarded),
     undelivered('Dead', keepDead),
     cron === null

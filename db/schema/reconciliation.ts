@@ -1,4 +1,4 @@
-import { bigint, jsonb, pgTable, primaryKey, text, unique } from 'drizzle-orm/pg-core';
+import { bigint, boolean, jsonb, pgTable, primaryKey, text, unique, uuid } from 'drizzle-orm/pg-core';
 import type { CheckReport, InboxReport } from '@/contract/api/reconciliation';
 import { instant } from '@/db/columns';
 import { sourceIdColumn } from './sources';
@@ -45,6 +45,10 @@ export const unconsumedMessages = pgTable(
     messageId: text().notNull(),
     type: text(),
     sentAt: text().notNull(),
+    /** The latest purge that took its row. From then on the row's absence does not take it off the list. */
+    purgedBy: uuid(),
+    /** Its row is gone since that purge. False again once it is restored, or if the batch did not commit. */
+    isGone: boolean().notNull().default(false),
   },
   (table) => [
     primaryKey({ columns: [table.sourceId, table.inbox, table.sequence] }),

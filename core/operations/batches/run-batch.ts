@@ -1,9 +1,11 @@
+import { kindTraits } from '@/contract/kinds';
 import { type Chunk, insertChunk, writeChunk } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
 import type { Context } from '@/core/context';
 import { markRows, type RowMark } from '@/core/operations/frozen-rows';
 import { takeWaitingRows } from '@/core/operations/outcomes/take-rows';
 import { auditOperation, type StoredOperation, updateOperation } from '@/core/operations/stored-operation';
+import { markPurged } from '@/core/reconciliation/unconsumed';
 import { batches } from '@/db/schema/operations';
 import type { BatchResult, BatchWork, BeforeImage } from '@/outbox/batches';
 import { type BatchRecord, packRecord } from './batch-records';
@@ -50,6 +52,12 @@ async function insertBatch(
   return batch?.id;
 }
 
+function mayDeleteUnconsumed({ operation: { kind, state }, source }: Step): boolean {
+  return (
+    kindTraits[kind].respectsHolds && state === 'sent' && Object.keys(source.settings.inboxes).length > 0
+  );
+}
+
 /** Returns the id of the unconfirmed batch, if any row was changed. */
 async function recordBatch(
   outer: Context,
@@ -70,6 +78,7 @@ async function recordBatch(
       if (rows.length === 0 && current.sweep && cursor !== undefined)
         await updateOperation(context, current, { sweep: { ...current.sweep, cursor } });
       await takeWaitingRows(context, current, rows);
+      if (mayDeleteUnconsumed(step)) await markPurged(context, current, rows);
       await recordSkipped(context, current, skipped);
       return batchId;
     });

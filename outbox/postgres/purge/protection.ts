@@ -3,12 +3,12 @@ import type { HoldFilter } from '@/contract/api/retention';
 import { stateLabels } from '@/contract/states';
 import type { Protection } from '@/outbox/changes';
 import { ageTime, type Exclusion, isBefore } from '@/outbox/postgres/dry-run/conditions';
-import { hasIdIn } from '@/outbox/postgres/keys';
-import { type Mapping, scopesIn, type StateScope } from '@/outbox/postgres/mapping';
-import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
+import { hasIdIn, idOf } from '@/outbox/postgres/keys';
+import { type Mapping, type Scope, scopesIn, type StateScope } from '@/outbox/postgres/mapping';
+import { allOf, anyOf, isNotTrue, textArray } from '@/outbox/postgres/sql';
 
 /** A part that the mapping can no longer tell matches every row: a hold errs on the side of keeping. */
-function isHeld({ columns }: StateScope, { aggregate, type, from, to }: HoldFilter): SQL {
+export function isHeld({ columns }: Scope, { aggregate, type, from, to }: HoldFilter): SQL {
   const { createdAt } = columns;
   return allOf(
     aggregate !== null && columns.aggregate
@@ -36,11 +36,18 @@ function notConsumed(
   ];
 }
 
+function notConfirmed({ table }: StateScope, confirmed: NonNullable<Protection['confirmed']>): Exclusion {
+  const versions = textArray(confirmed.map(({ id, version }) => `${version} ${id}`));
+  // A subquery is hashed on every version of PostgreSQL, where `= any` may search the array for each row.
+  const condition = sql`(xmin::text || ' ' || ${idOf(table)}) not in (select unnest(${versions}))`;
+  return { reason: 'Not confirmed by every inbox', condition };
+}
+
 /** What no purge may delete: rows that an overlapping predicate calls undelivered, and those that `protection` names. */
 export function protectedFromPurge(
   mapping: Mapping,
   scope: StateScope,
-  { holds, unconsumed }: Protection,
+  { holds, unconsumed, confirmed }: Protection,
 ): Exclusion[] {
   const undelivered = scopesIn(mapping, scope.table)
     .filter(
@@ -56,5 +63,6 @@ export function protectedFromPurge(
     ...undelivered,
     ...(holds.length > 0 ? [held] : []),
     ...(unconsumed && scope.state === 'sent' ? notConsumed(scope, unconsumed) : []),
+    ...(confirmed ? [notConfirmed(scope, confirmed)] : []),
   ];
 }

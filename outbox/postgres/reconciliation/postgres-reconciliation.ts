@@ -1,8 +1,10 @@
+import { resolveSelection } from '@/outbox/postgres/changes/selection';
 import { cutoffOf } from '@/outbox/postgres/dry-run/conditions';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import type { Reconciliation } from '@/outbox/reconciliation';
 import { readConsumed, readOldestConsumed } from './inbox';
 import { readElsewhere } from './read-elsewhere';
+import { readSelectedRows } from './selected-rows';
 import { readSentRows, readStillWanted, readUnexpected } from './sent-rows';
 import { readViolations } from './violations';
 
@@ -17,6 +19,10 @@ export function postgresReconciliation(database: SourceDatabase): Reconciliation
           return { before, rows, stillWanted: await readStillWanted(transaction, mapping, recheck) };
         },
         { statementMs: database.settings.sampling.timeout },
+      ),
+    selectedRows: (inboxes, selection, range) =>
+      database.read((transaction, mapping) =>
+        readSelectedRows(transaction, inboxes, resolveSelection(mapping, selection), range),
       ),
     readInbox: (inbox, work) =>
       readElsewhere(database, inbox, (transaction) => work((ids) => readConsumed(transaction, inbox, ids))),

@@ -11,6 +11,7 @@ import {
   rowSelectionOf,
 } from '@/core/operations/strategies/repair';
 import type { Strategy } from '@/core/operations/strategies/strategy';
+import { confirmWithInboxes } from '@/core/protection/ask-inboxes';
 import { causeOf } from '@/core/triage/causes/cause-of';
 import type { Repair } from '@/outbox/changes';
 import { askedRows } from './asked-rows';
@@ -36,7 +37,7 @@ async function prepareBatch(
   return {
     work: {
       type: 'rows',
-      selection,
+      selection: await confirmWithInboxes(context, source, selection, { ids: rows.map(({ id }) => id) }),
       keepsImages: operation.archive,
       targets: rows.filter(({ id }) => !overtaken?.has(id)),
       hasCause: cause === undefined ? undefined : (error) => causeOf(source.settings, error).id === cause,

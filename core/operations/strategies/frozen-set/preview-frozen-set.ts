@@ -11,6 +11,7 @@ import {
   rowSelectionOf,
 } from '@/core/operations/strategies/repair';
 import type { DryRunResult } from '@/core/operations/strategies/strategy';
+import { unconsumedWarnings } from '@/core/protection/unconsumed-warnings';
 import type { Source } from '@/core/sources/source';
 import { askedRows } from './asked-rows';
 import { findOvertaken, overtakenToLeaveOut, overtakenWarnings } from './overtaken';
@@ -55,7 +56,10 @@ export async function previewFrozenSet(
       samples: describeSamples(settings, plan.changeSummary, archive, rows),
       change: plan.description,
       sql: plan.statements,
-      warnings: repairWarnings(options, source, operation, plan),
+      warnings: [
+        ...repairWarnings(options, source, operation, plan),
+        ...(await unconsumedWarnings(context, source, selection)),
+      ],
       advice: [],
     },
     lateWarnings: async () => overtakenWarnings(await overtaken, selectedIds),

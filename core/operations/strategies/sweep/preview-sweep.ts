@@ -9,6 +9,7 @@ import { describeSamples } from '@/core/operations/dry-run/samples';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { type RepairOptions, repairWarnings, rowSelectionOf } from '@/core/operations/strategies/repair';
 import type { DryRunResult } from '@/core/operations/strategies/strategy';
+import { unconsumedWarnings } from '@/core/protection/unconsumed-warnings';
 import type { Source } from '@/core/sources/source';
 import type { SweepCount, SweepGroup } from '@/outbox/sweeps';
 
@@ -58,7 +59,11 @@ export async function previewSweep(
       quality: count.quality,
       cutoff: cutoffs.cutoff,
       samples: describeSamples(settings, plan.changeSummary, archive, samples),
-      warnings: [...estimateWarnings(count, selected), ...repairWarnings(options, source, operation, plan)],
+      warnings: [
+        ...estimateWarnings(count, selected),
+        ...repairWarnings(options, source, operation, plan),
+        ...(await unconsumedWarnings(context, source, selection, age)),
+      ],
     },
   };
 }

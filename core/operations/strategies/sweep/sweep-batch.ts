@@ -10,6 +10,7 @@ import {
 } from '@/core/operations/runner/progress';
 import { blameARow, type RowError } from '@/core/operations/runner/row-errors';
 import { doneCount, updateOperation } from '@/core/operations/stored-operation';
+import { confirmWithInboxes } from '@/core/protection/ask-inboxes';
 import type { Sweep } from '@/db/schema/operations';
 import type { BatchWork } from '@/outbox/batches';
 import type { RowSelection } from '@/outbox/changes';
@@ -73,7 +74,7 @@ export async function runSweepBatch(
   const allowed = operation.selected - doneCount(operation);
   const work: BatchWork = {
     type: 'window',
-    selection,
+    selection: await confirmWithInboxes(context, source, selection, window),
     keepsImages,
     window,
     most: allowed < size ? allowed : undefined,
