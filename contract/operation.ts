@@ -192,7 +192,7 @@ export const operation = operationSummary.extend({
 export type Operation = z.infer<typeof operation>;
 
 export const resultLabels: Record<OperationResult, string> = {
-  waiting: 'Waiting for its result',
+  waiting: 'Awaiting delivery',
   succeeded: 'Succeeded',
   partial: 'Partly succeeded',
   failed: 'Failed',

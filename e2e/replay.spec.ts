@@ -1,7 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { createOrders } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
-
 import { expect, phone, test } from './support/test';
 
 const dead = {
@@ -13,6 +12,7 @@ const dead = {
 };
 
 const statusOf = (page) => page.getByRole('status', { name: 'Status' });
+const resultOf = (page) => page.getByRole('status', { name: 'Result' });
 const outcomesOf = (page) => page.getByRole('list', { name: 'Outcomes' }).getByRole('listitem');
 
 test('dead rows are picked, previewed, approved on a phone by someone else, delivered and audited', async ({
@@ -58,7 +58,7 @@ test('dead rows are picked, previewed, approved on a phone by someone else, deli
     await expect(approver.getByText('1 row has changed since the dry run')).toBeVisible();
     await expectAccessible(approver, 'operation-approval');
     expect(await approver.evaluate(() => document.documentElement.scrollWidth)).toBe(phone.viewport.width);
-    await approver.getByRole('button', { name: 'Approve and replay 5 rows' }).tap();
+    await approver.getByRole('button', { name: 'Approve and replay 4 rows' }).tap();
   });
 
   await test.step('the relay delivers, and the receipt says so', async () => {
@@ -68,6 +68,7 @@ test('dead rows are picked, previewed, approved on a phone by someone else, deli
       /^Dead again 1SchemaException/,
       /^Skipped 1/,
     ]);
+    await expect(resultOf(requester)).toHaveText('Partly succeeded');
     expect(await delivered()).toEqual([3, 4, 5]);
     await expectAccessible(requester, 'operation-receipt');
     const download = requester.waitForEvent('download');
@@ -140,4 +141,62 @@ test('broken glass runs at once and is reviewed; the run is paused, paced, cance
   await approver.getByRole('button', { name: 'Mark as reviewed' }).click();
   await expect(approver.getByRole('region', { name: 'History' })).toContainText('Reviewed');
   await expect(approver.getByText('ran this without approval')).toHaveCount(0);
+  await expect(outcomesOf(approver)).toHaveText([/^Recalled/, /^Not run/]);
+  await expect(approver.getByRole('region', { name: 'History' }).getByRole('listitem')).toContainText([
+    'Glass broken',
+    'Started',
+    'Paused',
+    /Pace changed.*admin@example.com1 row a second/,
+    'Resumed',
+    /Cancelled.*admin@example.com/,
+  ]);
+});
+
+test("an uncured cause stops itself with the form's defaults, and a second person sees that it failed", async ({
+  launch,
+  open,
+  relay,
+}) => {
+  const orders = await createOrders();
+  await orders.add(55, { ...dead, event_type: "'OrderPoisoned'" });
+  await relay(orders);
+  const app = await launch({ orders: orders.source });
+  const start = () => app.call('operator', 'POST', '/operations', { source: 'orders', kind: 'replay' });
+  const [{ id }, second] = [await start(), await start()];
+  const requester = await open(app, 'operator', `/operations/${id}`);
+  await expect(requester.getByRole('group', { name: 'The change' })).toContainText("status = 'pending'");
+  await expect(requester.getByRole('button', { name: 'Cancel…' })).toBeVisible();
+  await requester.getByLabel('Reason').fill('It may work now');
+  await requester.keyboard.press('Enter');
+  await expect(statusOf(requester)).toHaveText('Awaiting approval');
+  await app.call('operator', 'POST', `/operations/${second.id}/submit`, { reason: 'The same rows' });
+  await app.call('approver', 'POST', `/operations/${id}/approve`, {});
+
+  const colleague = await open(app, 'viewer', '/');
+  const attention = colleague.getByRole('region', { name: 'Needs attention' }).getByRole('link');
+  await expect(attention).toHaveText(/PausedFailedReplay 55 dead rows.*20 of 20 canary rows died again/);
+  await expectAccessible(colleague, 'overview-failed-canary');
+  await expect(outcomesOf(requester)).toHaveText([/^Dead again 20/, /^Not run 35/]);
+  await expectAccessible(requester, 'operation-failed-canary');
+
+  await test.step('going on takes a confirmation that names the failure, and is on record', async () => {
+    await requester.getByRole('button', { name: 'Resume…' }).click();
+    await expect(requester.getByRole('dialog')).toContainText('20 of 20 canary rows died again');
+    await expectAccessible(requester, 'resume-failed-canary');
+    await requester.getByRole('button', { name: 'Go on and replay 35 rows' }).click();
+    await expect(statusOf(requester)).toHaveText('Completed');
+    await expect(resultOf(requester)).toHaveText('Failed');
+    await expect(requester.getByRole('region', { name: 'History' }).getByRole('listitem')).toContainText([
+      /Stopped itself.*20 of 20/,
+      /Resumed despite the failed canary.*operator@example.com/,
+    ]);
+    await expect(attention).toHaveText(/CompletedFailed.*55 of 55 replayed rows did not get through/);
+    await expectAccessible(requester, 'operation-failed');
+  });
+
+  await test.step('the other request for these rows has none left', async () => {
+    await colleague.close();
+    const approver = await open(app, 'approver', `/operations/${second.id}`);
+    await expect(approver.getByRole('button', { name: 'No row is left to approve' })).toBeDisabled();
+  });
 });

@@ -8,11 +8,15 @@ import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import type { OperationSummary } from '@/contract/operation';
 import { StatusBadge } from './status-badge';
+import { StatusReason } from './status-reason';
 import { useAttention } from './use-attention';
-import { operationTitle } from './wording';
+import { describeProblem, operationTitle } from './wording';
 
-function explanation({ status, statusReason, brokenGlass, requestedBy, reason }: OperationSummary): string {
-  if (status === 'paused' && statusReason) return statusReason;
+function explanation(operation: OperationSummary): ReactNode {
+  const { status, statusReason, unacknowledged, brokenGlass, requestedBy, reason } = operation;
+  const problem = unacknowledged && describeProblem(operation);
+  if (problem) return problem;
+  if ((status === 'paused' || unacknowledged) && statusReason) return <StatusReason text={statusReason} />;
   const signature = brokenGlass ?? { by: requestedBy, reason };
   return [signature.by, signature.reason].filter(Boolean).join(': ');
 }
@@ -38,7 +42,7 @@ function Item({ operation }: { operation: OperationSummary }): ReactNode {
   );
 }
 
-/** Requests that the person can approve, paused runs and unreviewed broken glass. With none, it takes no room. */
+/** Requests that the person can approve, paused runs, failures and unreviewed broken glass. With none, it takes no room. */
 export function AttentionList(): ReactNode {
   return (
     <Loaded query={useAttention()} loading={null}>

@@ -1,71 +1,105 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
+import { useApi } from '@/components/api/hooks';
 import { Card } from '@/components/ui/card';
 import { Id } from '@/components/ui/copy';
 import { Link } from '@/components/ui/link';
+import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
-import type { Operation } from '@/contract/operation';
+import type { AuditEntry } from '@/contract/api/audit';
+import { type Operation, type OperationResult, resultLabels } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
-import { statusLooks } from './status-badge';
+import { describePace } from './wording';
 
-interface Step {
-  label: string;
-  at: string | null;
-  by?: string;
-  note?: string | false;
-  reason?: string | null;
+const labels: Record<string, string> = {
+  'operation.created': 'Dry run',
+  'operation.submitted': 'Requested',
+  'operation.approved': 'Approved',
+  'approval.withdrawn': 'An approval was withdrawn',
+  'operation.rejected': 'Rejected',
+  'glass.broken': 'Glass broken',
+  'glass.reviewed': 'Reviewed',
+  'operation.started': 'Started',
+  'canary.passed': 'The canary passed',
+  'operation.paused': 'Paused',
+  'operation.resumed': 'Resumed',
+  'operation.paced': 'Pace changed',
+  'operation.rechecked': 'Checked against the source',
+  'operation.completed': 'Completed',
+  'operation.followed': 'Outcomes are final',
+  'operation.cancelled': 'Cancelled',
+  'operation.expired': 'Expired',
+  'operation.failed': 'Failed',
+  'operation.acknowledged': 'Acknowledged',
+};
+
+function labelOf({ action, detail }: AuditEntry): string | undefined {
+  if (action === 'operation.paused' && detail.pausedItself) return 'Stopped itself';
+  if (action === 'operation.resumed' && detail.stop === 'canary') return 'Resumed despite the failed canary';
+  if (action === 'operation.resumed' && detail.pausedItself) return 'Resumed despite the stop';
+  return labels[action];
 }
 
-function stepsOf(operation: Operation): Step[] {
-  const { requestedBy, reason, approvals, brokenGlass, status, canary } = operation;
-  return [
-    { label: 'Dry run', at: operation.createdAt, by: requestedBy },
-    { label: 'Requested', at: operation.submittedAt, by: requestedBy, reason },
-    ...approvals.map((approval) => ({ label: 'Approved', ...approval })),
-    ...(brokenGlass ? [{ label: 'Glass broken', ...brokenGlass }] : []),
-    {
-      label: 'Started',
-      at: operation.startedAt,
-      note: canary > 0 && `With a canary of ${countOf(canary, 'row')}`,
-    },
-    { label: statusLooks[status].label, at: operation.finishedAt },
-    ...(brokenGlass?.review ? [{ label: 'Reviewed', ...brokenGlass.review }] : []),
-  ];
+function noteOf({ action, detail }: AuditEntry, { canary }: Operation): string | undefined {
+  if (action === 'operation.started' && canary > 0) return `With a canary of ${countOf(canary, 'row')}`;
+  if (action === 'operation.paced') return describePace(detail.rowsPerSecond as number | null);
+  return action === 'operation.followed' ? resultLabels[detail.result as OperationResult] : undefined;
 }
 
+function Entry({ entry, operation }: { entry: AuditEntry; operation: Operation }): ReactNode {
+  const { at, actor, reason } = entry;
+  const [label, note] = [labelOf(entry), noteOf(entry, operation)];
+  if (!label) return null;
+  const isPerson = !actor.startsWith('system:');
+  return (
+    <li className="relative border-l pb-3 pl-4 last:border-transparent">
+      <span aria-hidden className="absolute top-0 -left-[4.5px] size-2 rounded-full bg-line-strong" />
+      <div className="-translate-y-1.5">
+        <p className="flex flex-wrap justify-between gap-x-3">
+          <span className="font-medium">{label}</span>
+          <span className="text-muted">
+            <Time value={at} />
+          </span>
+        </p>
+        {isPerson && <p className="wrap-anywhere text-muted">{actor}</p>}
+        {note && <p className="text-muted">{note}</p>}
+        {reason && <p className="wrap-anywhere">{isPerson ? `“${reason}”` : reason}</p>}
+      </div>
+    </li>
+  );
+}
+
+/** Every decision and stop, from the audit log. */
 export function History({ operation }: { operation: Operation }): ReactNode {
+  const { id, status, result, approvals, rowsPerSecond, finishedAt } = operation;
+  const input = { operation: id, except: 'batch,notice,request,archive', limit: 200 };
+  const entries = useApi('listAudit', input, { refetchInterval: finishedAt ? 30_000 : 5000 });
+  const { refetch } = entries;
+  // Someone else's decision shows here as soon as it does on the rest of the page.
+  useEffect(
+    () => void refetch({ cancelRefetch: false }),
+    [refetch, status, result, approvals.length, rowsPerSecond],
+  );
   const auditLink = (
-    <Link href={`/audit?operation=${operation.id}`} className="link text-xs">
+    <Link href={`/audit?operation=${id}`} className="link text-xs">
       Audit entries
     </Link>
   );
   return (
     <Card title="History" actions={auditLink}>
-      <ol className="ml-1">
-        {stepsOf(operation).map(
-          ({ label, at, by, note, reason }, index) =>
-            at && (
-              <li key={index} className="relative border-l pb-3 pl-4 last:border-transparent">
-                <span
-                  aria-hidden
-                  className="absolute top-0 -left-[4.5px] size-2 rounded-full bg-line-strong"
-                />
-                <div className="-translate-y-1.5">
-                  <p className="flex flex-wrap justify-between gap-x-3">
-                    <span className="font-medium">{label}</span>
-                    <span className="text-muted">
-                      <Time value={at} />
-                    </span>
-                  </p>
-                  {by && <p className="wrap-anywhere text-muted">{by}</p>}
-                  {note && <p className="text-muted">{note}</p>}
-                  {reason && <p className="wrap-anywhere">“{reason}”</p>}
-                </div>
-              </li>
-            ),
+      <Loaded query={entries} what="The history">
+        {({ items, nextCursor }) => (
+          <>
+            {nextCursor && <p className="mb-3 text-muted">Earlier steps are in the audit entries.</p>}
+            <ol className="ml-1">
+              {items.toReversed().map((entry) => (
+                <Entry key={entry.sequence} entry={entry} operation={operation} />
+              ))}
+            </ol>
+          </>
         )}
-      </ol>
+      </Loaded>
       <div className="border-t pt-3 text-muted">
-        <Id value={operation.id} />
+        <Id value={id} />
       </div>
     </Card>
   );

@@ -6,7 +6,7 @@ import { type OperationKind, operationVerb, selectedState } from '@/contract/kin
 import type { Selection } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import { DryRunButton } from './dry-run-button';
-import { useObstacle } from './use-obstacle';
+import { useUnavailable } from './use-unavailable';
 import { actionLabel } from './wording';
 
 interface OperationButtonProps extends ButtonLook {
@@ -24,13 +24,13 @@ interface OperationButtonProps extends ButtonLook {
 export function OperationButton(props: OperationButtonProps): ReactNode {
   const { source, kind, select, count, rows, unavailable, ...look } = props;
   const state = selectedState(kind, select.state) ?? 'dead';
-  const obstacle = useObstacle(source, kind, state);
+  const inSource = useUnavailable(source, kind, state);
   const object = rows ?? (count === undefined ? undefined : countOf(count, 'row'));
   return (
     <DryRunButton
       {...look}
       input={{ source, kind, select }}
-      obstacle={unavailable ? { reason: unavailable } : obstacle}
+      obstacle={unavailable ? { reason: unavailable } : inSource}
     >
       {object ? actionLabel(kind, state, object) : operationVerb(kind, state)}
     </DryRunButton>

@@ -6,18 +6,20 @@ import { Card } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';
 import { Page } from '@/components/ui/page';
 import { Loaded, Loading } from '@/components/ui/states';
-import type { Operation, OperationStatus } from '@/contract/operation';
 import { sourcePath } from '@/contract/health';
+import type { Operation, OperationStatus } from '@/contract/operation';
 import { Approval } from './decisions/approval';
 import { BrokenGlass } from './decisions/broken-glass';
+import { DecisionButton } from './decisions/decision-button';
 import { Submit } from './decisions/submit';
 import { History } from './history';
 import { PreviewDetails } from './preview/details';
 import { PreviewSummary } from './preview/summary';
+import { ResultNotice } from './result-notice';
 import { Progress } from './run/progress';
 import { ReceiptCard } from './run/receipt';
 import { Undo } from './run/undo';
-import { StatusBadge } from './status-badge';
+import { ResultBadge, StatusBadge } from './status-badge';
 import { StatusNotice } from './status-notice';
 import { operationTitle } from './wording';
 
@@ -33,9 +35,14 @@ function OperationPage({ operation }: { operation: Operation }): ReactNode {
   const { source, status, preview, startedAt } = operation;
   const underWay = status === 'running' || status === 'paused';
   const badges = (
-    <span role="status" aria-label="Status" className="flex">
-      <StatusBadge operation={operation} />
-    </span>
+    <>
+      <span role="status" aria-label="Status" className="flex">
+        <StatusBadge operation={operation} withoutResult />
+      </span>
+      <span role="status" aria-label="Result" className="flex empty:hidden">
+        <ResultBadge operation={operation} />
+      </span>
+    </>
   );
   const title = (
     <>
@@ -53,12 +60,23 @@ function OperationPage({ operation }: { operation: Operation }): ReactNode {
     <Page parent={parent} title={title} badges={badges}>
       <BrokenGlass operation={operation} />
       <StatusNotice operation={operation} />
+      <ResultNotice operation={operation} />
       <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_23rem] lg:grid-rows-[auto_1fr]">
         <div className="flex flex-col gap-4">
           {underWay && <Progress operation={operation} />}
-          {startedAt && status !== 'running' && <ReceiptCard key={status} operation={operation} />}
+          {startedAt && status !== 'running' && (
+            <ReceiptCard
+              key={`${status} ${operation.result} ${operation.counts.applied}`}
+              operation={operation}
+            />
+          )}
           {status === 'previewing' ? (
-            <Card title="Dry run" description="Reading the source. Nothing is changed." flush>
+            <Card
+              title="Dry run"
+              description="Reading the source. Nothing is changed."
+              actions={<DecisionButton operation={operation} decision="cancel" size="sm" />}
+              flush
+            >
               <Loading rows={4} />
             </Card>
           ) : (
@@ -81,7 +99,10 @@ export function OperationScreen({ id }: { id: string }): ReactNode {
   const query = useApi(
     'getOperation',
     { id },
-    { refetchInterval: ({ state }) => state.data && (pollMs[state.data.status] ?? 10_000) },
+    {
+      refetchInterval: ({ state }) =>
+        state.data && (pollMs[state.data.status] ?? (state.data.result === 'waiting' ? 2000 : 10_000)),
+    },
   );
   const content = <Loaded query={query}>{(operation) => <OperationPage operation={operation} />}</Loaded>;
   return query.data ? (

@@ -1,6 +1,8 @@
 import { qualifiers } from '@/contract/figure';
+import { sourceEventSentences } from '@/contract/incarnation';
 import { type OperationKind, operationVerb, undoKinds } from '@/contract/kinds';
 import type { Operation, OperationSummary } from '@/contract/operation';
+import { formatCount } from '@/contract/quantities';
 import { type State, stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 
@@ -23,11 +25,36 @@ export function operationTitle(operation: OperationSummary): string {
   return actionLabel(kind, state, counted ? selectedRows(operation, noun) : `${noun}s`);
 }
 
-/** `replay 12 rows`, to go inside a button's label. */
-export function actionPhrase(operation: Operation): string {
-  return actionLabel(operation.kind, operation.state, selectedRows(operation, 'row')).toLowerCase();
+/** `replay 12 rows`, to go inside a button's label. `left` is the count if some have changed since the dry run. */
+export function actionPhrase(operation: Operation, left?: number): string {
+  const rows = left === undefined ? selectedRows(operation, 'row') : countOf(left, 'row');
+  return actionLabel(operation.kind, operation.state, rows).toLowerCase();
 }
 
 export function describePace(rowsPerSecond: number | null): string {
   return rowsPerSecond === null ? 'No limit' : `${countOf(rowsPerSecond, 'row')} a second`;
+}
+
+/** What kept an operation from doing all that it was for. Empty if nothing has. */
+export function describeProblem({
+  status,
+  counts,
+  undelivered,
+  rolledBack,
+  sourceEvent,
+}: OperationSummary): string {
+  const { selected, applied, unknown } = counts;
+  return [
+    sourceEvent && rolledBack + unknown > 0 && sourceEventSentences[sourceEvent.type],
+    rolledBack > 0 && `The change of ${countOf(rolledBack, 'row')} was rolled back.`,
+    unknown > 0 && `Whether ${countOf(unknown, 'row was', 'rows were')} changed is unknown.`,
+    undelivered > 0 &&
+      `${formatCount(undelivered)} of ${countOf(applied, 'replayed row')} did not get through.`,
+    status === 'completed' &&
+      selected > 0 &&
+      applied + unknown + rolledBack === 0 &&
+      'Every row was skipped, so nothing was changed.',
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

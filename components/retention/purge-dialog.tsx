@@ -1,14 +1,14 @@
 import { type ReactNode, useState } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { useDryRun } from '@/components/operations/use-dry-run';
-import { useObstacle } from '@/components/operations/use-obstacle';
+import { useUnavailable } from '@/components/operations/use-unavailable';
 import { Checkbox, Field, Input, Select } from '@/components/ui/fields';
 import type { FormValues } from '@/components/ui/form';
 import { FormDialog } from '@/components/ui/form-dialog';
 import { capitalize } from '@/components/ui/format';
 import { Notice } from '@/components/ui/notice';
 import { ObstacleDetails } from '@/components/ui/unavailable';
-import { state as stateSchema, type State } from '@/contract/states';
+import { type State, state as stateSchema } from '@/contract/states';
 
 const purgeable = ['sent', 'discarded', 'dead'] as const;
 
@@ -16,7 +16,7 @@ export function PurgeDialog({ source, onClose }: { source: string; onClose: () =
   const [state, setState] = useState<State>('sent');
   const [wantsArchive, setWantsArchive] = useState(true);
   const archive = wantsArchive || state !== 'sent';
-  const obstacle = useObstacle(source, 'purge', state);
+  const obstacle = useUnavailable(source, 'purge', state);
   const dryRun = useDryRun();
   const [wantsConsumed, setWantsConsumed] = useState(true);
   const hasInboxes =

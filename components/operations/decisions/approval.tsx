@@ -11,13 +11,15 @@ import { kindTraits } from '@/contract/kinds';
 import type { Operation } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import { DecisionButton } from './decision-button';
-import { Drift } from './drift';
+import { Drift, useDrift } from './drift';
 import { useDecision } from './use-decision';
 
 export function Approval({ operation }: { operation: Operation }): ReactNode {
   const { id, requestedBy, reason, rowsPerSecond, canary, expiresAt, approvals, approvalsNeeded, decisions } =
     operation;
   const approve = useDecision('approveOperation');
+  const drift = useDrift(id);
+  const left = drift.data && drift.data.changed > 0 ? drift.data.unchanged : undefined;
   const isLast = approvals.length + 1 >= approvalsNeeded;
   return (
     <Card title="Approval" description={`${approvals.length} of ${approvalsNeeded}`}>
@@ -28,24 +30,31 @@ export function Approval({ operation }: { operation: Operation }): ReactNode {
         </figure>
         <Facts>
           <Fact label="Pace">{describePace(rowsPerSecond)}</Fact>
-          {canary > 0 && <Fact label="Canary">{countOf(canary, 'row')} first</Fact>}
+          {canary > 0 && (
+            <Fact label="Canary">
+              {canary < operation.counts.selected ? `${countOf(canary, 'row')} first` : 'All the rows'}
+            </Fact>
+          )}
           {expiresAt && (
             <Fact label="Expires">
               <Time value={expiresAt} />
             </Fact>
           )}
         </Facts>
-        <Drift id={id} />
+        <Drift drift={drift} />
         <ErrorNotice error={approve.error} />
         {decisions.approve === null ? (
           <Button
             variant={kindTraits[operation.kind].needsTypedName ? 'danger' : 'primary'}
             size="lg"
             icon={Check}
+            disabled={left === 0}
             busy={approve.isPending}
             onClick={() => approve.mutate({ id })}
           >
-            Approve {isLast ? 'and' : 'the request to'} {actionPhrase(operation)}
+            {left === 0
+              ? 'No row is left to approve'
+              : `Approve ${isLast ? 'and' : 'the request to'} ${actionPhrase(operation, left)}`}
           </Button>
         ) : (
           <>

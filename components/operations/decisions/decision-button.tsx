@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
+import { StatusReason } from '@/components/operations/status-reason';
 import { actionPhrase, operationTitle } from '@/components/operations/wording';
 import type { ButtonLook } from '@/components/ui/button';
 import { DialogButton } from '@/components/ui/dialog-button';
 import { FormDialog, ReasonField } from '@/components/ui/form-dialog';
+import { Notice } from '@/components/ui/notice';
 import type { Operation } from '@/contract/operation';
 import { useDecision } from './use-decision';
 
@@ -32,6 +34,23 @@ const dialogs = {
     submitLabel: () => 'Mark as reviewed',
     description: 'You record that you have looked at what ran without approval, and why.',
   },
+  resume: {
+    endpoint: 'resumeOperation',
+    label: 'Resume',
+    submitLabel: (operation: Operation) => {
+      const { selected, applied, skipped, unknown } = operation.counts;
+      const left = selected - applied - skipped - unknown;
+      return left > 0 ? `Go on and ${actionPhrase(operation, left)}` : 'Complete it as it is';
+    },
+    description:
+      'It stopped itself. If you go on, the history names you, and the rows so far will not stop it again.',
+  },
+  acknowledge: {
+    endpoint: 'acknowledgeOperation',
+    label: 'Acknowledge',
+    submitLabel: () => 'Mark as seen',
+    description: 'It leaves “Needs attention”. Its result and its rows stay as they are.',
+  },
 } as const;
 
 interface DecisionProps {
@@ -51,13 +70,18 @@ function DecisionDialog({
       title={`${label}: ${operationTitle(operation).toLowerCase()} in ${operation.source}`}
       description={description}
       submitLabel={submitLabel(operation)}
-      danger={decision !== 'review'}
+      danger={decision !== 'review' && decision !== 'acknowledge'}
       request={request}
       onSubmit={(valueOf) =>
         request.mutate({ id: operation.id, reason: valueOf('reason').trim() || undefined })
       }
       onClose={onClose}
     >
+      {decision === 'resume' && operation.statusReason && (
+        <Notice tone="bad">
+          <StatusReason text={operation.statusReason} />
+        </Notice>
+      )}
       <ReasonField optional={decision !== 'breakGlass'} />
     </FormDialog>
   );

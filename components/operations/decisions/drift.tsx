@@ -1,16 +1,20 @@
 import type { ReactNode } from 'react';
-import { useApi } from '@/components/api/hooks';
+import type { Output } from '@/components/api/client';
+import { type ApiQuery, useApi } from '@/components/api/hooks';
 import { Notice } from '@/components/ui/notice';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import { minute } from '@/contract/duration';
 import { countOf } from '@/contract/wording';
 
-/** What has changed in the source since the dry run. */
-export function Drift({ id }: { id: string }): ReactNode {
+export function useDrift(id: string): ApiQuery<Output<'getDrift'>> {
   // A decision either leaves the drift as it is, or ends it, and then asking for it is an error.
   const meta = { outlastsMutations: true };
-  const drift = useApi('getDrift', { id }, { staleTime: minute, refetchInterval: minute, meta });
+  return useApi('getDrift', { id }, { staleTime: 0, refetchInterval: minute, meta });
+}
+
+/** What has changed in the source since the dry run. */
+export function Drift({ drift }: { drift: ReturnType<typeof useDrift> }): ReactNode {
   const loading = (
     <div role="status" aria-label="Loading">
       <Notice tone="neutral" title="Comparing with the dry run">
@@ -29,7 +33,8 @@ export function Drift({ id }: { id: string }): ReactNode {
               : 'No selected row has changed'
           }
         >
-          {changed > 0 && `What has changed is skipped, which leaves ${countOf(unchanged, 'row')}. `}
+          {changed > 0 &&
+            `What has changed is skipped, which leaves ${unchanged > 0 ? countOf(unchanged, 'row') : 'nothing to do'}. `}
           {newlyMatching > 0 &&
             `${countOf(newlyMatching, 'more row matches', 'more rows match')} now, and will be left alone. `}
           Checked <Time value={at} />.

@@ -11,6 +11,7 @@ import { Time } from '@/components/ui/time';
 import { kindTraits } from '@/contract/kinds';
 import type { Operation, Preview } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
+import { DecisionButton } from './decision-button';
 import { PaceField, paceOf } from './pace-field';
 import { useDecision } from './use-decision';
 
@@ -62,7 +63,7 @@ function SubmitForm({ operation, preview }: SubmitProps): ReactNode {
               required
               min={0}
               max={1_000_000}
-              defaultValue={preview.suggestedPace.canary}
+              defaultValue={preview.proposedCanary ?? preview.suggestedPace.canary}
             />
           </Field>
         )}
@@ -122,13 +123,14 @@ export function Submit({ operation, preview }: SubmitProps): ReactNode {
       ) : (
         <SubmitForm operation={operation} preview={preview} />
       )}
-      {!refusal && kindTraits[kind].archiveOptionalFor.includes(state) && (
-        <div className="mt-3 border-t pt-3">
+      <div className="mt-3 flex flex-wrap gap-2 border-t pt-3 empty:hidden">
+        {!refusal && kindTraits[kind].archiveOptionalFor.includes(state) && (
           <AnotherDryRun operation={operation} archive={!archive}>
             Preview {archive ? 'without' : 'with'} an archive
           </AnotherDryRun>
-        </div>
-      )}
+        )}
+        <DecisionButton operation={operation} decision="cancel" size="sm" />
+      </div>
     </Card>
   );
 }

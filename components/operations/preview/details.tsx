@@ -35,17 +35,22 @@ function Breakdown({ title, tally, wide }: { title: string; tally: Tally; wide?:
   );
 }
 
-/** A first statement that only locks and reads is folded, so that the change itself is what an approver sees. */
-function Statement({ number, code }: { number: number; code: string }): ReactNode {
-  const block = <CodeBlock label={`Statement ${number}`} code={code} className="max-h-64" />;
-  if (number > 1 || !code.startsWith('select')) return block;
+/** The change comes first. The statements in full are mostly guards and bookkeeping, so they are folded. */
+function Statements({ preview: { change, sql } }: { preview: Preview }): ReactNode {
   return (
-    <details>
-      <summary className="mb-1 cursor-pointer text-muted">
-        First it locks the rows that are still as they were, and reads them
-      </summary>
-      {block}
-    </details>
+    <Card title="SQL" description="What is done to each selected row">
+      <div className="flex flex-col gap-2">
+        {change && <CodeBlock label="The change" code={change} />}
+        <details open={!change}>
+          <summary className="cursor-pointer text-muted">The statements of a batch, in full</summary>
+          {sql.map((code, index) => (
+            <div key={index} className="mt-2">
+              <CodeBlock label={`Statement ${index + 1}`} code={code} className="max-h-64" />
+            </div>
+          ))}
+        </details>
+      </div>
+    </Card>
   );
 }
 
@@ -63,15 +68,7 @@ export function PreviewDetails({ preview }: { preview: Preview }): ReactNode {
         </Card>
       )}
       {samples.length > 0 && <Samples samples={samples} />}
-      {sql.length > 0 && (
-        <Card title="SQL" description="What each batch runs">
-          <div className="flex flex-col gap-2">
-            {sql.map((statement, index) => (
-              <Statement key={index} number={index + 1} code={statement} />
-            ))}
-          </div>
-        </Card>
-      )}
+      {sql.length > 0 && <Statements preview={preview} />}
       {advice.length > 0 && (
         <Card title="For the table’s owner" description="The console never runs these">
           <div className="flex flex-col gap-4">

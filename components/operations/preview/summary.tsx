@@ -45,7 +45,13 @@ function Selected({
   return (
     <Facts>
       <Fact label="Selection">
-        {select.operation ? (
+        {select.receipt ? (
+          <Link href={`/operations/${select.receipt.operation}`} className="link">
+            {select.receipt.rows === 'rolledBack'
+              ? 'Rows whose earlier change was rolled back'
+              : 'Rows of an earlier replay that an inbox lacks'}
+          </Link>
+        ) : select.operation ? (
           <Link href={`/operations/${select.operation}`} className="link">
             The operation that this undoes
           </Link>

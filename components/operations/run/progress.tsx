@@ -31,7 +31,7 @@ function PaceDialog({ operation, onClose }: { operation: Operation; onClose: () 
 }
 
 export function Progress({ operation }: { operation: Operation }): ReactNode {
-  const { id, status, counts, rowsPerSecond, decisions } = operation;
+  const { id, status, counts, rowsPerSecond, decisions, rolledBack } = operation;
   const paused = status === 'paused';
   const toggle = useDecision(paused ? 'resumeOperation' : 'pauseOperation');
   const refusal = paused ? decisions.resume : decisions.pause;
@@ -58,13 +58,16 @@ export function Progress({ operation }: { operation: Operation }): ReactNode {
           <Stat label="To go" note={timeLeft}>
             {formatCount(left)}
           </Stat>
-          <Stat label="Skipped">{formatCount(counts.skipped)}</Stat>
+          <Stat label="Skipped">{formatCount(counts.skipped - rolledBack)}</Stat>
+          {rolledBack > 0 && <Stat label="Rolled back">{formatCount(rolledBack)}</Stat>}
           {counts.unknown > 0 && <Stat label="Unknown">{formatCount(counts.unknown)}</Stat>}
         </Stats>
         <ErrorNotice error={toggle.error} />
         <div className="flex flex-wrap items-center gap-2 max-md:*:grow">
           {refusal ? (
             <p className="text-muted">{refusal}</p>
+          ) : operation.stop ? (
+            <DecisionButton operation={operation} decision="resume" icon={Play} />
           ) : (
             <Button
               variant={paused ? 'primary' : 'secondary'}

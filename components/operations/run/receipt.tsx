@@ -2,30 +2,26 @@ import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { downloadUrl } from '@/components/api/client';
 import { useApi } from '@/components/api/hooks';
-import { AnotherDryRun } from '@/components/operations/another-dry-run';
 import { Button } from '@/components/ui/button';
-import { DownloadButton } from '@/components/ui/download';
 import { Card } from '@/components/ui/card';
 import { CauseTemplate } from '@/components/ui/cause-template';
-import { Link } from '@/components/ui/link';
+import { DownloadButton } from '@/components/ui/download';
 import { Meter } from '@/components/ui/meter';
-import { Notice } from '@/components/ui/notice';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import { type Tone, tones } from '@/components/ui/tone';
 import { minute, second } from '@/contract/duration';
-import { sourcePath } from '@/contract/health';
 import type { Operation } from '@/contract/operation';
 import { formatCount } from '@/contract/quantities';
 import { type Outcome, outcomeLabels, type Receipt } from '@/contract/receipt';
-import { countOf } from '@/contract/wording';
+import { ReceiptNotes } from './receipt-notes';
 
 const outcomeTones: Record<Outcome, Tone> = {
   delivered: 'good',
   done: 'good',
   deadAgain: 'bad',
   waiting: 'info',
-  gone: 'neutral',
+  gone: 'warn',
   recalled: 'neutral',
   rolledBack: 'bad',
   notRun: 'neutral',
@@ -35,12 +31,19 @@ const outcomeTones: Record<Outcome, Tone> = {
 
 /** Each reading looks at every row in the source, so it is repeated only while rows wait, and ever less often. */
 function nextReadingMs(receipt: Receipt | undefined, readings: number, rows: number): number | false {
-  const waiting = receipt?.outcomes.some(({ outcome, count }) => outcome === 'waiting' && count > 0);
+  const waiting =
+    receipt?.reading !== 'final' &&
+    (receipt?.lacking.length || receipt?.outcomes.some(({ outcome }) => outcome === 'waiting'));
   return waiting ? Math.min(5 * minute, Math.max(second, rows / 5) * 1.3 ** readings) : false;
 }
 
-function OutcomeItem({ outcome, count, details }: Receipt['outcomes'][number]): ReactNode {
-  const { icon: Icon, text } = tones[outcomeTones[outcome]];
+function OutcomeItem({
+  outcome,
+  count,
+  details,
+  tone,
+}: Receipt['outcomes'][number] & { tone: Tone }): ReactNode {
+  const { icon: Icon, text } = tones[tone];
   return (
     <li className="py-2 last:pb-0">
       <p className="flex items-center gap-2 text-base font-medium">
@@ -68,11 +71,14 @@ function OutcomeItem({ outcome, count, details }: Receipt['outcomes'][number]): 
 }
 
 function Outcomes({ operation, receipt }: { operation: Operation; receipt: Receipt }): ReactNode {
-  const outcomes = receipt.outcomes.filter(({ count }) => count > 0);
-  const parts = outcomes.map(({ outcome, count }) => ({ count, tone: outcomeTones[outcome] }));
+  // In a receipt that is read live, "done" can mean no more than that the source is down.
+  const toneOf = (outcome: Outcome): Tone =>
+    outcome === 'done' && receipt.reading === 'live' ? 'neutral' : outcomeTones[outcome];
+  const outcomes = receipt.outcomes.map((item) => ({ ...item, tone: toneOf(item.outcome) }));
+
   return (
     <div className="flex flex-col gap-2">
-      <Meter total={operation.counts.selected} parts={parts} />
+      <Meter total={operation.counts.selected} parts={outcomes} />
       <ul aria-label="Outcomes" className="divide-y">
         {outcomes.map((item) => (
           <OutcomeItem key={item.outcome} {...item} />
@@ -84,19 +90,7 @@ function Outcomes({ operation, receipt }: { operation: Operation; receipt: Recei
           <span className="tabular-nums">{count === null ? 'unknown' : formatCount(count)}</span>
         </p>
       ))}
-      {outcomes.some(({ outcome }) => outcome === 'deadAgain') && (
-        <Link href={sourcePath(operation.source, '/messages?state=dead')} className="link w-fit">
-          See the dead rows
-        </Link>
-      )}
-      {receipt.newlyMatching ? (
-        <Notice
-          tone="info"
-          action={<AnotherDryRun operation={operation}>Preview all that match now</AnotherDryRun>}
-        >
-          {countOf(receipt.newlyMatching, 'more row has', 'more rows have')} come to match since the dry run.
-        </Notice>
-      ) : null}
+      <ReceiptNotes operation={operation} receipt={receipt} />
     </div>
   );
 }

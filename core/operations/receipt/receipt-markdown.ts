@@ -1,5 +1,6 @@
 import { sourceEventSentences } from '@/contract/incarnation';
 import { operationVerb } from '@/contract/kinds';
+import { wildcard } from '@/contract/masking';
 import { type OperationSummary, resultLabels, type Signature } from '@/contract/operation';
 import { outcomeLabels, type Receipt } from '@/contract/receipt';
 import { stateLabels } from '@/contract/states';
@@ -9,7 +10,7 @@ import { countOf } from '@/contract/wording';
 const plain = (text: string): string => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>|~&!@#$:]/g, '\\$&');
 
 /** A cause's template has `<*>` where its rows differ. */
-const plainCause = (text: string): string => plain(text.replaceAll('<*>', '…'));
+const plainCause = (text: string): string => plain(text.replaceAll(wildcard, '…'));
 
 const readings: Record<Receipt['reading'], string> = {
   following: 'some may still change',
