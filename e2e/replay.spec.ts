@@ -80,6 +80,7 @@ test('dead rows are picked, previewed, approved on a phone by someone else, deli
 
   await test.step('the audit log has each step', async () => {
     await requester.getByRole('link', { name: 'Audit entries' }).click();
+    await requester.getByLabel('Show batches and notices').check();
     for (const entry of [
       /operation.submitted operator@example.com orders .* The broker is back/,
       /operation.approved approver@example.com orders/,

@@ -144,6 +144,11 @@ export interface Changes {
   logBytes(change: Change, volume: Volume): Promise<number>;
   /** Where changed rows are now, by id. A row that is in none of the source's tables is absent. */
   locate(changeSummary: ChangeSummary, ids: string[]): Promise<Map<string, RowLocation>>;
+  /**
+   * Looks in a table of dead rows for messages that the relay may have put there under a new key. Gives the error of each
+   * that is there, by message id. Undefined if the table has rows, and no message id to find them by.
+   */
+  findDead(messageIds: string[]): Promise<Map<string, string | null> | undefined>;
   /** The backlog, counted no further than `most`. */
   backlog(most: number): Promise<number>;
   replicationLag(): Promise<ReplicationLag>;

@@ -52,6 +52,7 @@ source:
     - Symfony writes UTC from 6.3, and PHP's local time before that. For the latter, set `timezone`.
   unavailable:
     sent: Messenger deletes a message once it is handled.
+    delivery: Messenger also deletes a copy that fails again.
     attempts: Each retry is a new row, with its count inside the serialized message.
   warnings:
     replay:

@@ -36,6 +36,7 @@ source:
     - The backlog is outgoing envelopes. Dead letters are messages that a handler of this application failed on.
   unavailable:
     createdAt: Wolverine does not record when an outgoing envelope was written.
+    delivery: Wolverine also deletes a dead letter when it moves it to its inbox, and an envelope that has expired.
     sent: Wolverine deletes an envelope once it is sent.
   warnings:
     replay:

@@ -37,6 +37,13 @@ test.each(
   expect(changesTo(side, changed)).toEqual([`it ${side} ${change}`]);
 });
 
+test('a default of all values may gain a value, and a default of some may not', () => {
+  const list = (values, chosen) => ({ kinds: z.array(z.enum(values)).default(chosen) });
+  const today = list(['a', 'b', 'c'], ['a', 'b', 'c']);
+  expect(changesTo('input', today, list(['a', 'b'], ['a', 'b']))).toEqual([]);
+  expect(changesTo('input', today, list(['a', 'b'], ['a']))).toHaveLength(1);
+});
+
 test('a new default is a change of meaning', () => {
   expect(changesTo('input', { id: id.default('b') }, { id: id.default('a') })).toEqual([
     'it input > id has changed its default from "a" to "b"',

@@ -167,6 +167,25 @@ test.each([
   expect(await countsOf(app, replayed)).toEqual({ gone: 3 });
 });
 
+test('a vanished row that is in the table of dead rows under a new key is dead again, and the others are delivered', async () => {
+  const app = await attachOrders({
+    states: { pending: 'true', dead: { table: 'dead_letters' } },
+    relay: { deletesOnSuccess: true },
+    replay: { move: { omit: ['id'] } },
+  });
+  await app.orders.sql.unsafe(`
+    create table dead_letters (like outbox including all);
+    alter table dead_letters alter id restart with 100;
+    insert into dead_letters (last_error) select 'timeout' from generate_series(1, 3)`);
+  const replayed = await runOperation(app, {});
+
+  await app.orders.sql.unsafe(`
+    insert into dead_letters (message_id, last_error) select message_id, 'HTTP 401' from outbox where id = 1;
+    delete from outbox`);
+
+  expect(await countsOf(app, replayed)).toEqual({ delivered: 2, deadAgain: 1 });
+});
+
 test('following ends after a day, and what comes later is not its doing', async () => {
   const { app, replayed } = await replay(2);
   app.advance(day);

@@ -1,11 +1,12 @@
 import { and, eq, isNull } from 'drizzle-orm';
 import type { Context } from '@/core/context';
 import { checkIncarnation } from '@/core/operations/batches/check-incarnation';
-import { atPositions, currentIdOf, pagesOfFrozenRows } from '@/core/operations/frozen-rows';
+import { atPositions, pagesOfFrozenRows } from '@/core/operations/frozen-rows';
 import type { StartedOperation, StoredOperation } from '@/core/operations/stored-operation';
 import type { Source } from '@/core/sources/source';
 import { operationRows } from '@/db/schema/operations';
-import { outcomeOf, type RowFate } from './outcome-of';
+import type { RowFate } from './outcome-of';
+import { readFates } from './read-fates';
 
 const { status, outcome } = operationRows;
 
@@ -37,18 +38,14 @@ export async function storeOutcomes(
   source: Source,
   operation: StartedOperation,
 ): Promise<boolean> {
-  const { outbox, settings } = source;
   for await (const rows of pagesOfFrozenRows(context, operation, isFollowed)) {
-    const locations = await outbox.changes.locate(operation.changeSummary, rows.map(currentIdOf));
+    const fateOf = await readFates(context, source, operation, rows);
     const final = rows
-      .map((row) => ({
-        position: row.position,
-        ...outcomeOf(settings, operation, row, locations.get(currentIdOf(row))),
-      }))
+      .map((row) => ({ position: row.position, ...fateOf(row) }))
       .filter((found) => found.outcome !== 'waiting');
     if (final.length === 0) continue;
     // Asked after the rows were read: one that a failover has rolled back looks as if it had died again.
-    if (await checkIncarnation(context, operation, await outbox.incarnation(operation.changeSummary)))
+    if (await checkIncarnation(context, operation, await source.outbox.incarnation(operation.changeSummary)))
       return false;
     await writeOutcomes(context, operation, final);
   }

@@ -4,7 +4,8 @@ import { stateLabels } from '@/contract/states';
 import type { Context } from '@/core/context';
 import { listBatches, readRecord } from '@/core/operations/batches/batch-records';
 import { currentIdOf, type FrozenRow, pagesOfFrozenRows } from '@/core/operations/frozen-rows';
-import { outcomeOf, type RowFate } from '@/core/operations/outcomes/outcome-of';
+import type { RowFate } from '@/core/operations/outcomes/outcome-of';
+import { readFates } from '@/core/operations/outcomes/read-fates';
 import {
   loadOperation,
   type StartedOperation,
@@ -29,7 +30,7 @@ export async function loadStarted(context: Context, id: string): Promise<Started
   return { ...operation, changeSummary: operation.changeSummary };
 }
 
-type ReceiptRow = Pick<FrozenRow, 'id' | 'newId' | 'status'> & Partial<FrozenRow>;
+type ReceiptRow = Pick<FrozenRow, 'id' | 'newId' | 'position' | 'status'> & Partial<FrozenRow>;
 
 function whereNow(location: RowLocation | undefined): string {
   if (!location) return 'Now gone from the table';
@@ -57,26 +58,36 @@ async function outcomesOf(
   operation: StartedOperation,
   rows: ReceiptRow[],
 ): Promise<RowOutcome[]> {
-  const isLive = operation.receiptIsLive && kindTraits[operation.kind].followsDelivery;
-  const isAsked = ({ status }: ReceiptRow): boolean =>
-    status === 'unknown' || (status === 'applied' && isLive);
-  const ids = rows.filter(isAsked).map(currentIdOf);
   const source = findOwnDatabase(context, operation);
+  const isLive = operation.receiptIsLive && kindTraits[operation.kind].followsDelivery;
+  const unknownIds = rows.filter(({ status }) => status === 'unknown').map(currentIdOf);
   const locations =
-    source && ids.length > 0
-      ? await unlessSourceFails(source.outbox.changes.locate(operation.changeSummary, ids))
+    source && unknownIds.length > 0
+      ? await unlessSourceFails(source.outbox.changes.locate(operation.changeSummary, unknownIds))
+      : undefined;
+  const fateOf =
+    source && isLive
+      ? await unlessSourceFails(
+          readFates(
+            context,
+            source,
+            operation,
+            rows.filter(({ status }) => status === 'applied'),
+          ),
+        )
       : undefined;
 
   return rows.map((row) => {
     const stored = storedOutcomeOf(operation, row);
-    if (!isAsked(row)) return stored;
-    const location = locations?.get(currentIdOf(row));
-    if (row.status === 'unknown') return { ...stored, detail: locations ? whereNow(location) : null };
-    if (source && locations) return { ...stored, ...outcomeOf(source.settings, operation, row, location) };
+    if (row.status === 'unknown' && locations)
+      return { ...stored, detail: whereNow(locations.get(currentIdOf(row))) };
+    if (row.status !== 'applied' || !isLive) return stored;
     return {
       ...stored,
-      outcome: 'done',
-      detail: 'Replayed. The source cannot be read, so what became of it is not known',
+      ...(fateOf?.(row) ?? {
+        outcome: 'done',
+        detail: 'Replayed. The source cannot be read, so what became of it is not known',
+      }),
     };
   });
 }
@@ -100,7 +111,7 @@ export async function* readSweptOutcomes(
     yield await outcomesOf(
       context,
       operation,
-      record.rows.map(({ id }) => ({ id, newId: null, status })),
+      record.rows.map(({ id }) => ({ id, newId: null, position: 0, status })),
     );
   }
 }

@@ -1,9 +1,10 @@
 import { sql } from 'drizzle-orm';
 import type { ChangeSummary } from '@/contract/change-summary';
-import type { RowLocation } from '@/outbox/changes';
+import type { Changes, RowLocation } from '@/outbox/changes';
 import type { Transaction } from '@/outbox/postgres/connection';
-import { type Mapping, scopesIn, stateOf } from '@/outbox/postgres/mapping';
+import { type Mapping, type Scope, scopesIn, stateOf } from '@/outbox/postgres/mapping';
 import { errorTextOf } from '@/outbox/postgres/messages/error-text';
+import { asText, textArray } from '@/outbox/postgres/sql';
 import { describeReference, readByIds } from './locate-rows';
 
 /** Where changed rows are now. Rows that are in none of the source's tables are absent from the result. */
@@ -46,4 +47,22 @@ export async function findRows(
     for (const [id, location] of rows) found.set(id, location);
   }
   return found;
+}
+
+export async function findDead(
+  transaction: Transaction,
+  dead: Scope,
+  messageIds: string[],
+): ReturnType<Changes['findDead']> {
+  const { table, predicate, columns } = dead;
+  if (!columns.messageId) {
+    const anyRow = await transaction.rows(sql`select from ${table.sql} where ${predicate} limit 1`);
+    return anyRow.length === 0 ? new Map() : undefined;
+  }
+  const messageId = asText(columns.messageId);
+  return new Map(
+    await transaction.texts<[string, string | null]>(
+      sql`select ${messageId}, ${errorTextOf(dead)} from ${table.sql} where ${predicate} and ${messageId} = any(${textArray(messageIds)})`,
+    ),
+  );
 }

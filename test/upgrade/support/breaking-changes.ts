@@ -40,6 +40,10 @@ function* lostPromises(released, today) {
     if (today.properties?.[name] && !today.required?.includes(name)) yield `may now lack ${name}`;
 }
 
+/** A list whose default is every one of its values. That goes on meaning the same when a value is added. */
+const defaultsToAll = (schema) =>
+  !!schema.items?.enum && isDeepStrictEqual(schema.default, schema.items.enum);
+
 function* changesOfVariant(released, today, side, path) {
   const own = [...(side === 'input' ? narrowings : lostPromises)(released, today)];
   for (const value of released.enum ?? [])
@@ -47,7 +51,9 @@ function* changesOfVariant(released, today, side, path) {
   const restricted = side === 'input' ? today : released;
   const mustStay = [
     ...opaqueKeywords.filter((keyword) => keyword in restricted),
-    ...(side === 'input' && 'default' in released ? ['default'] : []),
+    ...(side === 'input' && 'default' in released && ![released, today].every(defaultsToAll)
+      ? ['default']
+      : []),
   ];
   for (const keyword of mustStay)
     if (!isDeepStrictEqual(released[keyword], today[keyword]))

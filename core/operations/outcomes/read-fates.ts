@@ -1,0 +1,78 @@
+import { sourceEventSentences } from '@/contract/incarnation';
+import { readChunk } from '@/core/archive/chunks';
+import type { Context } from '@/core/context';
+import { atPositions, currentIdOf, type FrozenRow } from '@/core/operations/frozen-rows';
+import type { StartedOperation, StoredOperation } from '@/core/operations/stored-operation';
+import type { Source } from '@/core/sources/source';
+import { rowsByBatch } from './inbox-answers';
+import { outcomeOf, type RowFate } from './outcome-of';
+
+const deletedByRelay: RowFate = { outcome: 'delivered', detail: 'Deleted by the relay' };
+const gone = (detail: string | null): RowFate => ({ outcome: 'gone', detail });
+
+type Row = Pick<FrozenRow, 'id' | 'newId' | 'position'>;
+
+/** From the before-images, since the rows themselves are gone. */
+async function readMessageIds(
+  context: Context,
+  operation: StoredOperation,
+  rows: Row[],
+): Promise<Map<string, string | null>> {
+  const messageIds = new Map<string, string | null>();
+  const wanted = atPositions(
+    operation,
+    rows.map(({ position }) => position),
+  );
+  for await (const [batchId] of rowsByBatch(context, operation, wanted))
+    for (const { id, messageId } of await readChunk(context, batchId)) messageIds.set(id, messageId);
+  return messageIds;
+}
+
+/** A relay that deletes what it has delivered is only one of the ways in which a row can vanish. */
+async function explainVanished(
+  context: Context,
+  { settings, outbox }: Source,
+  operation: StartedOperation,
+  rows: Row[],
+): Promise<(row: Row) => RowFate> {
+  const { relay, states, table, unavailable } = settings;
+  const { sourceEvent, changeSummary, state } = operation;
+  if (!relay.deletesOnSuccess || rows.length === 0) return () => gone(null);
+  if (unavailable.delivery) return () => gone(unavailable.delivery ?? null);
+  if (sourceEvent && sourceEvent.type !== 'failover')
+    return () => gone(sourceEventSentences[sourceEvent.type]);
+  if (typeof states.dead !== 'object' || states.dead.table === table) return () => deletedByRelay;
+  if (state === 'dead' && !changeSummary.into)
+    return () => gone('It has left the table of dead rows, and nothing shows where it went');
+
+  const messageIds = await readMessageIds(context, operation, rows);
+  const dead = await outbox.changes.findDead(rows.flatMap(({ id }) => messageIds.get(id) ?? []));
+  return ({ id, newId }) => {
+    const error = dead?.get(messageIds.get(id) ?? '');
+    if (error !== undefined) return outcomeOf(settings, { state: 'dead', error });
+    // Where a row keeps its key between the tables, it has been looked for under that key already.
+    return dead || newId === id
+      ? deletedByRelay
+      : gone('The relay may have moved it to the table of dead rows, under another key');
+  };
+}
+
+/** Looks replayed rows up in the source, and returns what has become of each. */
+export async function readFates(
+  context: Context,
+  source: Source,
+  operation: StartedOperation,
+  rows: Row[],
+): Promise<(row: Row) => RowFate> {
+  const locations = await source.outbox.changes.locate(operation.changeSummary, rows.map(currentIdOf));
+  const fateOfVanished = await explainVanished(
+    context,
+    source,
+    operation,
+    rows.filter((row) => !locations.has(currentIdOf(row))),
+  );
+  return (row) => {
+    const location = locations.get(currentIdOf(row));
+    return location ? outcomeOf(source.settings, location) : fateOfVanished(row);
+  };
+}
