@@ -5,7 +5,7 @@ export const minute = 60 * second;
 export const hour = 60 * minute;
 export const day = 24 * hour;
 
-// No months, years or capital M: a cut-off that decides what is deleted must have one reading.
+// No months, years or capital M: they are ambiguous, and a duration can decide what is deleted.
 const units: [RegExp, number][] = [
   [/^(ms|milliseconds?)$/i, 1],
   [/^(s|secs?|seconds?)$/i, second],

@@ -27,7 +27,7 @@ export function closingQuote(text: string, start: number): number {
 }
 
 /**
- * Reads JSON as places in its text. Unlike JSON.parse it rounds no number, drops no repeated key, needs no stack
+ * Reads JSON as offsets in its text. Unlike JSON.parse it rounds no number, drops no repeated key, needs no stack
  * for depth, and takes a text that is cut short.
  */
 export function* jsonTokens(text: string): Generator<JsonToken> {

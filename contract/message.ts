@@ -90,13 +90,13 @@ export const causes = z.object({
   items: z.array(causeSummary),
   /** All rows read, those of causes too rare to be listed included. */
   rows: z.number(),
-  /** Of the counts: a lower bound where the reading ran out of time or of room. */
+  /** The counts are lower bounds if the reading ran out of time, or met too many causes. */
   quality: z.enum(['exact', 'atLeast']),
   at: z.string(),
 });
 export type Causes = z.infer<typeof causes>;
 
-/** Of rows that are done with, the latest matter most; of the others, those that have waited longest. */
+/** Finished rows are listed newest first, and waiting rows oldest first. */
 export function isNewestFirst(listed: State | undefined): boolean {
   return listed === undefined || listed === 'sent' || listed === 'discarded';
 }

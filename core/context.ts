@@ -42,7 +42,7 @@ export interface Context {
   publicUrl: string;
   /** Names this process in leases. */
   replica: string;
-  /** Readings that later viewers wait for. Here, because pages and routes do not share modules. */
+  /** Readings of causes that are under way, for later viewers to share. They are kept here because pages and routes share no modules. */
   causesInProgress: Map<string, Promise<Causes>>;
   findingProviders: FindingProvider[];
   log: Logger;

@@ -5,7 +5,7 @@ import { gathered, type Pieces } from '@/contract/long-text';
 
 type Chunk = string | Uint8Array;
 
-/** When each running export last moved. One whose reader has stalled, or never began, must not keep its place. */
+/** When each running export last sent data, so that one whose reader has stalled stops counting against the limit. */
 const running = new Set<{ movedAt: number }>();
 
 export function inChunks(pieces: Pieces): AsyncGenerator<string> {
@@ -13,7 +13,7 @@ export function inChunks(pieces: Pieces): AsyncGenerator<string> {
 }
 
 /**
- * Takes one of the places for exports until the chunks end. It reads the first chunk at once, so that a wrong filter
+ * Counts against the limit on exports until the chunks end. It reads the first chunk at once, so that a wrong filter
  * or a failing source is an error with a message, and not a broken file.
  */
 export async function startExport(chunks: AsyncGenerator<Chunk>): Promise<AsyncIterable<Chunk>> {

@@ -18,7 +18,7 @@ export async function onceForKey<T>(
 ): Promise<{ output: T; repeated: boolean }> {
   const { store, secret } = context;
   const { id: userId, role, sources, via } = requireUser(context);
-  // With the caller's rights in it, a narrower token cannot fetch what a wider one was told.
+  // The hash covers the caller's rights, so that a token with fewer cannot fetch the answer to one with more.
   const requestHash = keyedHash(secret, 'request', role, sources, via, request);
   const encryptionKey = keyedHash(secret, 'answers');
   const thisKey = and(eq(idempotencyKeys.userId, userId), eq(idempotencyKeys.key, key));

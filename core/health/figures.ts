@@ -99,7 +99,7 @@ export function headlineOf(known: Known): Headline {
   };
 }
 
-/** Counted from the rows where they tell, and else worked out from the server's statistics. */
+/** Counted from the rows if they have the times for it, and otherwise worked out from the server's statistics. */
 function rate(known: Known, name: 'arrivals' | 'deliveries', needs: Requirement[], totals: Point[]): Figure {
   const counted = figureOf(
     known,

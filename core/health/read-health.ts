@@ -13,7 +13,7 @@ type Provided = Awaited<ReturnType<FindingProvider>>;
 
 const summaryColumns = { sampledAt: healthReadings.sampledAt, summary: healthReadings.summary };
 
-/** Room for a takeover and for a round whose statements time out. */
+/** Long enough for another replica to take over, and for a round whose statements time out. */
 function staleAfterMs({ config }: Context, { sampling }: SourceSettings): number {
   return 2 * sampling.interval + 3 * sampling.timeout + config.takeoverAfter + 5 * second;
 }

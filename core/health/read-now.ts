@@ -4,7 +4,7 @@ import { recordAudit } from '@/core/audit/record-audit';
 import { inTransaction, requireSource } from '@/core/context';
 import { readRequests } from '@/db/schema/health';
 
-/** The source's own sampler does the reading, on whichever replica it runs. Requests that meet are served as one. */
+/** The source's own sampler does the reading, on whichever replica it runs. Requests at the same time get one reading. */
 export const readNow = defineAction(healthEndpoints.readNow, async (context, { name }) => {
   const { id: sourceId } = requireSource(context, name);
   const requestedAt = context.now().toISOString();

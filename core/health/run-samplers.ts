@@ -82,7 +82,7 @@ export async function runSamplers(context: Context, stopping: AbortSignal): Prom
     repeat(context, second / 2, stopping, noteRequests),
     repeat(context, 5 * minute, stopping, () => pruneHistory(context)),
     ...[...context.sources.values()].map((source) =>
-      // A signal each, since Node warns of a leak at eleven listeners on one.
+      // Each sampler gets its own signal, since Node warns of a leak when one has eleven listeners.
       runSampler(
         { ...context, log: context.log.child({ source: source.name }) },
         source,

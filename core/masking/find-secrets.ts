@@ -9,10 +9,10 @@ import {
 import { descend, isMaskedHere, type PathRest } from './paths';
 import { mayHoldSecret, type Rules, type Secret, textSecrets } from './text-secrets';
 
-/** JSON in a string in JSON in a string: deeper than this it is read as plain text. */
+/** How deep JSON may be nested inside JSON strings. Beyond this it is read as plain text. */
 export const deepestEncoding = 4;
 
-/** Turns ascending places in the unescaped content of a string into places in its stored text. */
+/** Maps offsets in a JSON string's unescaped content to offsets in its stored text. They must be asked for in ascending order. */
 export function placesIn(content: string): (place: number) => number {
   const escapes = content.matchAll(jsonEscape);
   let next = escapes.next().value;
@@ -39,7 +39,7 @@ function* stringSecrets(
   }
 }
 
-/** Takes the tokens of the value that `first` begins, and gives its end. */
+/** Consumes the JSON value that starts at the token `first`, and returns the offset of its end. */
 function skipValue(text: string, first: JsonToken, tokens: Iterator<JsonToken>): number {
   let { end } = first;
   for (let depth = first.kind === 'open' ? 1 : 0; depth > 0;) {
@@ -95,7 +95,7 @@ export function isPairValue(key: string): boolean {
   return key.toLowerCase() === 'value';
 }
 
-/** The stretches to mask in a stored text, JSON or not, whole or cut short, in order. */
+/** The ranges to mask, in order. The text may or may not be JSON, and may be cut short. */
 export function findSecrets(text: string, rules: Rules, paths: PathRest[], depth = 0): Iterable<Secret> {
   return depth < deepestEncoding && looksLikeJson(text) && (paths.length > 0 || mayHoldSecret(text, rules))
     ? jsonSecrets(text, rules, paths, depth)

@@ -1,11 +1,11 @@
 import type { MaskingSettings } from '@/contract/config/messages';
 
-/** Masked wherever they stand in a key: `passwordHash`. */
+/** Words that mask a key wherever they occur in it: `passwordHash`. */
 const secretNames =
   `password passwd pwd passphrase secret authorization cookie credential apikey accesskey privatekey
   connectionstring cvv cvc`.split(/\s+/);
 
-/** Everyday words too, so masked only at the end of a key: `accessToken`, but not `tokenCount`. */
+/** Words that are also in everyday use, and so mask a key only at its end: `accessToken`, but not `tokenCount`. */
 const everydayNames =
   `token jwt otp email emailaddress phone phonenumber mobilenumber ssn iban cardnumber creditcard accountnumber passport
   passportnumber taxid dateofbirth birthdate dob firstname lastname fullname surname street streetaddress

@@ -8,11 +8,11 @@ import { shorten } from './shorten';
 import { overlap, type Rules } from './text-secrets';
 
 const windowLength = 192 * 1024;
-/** What follows a stretch can make part of it a secret. Escapes make that several times longer. */
+/** How far to read ahead, since later text can turn earlier text into a secret. Escapes make that distance several times longer. */
 const lookahead = 4 * overlap;
 const lookbehind = 2 * overlap;
 
-/** Half of `true`, or of an escape, would pass for the end of the JSON. */
+/** A window must not end inside `true` or an escape, which would look like invalid JSON. */
 function wholeTokensOf(text: string): string {
   const end = text.slice(-1000);
   return text.slice(0, text.length - end.length + end.search(/[\\\w-]*$/));
@@ -29,7 +29,7 @@ async function* maskWindows(
   let beginsMarked = false;
   for await (const piece of pieces) {
     text += piece;
-    // Where little could be dropped the windows grow, or the work would be quadratic.
+    // If little of the earlier text could be dropped, the window grows. Otherwise the work would be quadratic.
     if (text.length - from < Math.max(windowLength, from)) continue;
     const window = wholeTokensOf(text);
     const end = window.length - lookahead;

@@ -3,7 +3,7 @@ import type { Secret } from './text-secrets';
 
 export interface MaskedStretch {
   masked: string;
-  /** Whether it ends in a mark, which then stands for a secret that goes on or follows at once as well. */
+  /** Whether it ends in a mask. A secret that continues in the next piece then needs no second one. */
   endsMarked: boolean;
 }
 

@@ -50,7 +50,7 @@ function maskText(text: string, rules: Rules, paths: PathRest[]): string {
 function maskStored(text: string, rules: Rules, paths: PathRest[]): string {
   const bytes = text.startsWith('\\x') ? Buffer.from(text.slice(2), 'hex') : undefined;
   if (bytes?.length !== text.length / 2 - 1) return maskText(text, rules, paths);
-  // Latin-1 carries any bytes there and back.
+  // Any bytes survive being decoded and encoded as Latin-1.
   const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
   const content = bytes.toString(encoding);
   const masked = maskText(content, rules, paths);

@@ -5,7 +5,7 @@ import { overlap, type Rules, textSecrets } from './text-secrets';
 /** From one place in a text to another. */
 type Stretch = [start: number, end: number];
 
-/** Enough of what stops a text from being JSON for it to stay so. */
+/** How much invalid JSON to keep, so that the shortened text is still invalid. */
 const junkKept = 64;
 
 /** A place between two letters or digits, where a cut can neither make nor break an escape or a closing tag. */
@@ -18,7 +18,7 @@ function keptOfPlain(text: string, rules: Rules, tail: number): Stretch[] {
   const from = text.length - tail;
   const secret = [...textSecrets(text, rules)].find(({ end }) => end > from);
   const start = Math.max(Math.min(from, (secret?.start ?? Infinity) - overlap), 0);
-  // The middle of a secret in brackets says where it ends. That of any other says nothing.
+  // A secret in brackets is kept whole, since its inner brackets decide where it ends. Any other can lose its middle.
   if (secret && secret.start < from - 4 * overlap && !'{[('.includes(text.charAt(secret.start))) {
     const [headEnd, tailStart] = [quietPlace(text, secret.start + overlap), quietPlace(text, from - overlap)];
     if (headEnd && tailStart)
@@ -41,7 +41,7 @@ function keptOfString(text: string, token: JsonToken, rules: Rules, tail: number
   ]);
 }
 
-/** The brackets that are still open, with their keys and the names of their pairs, and then the tail. */
+/** Shortens JSON to the brackets that are still open, with their keys and key/value names, followed by its last characters. */
 function keptOfJson(text: string, rules: Rules, tail: number, depth: number): Stretch[] {
   const open: Stretch[][] = [[]];
   let key: JsonToken | undefined;

@@ -36,7 +36,7 @@ export const credentialPatterns = [
   /\bcookie: {0,5}([^\s="]{1,100}=[^\r\n]*)/dgi,
 ];
 
-/** The domain stays, since it often is the cause. The look back starts from the @, which is quick to find. */
+/** An address keeps its domain, which often explains the error. The pattern starts at the @, which is quick to find. */
 export const emailPattern = /@(?<=([\p{L}\p{N}._%+-]{1,64})@)[\p{L}\p{N}-]{1,63}\.\p{L}/dgu;
 
 /** `key=`, `"key": `, `\"key\":`, `(key)=`, `<key>`, and PHP's `"key";s:5:`. */
@@ -106,7 +106,7 @@ function secretsNear(text: string, from: number, { keys, patterns, suspect }: Ru
     .sort((a, b) => a.start - b.start || b.end - a.end);
 }
 
-/** The secrets in text that has no structure to go by: in order, and not overlapping. */
+/** The secrets in plain text, in order and not overlapping. */
 export function* textSecrets(text: string, rules: Rules): Generator<Secret> {
   let done = 0;
   for (let from = 0; from < text.length; from += pieceLength) {

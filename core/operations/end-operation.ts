@@ -14,7 +14,7 @@ import { voidingColumns, whyVoid } from './why-void';
 
 type Ending = 'complete' | 'reject' | 'expire' | 'cancel' | 'fail';
 
-/** Rows that a run never got to count as skipped, so that the counts add up. An estimate gives way to the real figure. */
+/** Rows that a run never reached count as skipped, so that the counts add up. An estimated `selected` becomes the real count. */
 export function closingCounts(
   operation: StoredOperation,
   hasCompleted: boolean,

@@ -8,7 +8,7 @@ import { type CheckResult, type InboxResult, reconciliations } from '@/db/schema
 
 type Stored = typeof reconciliations.$inferSelect;
 
-/** An inbox or a check of the config, with what was last read under these very settings. */
+/** An inbox or a check of the config, with its last reading, unless its settings have changed since. */
 interface Subject<Kind, Settings, Result> {
   kind: Kind;
   source: Source;

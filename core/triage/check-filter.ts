@@ -12,7 +12,7 @@ function refuseGuess(term: Term, subject: string): never {
   throw new FilterError(term, `${subject} is masked, and a filter on it would give its value away.`);
 }
 
-/** A stored value that equals the term's would be masked just as the term's is. */
+/** Refuses a term whose own value would be masked, since a match would confirm a secret. */
 function guardValue(masker: Masker, term: Term, column?: Field): void {
   const { value, path } = term;
   const isMasked = (text: string): boolean => masker.text(text) !== text;

@@ -37,7 +37,7 @@ export interface ConnectionSettings {
   writable?: boolean;
 }
 
-/** How much longer than the server's own timeout we wait, before taking the server for frozen. */
+/** How much longer than the server's own timeout we wait, before we treat the server as hung. */
 const graceMs = 3000;
 
 function openPool(url: string): postgres.Sql {

@@ -48,7 +48,7 @@ export async function publishesInserts(transaction: Transaction, table: Table): 
   return found.length > 0;
 }
 
-/** Unique indexes besides the key's. Through one of them, a finished row can be what turns a duplicate away. */
+/** Unique indexes besides the key's. Such an index can make a sent row block a duplicate, until that row is purged. */
 export async function otherUniqueIndexes(transaction: Transaction, table: Table): Promise<string[]> {
   const indexes = await transaction.rows<{ name: string }>(sql`
     select indexrelid::regclass::text as name from pg_index

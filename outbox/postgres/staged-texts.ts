@@ -20,7 +20,7 @@ function stage(text: SQL): SQL {
 
 /** For a select list: `=` and the text, or the name under which a long one is staged. `rowId` is any text of the row. */
 export function stageIfLong(text: SQL, rowId: SQL): SQL {
-  // Unless it depends on the row, a subquery such as `gen_random_uuid()` is worked out once for all rows.
+  // The subquery refers to the row's id. Otherwise a value such as `gen_random_uuid()` would be worked out once for all rows.
   return sql`(select case when octet_length(_oc_text) > ${sql.raw(String(longestWhole))} then (${stage(sql`_oc_text`)}) else '=' || _oc_text end
   from (select ${text} as _oc_text where octet_length(${rowId}) >= 0 offset 0) _oc_value)`;
 }

@@ -3,7 +3,7 @@ import { Notice } from '@/components/ui/notice';
 import type { Operation } from '@/contract/operation';
 import { DecisionButton } from './decision-button';
 
-/** Stays until someone else has reviewed it; the history has it after that. */
+/** Warns that an operation ran without approval, until someone else has reviewed it. */
 export function BrokenGlass({ operation }: { operation: Operation }): ReactNode {
   const { brokenGlass } = operation;
   if (!brokenGlass || brokenGlass.review) return null;

@@ -8,7 +8,7 @@ import { minute } from '@/contract/duration';
 import { countOf } from '@/contract/wording';
 
 export function useDrift(id: string): ApiQuery<Output<'getDrift'>> {
-  // A decision either leaves the drift as it is, or ends it, and then asking for it is an error.
+  // Not fetched again after a decision: the drift is either unchanged, or can no longer be asked for.
   const meta = { outlastsMutations: true };
   return useApi('getDrift', { id }, { staleTime: 0, refetchInterval: minute, meta });
 }

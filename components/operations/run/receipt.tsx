@@ -29,7 +29,7 @@ const outcomeTones: Record<Outcome, Tone> = {
   unknown: 'warn',
 };
 
-/** Each reading looks at every row in the source, so it is repeated only while rows wait, and ever less often. */
+/** Reading a receipt looks up its waiting rows in the source, so it is repeated only while some wait, and ever less often. */
 function nextReadingMs(receipt: Receipt | undefined, readings: number, rows: number): number | false {
   const waiting =
     receipt?.reading !== 'final' &&

@@ -73,7 +73,7 @@ export const lockBlocked: Rule = (facts) => {
     (holder) =>
       (holder.waiters > 0 || tableLockOf(holder)) && (weAreBlocked || heldFor(holder).ms >= lockedAfter),
   );
-  // A relay that skips locked rows never waits, so nothing but the rows' age gives such a holder away.
+  // A relay that skips locked rows never waits for them, so only their age shows that someone has locked them.
   const rowsWait = state.due.length > 0 && (headline.dueAgeSeconds.value ?? 0) * 1000 >= stoppedAfter;
   const suspect = roots.find(
     (holder) =>

@@ -40,7 +40,7 @@ export function backendName({ pid, user, application }: Backend): string {
   return names.length > 0 ? `backend ${pid} (${names.join(', ')})` : `backend ${pid}`;
 }
 
-/** How long a condition has lasted: by the server where it says, and else at least since we first saw it. */
+/** How long a condition has lasted. If the server does not say, it is a lower bound: the time since we first saw it. */
 export function lasted(
   { state, at }: Facts,
   condition: string,
@@ -51,7 +51,7 @@ export function lasted(
   return { ms, words: ms > 0 ? `for at least ${span(ms)}` : 'for an unknown time' };
 }
 
-/** What the server says of a backend, or the grant that would make it say. */
+/** What the server shows of a session, or the grant that our role needs to see it. */
 export function backendEvidence(
   { state, seconds }: Backend,
   role: string,

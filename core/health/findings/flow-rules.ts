@@ -67,7 +67,7 @@ export const draining: Rule = (facts) => {
   const { behindAfter, trendRows } = settings.thresholds;
   const backlog = headline.backlog.value;
   if (!backlog || dueAgeMs(facts) < behindAfter || raised.has('relay-stopped')) return undefined;
-  // From the peak, so that the climb before it does not hide a recovery.
+  // The trend is taken from the backlog's peak, so that the climb before it does not hide a recovery.
   const points = state.trends.backlog;
   const peak = Math.max(...points.map(({ value }) => value));
   const change = steadyChange(

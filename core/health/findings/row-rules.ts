@@ -11,7 +11,7 @@ export const retryStorm: Rule = (facts) => {
   const { state, settings, headline, figures } = facts;
   const retries = answered(state, 'retries')?.answer;
   if (!retries) return undefined;
-  // Its count can be older than the backlog's, and is never more.
+  // Retrying rows may have been counted before the backlog was, and cannot outnumber it.
   const retrying = Math.min(retries.count, figures.pending.value ?? Infinity);
   // A busy outbox always has a few rows in backoff, so they are weighed against a minute of deliveries.
   const others =
@@ -39,7 +39,7 @@ export const retryStorm: Rule = (facts) => {
 export const deadGrowing: Rule = (facts) => {
   const { state, settings, headline } = facts;
   const points = state.trends.dead;
-  // From the lowest point, so that a replay just before does not hide new deaths.
+  // Growth is taken from the lowest count, so that a recent replay does not hide rows that have died since.
   const lowest = Math.min(...points.map(({ value }) => value));
   const change = changeOver(
     points.slice(

@@ -83,7 +83,7 @@ async function recordBatch(
       return batchId;
     });
   } catch (error) {
-    // After any other error the record may have committed, and then it needs its object.
+    // After any other error the record may have committed, so its archive object must stay in the bucket.
     if (error instanceof StaleStep) await dropObject(outer, chunk?.objectName);
     throw error;
   }

@@ -71,7 +71,7 @@ export async function sumOutcomes(
       addAnswers(inboxes, row);
     }
   }
-  // A sweep froze no rows, and expired ones are forgotten, so the counts must do.
+  // A sweep has no frozen rows, and those of an expired archive are deleted, so the operation's counts are used.
   if (sweep || rows < selected) {
     lines.add('done', null, applied);
     lines.add('unknown', null, unknown);

@@ -30,7 +30,7 @@ export interface Progress {
 
 interface BatchDone {
   rows: number;
-  /** The source's share of the batch ends at this time. The rest of it is the store's. */
+  /** When the batch stopped loading the source. Time after this was spent in the store, and counts as rest. */
   restsFrom?: number;
   /** How large the next batch may be. */
   room?: number;
@@ -45,7 +45,7 @@ const slowMs = 1000;
 const longestRestMs = 5000;
 const mostRows = 20_000;
 const longestSkipAhead = 250_000;
-/** Below this a batch's time is mostly round trips, so a smaller one would hold its locks nearly as long. */
+/** With fewer rows than this, a batch's time is mostly round trips, so a smaller one would hold its locks nearly as long. */
 const leastRows = 200;
 
 export const mostBatchBytes = 1024 * 1024;

@@ -39,7 +39,7 @@ async function takeUpOperations(context: Context, signal: AbortSignal): Promise<
 
 /** The runner: looks after every operation, until the signal fires and the current batches are done. */
 export async function runOperations(context: Context, signal: AbortSignal): Promise<void> {
-  // Each operation that rests listens to it, which Node would take for a leak.
+  // Every resting operation listens to the signal, and Node would warn of a leak.
   setMaxListeners(0, signal);
   await Promise.all([
     publishBindings(context, signal),

@@ -18,7 +18,7 @@ import type { Progress } from './progress';
 import { stopAfterRestore } from './restored-store';
 import { beginRun, releaseOperation, showWaiting, whileRunning } from './run-status';
 
-/** Waits out what can pass by itself. Anything else would fail again in the same way, and ends the run. */
+/** Tries again later after a temporary failure. Any other would repeat itself, so it ends the run. */
 async function waitOrFail(
   outer: Context,
   operation: StoredOperation,

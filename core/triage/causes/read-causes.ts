@@ -18,7 +18,7 @@ interface Tally extends Pick<CauseSummary, 'count' | 'firstSeen' | 'lastSeen' | 
 const mostTallies = 5000;
 const mostTypesCounted = 100;
 const mostTypesListed = 5;
-/** A reading may take as long as this many searches. */
+/** Reading the causes may take this many times `searchTimeout`. */
 const searchesWorth = 6;
 
 function add(tallies: Map<string, Tally>, cause: Cause, row: FailedRow): void {

@@ -5,7 +5,7 @@ import { isCode, isQuotedCode } from './codes';
 const variable =
   /"(?:[^"\\]|\\.)*"|(?<![\w\u00c0-\u024f])'[^']*'(?!\w)|`[^`]*`|[“„«「‘][^“”»」’]*[“”»」’]|(?<![\w-])[A-Za-z_-]*\d[\w-]*/g;
 
-/** The quick first step, which every row takes. It leaves few distinct texts for the rest. */
+/** Masks numbers and quoted values. It runs for every row, and leaves few distinct texts for the slower rules. */
 export function skeletonOf(headline: string): string {
   return headline.replace(variable, (match: string, start: number) => {
     if (/^[\w-]/.test(match)) return isCode(headline, start, match) ? match : wildcard;
@@ -23,7 +23,7 @@ const days = 'Mon|Tue|Wed|Thu|Fri|Sat|Sun';
 const months = 'Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec';
 const hostEndings = 'com|net|org|io|dev|cloud|local|internal|svc|example|test|invalid|de|fr|uk|vn|jp|cn';
 
-/** What varies without a digit or a quote to show it. */
+/** Parts of an error that vary from row to row, though they have no digit or quotes. */
 const varying = [
   /\[masked\]/g,
   /\b[a-z][a-z\d+.-]{1,20}:\/\/[^\s)\]]*[^\s)\].,;:]/gi,

@@ -6,7 +6,7 @@ import type { ExportedRow } from './exported-rows';
 const csvOf = (cells: (string | null)[]): string =>
   stringify([cells], { escape_formulas: true, quoted_string: true, eof: false });
 
-/** Only a cell's beginning can make it a formula. */
+/** A spreadsheet takes a cell for a formula by its first characters alone. */
 async function* longCell(text: LongText): AsyncGenerator<string> {
   let isFirst = true;
   for await (const piece of gathered(text.pieces(), 1)) {

@@ -33,7 +33,7 @@ export async function beginBatch(
   const { table } = changeSummary;
   // Stricter settings than `on` stay.
   const commitsDurably = sql`(select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') in ('off', 'local'))`;
-  // The columns stay as they are until we commit, so that a before-image misses none.
+  // Reading the table locks out ALTER TABLE until we commit, so that a before-image misses no column.
   const keepsColumns = sql`exists (select from ${sql.raw(table.name)} limit 0)`;
   const { now } = await lockOperation<{ now: Incarnation }>(
     transaction,

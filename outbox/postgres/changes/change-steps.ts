@@ -6,7 +6,7 @@ import { insertRows, type Steps, takeStatementOf } from './steps';
 
 function takingOf({ action, scope }: PlannedChange): Taking {
   if (action === 'delete' || action === 'move') return 'delete';
-  // A relay that is stuck on a pending row locks it nearly all the time, so only waiting gets it.
+  // A relay that is stuck on a pending row keeps it locked nearly all the time, so we wait for the lock instead of skipping.
   return scope.state === 'pending' || scope.state === 'retrying' ? 'waitForLock' : 'skipLocked';
 }
 

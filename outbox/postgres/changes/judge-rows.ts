@@ -40,7 +40,7 @@ export async function judgeByVersions(
     );
     if (inserted.some(({ id, version }) => insertedVersions.get(id) === version)) return 'applied';
   }
-  // A key with another `xmin` could be our delete followed by someone's insert, so the copies must stay.
+  // A key with another `xmin` could be our delete followed by someone's insert. "Unknown" keeps the before-images.
   return changeSummary.action === 'delete' && found.size === 0 ? 'applied' : 'unknown';
 }
 

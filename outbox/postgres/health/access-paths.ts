@@ -38,7 +38,7 @@ interface PlanNode {
 const largeScanCost = 20_000;
 
 /**
- * Statistics are at their worst in an incident, so the planner is told to use an index wherever one fits.
+ * The planner's statistics are most wrong during an incident, so the planner is told to use an index wherever one fits.
  * One process does the work, so that the time taken is the whole cost.
  */
 export async function preferIndexes(transaction: Transaction): Promise<void> {

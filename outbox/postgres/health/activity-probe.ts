@@ -7,7 +7,7 @@ import { allScopes, withPartitions } from './storage-probe';
 const backendColumns = sql`a.pid, a.usename as "user", nullif(a.application_name, '') as application, a.state,
   ${secondsSince(sql`a.xact_start`)} as seconds`;
 
-// Those who wait for a row wait on its transaction, and hold a lock on the table meanwhile.
+// A session that waits for a row is listed as waiting for a transaction. Its lock on the table shows that the row is ours.
 const lockHolders = sql`
   with _oc_locks as materialized (select * from pg_locks where pid <> pg_backend_pid()),
   _oc_here as (

@@ -51,7 +51,7 @@ export function hasId(table: Table, id: string): SQL {
   }
 }
 
-/** Ignores case. Each test is ten times as costly as the one before, so it runs only where that one leaves a doubt. */
+/** Ignores case. Each of its three tests costs ten times the one before, and runs only on rows that the one before could not decide. */
 export function containsOutside(expression: SQL, value: string, blindSpots: BlindSpots | undefined): SQL {
   const holds = (text: SQL): SQL => sql`strpos(lower(${text}), lower(${value}::text)) > 0`;
   const text = sql`${expression}::text`;

@@ -30,7 +30,7 @@ interface ScanOptions {
   upTo?: string;
 }
 
-/** A cursor needs its time's type, which only a plain column tells. */
+/** The creation time, if it is a plain column. A cursor needs its type, which an expression does not reveal. */
 export function timeColumnOf({ table, columns }: Scope): Column | undefined {
   return columns.createdAt && columnBehind(table, columns.createdAt.stored);
 }

@@ -7,7 +7,7 @@ import { hasIdIn, idOf } from '@/outbox/postgres/keys';
 import { type Mapping, type Scope, scopesIn, type StateScope } from '@/outbox/postgres/mapping';
 import { allOf, anyOf, isNotTrue, textArray } from '@/outbox/postgres/sql';
 
-/** A part that the mapping can no longer tell matches every row: a hold errs on the side of keeping. */
+/** A part of the hold whose column is no longer mapped matches every row: a hold errs on the side of keeping. */
 export function isHeld({ columns }: Scope, { aggregate, type, from, to }: HoldFilter): SQL {
   const { createdAt } = columns;
   return allOf(

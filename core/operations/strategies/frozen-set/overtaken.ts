@@ -13,7 +13,7 @@ type Overtaken = Set<string> | string;
 
 export const overtakenReason = 'A newer event of its aggregate is sent already';
 
-/** One search at a time on a source: it can read the whole table, and takes a connection beside its dry run's. */
+/** A source runs one search at a time, since each can read the whole table and takes a connection of its own. */
 const lastSearches = new WeakMap<Source, Promise<unknown>>();
 
 async function search(source: Source, selection: RowSelection): Promise<Overtaken> {
