@@ -12,6 +12,9 @@ export interface Tasks {
 
 const longestRestMs = 30 * second;
 
+export const backOffMs = (earlierFailures: number): number =>
+  Math.min(second * 2 ** earlierFailures, longestRestMs);
+
 /** Runs tasks side by side, one at a time for each key. Each failure in a row doubles the rest before that key's next try. */
 export function tasksByKey({ log }: Context, signal: AbortSignal, failureMessage: string): Tasks {
   const running = new Map<string, Promise<void>>();
@@ -27,7 +30,7 @@ export function tasksByKey({ log }: Context, signal: AbortSignal, failureMessage
       // A task that worked for a while before it failed starts again with a short rest.
       const count = last && Date.now() - last.at < 2 * longestRestMs ? last.count + 1 : 0;
       failures.set(key, { count, at: Date.now() });
-      await rest(Math.min(second * 2 ** count, longestRestMs), signal);
+      await rest(backOffMs(count), signal);
     }
     running.delete(key);
   }

@@ -14,6 +14,8 @@ export interface Progress {
   lockedSince?: number;
   /** Rows skipped for an error, with no row changed since. */
   failuresInARow: number;
+  /** Steps in a row that the store or the archive could not record. Each has changed rows in the source and rolled them back. */
+  storeFailures: number;
   lastBatch: { startedAt: number; tookMs: number; rows: number };
   /** The runner rests until this time. */
   notBefore: number;
@@ -55,6 +57,7 @@ export function newProgress(): Progress {
     size: 100,
     position: 0,
     failuresInARow: 0,
+    storeFailures: 0,
     lastBatch: { startedAt: 0, tookMs: 0, rows: 0 },
     notBefore: 0,
     nextCheckAt: 0,

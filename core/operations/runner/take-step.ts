@@ -1,5 +1,6 @@
+import { storeFailureMessages } from '@/contract/api/store';
 import { second } from '@/contract/duration';
-import { type ConsoleError, isConsoleError } from '@/contract/errors';
+import { ConsoleError, isConsoleError } from '@/contract/errors';
 import { kindTraits } from '@/contract/kinds';
 import { type Context, findSource } from '@/core/context';
 import { maskerFor } from '@/core/masking/masker';
@@ -12,6 +13,8 @@ import { sourceOf, type StoredOperation } from '@/core/operations/stored-operati
 import { unendedStatuses } from '@/core/operations/transitions';
 import { belongsElsewhere, whyVoid } from '@/core/operations/why-void';
 import { readHolds } from '@/core/protection/holds';
+import { backOffMs } from '@/core/tasks';
+import { storeFailureOf } from '@/db/store-failure';
 import { isSourceError, isTemporary } from '@/outbox/source-error';
 import { advance, sourceHasChanged } from './advance';
 import type { Progress } from './progress';
@@ -29,6 +32,8 @@ async function waitOrFail(
   const message = settings ? maskerFor(settings).text(error.message) : error.message;
   progress.notBefore = Date.now() + second;
   if (isSourceError(error, 'timedOut')) progress.size = Math.ceil(progress.size / 4);
+  if (error.code === 'store-unavailable')
+    progress.notBefore = Date.now() + backOffMs(progress.storeFailures++);
   if (isSourceError(error) ? isTemporary(error) : error.code === 'store-unavailable') {
     return showWaiting(outer, operation, `Waiting to try again. ${message}`, true);
   }
@@ -73,9 +78,13 @@ export async function takeStep(
 ): Promise<void> {
   try {
     await nextStep(context, operation, progress);
+    progress.storeFailures = 0;
   } catch (error) {
     if (error instanceof StaleStep) return;
-    if (!isConsoleError(error)) throw error;
-    await waitOrFail(context, operation, progress, error);
+    const cause = storeFailureOf(error);
+    const failure =
+      cause === 'full' ? new ConsoleError('store-unavailable', storeFailureMessages[cause]) : error;
+    if (!isConsoleError(failure)) throw error;
+    await waitOrFail(context, operation, progress, failure);
   }
 }
