@@ -65,7 +65,8 @@ function core(files, allowedSubjects) {
 
 export default defineConfig(
   globalIgnores(['.next', 'dist', 'next-env.d.ts', 'test-results', 'playwright-report']),
-  next,
+  // React's rules are slow, and have nothing to say about the server's code.
+  { files: ['app/**/*.{ts,tsx}', 'components/**/*.{ts,tsx}', 'instrumentation-client.ts'], extends: [next] },
   typescript.configs.recommended,
   {
     files: ['**/*.ts', '**/*.tsx'],

@@ -18,7 +18,7 @@ services:
     read_only: true
     cap_drop: [ALL]
     security_opt: ['no-new-privileges:true']
-    # Time to finish the batch in hand.
+    # Time to finish the current batch.
     stop_grace_period: 60s
     restart: unless-stopped
     depends_on:

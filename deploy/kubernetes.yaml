@@ -33,7 +33,7 @@ spec:
       labels: { app.kubernetes.io/name: outbox-console }
     spec:
       automountServiceAccountToken: false
-      # Time to finish the batch in hand.
+      # Time to finish the current batch.
       terminationGracePeriodSeconds: 60
       securityContext:
         runAsNonRoot: true

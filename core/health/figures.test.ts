@@ -9,7 +9,7 @@ import { watchSource } from '@/test/support/health';
 import { createOrders, ordersMapping } from '@/test/support/orders';
 import { takeQuickReading } from './quick-reading';
 
-async function glance(settings) {
+async function quickReading(settings) {
   const source = await openSource(
     'orders',
     parseConfig(stringify({ sources: { orders: settings } }), 'test.yaml').sources.orders,
@@ -54,7 +54,7 @@ describe.each([
       published_at: 'now()',
     });
 
-    const health = await glance(orders.source);
+    const health = await quickReading(orders.source);
     expect(health).toMatchObject({ backlog: exact(307), dead: exact(3), unindexed });
     expect(health.figures).toMatchObject({
       pending: exact(312),
@@ -81,14 +81,14 @@ describe.each([
 
 test('an empty backlog has an exact age of 0, even where rows have no time', async () => {
   const orders = await createOrders({ columns: {} });
-  expect(await glance(orders.source)).toMatchObject({
+  expect(await quickReading(orders.source)).toMatchObject({
     backlog: exact(0),
     oldestAgeSeconds: exact(0),
     verdict: { level: 'healthy' },
     findings: [],
   });
   await orders.add(1);
-  expect(await glance(orders.source)).toMatchObject({
+  expect(await quickReading(orders.source)).toMatchObject({
     backlog: exact(1),
     oldestAgeSeconds: unknown(/columns.createdAt/),
     dueAgeSeconds: { quality: 'atLeast' },
@@ -98,7 +98,7 @@ test('an empty backlog has an exact age of 0, even where rows have no time', asy
 test('what is not mapped is unknown, with the reason, and never healthy', async () => {
   const orders = await createOrders({ states: {}, unavailable: { dead: 'This library has no dead state.' } });
   await orders.add(3);
-  expect(await glance(orders.source)).toMatchObject({
+  expect(await quickReading(orders.source)).toMatchObject({
     backlog: unknown(/states.pending/),
     oldestAgeSeconds: unknown(/states.pending/),
     dead: unknown(/no dead state/),
@@ -111,12 +111,12 @@ test('absurd times give finite figures', async () => {
   await orders.add(1, { occurred_at: "'infinity'" });
   await orders.add(1, { status: "'sent'", occurred_at: "'-infinity'", published_at: 'now()' });
   await orders.add(1, { status: "'sent'", occurred_at: "'infinity'", published_at: "'infinity'" });
-  expect(await glance(orders.source)).toMatchObject({ backlog: exact(1), oldestAgeSeconds: exact(0) });
+  expect(await quickReading(orders.source)).toMatchObject({ backlog: exact(1), oldestAgeSeconds: exact(0) });
   await orders.add(1, { occurred_at: "'epoch'" });
-  expect((await glance(orders.source)).oldestAgeSeconds.value / (Date.now() / 1000)).toBeCloseTo(1);
+  expect((await quickReading(orders.source)).oldestAgeSeconds.value / (Date.now() / 1000)).toBeCloseTo(1);
   await orders.add(1, { occurred_at: "'-infinity'" });
   await orders.sql.unsafe(partialIndexes);
-  const health = await glance(orders.source);
+  const health = await quickReading(orders.source);
   expect(health.oldestAgeSeconds).toMatchObject({ value: 36_525 * 86_400, quality: 'atLeast' });
   expect(health.backlogByAge.items.at(-1)).toEqual({ label: 'Over 7d', count: 2 });
 });
@@ -149,7 +149,7 @@ test('times with no zone are read in the zone of the source, from a view with no
     create table events (made timestamp);
     create view waiting as select * from events;
     insert into events values (now() at time zone 'Asia/Tokyo' - interval '2 hours');`);
-  const health = await glance({
+  const health = await quickReading({
     url,
     table: 'waiting',
     timezone: 'Asia/Tokyo',
@@ -167,14 +167,14 @@ test('a table too slow to scan gives lower bounds from its newest rows, and is n
     sampling: { timeout: '1s', boundedRows: 10 },
   });
   await orders.add(50);
-  expect(await glance(orders.source)).toMatchObject({
+  expect(await quickReading(orders.source)).toMatchObject({
     backlog: { value: 10, quality: 'atLeast', reason: expect.stringContaining('only 10') },
     dead: { value: 0, quality: 'atLeast' },
     verdict: { level: 'unknown' },
   });
 });
 
-test('with partial indexes a glance at a large table scans nothing, and visits few rows', async () => {
+test('with partial indexes a quick reading of a large table scans nothing, and visits few rows', async () => {
   const orders = await createOrders();
   await orders.sql.unsafe(`${partialIndexes} alter table outbox set (autovacuum_enabled = off)`);
   await orders.add(40_000, {
@@ -191,7 +191,7 @@ test('with partial indexes a glance at a large table scans nothing, and visits f
       await orders.sql`select seq_tup_read::int as scanned, idx_scan::int as lookups, idx_tup_fetch::int as visited from pg_stat_user_tables`
     )[0];
 
-  const health = await glance(orders.source);
+  const health = await quickReading(orders.source);
   expect(health).toMatchObject({ backlog: exact(12_000), dead: exact(4000) });
   expect(health.figures.outPerSecond).toMatchObject(unknown(/no index/));
   await expect.poll(reads).toSatisfy(({ lookups }) => lookups > 0);

@@ -5,7 +5,7 @@ import { isCode, isQuotedCode } from './codes';
 const variable =
   /"(?:[^"\\]|\\.)*"|(?<![\w\u00c0-\u024f])'[^']*'(?!\w)|`[^`]*`|[“„«「‘][^“”»」’]*[“”»」’]|(?<![\w-])[A-Za-z_-]*\d[\w-]*/g;
 
-/** Masks numbers and quoted values. It runs for every row, and leaves few distinct texts for the slower rules. */
+/** Puts a wildcard in place of numbers and quoted values. It runs for every row, and leaves few distinct texts for the slower rules. */
 export function skeletonOf(headline: string): string {
   return headline.replace(variable, (match: string, start: number) => {
     if (/^[\w-]/.test(match)) return isCode(headline, start, match) ? match : wildcard;
