@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import { loggableError } from '@/core/loggable-error';
 import manifest from '@/package.json';
+import { addArchiveCommands } from './commands/archive';
 import { addAuditCommands } from './commands/audit';
 import { addConfigCommands } from './commands/config';
 import { addDemoCommand } from './commands/demo';
@@ -28,6 +29,7 @@ addInitCommand(program);
 addDoctorCommand(program);
 addStatusCommand(program);
 addPurgeCommands(program);
+addArchiveCommands(program);
 addUserCommands(program);
 addTokenCommands(program);
 addAuditCommands(program);

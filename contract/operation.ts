@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { text } from './api/endpoint';
+import { columnProblem } from './column-problem';
 import { durationText } from './duration';
 import { quality, tally } from './figure';
 import { sourceEvents } from './incarnation';
@@ -39,6 +40,10 @@ export const selection = z.strictObject({
   olderThan: durationText.optional(),
   /** The operation that a restore or a recall undoes. */
   operation: z.uuid().optional(),
+  /** For a restore or a recall: what the table now calls an archived column, or null to give its values up. */
+  columns: z.record(text.min(1), text.min(1).nullable()).optional(),
+  /** For a restore or a recall: columns of the table, each with its present type, which may change their archived values. */
+  convert: z.record(text.min(1), text.min(1)).optional(),
   /** Rows from an operation's receipt: delivered ones that an inbox lacks, or those that were rolled back. */
   receipt: z.strictObject({ operation: z.uuid(), rows: z.enum(['unconsumed', 'rolledBack']) }).optional(),
   /** Leaves out rows whose aggregate has a newer event that is already sent. */
@@ -72,6 +77,8 @@ const previewWarning = z.object({
     'held',
     'unconsumed',
     'mapping',
+    'columns',
+    'archive-damaged',
   ]),
   message: z.string(),
   count: z.number().optional(),
@@ -181,6 +188,8 @@ export type Decision = (typeof decisions)[number];
 
 export const operation = operationSummary.extend({
   preview: preview.nullable(),
+  /** The columns over which the dry run of a restore or a recall failed. */
+  columnProblems: z.array(columnProblem),
   archive: z.boolean(),
   rowsPerSecond: z.number().nullable(),
   canary: z.number(),

@@ -34,7 +34,13 @@ export type BatchWork =
   /** Changes the selected rows in a window of keys, and no more than `most`. */
   | { type: 'window'; selection: RowSelection; keepsImages: boolean; window: KeyWindow; most?: number }
   /** Puts rows back as they were before the `original` change. */
-  | { type: 'undo'; original: ChangeSummary; origins: Origin[]; mayRepublish: boolean };
+  | {
+      type: 'undo';
+      original: ChangeSummary;
+      origins: Origin[];
+      convert: Record<string, string>;
+      mayRepublish: boolean;
+    };
 
 export interface Batch {
   operationId: string;

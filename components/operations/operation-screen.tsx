@@ -8,6 +8,7 @@ import { Page } from '@/components/ui/page';
 import { Loaded, Loading } from '@/components/ui/states';
 import { sourcePath } from '@/contract/health';
 import type { Operation, OperationStatus } from '@/contract/operation';
+import { ColumnChoices } from './column-choices';
 import { Approval } from './decisions/approval';
 import { BrokenGlass } from './decisions/broken-glass';
 import { DecisionButton } from './decisions/decision-button';
@@ -85,6 +86,7 @@ function OperationPage({ operation }: { operation: Operation }): ReactNode {
         </div>
         <div className="flex flex-col gap-4 lg:row-span-2">
           {status === 'previewed' && preview && <Submit operation={operation} preview={preview} />}
+          <ColumnChoices operation={operation} />
           {status === 'awaitingApproval' && <Approval operation={operation} />}
           {!underWay && <Undo operation={operation} />}
           <History operation={operation} />

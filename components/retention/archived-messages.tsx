@@ -10,6 +10,7 @@ import { StoredText } from '@/components/ui/stored-text';
 import { Time } from '@/components/ui/time';
 import type { ArchivedMessage } from '@/contract/api/retention';
 import { countOf } from '@/contract/wording';
+import { LostRowsNotice } from './lost-rows';
 
 function Item({ source, message }: { source: string; message: ArchivedMessage }): ReactNode {
   const { id, operation, type, aggregate, archivedAt, row } = message;
@@ -60,11 +61,12 @@ export function ArchivedMessages({
 }): ReactNode {
   return (
     <Loaded query={useApi('findArchived', { name: source, find }, { refetchOnWindowFocus: false })}>
-      {({ items, more }) =>
-        items.length === 0 ? (
+      {({ items, more, lost }) =>
+        items.length === 0 && lost.length === 0 ? (
           <NoMatch what="archived messages" onClear={onClear} />
         ) : (
           <>
+            <LostRowsNotice lost={lost} />
             <ul aria-label="Archived messages" className="divide-y">
               {items.map((message) => (
                 <Item key={`${message.operation} ${message.id}`} source={source} message={message} />

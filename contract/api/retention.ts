@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { lostRows } from '@/contract/archive';
 import { figure } from '@/contract/figure';
 import { operationSummary } from '@/contract/operation';
 import { state } from '@/contract/states';
@@ -141,7 +142,12 @@ export const retentionEndpoints = {
     access: 'viewer',
     summary: 'Archived messages with this id, message id or aggregate, newest first',
     input: z.object({ name, find: text.trim().min(1), limit: paging.limit }),
-    output: z.object({ items: z.array(archivedMessage), more: z.boolean() }),
+    output: z.object({
+      items: z.array(archivedMessage),
+      more: z.boolean(),
+      /** Damaged or missing chunks that may have held a match. */
+      lost: z.array(lostRows),
+    }),
   }),
   downloadArchive: endpoint({
     method: 'GET',

@@ -5,6 +5,9 @@ import { loggableError } from '@/core/loggable-error';
 
 const timeoutMs = 10_000;
 
+/** The bucket answered, and said that it has no such object. */
+export class MissingObject extends Error {}
+
 /** One request for one object of the S3-compatible bucket. Returns the response's body. */
 export async function requestObject(
   { config }: Context,
@@ -24,9 +27,12 @@ export async function requestObject(
   try {
     const response = await client.fetch(address, { method, body, signal: AbortSignal.timeout(timeoutMs) });
     const answer = Buffer.from(await response.arrayBuffer());
+    // A bucket that does not exist answers 404 too, and says nothing of the object.
+    if (method === 'GET' && response.status === 404 && !answer.includes('NoSuchBucket'))
+      throw new MissingObject();
     if (!response.ok) throw new Error(`the bucket answered ${response.status} ${response.statusText}`);
     return answer;
   } catch (error) {
-    throw failure(loggableError(error).message);
+    throw error instanceof MissingObject ? error : failure(loggableError(error).message);
   }
 }

@@ -1,13 +1,11 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { eq, sql } from 'drizzle-orm';
-import { ConsoleError } from '@/contract/errors';
+import { eq } from 'drizzle-orm';
 import type { Context } from '@/core/context';
-import { archiveChunks, batches } from '@/db/schema/operations';
+import { archiveChunks } from '@/db/schema/operations';
 import { stageBytes } from '@/db/staged-bytes';
 import type { BeforeImage } from '@/outbox/batches';
-import { requestObject } from './bucket';
-import { packImages, unpackImages } from './chunk-format';
+import { packImages } from './chunk-format';
 import { type ChunkOwner, putObject } from './objects';
 
 /** It has either its parts, or the name of the object that holds them. */
@@ -16,9 +14,9 @@ export interface Chunk extends Omit<typeof archiveChunks.$inferSelect, 'batchId'
 }
 
 /** More than this goes to and from the store in several statements: the driver holds a value several times over. */
-const mostBytesAtOnce = 1024 * 1024;
+export const mostBytesAtOnce = 1024 * 1024;
 
-function sha256Of(parts: Buffer[]): string {
+export function sha256Of(parts: Buffer[]): string {
   return parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
 }
 
@@ -57,61 +55,10 @@ export async function insertChunk(
   await context.store.insert(archiveChunks).values({ batchId, data, ...chunk });
 }
 
-/** Undefined if the chunk has expired meanwhile. */
-async function readStoredParts(
-  { store }: Context,
-  batchId: number,
-  bytes: number,
-): Promise<Buffer[] | undefined> {
-  const parts = [];
-  for (let from = 1; from <= bytes; from += mostBytesAtOnce) {
-    const [found] = await store
-      .select({
-        part: sql<Buffer>`substring(${archiveChunks.data} from ${from}::int for ${mostBytesAtOnce}::int)`,
-      })
-      .from(archiveChunks)
-      .where(eq(archiveChunks.batchId, batchId));
-    if (!found) return undefined;
-    parts.push(found.part);
-  }
-  return parts;
-}
-
-/** A batch's before-images; none if it kept none, or they have expired. */
-export async function readChunk(context: Context, batchId: number): Promise<BeforeImage[]> {
-  const { bytes, objectName, sha256 } = archiveChunks;
-  const [chunk] = await context.store
-    .select({ bytes, objectName, sha256 })
-    .from(archiveChunks)
-    .where(eq(archiveChunks.batchId, batchId));
-  if (!chunk) return [];
-  const parts = chunk.objectName
-    ? [await requestObject(context, 'GET', chunk.objectName)]
-    : await readStoredParts(context, batchId, chunk.bytes);
-  if (!parts) return [];
-  if (sha256Of(parts) !== chunk.sha256) {
-    throw new ConsoleError(
-      'conflict',
-      `The archive is damaged: chunk ${chunk.objectName ?? batchId} does not match its checksum.`,
-    );
-  }
-  return unpackImages(parts);
-}
-
 export async function findObjectName({ store }: Context, batchId: number): Promise<string | undefined> {
   const [chunk] = await store
     .select({ objectName: archiveChunks.objectName })
     .from(archiveChunks)
     .where(eq(archiveChunks.batchId, batchId));
   return chunk?.objectName ?? undefined;
-}
-
-export async function hasBeforeImages({ store }: Context, operationId: string): Promise<boolean> {
-  const found = await store
-    .select({ id: batches.id })
-    .from(batches)
-    .innerJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
-    .where(eq(batches.operationId, operationId))
-    .limit(1);
-  return found.length > 0;
 }

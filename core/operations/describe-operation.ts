@@ -71,6 +71,7 @@ export async function describeOperation(context: Context, operation: StoredOpera
     ...summarizeOperation(operation),
     ...(wouldBeWaived && { approvalsNeeded: 0 }),
     preview,
+    columnProblems: operation.columnProblems ?? [],
     archive,
     rowsPerSecond,
     canary,

@@ -1,5 +1,5 @@
 import { kindTraits } from '@/contract/kinds';
-import { hasBeforeImages } from '@/core/archive/chunks';
+import { hasBeforeImages } from '@/core/archive/read-chunk';
 import { type Context, findSource } from '@/core/context';
 import type { StoredOperation } from './stored-operation';
 import { unendedStatuses } from './transitions';

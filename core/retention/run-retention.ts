@@ -6,7 +6,7 @@ import { whyResting } from '@/core/policies/schedule';
 import { repeat } from '@/core/repeat';
 import { forgetStaleReports } from '@/core/reports';
 import { policies } from '@/db/schema/retention';
-import { expireArchives } from './archives/expire-archives';
+import { tidyArchives } from './archives/tidy-archives';
 import { startPolicyRun } from './start-policy-run';
 
 export async function startDueRuns(context: Context): Promise<void> {
@@ -22,7 +22,7 @@ export async function startDueRuns(context: Context): Promise<void> {
 async function tidyStore(context: Context, signal: AbortSignal): Promise<void> {
   if (!(await holdLease(context, 'archive expiry'))) return;
   await forgetStaleReports(context);
-  for (const source of context.sources.values()) await expireArchives(context, source, signal);
+  await tidyArchives(context, signal);
 }
 
 /** The scheduler: starts each approved policy's runs, and expires archives. */

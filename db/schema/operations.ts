@@ -12,7 +12,9 @@ import {
   uniqueIndex,
   uuid,
 } from 'drizzle-orm/pg-core';
+import type { ChunkProblem } from '@/contract/archive';
 import type { ChangeSummary } from '@/contract/change-summary';
+import type { ColumnProblem } from '@/contract/column-problem';
 import type { Incarnation } from '@/contract/incarnation';
 import type { OperationKind } from '@/contract/kinds';
 import type {
@@ -76,6 +78,7 @@ export const operations = pgTable(
     pausedItself: boolean().notNull().default(false),
     stop: text().$type<Stop>(),
     preview: jsonb().$type<Preview>(),
+    columnProblems: jsonb().$type<ColumnProblem[]>(),
     sweep: jsonb().$type<Sweep>(),
     selected: bigint({ mode: 'number' }).notNull().default(0),
     applied: bigint({ mode: 'number' }).notNull().default(0),
@@ -185,10 +188,15 @@ export const batches = pgTable(
     rowCount: integer().notNull(),
     /** Gzipped JSON: the keys, their old and new versions, and the transaction. */
     record: bytea().notNull(),
+    /** What was wrong with its chunk when that was last read. */
+    chunkProblem: text().$type<ChunkProblem>(),
     createdAt: instant().notNull(),
   },
   (table) => [
     index().on(table.operationId, table.id),
+    index('lost_chunks')
+      .on(table.operationId)
+      .where(sql`chunk_problem is not null`),
     uniqueIndex('one_unconfirmed_batch')
       .on(table.operationId)
       .where(sql`status = 'unconfirmed'`),

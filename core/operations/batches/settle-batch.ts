@@ -1,6 +1,7 @@
 import { and, eq } from 'drizzle-orm';
-import { findObjectName, readChunk } from '@/core/archive/chunks';
+import { findObjectName } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
+import { readChunk } from '@/core/archive/read-chunk';
 import { type Context, inTransaction } from '@/core/context';
 import { markRows } from '@/core/operations/frozen-rows';
 import { giveRowsBack } from '@/core/operations/outcomes/take-rows';
@@ -71,7 +72,8 @@ export async function askSource(
   const source = findOwnDatabase(context, operation);
   // If the URL now names another database, its rows say nothing of this batch.
   if (!source || !changeSummary) return 'unknown';
-  const beforeImages = (): Promise<BeforeImage[]> => readChunk(context, batchId);
+  // If its chunk is lost, the batch is judged like one that kept no before-images.
+  const beforeImages = async (): Promise<BeforeImage[]> => (await readChunk(context, batchId)).images;
   try {
     return await source.outbox.batches.settle({ ...record, operationId, changeSummary, state, beforeImages });
   } catch (error) {

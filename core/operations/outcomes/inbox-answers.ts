@@ -1,7 +1,7 @@
 import { and, type SQL, sql } from 'drizzle-orm';
 import type { InboxSettings } from '@/contract/config/reconciliation';
 import { isConsoleError } from '@/contract/errors';
-import { readChunk } from '@/core/archive/chunks';
+import { readChunk } from '@/core/archive/read-chunk';
 import type { Context } from '@/core/context';
 import { listSettledBatches, readRecord } from '@/core/operations/batches/batch-records';
 import { atPositions, currentIdOf, type FrozenRow } from '@/core/operations/frozen-rows';
@@ -18,17 +18,20 @@ export function awaitsInbox(inbox: string): SQL {
   return sql`(${operationRows.status} = 'applied' and ${operationRows.takenBy} is null and (${answer} is null or (${answer} = 'lacking' and ${mayArrive})))`;
 }
 
-/** What an inbox says of these rows of one batch. Their message ids are in its before-images, since a relay may delete its rows. */
+/**
+ * What an inbox says of these rows of one batch. Their message ids are in its before-images, since a relay may delete its
+ * rows. Undefined if those are lost: asked for any other ids, the inbox would seem to lack the rows.
+ */
 export async function askInbox(
   context: Context,
-  { outbox }: Source,
+  { outbox, settings }: Source,
   inbox: InboxSettings,
   batchId: number,
   rows: FrozenRow[],
-): Promise<Record<InboxAnswer, FrozenRow[]>> {
-  const messageIds = new Map(
-    (await readChunk(context, batchId)).map(({ id, messageId }) => [id, messageId ?? id]),
-  );
+): Promise<Record<InboxAnswer, FrozenRow[]> | undefined> {
+  const { images, problem } = await readChunk(context, batchId);
+  if (problem && settings.columns.messageId) return undefined;
+  const messageIds = new Map(images.map(({ id, messageId }) => [id, messageId ?? id]));
   const messageIdOf = ({ id }: FrozenRow): string => messageIds.get(id) ?? id;
   const consumed = await outbox.reconciliation.readInbox(inbox, (findConsumed) =>
     findConsumed(rows.map(messageIdOf)),
@@ -67,9 +70,8 @@ export async function storeInboxAnswers(
   for (const [name, inbox] of Object.entries(source.settings.inboxes)) {
     try {
       for await (const [batchId, rows] of rowsByBatch(context, operation, awaitsInbox(name))) {
-        for (const [answer, answered] of Object.entries(
-          await askInbox(context, source, inbox, batchId, rows),
-        )) {
+        const answers = await askInbox(context, source, inbox, batchId, rows);
+        for (const [answer, answered] of Object.entries(answers ?? {})) {
           const changed = answered
             .filter((row) => row.inboxAnswers?.[name] !== answer)
             .map(({ position }) => position);

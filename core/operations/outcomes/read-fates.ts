@@ -1,5 +1,5 @@
 import { sourceEventSentences } from '@/contract/incarnation';
-import { readChunk } from '@/core/archive/chunks';
+import { readChunk } from '@/core/archive/read-chunk';
 import type { Context } from '@/core/context';
 import { atPositions, currentIdOf, type FrozenRow } from '@/core/operations/frozen-rows';
 import type { StartedOperation, StoredOperation } from '@/core/operations/stored-operation';
@@ -12,7 +12,7 @@ const gone = (detail: string | null): RowFate => ({ outcome: 'gone', detail });
 
 type Row = Pick<FrozenRow, 'id' | 'newId' | 'position'>;
 
-/** From the before-images, since the rows themselves are gone. */
+/** From the before-images, since the rows themselves are gone. It lacks the rows of a damaged or missing chunk. */
 async function readMessageIds(
   context: Context,
   operation: StoredOperation,
@@ -24,7 +24,7 @@ async function readMessageIds(
     rows.map(({ position }) => position),
   );
   for await (const [batchId] of rowsByBatch(context, operation, wanted))
-    for (const { id, messageId } of await readChunk(context, batchId)) messageIds.set(id, messageId);
+    for (const { id, messageId } of (await readChunk(context, batchId)).images) messageIds.set(id, messageId);
   return messageIds;
 }
 
@@ -51,7 +51,7 @@ async function explainVanished(
     const error = dead?.get(messageIds.get(id) ?? '');
     if (error !== undefined) return outcomeOf(settings, { state: 'dead', error });
     // Where a row keeps its key between the tables, it has been looked for under that key already.
-    return dead || newId === id
+    return (dead && messageIds.has(id)) || newId === id
       ? deletedByRelay
       : gone('The relay may have moved it to the table of dead rows, under another key');
   };

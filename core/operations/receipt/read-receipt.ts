@@ -24,8 +24,10 @@ async function askInboxesNow(context: Context, operation: StartedOperation): Pro
   for (const [inbox, settings] of Object.entries(source.settings.inboxes)) {
     let count: number | null = 0;
     try {
-      for await (const [batchId, rows] of rowsByBatch(context, operation, sql`true`))
-        count += (await askInbox(context, source, settings, batchId, rows)).consumed.length;
+      for await (const [batchId, rows] of rowsByBatch(context, operation, sql`true`)) {
+        const answers = await askInbox(context, source, settings, batchId, rows);
+        count = answers && count !== null ? count + answers.consumed.length : null;
+      }
     } catch (error) {
       if (!isConsoleError(error)) throw error;
       count = null;

@@ -30,6 +30,8 @@ function checkParts({ settings }: Source, { kind, selection }: OperationRequest,
   const { ids, q, cause, olderThan, operation, keepUnconsumed, receipt } = selection;
   const { needsNarrowing, respectsHolds } = kindTraits[kind];
   if (operation) invalid('select.operation: only a restore or a recall selects by operation.');
+  if (selection.columns || selection.convert)
+    invalid('select: `columns` and `convert` are for a restore or a recall.');
   if (receipt && ids) invalid('select: give `receipt` or `ids`, not both.');
   if (cause !== undefined && state !== 'dead' && state !== 'retrying')
     invalid('select.cause: only dead and retrying rows have a cause.');

@@ -1,10 +1,11 @@
 import { retentionEndpoints } from '@/contract/api/retention';
+import type { LostRows } from '@/contract/archive';
 import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
 import { jsonLines } from '@/contract/long-text';
 import { defineAction } from '@/core/action';
-import { hasBeforeImages, readChunk } from '@/core/archive/chunks';
 import { maskImage } from '@/core/archive/mask-image';
+import { hasBeforeImages, readChunk } from '@/core/archive/read-chunk';
 import { type Context, inTransaction } from '@/core/context';
 import { inChunks, startExport } from '@/core/export-slots';
 import { listSettledBatches } from '@/core/operations/batches/batch-records';
@@ -15,14 +16,19 @@ import {
   type StoredOperation,
 } from '@/core/operations/stored-operation';
 import type { BeforeImage } from '@/outbox/batches';
+import { readLostRows } from './lost-rows';
 
-async function* maskedImages(
+/** One line, which names its rows, stands in for a chunk that is damaged or missing. */
+async function* archiveLines(
   context: Context,
   settings: SourceSettings,
   operation: StoredOperation,
-): AsyncGenerator<BeforeImage> {
-  for (const { id } of await listSettledBatches(context, operation))
-    for (const image of await readChunk(context, id)) yield maskImage(settings, image);
+): AsyncGenerator<BeforeImage | { lost: LostRows }> {
+  for (const { id } of await listSettledBatches(context, operation)) {
+    const { images, problem } = await readChunk(context, id);
+    if (problem) yield { lost: await readLostRows(context, operation.id, id, problem) };
+    for (const image of images) yield maskImage(settings, image);
+  }
 }
 
 export const downloadArchive = defineAction(retentionEndpoints.downloadArchive, async (outer, { id }) => {
@@ -36,6 +42,6 @@ export const downloadArchive = defineAction(retentionEndpoints.downloadArchive, 
   return {
     filename: `archive-${operation.id}.ndjson`,
     contentType: 'application/x-ndjson',
-    chunks: await startExport(inChunks(jsonLines(maskedImages(outer, settings, operation)))),
+    chunks: await startExport(inChunks(jsonLines(archiveLines(outer, settings, operation)))),
   };
 });

@@ -1,7 +1,8 @@
 import { and, eq, inArray, isNotNull, isNull, lt, sql } from 'drizzle-orm';
 import type { HoldFilter } from '@/contract/api/retention';
-import { findObjectName, readChunk } from '@/core/archive/chunks';
+import { findObjectName } from '@/core/archive/chunks';
 import { deleteObject, dropObject, listObjectNames } from '@/core/archive/objects';
+import { readChunk } from '@/core/archive/read-chunk';
 import { type Context, inTransaction } from '@/core/context';
 import { listBatches } from '@/core/operations/batches/batch-records';
 import { deleteFrozenRows } from '@/core/operations/frozen-rows';
@@ -29,7 +30,7 @@ function isHeld(image: BeforeImage, { aggregate, type, from, to }: HoldFilter): 
   );
 }
 
-/** A chunk with one held row stays whole. */
+/** A chunk with one held row stays whole. So does a damaged or missing one under any hold, since it may have such a row. */
 function expireBatch(
   outer: Context,
   operation: StoredOperation,
@@ -38,7 +39,8 @@ function expireBatch(
 ): Promise<boolean> {
   return inTransaction(outer, async (context) => {
     const holds = await lockHolds(context, operation.sourceId);
-    const images = holds.length > 0 ? await readChunk(context, batchId) : [];
+    const { images = [], problem } = holds.length > 0 ? await readChunk(context, batchId) : {};
+    if (problem) return false;
     if (images.some((image) => holds.some(({ filter }) => isHeld(image, filter)))) return false;
     const objectName = await findObjectName(context, batchId);
     if (objectName) await deleteObject(context, objectName);

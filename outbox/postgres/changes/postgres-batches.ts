@@ -16,7 +16,8 @@ import { judgeBatch } from './judge-batch';
 import { changeSummaryOf, planChange } from './plan-change';
 import { isSelected, resolveSelection } from './selection';
 import { applySteps, CauseChanged, skipReasons } from './steps';
-import { applyUndo, planUndo, republishes, undoSummaryOf } from './undo';
+import { applyUndo, undoSummaryOf } from './undo';
+import { planUndoBatch } from './undo-batch';
 import { findUntouched } from './versions';
 
 function requireSameChange({ changeSummary }: Batch, now: ChangeSummary): void {
@@ -32,14 +33,8 @@ async function changeRows(
 ): Promise<BatchResult> {
   const { work } = batch;
   if (work.type === 'undo') {
-    const undo = await planUndo(transaction, work.original);
+    const undo = await planUndoBatch(transaction, settings, work);
     requireSameChange(batch, undoSummaryOf(undo));
-    if (!work.mayRepublish && (await republishes(transaction, settings, undo))) {
-      throw new ConsoleError(
-        'not-supported',
-        `${undo.home.name} has joined a publication since the dry run, so these rows would be published again.`,
-      );
-    }
     return applyUndo(transaction, undo, work.origins);
   }
 

@@ -1,5 +1,5 @@
 import type { ChangeSummary } from '@/contract/change-summary';
-import type { Table } from '@/outbox/postgres/catalog';
+import { describeTable, type Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { readRowTexts } from '@/outbox/postgres/dry-run/samples';
 import { hasIdIn } from '@/outbox/postgres/keys';
@@ -9,6 +9,7 @@ import type { Undoing } from '@/outbox/undoing';
 import { describeReference, readVersions } from './locate-rows';
 import { readAccess } from './privileges';
 import { planUndo, republishes, undoPrivileges, undoStatements, undoSummaryOf } from './undo';
+import { findUndoMisfits } from './undo-batch';
 
 export function postgresUndoing({ connection, settings }: SourceDatabase): Undoing {
   const readLeftBehind = <T>(
@@ -30,6 +31,20 @@ export function postgresUndoing({ connection, settings }: SourceDatabase): Undoi
           republishes: await republishes(transaction, settings, undo),
         };
       }),
+    columns: ({ table }) =>
+      connection.read(async (transaction) =>
+        (await describeTable(transaction, table.name)).columns.map(({ name }) => name),
+      ),
+    misfits: (original, images, convert) =>
+      connection.read(async (transaction) =>
+        findUndoMisfits(
+          transaction,
+          await describeReference(transaction, original.table),
+          original,
+          images,
+          convert,
+        ),
+      ),
     versions: (original, ids) =>
       readLeftBehind(original, (transaction, table) => readVersions(transaction, table, ids)),
     rows: (original, ids) =>

@@ -11,7 +11,7 @@ import { hasVersion } from './versions';
 
 export type Taking = 'skipLocked' | 'waitForLock' | 'delete';
 
-const ownName = (prefix: string, index: number): SQL => sql.raw(`_oc_${prefix}${index}`);
+export const ownName = (prefix: string, index: number): SQL => sql.raw(`_oc_${prefix}${index}`);
 const typed = (text: SQL, { type }: Column): SQL => sql`${text}::${sql.raw(type)}`;
 
 /** Matches the frozen rows that are still as they were. */
@@ -66,7 +66,7 @@ function arrayOf(cells: Cell[]): SQL {
   return sql`array[${commaList(cells.map((cell) => sql`${cell}::text`))}]`;
 }
 
-function unnestRows(width: number, rows: Cell[][]): SQL {
+export function unnestRows(width: number, rows: Cell[][]): SQL {
   const indexes = Array.from({ length: width }, (_, index) => index);
   const arrays = commaList(indexes.map((index) => arrayOf(rows.map((row) => row[index] ?? null))));
   return sql`unnest(${arrays}) with ordinality as _oc_rows (${commaList(indexes.map((index) => ownName('t', index)))}, _oc_order)`;

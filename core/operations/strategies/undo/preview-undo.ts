@@ -1,10 +1,9 @@
 import type { ChangeSummary } from '@/contract/change-summary';
 import type { Sample } from '@/contract/operation';
-import { countOf } from '@/contract/wording';
 import { cutImage } from '@/core/archive/mask-image';
 import type { Context } from '@/core/context';
 import { maskerFor } from '@/core/masking/masker';
-import { freeze, sampleCount } from '@/core/operations/dry-run/freeze';
+import { sampleCount } from '@/core/operations/dry-run/freeze';
 import { planWarnings } from '@/core/operations/dry-run/plan-warnings';
 import { maskChanges, wholeRow } from '@/core/operations/dry-run/samples';
 import { readFrozenRows } from '@/core/operations/frozen-rows';
@@ -14,8 +13,10 @@ import { findOwnDatabase } from '@/core/operations/why-void';
 import type { Source } from '@/core/sources/source';
 import { longestSampleText } from '@/outbox/changes';
 import { leftBehind } from '@/outbox/undoing';
+import { startColumnCheck } from './check-columns';
+import { columnWarnings, presentName } from './column-names';
+import { freezeUndoneRows } from './freeze-undone-rows';
 import { loadUndone, readOrigins } from './origins';
-import { selectUndoneRows } from './select-undone-rows';
 
 function effectOf({ action, table, into }: ChangeSummary): string {
   if (action === 'delete') return `Inserted into ${table.name}, as it was`;
@@ -31,21 +32,28 @@ async function readUndoSamples(
 ): Promise<Sample[]> {
   const first = await readFrozenRows(context, operation, 0, sampleCount);
   const ids = first.map(({ id }) => id);
-  const origins = first[0]?.originBatchId ? await readOrigins(context, first[0].originBatchId) : [];
+  if (!first[0]?.originBatchId) return [];
+  const { selection } = operation;
+  const { origins } = await readOrigins(context, selection, first[0].originBatchId);
   const inPlace = original.action === 'set' || original.action === 'call';
   const rows = inPlace ? await source.outbox.undoing.rows(original, ids) : [];
   const samples = [];
   for (const { id, before } of origins.filter((origin) => ids.includes(leftBehind(origin).id))) {
     const now = rows.find((row) => row.id === id)?.texts;
-    const changes = wholeRow(await cutImage(before.row, longestSampleText), 'after').map((change) => ({
-      ...change,
-      before: now?.[change.column],
-    }));
+    const archived = wholeRow(await cutImage(before.row, longestSampleText), 'after').flatMap((change) => {
+      const name = presentName(selection, change.column);
+      return name === null ? [] : { ...change, before: now?.[name] };
+    });
+    // A masking rule can name a renamed column by either of its names.
+    const changes = maskChanges(source.settings, archived).flatMap((change) => {
+      const column = presentName(selection, change.column) ?? change.column;
+      return column === change.column ? change : maskChanges(source.settings, [{ ...change, column }]);
+    });
     samples.push({
       id,
       type: maskerFor(source.settings).field('type', before.type),
       effect: effectOf(original),
-      changes: maskChanges(source.settings, changes).filter((change) => change.before !== change.after),
+      changes: changes.filter((change) => change.before !== change.after),
     });
   }
   return samples;
@@ -59,8 +67,9 @@ export async function previewUndo(
 ): Promise<DryRunResult> {
   const undone = await loadUndone(context, operation);
   const original = undone.changeSummary;
+  const columnCheck = await startColumnCheck(context, source, operation, original);
   const plan = await source.outbox.undoing.plan(original);
-  const warnings = planWarnings(plan);
+  const warnings = [...planWarnings(plan), ...columnWarnings(operation.selection)];
   if (plan.republishes) {
     warnings.push({
       code: 'publishes-again',
@@ -68,20 +77,8 @@ export async function previewUndo(
     });
   }
 
-  let existing = 0;
-  const pages = selectUndoneRows(context, source, operation, original);
-  const { selected, breakdown } = await freeze(
-    context,
-    operation,
-    pages,
-    (row) => (existing += row.keyExists ? 1 : 0),
-  );
-  if (existing > 0)
-    warnings.push({
-      code: 'duplicates',
-      count: existing,
-      message: `${countOf(existing, 'key is', 'keys are')} in the table again. Those rows will be skipped.`,
-    });
+  const frozen = await freezeUndoneRows(context, source, operation, original, columnCheck);
+  warnings.push(...frozen.warnings);
   if (!findOwnDatabase(context, undone))
     warnings.unshift({
       code: 'mapping',
@@ -94,7 +91,7 @@ export async function previewUndo(
       message: "The retention policy's next run will purge these rows again, unless a hold keeps them.",
     });
   const preview = {
-    ...breakdown,
+    ...frozen.breakdown,
     quality: 'exact' as const,
     cutoff: null,
     samples: await readUndoSamples(context, source, operation, original),
@@ -104,5 +101,5 @@ export async function previewUndo(
     expectedWalBytes: null,
     expectedArchiveBytes: null,
   };
-  return { selected, changeSummary: plan.changeSummary, preview };
+  return { selected: frozen.selected, changeSummary: plan.changeSummary, preview };
 }

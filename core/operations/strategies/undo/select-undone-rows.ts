@@ -5,13 +5,18 @@ import { listSettledBatches } from '@/core/operations/batches/batch-records';
 import type { AskedRow } from '@/core/operations/dry-run/freeze';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import type { Source } from '@/core/sources/source';
+import type { ChangedRow } from '@/outbox/batches';
 import { leftBehind } from '@/outbox/undoing';
-import { readOrigins } from './origins';
+import { type ArchivedOrigin, lostReason, readOrigins } from './origins';
 
 export interface UndoneRow extends AskedRow {
   /** A deleted row whose key is in the table again. */
   keyExists: boolean;
+  /** Absent if its chunk is damaged or missing. */
+  origin?: ArchivedOrigin;
 }
+
+const undescribed = { type: null, createdAt: null, aggregate: null, bytes: 0, keyExists: false };
 
 /** The rows of the operation that is to be undone, batch by batch. */
 export async function* selectUndoneRows(
@@ -21,11 +26,18 @@ export async function* selectUndoneRows(
   original: ChangeSummary,
 ): AsyncIterable<UndoneRow[]> {
   const wanted = selection.ids && new Set(selection.ids);
+  const isWanted = (row: ChangedRow): boolean =>
+    !wanted || wanted.has(row.id) || wanted.has(leftBehind(row).id);
   const wasDeleted = original.action === 'delete';
-  for (const batch of await listSettledBatches(context, { id: selection.operation ?? '' })) {
-    const origins = (await readOrigins(context, batch.id)).filter(
-      (origin) => !wanted || wanted.has(origin.id) || wanted.has(leftBehind(origin).id),
-    );
+  for (const { id: originBatchId } of await listSettledBatches(context, { id: selection.operation ?? '' })) {
+    const batch = await readOrigins(context, selection, originBatchId);
+    if (batch.lost) {
+      const leftOut = lostReason(batch.lost.problem);
+      yield batch.lost.rows
+        .filter(isWanted)
+        .map((row) => ({ ...undescribed, ...leftBehind(row), originBatchId, leftOut }));
+    }
+    const origins = batch.origins.filter(isWanted);
     if (origins.length === 0) continue;
     const versions = await source.outbox.undoing.versions(
       original,
@@ -45,7 +57,8 @@ export async function* selectUndoneRows(
           (bytes, text) => bytes + (isLong(text) ? longestWhole : (text?.length ?? 0)),
           0,
         ),
-        originBatchId: batch.id,
+        originBatchId,
+        origin,
         keyExists: wasDeleted && versions.has(id),
         leftOut: untouched
           ? null

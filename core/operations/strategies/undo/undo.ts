@@ -13,9 +13,10 @@ import type { Strategy } from '@/core/operations/strategies/strategy';
 import { whyNotUndoable } from '@/core/operations/undo-rules';
 import type { Source } from '@/core/sources/source';
 import { leftBehind } from '@/outbox/undoing';
-import { loadUndone, readOrigins } from './origins';
+import { presentName } from './column-names';
+import { loadUndone, lostReason, readOrigins } from './origins';
 import { previewUndo } from './preview-undo';
-import { selectUndoneRows } from './select-undone-rows';
+import { selectUndoneRows, type UndoneRow } from './select-undone-rows';
 
 async function check(
   context: Context,
@@ -35,6 +36,9 @@ async function check(
       ? await whyNotUndoable(context, undone)
       : `A ${kind} does not undo a ${undone.kind}.`;
   if (why) throw new ConsoleError('not-supported', why);
+  const keyColumn = undone.changeSummary?.table.key.find((name) => presentName(selection, name) === null);
+  if (keyColumn !== undefined)
+    throw invalid(`select.columns: \`${keyColumn}\` is part of the key, and cannot be given up.`);
   return undone.state;
 }
 
@@ -48,17 +52,31 @@ async function prepareBatch(
   const { changeSummary: original } = await loadUndone(context, operation);
   const batchId = rows[0]?.originBatchId ?? 0;
   if (progress.origins?.batchId !== batchId) {
-    const origins = await readOrigins(context, batchId);
-    progress.origins = { batchId, byId: new Map(origins.map((origin) => [leftBehind(origin).id, origin])) };
+    const { origins, lost } = await readOrigins(context, operation.selection, batchId);
+    progress.origins = {
+      batchId,
+      byId: new Map(origins.map((origin) => [leftBehind(origin).id, origin])),
+      skipReason: lost ? lostReason(lost.problem) : 'Its before-image has expired',
+    };
   }
-  const { byId } = progress.origins;
+  const { byId, skipReason } = progress.origins;
+  const { convert = {} } = operation.selection;
   const mayRepublish = operation.preview?.warnings.some(({ code }) => code === 'publishes-again') ?? false;
   return {
-    work: { type: 'undo', original, origins: rows.flatMap(({ id }) => byId.get(id) ?? []), mayRepublish },
-    skipped: rows
-      .filter(({ id }) => !byId.has(id))
-      .map(({ id }) => ({ id, reason: 'Its before-image has expired' })),
+    work: {
+      type: 'undo',
+      original,
+      origins: rows.flatMap(({ id }) => byId.get(id) ?? []),
+      convert,
+      mayRepublish,
+    },
+    skipped: rows.filter(({ id }) => !byId.has(id)).map(({ id }) => ({ id, reason: skipReason })),
   };
+}
+
+/** A batch skips a row whose key is in the table again, so the drift must count it as changed. */
+async function* withoutExistingKeys(pages: AsyncIterable<UndoneRow[]>): AsyncIterable<UndoneRow[]> {
+  for await (const page of pages) yield page.filter(({ keyExists }) => !keyExists);
 }
 
 /** Freezes the rows that another operation changed, and puts back their before-images. */
@@ -67,7 +85,8 @@ export const undo: Strategy = {
   preview: previewUndo,
   async compare(context, source, operation) {
     const { changeSummary } = await loadUndone(context, operation);
-    return compareRows(context, operation, selectUndoneRows(context, source, operation, changeSummary));
+    const pages = selectUndoneRows(context, source, operation, changeSummary);
+    return compareRows(context, operation, withoutExistingKeys(pages));
   },
   runBatch: (context, step, progress, most) =>
     runFrozenBatch(context, step, progress, most, (rows) => prepareBatch(context, step, progress, rows)),
