@@ -5,3 +5,8 @@ import type { Store } from './store';
 export async function lockName(store: Store, name: string): Promise<void> {
   await store.execute(sql`select pg_advisory_xact_lock(hashtextextended(${name}::text, 0))`);
 }
+
+/** Many can hold it at once, and it waits only for `lockName`. */
+export async function lockNameShared(store: Store, name: string): Promise<void> {
+  await store.execute(sql`select pg_advisory_xact_lock_shared(hashtextextended(${name}::text, 0))`);
+}

@@ -30,10 +30,19 @@ test('a purge by hand spares a held row, and a purged row is found and restored'
   await test.step('a hold is placed', async () => {
     await page.goto('/retention/orders');
     await page.getByRole('button', { name: 'Place a hold…' }).click();
+    await expect(dialog).toContainText('It matches every row');
+    await dialog.getByLabel('Aggregate').fill('Order-7');
+    await expect(dialog).toContainText('It matches no row');
+    await expectAccessible(page, 'hold-dialog');
     await dialog.getByLabel('Aggregate').fill('order-7');
+    await expect(dialog).toContainText('Matches 1 row and 0 archived rows.');
     await dialog.getByLabel('Reason').fill('Disputed charge');
     await dialog.getByRole('button', { name: 'Place the hold' }).click();
     await expect(page.getByRole('region', { name: 'Holds' })).toContainText('Aggregate order-7');
+    await page.goto('/retention/readonly');
+    await expect(page.getByRole('region', { name: 'Holds' })).toContainText('It was placed in orders');
+    await expect(page.getByRole('region', { name: 'Holds' })).toContainText('Matches 1 row');
+    await page.goto('/retention/orders');
   });
 
   await test.step("the purge takes a duration and the source's name", async () => {
@@ -100,4 +109,8 @@ test('a policy deletes nothing until it is approved, and then runs on its schedu
   await expect(policy).toContainText('By approver@example.com');
   await expect.poll(orders.statuses).toEqual({ sent: 5 });
   await expect(page.getByRole('table', { name: 'Past runs' })).toContainText('Purge 30 sent rows');
+  await expect(policy).toContainText(/(?<!3)0 sent rows/);
+  await expect(page.getByRole('button', { name: 'Restore 30 rows' })).toBeVisible();
+  await expect(page.getByRole('region', { name: 'Past runs' })).toContainText('found nothing to delete');
+  await expectAccessible(page, 'retention-after-run');
 });

@@ -4,6 +4,7 @@ import type { Incarnation } from '@/contract/incarnation';
 import type { Batches } from './batches';
 import type { Changes } from './changes';
 import type { HealthReader } from './health';
+import type { Holds } from './holds';
 import type { Messages } from './messages';
 import type { Reconciliation } from './reconciliation';
 import type { Sweeps } from './sweeps';
@@ -17,6 +18,7 @@ export interface Outbox {
   incarnation(changeSummary?: ChangeSummary): Promise<Incarnation>;
   changes: Changes;
   sweeps: Sweeps;
+  holds: Holds;
   undoing: Undoing;
   batches: Batches;
   health: HealthReader;

@@ -5,6 +5,7 @@ import type { Config } from '@/contract/config/config';
 import { ConsoleError } from '@/contract/errors';
 import { newSecret } from '@/core/access/secrets';
 import type { Context } from '@/core/context';
+import { renameSources } from '@/core/sources/rename-sources';
 import { openPrivatePostgres } from '@/db/private-postgres/private-postgres';
 import { openStore } from '@/db/store';
 import { builtBasePath } from './base-path';
@@ -69,15 +70,11 @@ export async function openContext(config: Config, place: Place, part: string): P
   const log = openLog();
   const secret = config.secret ?? secretIn(place.dataDir);
   const { store, monitor, close } = await openStoreOf(config, place.dataDir);
-  const registry = await openSources(config.sources, store).catch(async (error: unknown) => {
-    await close();
-    throw error;
-  });
   const context: Context = {
     config,
     store,
     storeMonitor: monitor,
-    sources: registry.sources,
+    sources: new Map(),
     secret,
     publicUrl: (config.publicUrl ?? listeningUrl(place)).replace(/\/+$/, ''),
     replica: crypto.randomUUID(),
@@ -87,5 +84,15 @@ export async function openContext(config: Config, place: Place, part: string): P
     now: () => new Date(),
     actor: { type: 'system', part },
   };
-  return { context, close: () => registry.close().finally(close) };
+  try {
+    await renameSources(context);
+    const registry = await openSources(config.sources, store);
+    return {
+      context: { ...context, sources: registry.sources },
+      close: () => registry.close().finally(close),
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }

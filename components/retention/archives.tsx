@@ -1,4 +1,4 @@
-import { Archive as ArchiveIcon, Search } from 'lucide-react';
+import { Archive as ArchiveIcon, Lock, Search } from 'lucide-react';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { downloadUrl } from '@/components/api/client';
@@ -6,6 +6,7 @@ import { useApi } from '@/components/api/hooks';
 import { useRoleRefusal } from '@/components/api/session';
 import { OperationButton } from '@/components/operations/operation-button';
 import { operationTitle } from '@/components/operations/wording';
+import { Badge } from '@/components/ui/badge';
 import { Button } from '@/components/ui/button';
 import { DownloadButton } from '@/components/ui/download';
 import { Card } from '@/components/ui/card';
@@ -19,7 +20,18 @@ import type { Archive } from '@/contract/api/retention';
 import { formatBytes } from '@/contract/quantities';
 import { ArchivedMessages } from './archived-messages';
 
-function ArchiveItem({ operation, rows, bytes, expiresAt }: Archive): ReactNode {
+function Expiry({ expiresAt, held }: Archive): ReactNode {
+  if (held) return <Badge icon={Lock}>Held</Badge>;
+  if (!expiresAt) return 'never expires';
+  return (
+    <>
+      due to expire <Time value={expiresAt} />
+    </>
+  );
+}
+
+function ArchiveItem(archive: Archive): ReactNode {
+  const { operation, rows, bytes } = archive;
   const { id, source } = operation;
   return (
     <li className="flex flex-wrap items-center gap-2 px-4 py-2">
@@ -29,13 +41,7 @@ function ArchiveItem({ operation, rows, bytes, expiresAt }: Archive): ReactNode 
         </Link>
         <p className="text-muted">
           <Time value={operation.startedAt ?? operation.createdAt} /> · {formatBytes(bytes)} ·{' '}
-          {expiresAt ? (
-            <>
-              expires <Time value={expiresAt} />
-            </>
-          ) : (
-            'never expires'
-          )}
+          <Expiry {...archive} />
         </p>
       </div>
       {!useRoleRefusal('operator') && (

@@ -1,5 +1,5 @@
 import { Lock } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { useApiMutation } from '@/components/api/hooks';
 import { useRoleRefusal } from '@/components/api/session';
 import { Card } from '@/components/ui/card';
@@ -8,8 +8,10 @@ import { Field, Input } from '@/components/ui/fields';
 import { FormDialog, ReasonField } from '@/components/ui/form-dialog';
 import { capitalize, formatExact } from '@/components/ui/format';
 import { LocalTimeInput } from '@/components/ui/local-time-input';
+import { Prose } from '@/components/ui/prose';
 import { Time } from '@/components/ui/time';
 import type { Hold } from '@/contract/api/retention';
+import { HoldMatches } from './hold-matches';
 
 function describeHold({ aggregate, type, from, to }: Hold): string {
   const parts = [
@@ -21,7 +23,19 @@ function describeHold({ aggregate, type, from, to }: Hold): string {
   return capitalize(parts.filter(Boolean).join(', ') || 'every row');
 }
 
+/** The text once typing has paused, since each count reads the table. */
+function useSettledText(text: string): string | undefined {
+  const [settled, setSettled] = useState(text);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), 400);
+    return () => clearTimeout(timer);
+  }, [text]);
+  return settled.trim() || undefined;
+}
+
 function PlaceHoldDialog({ source, onClose }: { source: string; onClose: () => void }): ReactNode {
+  const [aggregate, setAggregate] = useState('');
+  const [type, setType] = useState('');
   const [from, setFrom] = useState<string | null>(null);
   const [to, setTo] = useState<string | null>(null);
   const place = useApiMutation('placeHold', { onSuccess: onClose });
@@ -45,10 +59,10 @@ function PlaceHoldDialog({ source, onClose }: { source: string; onClose: () => v
     >
       <div className="grid gap-3 sm:grid-cols-2">
         <Field label="Aggregate">
-          <Input name="aggregate" autoComplete="off" />
+          <Input name="aggregate" autoComplete="off" onChange={({ target }) => setAggregate(target.value)} />
         </Field>
         <Field label="Type">
-          <Input name="type" autoComplete="off" />
+          <Input name="type" autoComplete="off" onChange={({ target }) => setType(target.value)} />
         </Field>
         <Field label="Created from">
           <LocalTimeInput value={from} onChange={setFrom} />
@@ -56,6 +70,15 @@ function PlaceHoldDialog({ source, onClose }: { source: string; onClose: () => v
         <Field label="Created before">
           <LocalTimeInput value={to} onChange={setTo} />
         </Field>
+      </div>
+      <div aria-live="polite">
+        <HoldMatches
+          name={source}
+          aggregate={useSettledText(aggregate)}
+          type={useSettledText(type)}
+          from={from ?? undefined}
+          to={to ?? undefined}
+        />
       </div>
       <ReasonField />
     </FormDialog>
@@ -79,8 +102,34 @@ function LiftHoldDialog({ hold, onClose }: { hold: Hold; onClose: () => void }):
   );
 }
 
-export function Holds({ source, holds }: { source: string; holds: Hold[] }): ReactNode {
+export function HoldList({ holds, showsMatches }: { holds: Hold[]; showsMatches?: boolean }): ReactNode {
   const liftRefusal = useRoleRefusal('approver');
+  return (
+    <ul className="divide-y">
+      {holds.map((hold) => (
+        <li key={hold.id} className="flex items-center justify-between gap-3 px-4 py-2">
+          <div className="min-w-0 wrap-anywhere">
+            <p className="font-medium">{describeHold(hold)}</p>
+            <p className="text-muted">
+              “{hold.reason}” · {hold.placedBy} · <Time value={hold.placedAt} />
+            </p>
+            {hold.note && (
+              <p className="text-muted">
+                <Prose>{hold.note}</Prose>
+              </p>
+            )}
+            {showsMatches && <HoldMatches name={hold.source} hold={hold.id} />}
+          </div>
+          <DialogButton size="sm" label="Lift…" unavailable={liftRefusal}>
+            {(close) => <LiftHoldDialog hold={hold} onClose={close} />}
+          </DialogButton>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Holds({ source, holds }: { source: string; holds: Hold[] }): ReactNode {
   const place = (
     <DialogButton size="sm" icon={Lock} label="Place a hold…" unavailable={useRoleRefusal('operator')}>
       {(close) => <PlaceHoldDialog source={source} onClose={close} />}
@@ -93,23 +142,7 @@ export function Holds({ source, holds }: { source: string; holds: Hold[] }): Rea
       actions={place}
       flush
     >
-      {holds.length > 0 && (
-        <ul className="divide-y">
-          {holds.map((hold) => (
-            <li key={hold.id} className="flex items-center justify-between gap-3 px-4 py-2">
-              <div className="min-w-0 wrap-anywhere">
-                <p className="font-medium">{describeHold(hold)}</p>
-                <p className="text-muted">
-                  “{hold.reason}” · {hold.placedBy} · <Time value={hold.placedAt} />
-                </p>
-              </div>
-              <DialogButton size="sm" label="Lift…" unavailable={liftRefusal}>
-                {(close) => <LiftHoldDialog hold={hold} onClose={close} />}
-              </DialogButton>
-            </li>
-          ))}
-        </ul>
-      )}
+      {holds.length > 0 && <HoldList holds={holds} showsMatches />}
     </Card>
   );
 }

@@ -7,6 +7,7 @@ import { Fact, Facts } from '@/components/ui/facts';
 import { FigureValue } from '@/components/ui/figure';
 import { FormDialog, ReasonField } from '@/components/ui/form-dialog';
 import { Notice } from '@/components/ui/notice';
+import { Prose } from '@/components/ui/prose';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import type { Policy } from '@/contract/api/retention';
@@ -41,11 +42,22 @@ function Forecast({ source }: { source: string }): ReactNode {
   );
 }
 
+function ForecastWarnings({ source }: { source: string }): ReactNode {
+  const { data } = useApi('getForecast', { name: source }, { staleTime: minute });
+  return data?.warnings?.map((warning) => (
+    <Notice key={warning} tone="warn">
+      {warning}
+    </Notice>
+  ));
+}
+
 function Sentences({ policy }: { policy: Policy }): ReactNode {
   return (
     <ul className="flex list-disc flex-col gap-1 pl-4 marker:text-line-strong">
       {policy.sentences.map((sentence) => (
-        <li key={sentence}>{sentence}</li>
+        <li key={sentence}>
+          <Prose>{sentence}</Prose>
+        </li>
       ))}
     </ul>
   );
@@ -74,6 +86,7 @@ function ApproveDialog(props: { source: string; policy: Policy; onClose: () => v
       <Facts>
         <Forecast source={props.source} />
       </Facts>
+      <ForecastWarnings source={props.source} />
       <ReasonField optional />
     </FormDialog>
   );
@@ -106,6 +119,9 @@ export function PolicyCard({ source, policy }: { source: string; policy: Policy 
         <Facts>
           <Forecast source={source} />
           <Fact label={approval ? 'Next runs' : 'Runs, if approved'}>
+            {nextRuns.length === 0 && (
+              <Prose>None is scheduled. Each call of `outbox-console purge run` starts one.</Prose>
+            )}
             {nextRuns.map((time) => (
               <p key={time}>
                 <Time value={time} exact />
@@ -119,6 +135,7 @@ export function PolicyCard({ source, policy }: { source: string; policy: Policy 
             </Fact>
           )}
         </Facts>
+        <ForecastWarnings source={source} />
       </div>
     </Card>
   );

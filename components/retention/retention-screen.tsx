@@ -10,11 +10,11 @@ import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import type { Retention } from '@/contract/api/retention';
 import { countOf } from '@/contract/wording';
+import { DepartedCard } from './departed-card';
 import { PolicyBadge } from './policy-badge';
 
-function SourceRow({ source, policy, runs, holds }: Retention): ReactNode {
+function SourceRow({ source, policy, lastPurge, holds }: Retention): ReactNode {
   const nextRun = policy?.approval && policy.nextRuns[0];
-  const lastRun = runs.find(({ startedAt }) => startedAt);
   const words = policy?.sentences[0] ?? 'Nothing is deleted unless someone purges by hand.';
   return (
     <Tr>
@@ -35,9 +35,9 @@ function SourceRow({ source, policy, runs, holds }: Retention): ReactNode {
       </Td>
       <Td wide>{nextRun && <Time value={nextRun} />}</Td>
       <Td wide className="whitespace-nowrap">
-        {lastRun?.startedAt && (
+        {lastPurge && (
           <>
-            {countOf(lastRun.counts.applied, 'row')}, <Time value={lastRun.startedAt} />
+            {countOf(lastPurge.rows, 'row')}, <Time value={lastPurge.at} />
           </>
         )}
       </Td>
@@ -49,6 +49,7 @@ function SourceRow({ source, policy, runs, holds }: Retention): ReactNode {
 }
 
 export function RetentionScreen(): ReactNode {
+  const query = useApi('listRetention', {}, { refetchInterval: 10_000 });
   const head = (
     <>
       <Th>Source</Th>
@@ -67,7 +68,7 @@ export function RetentionScreen(): ReactNode {
       description="Open a source to approve its policy, purge by hand, place a hold or get rows back."
     >
       <Card flush>
-        <Loaded query={useApi('listRetention', {}, { refetchInterval: 10_000 })}>
+        <Loaded query={query}>
           {({ items }) =>
             items.length === 0 ? (
               <Empty title="No sources" />
@@ -81,6 +82,9 @@ export function RetentionScreen(): ReactNode {
           }
         </Loaded>
       </Card>
+      {query.data?.departed?.map((departed) => (
+        <DepartedCard key={departed.source} {...departed} />
+      ))}
     </Page>
   );
 }

@@ -1,28 +1,42 @@
 'use client';
 
+import { useQueryClient } from '@tanstack/react-query';
 import { Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { useRoleRefusal } from '@/components/api/session';
 import { HistoryChart } from '@/components/health/history-chart';
-import { OperationsTable } from '@/components/operations/operations-table';
-import { LinkButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { DialogButton } from '@/components/ui/dialog-button';
 import { Page } from '@/components/ui/page';
 import { Empty, Loaded } from '@/components/ui/states';
 import type { Retention } from '@/contract/api/retention';
 import { Archives } from './archives';
+import { DepartedCard } from './departed-card';
 import { Holds } from './holds';
+import { PastRuns } from './past-runs';
 import { PolicyCard } from './policy-card';
 import { PurgeDialog } from './purge-dialog';
 
-function Parts({ source, policy, runs, holds }: Retention): ReactNode {
-  const allPurges = (
-    <LinkButton size="sm" href={`/operations?${new URLSearchParams({ source, kind: 'purge' })}`}>
-      All purges
-    </LinkButton>
-  );
+/** What a purge changes is read again whenever another one has ended. */
+function useFreshAfterRuns(runs: Retention['runs']): void {
+  const queries = useQueryClient();
+  const lastEnd = runs
+    .flatMap(({ finishedAt, counts }) => (finishedAt && counts.applied > 0 ? [finishedAt] : []))
+    .sort()
+    .at(-1);
+  const seen = useRef(lastEnd);
+  useEffect(() => {
+    if (seen.current === lastEnd) return;
+    seen.current = lastEnd;
+    for (const name of ['getForecast', 'listArchives', 'getHoldMatches'])
+      void queries.invalidateQueries({ queryKey: [name] });
+  }, [queries, lastEnd]);
+}
+
+function Parts(retention: Retention): ReactNode {
+  const { source, policy, runs, holds } = retention;
+  useFreshAfterRuns(runs);
   return (
     <>
       <div className="grid grid-cols-1 gap-4 xl:grid-cols-2">
@@ -35,13 +49,7 @@ function Parts({ source, policy, runs, holds }: Retention): ReactNode {
           </p>
         </Card>
       </div>
-      {runs.length > 0 ? (
-        <Card title="Past runs" actions={allPurges} flush>
-          <OperationsTable label="Past runs" operations={runs} />
-        </Card>
-      ) : (
-        <Card title="Past runs" description="Nothing has been purged yet." />
-      )}
+      <PastRuns {...retention} />
       <Holds source={source} holds={holds} />
       <Archives source={source} />
     </>
@@ -57,7 +65,9 @@ export function SourceRetentionScreen({ name }: { name: string }): ReactNode {
   return (
     <Page parent={{ href: '/retention', label: 'Retention' }} title={name} actions={purge}>
       <Loaded query={useApi('listRetention', {}, { refetchInterval: 5000 })}>
-        {({ items }) => {
+        {({ items, departed }) => {
+          const left = departed?.find(({ source }) => source === name);
+          if (left) return <DepartedCard {...left} />;
           const retention = items.find(({ source }) => source === name);
           return retention ? <Parts {...retention} /> : <Empty title={`There is no source named ${name}`} />;
         }}

@@ -22,8 +22,20 @@ const hold = holdFilter.extend({
   reason: z.string(),
   placedBy: z.string(),
   placedAt: z.string(),
+  /** The other source in which it was placed. */
+  placedIn: z.string().optional(),
+  /** Why it applies here, or keeps more than it names. */
+  note: z.string().optional(),
 });
 export type Hold = z.infer<typeof hold>;
+
+const holdMatches = z.object({
+  rows: figure,
+  archivedRows: figure,
+  /** Says so if it matches no row, or every row. */
+  warning: z.string().nullable(),
+});
+export type HoldMatches = z.infer<typeof holdMatches>;
 
 const policy = z.object({
   /** Names this very policy; an edit changes it. */
@@ -43,11 +55,26 @@ export type Policy = z.infer<typeof policy>;
 const retention = z.object({
   source: z.string(),
   policy: policy.nullable(),
-  /** The latest purges, by policy or by hand. */
+  /** The latest purges, by policy or by hand; and the latest that were not empty runs of the policy. */
   runs: z.array(operationSummary),
+  /** The latest purge that deleted rows. For a run of the policy, all its states together. */
+  lastPurge: z.object({ rows: z.number(), at: z.string() }).optional(),
+  /** The policy's purges that found nothing to delete, since the latest other purge. */
+  emptyRuns: z.object({ count: z.number(), lastAt: z.string() }).optional(),
   holds: z.array(hold),
 });
 export type Retention = z.infer<typeof retention>;
+
+/** What the store still has of a source that is no longer in the config. */
+const departedSource = z.object({
+  source: z.string(),
+  holds: z.array(hold),
+  hasApprovedPolicy: z.boolean(),
+  archivedRows: z.number(),
+  openOperations: z.number(),
+  nextStep: z.string(),
+});
+export type DepartedSource = z.infer<typeof departedSource>;
 
 const forecast = z.object({
   /** The run that it is for. */
@@ -63,6 +90,8 @@ const archive = z.object({
   rows: z.number(),
   bytes: z.number(),
   expiresAt: z.string().nullable(),
+  /** It is past its time, and a hold keeps it. */
+  held: z.literal(true).optional(),
 });
 export type Archive = z.infer<typeof archive>;
 
@@ -87,7 +116,7 @@ export const retentionEndpoints = {
     access: 'viewer',
     summary: "Each source's policy, latest purges and holds",
     input: z.object({}),
-    output: z.object({ items: z.array(retention) }),
+    output: z.object({ items: z.array(retention), departed: z.array(departedSource).optional() }),
   }),
   getForecast: endpoint({
     method: 'GET',
@@ -112,6 +141,21 @@ export const retentionEndpoints = {
     summary: 'Keep the matching rows, and their archives, from every purge',
     input: z.strictObject({ name, ...holdFilter.shape, reason }),
     output: hold,
+  }),
+  getHoldMatches: endpoint({
+    method: 'GET',
+    path: '/sources/{name}/holds/matches',
+    access: 'viewer',
+    summary: 'How many rows and archived rows a hold matches, or would with this filter',
+    input: z.object({
+      name,
+      hold: z.uuid().optional(),
+      aggregate: text.min(1).optional(),
+      type: text.min(1).optional(),
+      from: time.optional(),
+      to: time.optional(),
+    }),
+    output: holdMatches,
   }),
   liftHold: endpoint({
     method: 'POST',

@@ -3,7 +3,7 @@ import { duration, second } from '@/contract/duration';
 import { accessSettings, checkGroupSources } from './access';
 import { alertSettings, checkAlertSources } from './alerts';
 import { archiveSettings } from './retention';
-import { sourceName, sourceSettings } from './source';
+import { checkRenames, sourceName, sourceSettings } from './source';
 import { postgresUrl } from './values';
 
 export const configSchema = z
@@ -20,6 +20,7 @@ export const configSchema = z
     alerts: alertSettings.prefault({}),
     sources: z.record(sourceName, sourceSettings, { error: 'expected a map from names to sources' }),
   })
+  .superRefine(checkRenames)
   .superRefine(checkGroupSources)
   .superRefine(checkAlertSources);
 export type Config = z.infer<typeof configSchema>;

@@ -9,9 +9,18 @@ import { flag, postgresUrl } from './values';
 
 const sentences = z.array(z.string()).default([]);
 
+export const sourceName = z
+  .string()
+  .regex(
+    /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u,
+    'expected a name of letters, digits, dots, dashes and underscores',
+  );
+
 /** A source once its preset, if it names one, has been applied. */
 export const sourceSettings = z.strictObject({
   url: postgresUrl,
+  /** Its earlier name, whose history, holds, approvals and archives it takes over. */
+  renamedFrom: sourceName.optional(),
   writable: flag.default(false),
   preset: z.string().optional(),
   with: z.record(z.string(), z.unknown()).optional(),
@@ -35,9 +44,20 @@ export const sourceSettings = z.strictObject({
 });
 export type SourceSettings = z.infer<typeof sourceSettings>;
 
-export const sourceName = z
-  .string()
-  .regex(
-    /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,99}$/u,
-    'expected a name of letters, digits, dots, dashes and underscores',
-  );
+export function checkRenames(
+  { sources }: { sources: Record<string, SourceSettings> },
+  check: z.RefinementCtx,
+): void {
+  const claims = new Map<string, string>();
+  for (const [name, { renamedFrom }] of Object.entries(sources)) {
+    if (renamedFrom === undefined) continue;
+    const refuse = (message: string): void =>
+      check.addIssue({ code: 'custom', path: ['sources', name, 'renamedFrom'], message });
+    const rival = claims.get(renamedFrom);
+    if (Object.hasOwn(sources, renamedFrom))
+      refuse(`${renamedFrom} is still a source in this config; remove that source, or this setting`);
+    else if (rival)
+      refuse(`${rival} is renamed from ${renamedFrom} too; only one source can take over its history`);
+    claims.set(renamedFrom, name);
+  }
+}

@@ -6,6 +6,7 @@ import { readUnconsumedIds } from '@/core/reconciliation/unconsumed';
 import type { Source } from '@/core/sources/source';
 import type { Protection } from '@/outbox/changes';
 import { readHolds } from './holds';
+import { locateForPurge } from './places';
 
 /** What a purge with this selection must keep, as the store has it now. */
 export async function readProtection(
@@ -13,6 +14,7 @@ export async function readProtection(
   source: Source,
   { keepUnconsumed }: Pick<Selection, 'keepUnconsumed'>,
 ): Promise<Protection> {
+  await locateForPurge(context, source);
   const holds = (await readHolds(context, source.id)).map(({ filter }) => filter);
   if (!keepUnconsumed) return { holds };
   // Read before the ids: a later reading can only have added to them.

@@ -5,6 +5,7 @@ import { readHolds } from '@/core/protection/holds';
 import { sharedReport } from '@/core/reports';
 import { bindingOf } from '@/core/sources/binding';
 import { readForecast } from './forecast';
+import { latestChangeOf } from './past-runs';
 
 export const getForecast = defineAction(retentionEndpoints.getForecast, async (context, { name }) => {
   const source = requireSource(context, name);
@@ -15,6 +16,7 @@ export const getForecast = defineAction(retentionEndpoints.getForecast, async (c
     bindingOf(context, source.settings).policy,
     holds.length,
     holds.at(-1)?.id,
+    await latestChangeOf(context, source),
   ];
   return sharedReport(context, report.join(' '), () => readForecast(context, source));
 });

@@ -1,26 +1,36 @@
-import { and, eq } from 'drizzle-orm';
+import { eq } from 'drizzle-orm';
 import { retentionEndpoints } from '@/contract/api/retention';
 import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { inTransaction, requireSource } from '@/core/context';
-import { auditDetailOf } from '@/core/protection/holds';
+import { readHolds } from '@/core/protection/holds';
+import { auditDetailOf } from '@/core/protection/mask-hold';
+import { locateForHolds } from '@/core/protection/places';
 import { holds } from '@/db/schema/retention';
+import { readDepartedSources } from './departed-sources';
+import { maySeeSource } from './describe-hold';
 
-export const liftHold = defineAction(retentionEndpoints.liftHold, (outer, { name, id, reason }) =>
-  inTransaction(outer, async (context) => {
-    const source = requireSource(context, name);
-    const [lifted] = await context.store
-      .delete(holds)
-      .where(and(eq(holds.sourceId, source.id), eq(holds.id, id)))
-      .returning();
-    if (!lifted) throw new ConsoleError('not-found', `The source ${name} has no hold ${id}.`);
+export const liftHold = defineAction(retentionEndpoints.liftHold, async (outer, { name, id, reason }) => {
+  const departed = (await readDepartedSources(outer)).find((source) => source.name === name);
+  const source = outer.sources.get(name) ?? departed ?? requireSource(outer, name);
+  await locateForHolds(outer);
+  return inTransaction(outer, async (context) => {
+    const hold = (await readHolds(context, source.id)).find((one) => one.id === id.toLowerCase());
+    if (hold && hold.sourceId !== source.id && !maySeeSource(context, hold.placedIn))
+      throw new ConsoleError(
+        'forbidden',
+        'This hold was placed in another source, on which you have no role.',
+      );
+    const lifted = hold ? await context.store.delete(holds).where(eq(holds.id, id)).returning() : [];
+    if (!hold || lifted.length === 0)
+      throw new ConsoleError('not-found', `The source ${name} has no hold ${id}.`);
     await recordAudit(context, {
       action: 'hold.lifted',
       source: name,
       reason,
-      detail: auditDetailOf(source, lifted),
+      detail: auditDetailOf(context, name, hold),
     });
     return {};
-  }),
-);
+  });
+});

@@ -6,14 +6,20 @@ import { kindsThat } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { actorName, type Context, inTransaction, requireSource } from '@/core/context';
-import { auditDetailOf, lockHolds } from '@/core/protection/holds';
+import { holdColumnsOf } from '@/core/protection/hold-columns';
+import { lockForNewHold } from '@/core/protection/holds';
+import { auditDetailOf } from '@/core/protection/mask-hold';
+import { knownPlace, locateSources } from '@/core/protection/places';
 import type { Source } from '@/core/sources/source';
 import { batches, operations } from '@/db/schema/operations';
 import { holds } from '@/db/schema/retention';
-import type { SourceId } from '@/db/schema/sources';
-import { describeHold } from './describe-retention';
+import { sources } from '@/db/schema/sources';
+import { describeHold } from './describe-hold';
 
-function checkFilter({ settings: { columns } }: Source, { aggregate, type, from, to }: HoldFilter): void {
+export function checkFilter(
+  { settings: { columns } }: Source,
+  { aggregate, type, from, to }: HoldFilter,
+): void {
   if (from !== null && to !== null && new Date(from) > new Date(to))
     throw invalidFields({ path: 'from', problem: 'must not be later than `to`.' });
   for (const [column, value] of [
@@ -27,9 +33,8 @@ function checkFilter({ settings: { columns } }: Source, { aggregate, type, from,
 }
 
 /** A batch that was recorded a moment before the hold may still commit, so the answer waits a little for it. */
-async function awaitUnconfirmedBatches({ store }: Context, sourceId: SourceId): Promise<void> {
+async function awaitUnconfirmedBatches({ store }: Context): Promise<void> {
   const unconfirmed = and(
-    eq(operations.sourceId, sourceId),
     inArray(operations.kind, kindsThat('respectsHolds')),
     eq(batches.status, 'unconfirmed'),
   );
@@ -49,8 +54,11 @@ export const placeHold = defineAction(
   async (outer, { name, reason, ...filter }) => {
     const source = requireSource(outer, name);
     checkFilter(source, filter);
+    // A hold can be placed while its source is down.
+    await locateSources(outer, [source]);
     const hold = await inTransaction(outer, async (context) => {
-      await lockHolds(context, source.id);
+      await lockForNewHold(context);
+      const [stored] = await context.store.select().from(sources).where(eq(sources.id, source.id));
       const placed = {
         id: crypto.randomUUID(),
         sourceId: source.id,
@@ -59,16 +67,21 @@ export const placeHold = defineAction(
         placedBy: actorName(context.actor),
         placedAt: context.now(),
       };
-      await context.store.insert(holds).values(placed);
+      await context.store.insert(holds).values({
+        ...placed,
+        place: knownPlace(context, source, stored?.place),
+        columns: holdColumnsOf(context, source.settings),
+      });
+      const hold = { ...placed, placedIn: name, placedFilter: filter, appliesEverywhere: false };
       await recordAudit(context, {
         action: 'hold.placed',
         source: name,
         reason,
-        detail: auditDetailOf(source, placed),
+        detail: auditDetailOf(context, name, hold),
       });
-      return placed;
+      return hold;
     });
-    await awaitUnconfirmedBatches(outer, source.id);
-    return describeHold(source, hold);
+    await awaitUnconfirmedBatches(outer);
+    return describeHold(outer, name, hold);
   },
 );

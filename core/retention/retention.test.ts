@@ -194,3 +194,34 @@ test('a hold on a type and a time range keeps rows that match both', async () =>
 
   expect((await app.orders.sql`select id::int from outbox order by 1`.values()).flat()).toEqual([3, 5]);
 });
+
+test("a policy run's parts are summed, and empty runs push no real one out of the list", async () => {
+  const app = await attachOrders({ retention: { keep: '7d', keepDiscarded: '7d', keepDead: '7d' } });
+  await app.orders.add(3, sentDaysAgo(9));
+  await app.orders.add(2, { ...sentDaysAgo(9), status: "'discarded'" });
+  await approveRetention(app);
+  const forecast = async () => (await getForecast(app.viewer, { name: 'orders' })).items[0].rows.value;
+  expect(await forecast()).toBe(3);
+
+  for (let ticks = 0; ticks < 5; ticks += 1) await runTick(app);
+
+  const [{ lastPurge, emptyRuns, runs }] = (await listRetention(app.viewer, {})).items;
+  expect(lastPurge.rows).toBe(5);
+  expect(emptyRuns.count).toBe(13);
+  expect(runs.map(({ counts }) => counts.applied).filter(Boolean)).toEqual([2, 3]);
+  expect(await forecast()).toBe(0);
+});
+
+test('a forecast above mostRows is said, and sent rows with no finish time are counted as left out', async () => {
+  const app = await attachOrders({ retention: { keep: '7d', mostRows: 2 } });
+  await app.orders.add(3, sentDaysAgo(9));
+  await app.orders.add(2, { ...sentDaysAgo(9), published_at: 'null' });
+
+  expect((await getForecast(app.viewer, { name: 'orders' })).warnings).toEqual([
+    expect.stringContaining('more than the 2 rows'),
+  ]);
+  expect(await runOperation(app, { kind: 'purge', select: { olderThan: '7d' } })).toMatchObject({
+    counts: { applied: 3 },
+    preview: { leftOut: [{ label: 'No finish time, so its age is unknown', count: 2 }] },
+  });
+});

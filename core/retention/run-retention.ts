@@ -3,6 +3,7 @@ import { minute, second } from '@/contract/duration';
 import { type Context, findSource } from '@/core/context';
 import { holdLease } from '@/core/leases';
 import { whyResting } from '@/core/policies/schedule';
+import { locateForHolds } from '@/core/protection/places';
 import { repeat } from '@/core/repeat';
 import { forgetStaleReports } from '@/core/reports';
 import { policies } from '@/db/schema/retention';
@@ -22,6 +23,7 @@ export async function startDueRuns(context: Context): Promise<void> {
 async function tidyStore(context: Context, signal: AbortSignal): Promise<void> {
   if (!(await holdLease(context, 'archive expiry'))) return;
   await forgetStaleReports(context);
+  await locateForHolds(context);
   await tidyArchives(context, signal);
 }
 

@@ -1,6 +1,7 @@
 import { bigint, index, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
 import type { HoldFilter } from '@/contract/api/retention';
 import type { Incarnation } from '@/contract/incarnation';
+import type { HoldColumns, Place } from '@/contract/place';
 import { instant } from '@/db/columns';
 import { sourceIdColumn } from './sources';
 
@@ -28,6 +29,11 @@ export const holds = pgTable(
     id: uuid().primaryKey().defaultRandom(),
     sourceId: sourceIdColumn().notNull(),
     filter: jsonb().$type<HoldFilter>().notNull(),
+    /** The table that it protects, and what its filter means there. The first release recorded neither. */
+    place: jsonb().$type<Place>(),
+    columns: jsonb().$type<HoldColumns>(),
+    /** For a hold of the first release: the hashes of its source's settings at the upgrade, by which that is recognized. */
+    releasedSettings: jsonb().$type<Record<string, string>>(),
     reason: text().notNull(),
     placedBy: text().notNull(),
     placedAt: instant().notNull(),

@@ -1,5 +1,6 @@
 import { type $Type, type AnyColumn, type SQL, sql } from 'drizzle-orm';
-import { pgTable, type PgTextBuilderInitial, text } from 'drizzle-orm/pg-core';
+import { jsonb, pgTable, type PgTextBuilderInitial, text } from 'drizzle-orm/pg-core';
+import type { Place } from '@/contract/place';
 import { textArray } from '@/db/columns';
 
 /** A type of its own, so that a source's name cannot be used in its place. */
@@ -10,6 +11,10 @@ export const sources = pgTable('sources', {
   /** The name that it first had, with a suffix if another source had that name before. */
   id: text().$type<SourceId>().primaryKey(),
   name: text().notNull().unique(),
+  /** The names that `renamedFrom` has replaced, by which a replica with an older config still finds it. */
+  formerNames: text().array().notNull().default([]),
+  /** As last read. It is read only while there are holds. */
+  place: jsonb().$type<Place>(),
 });
 
 /** The column by which another table refers to a source. */
@@ -22,8 +27,10 @@ export function sourceNameOf(id: AnyColumn): SQL<string> {
   return sql`(select name from ${sources} where id = ${id})`;
 }
 
+/** A replica with an older config may still use a former name. */
 export function sourceIdOf(name: string): SQL<SourceId> {
-  return sql`(select id from ${sources} where name = ${name}::text)`;
+  const current = sql`(select id from ${sources} where name = ${name}::text)`;
+  return sql`coalesce(${current}, (select id from ${sources} where ${name}::text = any(former_names) limit 1))`;
 }
 
 export function isSourceNamed(id: AnyColumn | SQL, names: string[]): SQL {

@@ -7,6 +7,7 @@ import { runChecks } from './doctor/run-checks';
 import { postgresHealth } from './health/postgres-health';
 import { currentIncarnation } from './incarnation';
 import { postgresMessages } from './messages/postgres-messages';
+import { postgresHolds } from './purge/postgres-holds';
 import { postgresSweeps } from './purge/postgres-sweeps';
 import { postgresReconciliation } from './reconciliation/postgres-reconciliation';
 import type { SourceDatabase } from './source-database';
@@ -17,6 +18,7 @@ export function postgresOutbox(database: SourceDatabase): Outbox {
     incarnation: (changeSummary) => currentIncarnation(database, changeSummary),
     changes: postgresChanges(database),
     sweeps: postgresSweeps(database),
+    holds: postgresHolds(database),
     undoing: postgresUndoing(database),
     batches: postgresBatches(database),
     health: postgresHealth(database),

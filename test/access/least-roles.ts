@@ -50,6 +50,7 @@ export const leastRoles = {
   'GET /retention': ['viewer'],
   'GET /sources/{name}/retention/forecast': ['viewer'],
   'POST /sources/{name}/retention/approve': ['approver', { hash: 'stale' }],
+  'GET /sources/{name}/holds/matches': ['viewer'],
   'POST /sources/{name}/holds': ['operator', { type: 'OrderPaid', reason: 'To test' }],
   'POST /sources/{name}/holds/{id}/lift': ['approver', { reason: 'To test' }],
   'GET /sources/{name}/archives': ['viewer'],

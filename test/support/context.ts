@@ -49,6 +49,13 @@ export async function createContexts(sources, settings = {}) {
     cleanUps.push(stop);
     return stop;
   }
+  /** The same people on a replica with other sources. */
+  async function restart(newSources) {
+    const next = await replica(newSources);
+    const as = ({ actor }) => ({ ...next, actor });
+    const people = { viewer: as(viewer), operator: as(operator), approver: as(approver), admin: as(admin) };
+    return { ...people, system: next, run: (loop) => run(loop, next) };
+  }
   const advance = (milliseconds) => (offsetMs += milliseconds);
   return {
     system,
@@ -58,6 +65,7 @@ export async function createContexts(sources, settings = {}) {
     admin,
     person,
     replica,
+    restart,
     run,
     advance,
     storeSql: storeDatabase.sql,

@@ -1,5 +1,4 @@
 import { and, eq, inArray, isNotNull, isNull, lt, sql } from 'drizzle-orm';
-import type { HoldFilter } from '@/contract/api/retention';
 import { findObjectName } from '@/core/archive/chunks';
 import { deleteObject, dropObject, listObjectNames } from '@/core/archive/objects';
 import { readChunk } from '@/core/archive/read-chunk';
@@ -15,20 +14,9 @@ import {
 import { unendedStatuses } from '@/core/operations/transitions';
 import { findApproval } from '@/core/policies/approval';
 import { lockHolds, readHolds } from '@/core/protection/holds';
+import { isHeld } from '@/core/protection/is-held';
 import type { Source } from '@/core/sources/source';
 import { batches, operations } from '@/db/schema/operations';
-import type { BeforeImage } from '@/outbox/batches';
-
-/** A time that cannot be compared counts as inside the range: a hold errs on the side of keeping. */
-function isHeld(image: BeforeImage, { aggregate, type, from, to }: HoldFilter): boolean {
-  const createdAt = Date.parse(image.createdAt ?? '');
-  const isOutside = createdAt < Date.parse(from ?? '') || createdAt > Date.parse(to ?? '');
-  return (
-    (aggregate === null || image.aggregate === aggregate) &&
-    (type === null || image.type === type) &&
-    !isOutside
-  );
-}
 
 /** A chunk with one held row stays whole. So does a damaged or missing one under any hold, since it may have such a row. */
 function expireBatch(

@@ -5,6 +5,7 @@ import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
 import { summarizeOperation } from '@/core/operations/describe-operation';
 import { operationColumns } from '@/core/operations/stored-operation';
+import { readHolds } from '@/core/protection/holds';
 import { archiveChunks, batches, operations } from '@/db/schema/operations';
 
 export const listArchives = defineAction(
@@ -31,6 +32,7 @@ export const listArchives = defineAction(
       .groupBy(operations.id)
       .orderBy(desc(operations.number))
       .limit(limit + 1);
+    const holds = await readHolds(context, source.id);
     const items = found.slice(0, limit).map(({ operation, rows, bytes }) => ({
       operation: summarizeOperation(operation),
       rows,
@@ -39,6 +41,7 @@ export const listArchives = defineAction(
         operation.finishedAt && keepArchive !== undefined
           ? new Date(operation.finishedAt.getTime() + keepArchive).toISOString()
           : null,
+      ...(holds.some(({ id }) => operation.expiredBesides?.includes(id)) && { held: true as const }),
     }));
     return { items, nextCursor: found.length > limit ? String(found[limit - 1]?.operation.number) : null };
   },

@@ -6,7 +6,7 @@ import { typeLabel } from '@/outbox/postgres/dry-run/candidates';
 import { ageTime, exclusionOf } from '@/outbox/postgres/dry-run/conditions';
 import { readTableSize, toastedBytes } from '@/outbox/postgres/dry-run/sizes';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
-import { allOf } from '@/outbox/postgres/sql';
+import { allOf, anyOf } from '@/outbox/postgres/sql';
 import { isoText } from '@/outbox/postgres/time';
 import { unlessTimedOut } from '@/outbox/source-error';
 import type { SweepCount, SweepGroup } from '@/outbox/sweeps';
@@ -21,12 +21,19 @@ function countGroups(
   percent?: number,
 ): Promise<SweepGroup[]> {
   const time = ageTime(scope);
+  const { finishedAt } = scope.columns;
+  // No cut-off ever reaches these rows, so they would pile up unseen.
+  const undated =
+    scope.state === 'sent' && finishedAt
+      ? [{ reason: 'No finish time, so its age is unknown', condition: sql`${finishedAt.stored} is null` }]
+      : [];
+  const isCounted = anyOf(condition, ...undated.map((exclusion) => exclusion.condition));
   const sampled = percent === undefined ? sql`` : sql`tablesample system (${percent}::float4)`;
   return transaction.rows<SweepGroup>(sql`
-    select ${typeLabel(scope)} as type, ${exclusionOf(exclusions)} as "leftOut", count(*)::float8 as rows,
+    select ${typeLabel(scope)} as type, ${exclusionOf([...undated, ...exclusions])} as "leftOut", count(*)::float8 as rows,
       sum(${toastedBytes(scope.table)})::float8 as "largeValueBytes",
       ${isoText(time.toInstant(sql`min(${time.stored})`))} as oldest, ${isoText(time.toInstant(sql`max(${time.stored})`))} as newest
-    from ${scope.table.sql} ${sampled} where ${allOf(scope.predicate, condition)} group by 1, 2`);
+    from ${scope.table.sql} ${sampled} where ${allOf(scope.predicate, isCounted)} group by 1, 2`);
 }
 
 function totalOf(groups: SweepGroup[]): Volume {
