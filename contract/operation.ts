@@ -156,7 +156,7 @@ export const operationSummary = z.object({
   /** Of `counts.applied`: rows that are known to have got through, and rows that are known not to have. */
   delivered: z.number(),
   undelivered: z.number(),
-  /** The latest failover, restore or loss of commits that its source went through. */
+  /** The latest failover, restore or rewrite of its source. One that lost nothing does not replace one that did. */
   sourceEvent: z.object({ type: z.enum(sourceEvents), at: z.string() }).nullable(),
   select: selection,
   requestedBy: z.string(),

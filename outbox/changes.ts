@@ -110,6 +110,7 @@ export interface RowLocation {
   /** Null for a row that matches no state. */
   state: MappedState | null;
   error: string | null;
+  messageId: string | null;
 }
 
 /** The standby that is furthest behind, and the replication slot that keeps the most log. */

@@ -24,6 +24,7 @@ export function summarizeOperation(operation: StoredOperation): OperationSummary
     unknown,
     brokenGlass,
     review,
+    sourceEvent,
   } = operation;
   return {
     id,
@@ -40,7 +41,7 @@ export function summarizeOperation(operation: StoredOperation): OperationSummary
     rolledBack: operation.rolledBack,
     delivered: operation.delivered,
     undelivered: operation.undelivered,
-    sourceEvent: operation.sourceEvent,
+    sourceEvent: sourceEvent && { type: sourceEvent.type, at: sourceEvent.at },
     select: operation.selection,
     requestedBy: operation.requestedBy,
     reason: operation.reason,

@@ -40,11 +40,15 @@ export async function deleteFrozenRows(
   await store.delete(operationRows).where(ofOperation(operation));
 }
 
-export async function lastPosition({ store }: Context, operation: StoredOperation): Promise<number> {
+export async function lastPosition(
+  { store }: Context,
+  operation: StoredOperation,
+  condition?: SQL,
+): Promise<number> {
   const [last] = await store
     .select({ position: sql<number | null>`max(${operationRows.position})` })
     .from(operationRows)
-    .where(ofOperation(operation));
+    .where(and(ofOperation(operation), condition));
   return last?.position ?? 0;
 }
 

@@ -8,7 +8,7 @@ export function resultOf(operation: StoredOperation): OperationResult | null {
   if (operation.stop === 'canary') return 'failed';
   // An operation that has ended can still have a last batch to settle.
   if (!operation.finishedAt || doneCount(operation) < operation.selected) return 'waiting';
-  if (applied === 0) return 'empty';
+  if (applied === 0) return unknown === 0 ? 'empty' : 'partial';
   if (kindTraits[kind].followsDelivery) {
     if (operation.receiptIsLive) return null;
     if (delivered + undelivered < applied) return 'waiting';

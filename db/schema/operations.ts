@@ -15,7 +15,7 @@ import {
 import type { ChunkProblem } from '@/contract/archive';
 import type { ChangeSummary } from '@/contract/change-summary';
 import type { ColumnProblem } from '@/contract/column-problem';
-import type { Incarnation } from '@/contract/incarnation';
+import type { Incarnation, SourceEvent } from '@/contract/incarnation';
 import type { OperationKind } from '@/contract/kinds';
 import type {
   OperationStatus,
@@ -31,6 +31,11 @@ import { bytea, instant } from '@/db/columns';
 import { sourceIdColumn } from './sources';
 
 export type StoredSignature = Signature & { userId: string };
+
+export type StoredSourceEvent = NonNullable<OperationSummary['sourceEvent']> & {
+  /** The last event that may have emptied the table, and the last position that had been applied by then. */
+  emptying?: { type: SourceEvent; through: number };
+};
 
 /** What a purge of sent rows is bound to, in place of a frozen set. */
 export interface Sweep {
@@ -61,7 +66,7 @@ export const operations = pgTable(
     connectionHash: text(),
     /** The source's database when its dry run was made, or its batches were last checked. */
     incarnation: jsonb().$type<Incarnation>(),
-    sourceEvent: jsonb().$type<NonNullable<OperationSummary['sourceEvent']>>(),
+    sourceEvent: jsonb().$type<StoredSourceEvent>(),
     /** The store that wrote this row. If it is another now, the store is a restored copy, and may lack later batches. */
     storeIdentity: text()
       .notNull()

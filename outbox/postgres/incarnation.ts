@@ -46,13 +46,20 @@ export async function serverFactsOf(connection: Connection): Promise<ServerFacts
 export const tablesOfChange = ({ table, into }: ChangeSummary): TableReference[] =>
   into ? [table, into] : [table];
 
+/** A partitioned table has no file. Its oldest partition's stands in: a truncation changes that, and a new partition does not. */
+function fileOf(oid: SQL): SQL {
+  return sql`coalesce(pg_relation_filenode(${oid}), (with recursive _oc_family (oid) as (
+    select ${oid} union all select inhrelid from pg_inherits join _oc_family on inhparent = _oc_family.oid
+  ) select pg_relation_filenode(min(oid)) from _oc_family where pg_relation_filenode(oid) is not null))`;
+}
+
 /** An `Incarnation` as JSON. It locks no table. */
 export function incarnationOf({ system, timeline, recoveredAt }: ServerFacts, tables: TableReference[]): SQL {
   const oids = tables.map(({ name }) => sql`to_regclass(${name}::text)::oid`);
   const databaseOid = sql`(select oid from pg_database where datname = current_database())`;
   return sql`json_build_object('system', ${system}, 'database', current_database(), 'timeline', ${timeline},
     'objects', concat_ws(' ', ${commaList([databaseOid, ...oids])}),
-    'files', array_to_string(array[${commaList(oids.map((oid) => sql`pg_relation_filenode(${oid})`))}]::text[], ' '),
+    'files', array_to_string(array[${commaList(oids.map(fileOf))}]::text[], ' '),
     'startedAt', ${isoText(sql`pg_postmaster_start_time()`)}, 'recoveredAt', ${recoveredAt})`;
 }
 

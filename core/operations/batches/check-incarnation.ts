@@ -1,14 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
+import { eq } from 'drizzle-orm';
 import {
   eventBetween,
   type Incarnation,
   mayLoseCommits,
+  reloadsRows,
   type SourceEvent,
   sourceEventSentences,
 } from '@/contract/incarnation';
 import { countOf } from '@/contract/wording';
 import { asSystem, type Context, inTransaction } from '@/core/context';
 import { endOperation } from '@/core/operations/end-operation';
+import { lastPosition } from '@/core/operations/frozen-rows';
 import { stopRun } from '@/core/operations/stop-run';
 import {
   auditOperation,
@@ -17,6 +20,7 @@ import {
   type StoredOperation,
   updateOperation,
 } from '@/core/operations/stored-operation';
+import { operationRows, type StoredSourceEvent } from '@/db/schema/operations';
 import { findUnconfirmedBatch } from './batch-records';
 import { correctBatches, type Correction, findCorrections } from './recheck-batches';
 
@@ -28,23 +32,45 @@ function describeEvent(
     sourceEventSentences[event],
     rolledBack > 0 && `It has lost the change of ${countOf(rolledBack, 'row')}.`,
     unknown > 0 && `Whether it has kept the change of ${countOf(unknown, 'row')} is unknown.`,
-    rolledBack + unknown === 0 && 'None of the changes so far were lost.',
+    rolledBack + unknown === 0 && 'No change was lost because of it.',
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+/** An event that lost nothing must not take the place of the one that explains the rolled-back or unknown rows. */
+async function sourceEventAfter(
+  context: Context,
+  seen: StoredOperation,
+  now: Incarnation,
+  event: SourceEvent,
+  hasLostRows: boolean,
+): Promise<StoredSourceEvent> {
+  const earlier = seen.sourceEvent;
+  const named =
+    earlier && !hasLostRows && seen.rolledBack + seen.unknown > 0
+      ? earlier
+      : { type: event, at: context.now().toISOString() };
+  // A failover can hide a truncation, since only the gravest event is named.
+  if (!reloadsRows(event) && seen.incarnation?.files === now.files)
+    return { ...named, emptying: earlier?.emptying };
+  const through = await lastPosition(context, seen, eq(operationRows.status, 'applied'));
+  return { ...named, emptying: { type: reloadsRows(event) ? event : 'rewritten', through } };
 }
 
 /** Call it with the operation locked. A restart or a rewrite that lost nothing stops nothing. */
 async function meetEvent(
   context: Context,
   seen: StoredOperation,
+  now: Incarnation,
   event: SourceEvent,
   corrections: Correction[],
 ): Promise<void> {
   const moved = await correctBatches(context, seen, corrections);
   const stopsWork = mayLoseCommits(event) || corrections.length > 0;
   if (!stopsWork && event === 'restarted') return;
-  await updateOperation(context, seen, { sourceEvent: { type: event, at: context.now().toISOString() } });
+  const sourceEvent = await sourceEventAfter(context, seen, now, event, corrections.length > 0);
+  await updateOperation(context, seen, { sourceEvent });
   if (!stopsWork) return;
 
   const operation = await loadOperation(context, seen.id);
@@ -79,7 +105,7 @@ export async function checkIncarnation(
       !(await findUnconfirmedBatch(context, operation));
     if (!isCurrent) return;
     await updateOperation(context, operation, { incarnation: now });
-    if (event) await meetEvent(context, operation, event, corrections);
+    if (event) await meetEvent(context, operation, now, event, corrections);
   });
   return true;
 }

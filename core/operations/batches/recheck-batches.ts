@@ -1,6 +1,6 @@
 import { and, desc, eq, gt, sql } from 'drizzle-orm';
 import { day } from '@/contract/duration';
-import { mayLoseCommits, reloadsRows, type SourceEvent } from '@/contract/incarnation';
+import { eventBetween, mayLoseCommits, reloadsRows, type SourceEvent } from '@/contract/incarnation';
 import { kindTraits } from '@/contract/kinds';
 import type { Context } from '@/core/context';
 import { atPositions } from '@/core/operations/frozen-rows';
@@ -8,7 +8,7 @@ import { giveRowsBack } from '@/core/operations/outcomes/take-rows';
 import { countOutcomes } from '@/core/operations/outcomes/tally-outcomes';
 import { type StoredOperation, updateOperation } from '@/core/operations/stored-operation';
 import { batches, operationRows, operations } from '@/db/schema/operations';
-import { readRecord } from './batch-records';
+import { type BatchRecord, readRecord } from './batch-records';
 import { askSource } from './settle-batch';
 
 export interface Correction {
@@ -20,6 +20,11 @@ export interface Correction {
 async function wasUndone({ store }: Context, { id }: StoredOperation): Promise<boolean> {
   const undoesIt = and(sql`${operations.selection} ->> 'operation' = ${id}`, gt(operations.applied, 0));
   return (await store.$count(operations, undoesIt)) > 0;
+}
+
+/** Such a batch can be judged only by its rows' values, which later work may have put back. */
+function hasSurvivedReload({ incarnation }: StoredOperation, { transaction }: BatchRecord): boolean {
+  return !!incarnation && !!transaction && reloadsRows(eventBetween(transaction.incarnation, incarnation));
 }
 
 /**
@@ -42,15 +47,19 @@ export async function findCorrections(
       ),
     )
     .orderBy(desc(batches.id));
-  const lossIsCertain = !reloadsRows(event) || !(await wasUndone(context, operation));
+  const isUndone = await wasUndone(context, operation);
   const doubtful: number[] = [];
   let lost = 0;
   for (const { id } of recent) {
     const record = await readRecord(context, id);
-    const settlement = record ? await askSource(context, operation, id, record) : 'applied';
+    if (!record) break;
+    const wasReloaded = hasSurvivedReload(operation, record);
+    if (wasReloaded && !mayLoseCommits(event)) break;
+    const settlement = await askSource(context, operation, id, record);
     // A restart keeps what the server had confirmed, so there only evidence of a loss counts.
     if (settlement === 'applied' || (settlement === 'unknown' && !mayLoseCommits(event))) break;
     doubtful.push(id);
+    const lossIsCertain = !isUndone || !(wasReloaded || reloadsRows(event));
     if (settlement === 'notCommitted' && lossIsCertain) lost = doubtful.length;
   }
   return doubtful.map((batchId, index) => ({ batchId, status: index < lost ? 'rolledBack' : 'unknown' }));

@@ -3,7 +3,8 @@ import { type Chunk, insertChunk, writeChunk } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
 import type { Context } from '@/core/context';
 import { markRows, type RowMark } from '@/core/operations/frozen-rows';
-import { takeWaitingRows } from '@/core/operations/outcomes/take-rows';
+import { takeFollowedRows } from '@/core/operations/outcomes/take-rows';
+import { refuseUnconfirmedRows } from '@/core/operations/outcomes/unconfirmed-rows';
 import { auditOperation, type StoredOperation, updateOperation } from '@/core/operations/stored-operation';
 import { markPurged } from '@/core/reconciliation/unconsumed';
 import { batches } from '@/db/schema/operations';
@@ -66,6 +67,7 @@ async function recordBatch(
   beforeImages: BeforeImage[],
   skipped: RowMark[],
 ): Promise<number | undefined> {
+  await refuseUnconfirmedRows(outer, step.operation, record.rows);
   const [packed, chunk] = await Promise.all([
     packRecord(record),
     beforeImages.length > 0 ? writeChunk(outer, step.operation, beforeImages) : undefined,
@@ -77,7 +79,7 @@ async function recordBatch(
         rows.length > 0 ? await insertBatch(context, current, rows.length, packed, chunk) : undefined;
       if (rows.length === 0 && current.sweep && cursor !== undefined)
         await updateOperation(context, current, { sweep: { ...current.sweep, cursor } });
-      await takeWaitingRows(context, current, rows);
+      await takeFollowedRows(context, current, rows);
       if (mayDeleteUnconsumed(step)) await markPurged(context, current, rows);
       await recordSkipped(context, current, skipped);
       return batchId;

@@ -48,7 +48,7 @@ function nextFollowAt(context: Context, { status, finishedAt }: StoredOperation,
 async function endFollowing(context: Context, operation: StoredOperation): Promise<void> {
   await context.store
     .update(operationRows)
-    .set({ outcome: 'waiting', outcomeDetail: 'Not delivered when following ended' })
+    .set({ outcome: 'waiting', outcomeDetail: 'No delivery was seen before following ended' })
     .where(and(ofOperation(operation), isFollowed));
   const counts = await countOutcomes(context, operation);
   const totals = await sumStoredRows(context, operation);

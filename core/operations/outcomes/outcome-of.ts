@@ -11,7 +11,7 @@ export interface RowFate {
 export const discardedFirst: RowFate = { outcome: 'gone', detail: 'Discarded before it was delivered' };
 
 /** What has become of a replayed row that is still there. Every outcome but `waiting` is final. */
-export function outcomeOf(settings: SourceSettings, location: RowLocation): RowFate {
+export function outcomeOf(settings: SourceSettings, location: Pick<RowLocation, 'state' | 'error'>): RowFate {
   switch (location.state) {
     case 'sent':
       return { outcome: 'delivered', detail: null };

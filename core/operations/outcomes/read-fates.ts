@@ -4,6 +4,7 @@ import type { Context } from '@/core/context';
 import { atPositions, currentIdOf, type FrozenRow } from '@/core/operations/frozen-rows';
 import type { StartedOperation, StoredOperation } from '@/core/operations/stored-operation';
 import type { Source } from '@/core/sources/source';
+import type { RowLocation } from '@/outbox/changes';
 import { rowsByBatch } from './inbox-answers';
 import { outcomeOf, type RowFate } from './outcome-of';
 
@@ -36,11 +37,9 @@ async function explainVanished(
   rows: Row[],
 ): Promise<(row: Row) => RowFate> {
   const { relay, states, table, unavailable } = settings;
-  const { sourceEvent, changeSummary, state } = operation;
+  const { changeSummary, state } = operation;
   if (!relay.deletesOnSuccess || rows.length === 0) return () => gone(null);
   if (unavailable.delivery) return () => gone(unavailable.delivery ?? null);
-  if (sourceEvent && sourceEvent.type !== 'failover')
-    return () => gone(sourceEventSentences[sourceEvent.type]);
   if (typeof states.dead !== 'object' || states.dead.table === table) return () => deletedByRelay;
   if (state === 'dead' && !changeSummary.into)
     return () => gone('It has left the table of dead rows, and nothing shows where it went');
@@ -57,6 +56,28 @@ async function explainVanished(
   };
 }
 
+/** Rows that went when the table was emptied: they have vanished, or a new message has their key. */
+async function findEmptiedRows(
+  context: Context,
+  operation: StoredOperation,
+  rows: Row[],
+  locations: Map<string, RowLocation>,
+): Promise<Set<Row>> {
+  const through = operation.sourceEvent?.emptying?.through ?? 0;
+  const exposed = rows.filter(({ position }) => position <= through);
+  const found = exposed.filter((row) => locations.has(currentIdOf(row)));
+  const messageIds = found.length > 0 ? await readMessageIds(context, operation, found) : undefined;
+  return new Set(
+    exposed.filter((row) => {
+      const location = locations.get(currentIdOf(row));
+      if (!location) return true;
+      const before = messageIds?.get(row.id);
+      // A message id that is the key changes with it in a move, and tells no messages apart.
+      return !!before && before !== row.id && location.messageId !== null && location.messageId !== before;
+    }),
+  );
+}
+
 /** Looks replayed rows up in the source, and returns what has become of each. */
 export async function readFates(
   context: Context,
@@ -65,6 +86,8 @@ export async function readFates(
   rows: Row[],
 ): Promise<(row: Row) => RowFate> {
   const locations = await source.outbox.changes.locate(operation.changeSummary, rows.map(currentIdOf));
+  const emptying = operation.sourceEvent?.emptying;
+  const emptied = await findEmptiedRows(context, operation, rows, locations);
   const fateOfVanished = await explainVanished(
     context,
     source,
@@ -72,6 +95,7 @@ export async function readFates(
     rows.filter((row) => !locations.has(currentIdOf(row))),
   );
   return (row) => {
+    if (emptying && emptied.has(row)) return gone(sourceEventSentences[emptying.type]);
     const location = locations.get(currentIdOf(row));
     return location ? outcomeOf(source.settings, location) : fateOfVanished(row);
   };

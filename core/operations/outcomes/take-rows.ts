@@ -89,13 +89,19 @@ function fateOfWaitingRows({ kind, state }: StoredOperation): RowFate | undefine
   return followsDelivery ? { outcome: 'waiting', detail: 'Taken over by a later replay' } : discardedFirst;
 }
 
+/** A row can be sent or die after this operation's start, and be taken before the replay has looked again. */
+function fateOfFinishedRows({ kind, state }: StoredOperation): RowFate | undefined {
+  const shown = outcomeShownBy[state];
+  return shown && !undoKinds.includes(kind) ? { outcome: shown, detail: null } : undefined;
+}
+
 /** With a batch's record, and so before the source commits: no reading can then see the change and misread it. */
-export async function takeWaitingRows(
+export async function takeFollowedRows(
   context: Context,
   operation: StoredOperation,
   rows: ChangedRow[],
 ): Promise<void> {
-  const fate = fateOfWaitingRows(operation);
+  const fate = fateOfWaitingRows(operation) ?? fateOfFinishedRows(operation);
   if (!fate || rows.length === 0) return;
   const followed = await otherReplays(context, operation, isNotNull(operations.followAt));
   const numbers = followed
@@ -111,7 +117,7 @@ export async function takeWaitingRows(
     .where(and(inArray(operationNumber, numbers), isFollowed, hasCurrentId(rows.map(({ id }) => id))));
 }
 
-/** Undoes `takeWaitingRows` for a batch that turns out not to be in the source. */
+/** Reopens the outcomes of the waiting rows that a batch took, if it turns out not to be in the source. */
 export async function giveRowsBack(
   { store, now }: Context,
   operation: StoredOperation,

@@ -77,9 +77,12 @@ export async function sumOutcomes(
     lines.add('unknown', null, unknown);
     lines.add('rolledBack', null, rolledBack);
     const rest = selected - applied - unknown - rolledBack - lines.counted('skipped');
-    if (status === 'completed')
-      lines.add('skipped', sweep ? 'Changed, held or gone since the dry run' : null, rest);
-    else lines.add('notRun', null, rest);
+    // The first release did not count the rows that were not run.
+    const isCounted = status === 'completed' || (operation.finishedAt && !operation.receiptIsLive);
+    const notRun = isCounted ? operation.notRun : rest;
+    lines.add('notRun', null, notRun);
+    const hasSweptAll = sweep && status === 'completed';
+    lines.add('skipped', hasSweptAll ? 'Changed, held or gone since the dry run' : null, rest - notRun);
   }
   const isAsked = kindTraits[kind].followsDelivery && applied > 0;
   const configured = Object.keys(

@@ -6,6 +6,7 @@ import { closingCounts, endOperation } from '@/core/operations/end-operation';
 import { deleteFrozenRows } from '@/core/operations/frozen-rows';
 import { followEarlierReplays, followRunningMs } from '@/core/operations/outcomes/follow-replay';
 import { takeFinishedRows } from '@/core/operations/outcomes/take-rows';
+import { refuseUnconfirmedSelection } from '@/core/operations/outcomes/unconfirmed-rows';
 import {
   auditOperation,
   lockOperation,
@@ -26,6 +27,7 @@ export function whileRunning(
 }
 
 export async function beginRun(outer: Context, approved: StoredOperation): Promise<void> {
+  await refuseUnconfirmedSelection(outer, approved);
   await followEarlierReplays(outer, approved);
   await whileRunning(outer, approved, async (context, operation) => {
     if (operation.startedAt) return;

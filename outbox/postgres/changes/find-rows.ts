@@ -37,7 +37,8 @@ export async function findRows(
       dead && scopesIn(mapping, table).includes(dead)
         ? sql`case when ${dead.predicate} then ${errorTextOf(dead)} end`
         : sql`null`;
-    const value = sql`json_build_object('state', ${stateOf(mapping, table)}, 'error', ${error})`;
+    const messageId = asText(scopesIn(mapping, table)[0]?.columns.messageId);
+    const value = sql`json_build_object('state', ${stateOf(mapping, table)}, 'error', ${error}, 'messageId', ${messageId})`;
     const rows = await readByIds<RowLocation>(
       transaction,
       table,
