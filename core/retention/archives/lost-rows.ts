@@ -2,6 +2,8 @@ import type { ChunkProblem, LostRows } from '@/contract/archive';
 import type { Context } from '@/core/context';
 import { readRecord } from '@/core/operations/batches/batch-records';
 
+const naturalOrder = new Intl.Collator('en', { numeric: true }).compare;
+
 /** The batch's record has the ids of the rows that its chunk held. */
 export async function readLostRows(
   context: Context,
@@ -10,5 +12,5 @@ export async function readLostRows(
   problem: ChunkProblem,
 ): Promise<LostRows> {
   const ids = (await readRecord(context, batch))?.rows.map(({ id }) => id) ?? [];
-  return { operation, batch, problem, rows: ids.length, ids };
+  return { operation, batch, problem, rows: ids.length, ids: ids.sort(naturalOrder) };
 }

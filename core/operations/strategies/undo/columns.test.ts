@@ -71,7 +71,8 @@ test.each([
     columnProblems: [{ column, problem: 'changed', type }],
   });
 
-  await runOperation(app, restore({ convert: { [column]: type } }));
+  const done = await runOperation(app, restore({ convert: { [column]: type } }));
+  expect(done.preview.samples[0].effect).toContain(`as it was, except for ${column}`);
   const [[text]] = await sql.begin(async (utc) => {
     await utc`set local timezone = 'UTC'`;
     return utc.unsafe(`select ${column}::text from events`).values();

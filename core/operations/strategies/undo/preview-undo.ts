@@ -1,5 +1,5 @@
 import type { ChangeSummary } from '@/contract/change-summary';
-import type { Sample } from '@/contract/operation';
+import type { Sample, Selection } from '@/contract/operation';
 import { cutImage } from '@/core/archive/mask-image';
 import type { Context } from '@/core/context';
 import { maskerFor } from '@/core/masking/masker';
@@ -22,6 +22,12 @@ function effectOf({ action, table, into }: ChangeSummary): string {
   if (action === 'delete') return `Inserted into ${table.name}, as it was`;
   if (action === 'move') return `Deleted from ${into?.name}, and inserted into ${table.name} as it was`;
   return action === 'copy' ? 'The copy is deleted, and the original set back' : 'Set back to what it was';
+}
+
+/** A sample shows the archived values, so it must say where the table will get others. */
+function exceptionsOf({ columns = {}, convert = {} }: Selection): string {
+  const names = [...Object.keys(columns).filter((name) => columns[name] === null), ...Object.keys(convert)];
+  return names.length > 0 ? `, except for ${names.join(', ')}` : '';
 }
 
 async function readUndoSamples(
@@ -52,7 +58,7 @@ async function readUndoSamples(
     samples.push({
       id,
       type: maskerFor(source.settings).field('type', before.type),
-      effect: effectOf(original),
+      effect: effectOf(original) + exceptionsOf(selection),
       changes: changes.filter((change) => change.before !== change.after),
     });
   }
