@@ -44,15 +44,23 @@ function nextFollowAt(context: Context, { status, finishedAt }: StoredOperation,
   return new Date(now + Math.max(idleMs, 10 * tookMs, second / 2));
 }
 
+/** An acknowledgement covers only the rows that had failed by then. */
+async function storeCounts(context: Context, operation: StoredOperation): ReturnType<typeof countOutcomes> {
+  const counts = await countOutcomes(context, operation);
+  const isWorse = counts.undelivered > operation.undelivered;
+  await updateOperation(context, operation, { ...counts, ...(isWorse && { acknowledgedAt: null }) });
+  return counts;
+}
+
 /** Call it with the operation locked. */
 async function endFollowing(context: Context, operation: StoredOperation): Promise<void> {
   await context.store
     .update(operationRows)
     .set({ outcome: 'waiting', outcomeDetail: 'No delivery was seen before following ended' })
     .where(and(ofOperation(operation), isFollowed));
-  const counts = await countOutcomes(context, operation);
+  const counts = await storeCounts(context, operation);
   const totals = await sumStoredRows(context, operation);
-  await updateOperation(context, operation, { ...counts, totals, followAt: null });
+  await updateOperation(context, operation, { totals, followAt: null });
   const result = resultOf({ ...operation, ...counts });
   await auditOperation(context, operation, { action: 'operation.followed', detail: { result, ...counts } });
 }
@@ -82,8 +90,8 @@ function recordProgress(
       operation.stop === 'canary' &&
       (await tallyOutcomes(context, operation));
     const failure = tally && tally.dead + tally.lost > 0 ? describeFailedCanary(tally) : undefined;
+    await storeCounts(context, operation);
     await updateOperation(context, operation, {
-      ...(await countOutcomes(context, operation)),
       ...(failure && { statusReason: stopReason(failure.reason, failure.cause) }),
       followAt: nextFollowAt(context, operation, tookMs),
     });

@@ -1,10 +1,11 @@
 // What happens to a replay's rows after it has run. No runner is started, so each test chooses who looks first.
 import { expect, test } from 'vitest';
-import { sourceHasChanged } from '@/core/operations/runner/advance';
+import { acknowledgeOperation } from '@/core/operations/decisions/acknowledge-operation';
 import { cancelOperation } from '@/core/operations/decisions/cancel-operation';
 import { deleteFrozenRows } from '@/core/operations/frozen-rows';
 import { getOperation } from '@/core/operations/get-operation';
 import { getReceipt } from '@/core/operations/receipt/get-receipt';
+import { sourceHasChanged } from '@/core/operations/runner/advance';
 import { newProgress } from '@/core/operations/runner/progress';
 import { takeStep } from '@/core/operations/runner/take-step';
 import { startOperation } from '@/core/operations/start-operation';
@@ -221,4 +222,20 @@ test('a cancelled run still tells skipped rows from those not run once its archi
 
   expect(before).toEqual({ done: 1, skipped: 1, notRun: 3 });
   expect(await countsOf(app, discard)).toEqual(before);
+});
+
+test('an acknowledgement does not cover rows that die after it', async () => {
+  const app = await attachOrders();
+  await app.orders.add(3, dead);
+  const { id } = await run(app, {});
+  async function needsAttentionAfter(statement) {
+    await app.orders.sql.unsafe(statement);
+    await receiptOf(app, { id });
+    return (await getOperation(app.viewer, { id })).unacknowledged;
+  }
+  await needsAttentionAfter("update outbox set status = 'dead' where id = 1");
+  await acknowledgeOperation(app.operator, { id });
+
+  expect(await needsAttentionAfter("update outbox set status = 'sent' where id = 2")).toBe(false);
+  expect(await needsAttentionAfter("update outbox set status = 'dead' where id = 3")).toBe(true);
 });
