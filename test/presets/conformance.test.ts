@@ -10,6 +10,7 @@ import { describeTable } from '@/outbox/postgres/catalog';
 import { missingPresetColumns } from '@/outbox/presets/missing-columns';
 import { allPresets } from '@/outbox/presets/preset';
 import { recognizePreset } from '@/outbox/presets/recognize-preset';
+import { readFrom } from '@/test/support/attach';
 import { createContexts } from '@/test/support/context';
 import { runOperation } from '@/test/support/operations';
 import { cases, createLibraryTables } from './cases';
@@ -40,7 +41,7 @@ async function checkRecognition({ url, sql, source, sideTables, attached }) {
   const tables = await sql`
     select format('%I.%I', table_schema, table_name) as name from information_schema.tables
     where table_schema not in ('pg_catalog', 'information_schema')`;
-  await attached.read(async (transaction, mapping) => {
+  await readFrom(attached.settings, async (transaction, mapping) => {
     const kinds = [];
     for (const table of tables)
       kinds.push((await recognizePreset(transaction, await describeTable(transaction, table.name)))?.kind);
