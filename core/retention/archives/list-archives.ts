@@ -21,10 +21,12 @@ export const listArchives = defineAction(
       })
       .from(operations)
       .innerJoin(batches, and(eq(batches.operationId, operations.id), ne(batches.status, 'rolledBack')))
-      .innerJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
+      // A chunk that has gone missing still counts, so that its archive does not shrink with no word.
+      .leftJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
       .where(
         and(
           eq(operations.sourceId, source.id),
+          eq(operations.archive, true),
           inArray(operations.kind, kindsThat('archives')),
           cursor === undefined ? undefined : lt(operations.number, Number(cursor)),
         ),
@@ -36,7 +38,7 @@ export const listArchives = defineAction(
     const items = found.slice(0, limit).map(({ operation, rows, bytes }) => ({
       operation: summarizeOperation(operation),
       rows,
-      bytes,
+      bytes: bytes ?? 0,
       expiresAt:
         operation.finishedAt && keepArchive !== undefined
           ? new Date(operation.finishedAt.getTime() + keepArchive).toISOString()

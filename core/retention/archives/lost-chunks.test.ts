@@ -3,9 +3,9 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { getReceipt } from '@/core/operations/receipt/get-receipt';
-import { placeHold } from '@/core/retention/place-hold';
-import { listRetention } from '@/core/retention/list-retention';
 import { approvePolicy } from '@/core/retention/approve-policy';
+import { listRetention } from '@/core/retention/list-retention';
+import { placeHold } from '@/core/retention/place-hold';
 import { runRetention } from '@/core/retention/run-retention';
 import { createContexts } from '@/test/support/context';
 import {
@@ -20,6 +20,7 @@ import {
 import { createOrders, dead, sentDaysAgo } from '@/test/support/orders';
 import { downloadArchive } from './download-archive';
 import { findArchived } from './find-archived';
+import { listArchives } from './list-archives';
 
 const purge = { kind: 'purge', select: { olderThan: '7d' } };
 const firstIds = Array.from({ length: 100 }, (_, index) => String(index + 1));
@@ -87,6 +88,7 @@ test.each([
   expect(lines[0]).toEqual({ lost: { operation: done.id, batch: 1, problem, rows: 100, ids: firstIds } });
   expect(lines.filter(({ row }) => row)).toHaveLength(150);
 
+  expect((await listArchives(app.viewer, { name: 'orders' })).items).toMatchObject([{ rows: 250 }]);
   expect((await find('200')).items).toHaveLength(1);
   const { items, lost } = await find('70');
   expect([items, lost[0].ids[0]]).toEqual([[], '70']);
