@@ -1,7 +1,8 @@
 import { stringify } from 'csv-stringify/sync';
 import { operationEndpoints } from '@/contract/api/operations';
+import { kindTraits } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
-import type { Context } from '@/core/context';
+import { type Context, findSource } from '@/core/context';
 import { startExport } from '@/core/export-slots';
 import { summarizeOperation } from '@/core/operations/describe-operation';
 import { followReplay } from '@/core/operations/outcomes/follow-replay';
@@ -15,13 +16,30 @@ const lackedBy = ({ inboxAnswers }: RowOutcome): string =>
     .filter((inbox) => inboxAnswers[inbox] === 'lacking')
     .join('; ');
 
+function hasInboxAnswers(
+  context: Context,
+  { kind, sourceId, receiptIsLive, totals }: StartedOperation,
+): boolean {
+  const inboxes = totals?.consumed ?? Object.keys(findSource(context, sourceId)?.settings.inboxes ?? {});
+  return kindTraits[kind].followsDelivery && !receiptIsLive && inboxes.length > 0;
+}
+
 async function* csvLines(context: Context, operation: StartedOperation): AsyncGenerator<string> {
   await followReplay(context, operation);
-  yield stringify([['id', 'outcome', 'detail', 'new_id', 'lacked_by']], { bom: true });
+  const withInboxes = hasInboxAnswers(context, operation);
+  yield stringify([['id', 'outcome', 'detail', 'new_id', ...(withInboxes ? ['lacked_by'] : [])]], {
+    bom: true,
+  });
   for (const pages of [readSweptOutcomes(context, operation), readFrozenOutcomes(context, operation)]) {
     for await (const page of pages)
       yield stringify(
-        page.map((row) => [row.id, row.outcome, row.detail, row.newId, lackedBy(row)]),
+        page.map((row) => [
+          row.id,
+          row.outcome,
+          row.detail,
+          row.newId,
+          ...(withInboxes ? [lackedBy(row)] : []),
+        ]),
         { escape_formulas: true },
       );
   }
