@@ -1,14 +1,7 @@
 import { defineConfig } from '@playwright/test';
 import { findChromium } from './scripts/setup/programs.js';
 
-const mainFlows = [
-  'access.spec.ts',
-  'demo.spec.ts',
-  'messages.spec.ts',
-  'replay.spec.ts',
-  'retention.spec.ts',
-  'single-sign-on.spec.ts',
-];
+const mainFlows = ['demo.spec.ts', 'messages.spec.ts', 'replay.spec.ts', 'retention.spec.ts'];
 
 export default defineConfig({
   testDir: 'e2e',

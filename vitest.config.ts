@@ -15,6 +15,7 @@ const extended = [
   'core/**/long-*.test.ts',
   'test/connections/*.test.ts',
   'test/crash/stopping.test.ts',
+  'test/crash/lost-history.test.ts',
   'test/demo.test.ts',
   'test/replicas.test.ts',
 ];
