@@ -14,11 +14,14 @@ class SlowestFirst extends BaseSequencer {
 const extended = [
   'core/**/long-*.test.ts',
   'test/connections/*.test.ts',
-  'test/crash/stopping.test.ts',
-  'test/crash/lost-history.test.ts',
   'test/demo.test.ts',
   'test/replicas.test.ts',
 ];
+
+// These start and kill the built console again and again, which would add four minutes to `npm test`.
+const crashMatrix = ['kill', 'lost-history', 'other-work', 'owner', 'replicas', 'servers', 'stopping'].map(
+  (name) => `test/crash/${name}.test.ts`,
+);
 
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
@@ -48,6 +51,7 @@ export default defineConfig({
             'test/upgrade',
             'test/crash/soak',
             ...extended,
+            ...crashMatrix,
           ],
         },
       },
@@ -60,6 +64,7 @@ export default defineConfig({
           hookTimeout: 600_000,
         },
       },
+      { extends: true, test: { name: 'crash', include: crashMatrix } },
       { extends: true, test: { name: 'extended', include: extended } },
       { extends: true, test: { name: 'upgrade', include: ['test/upgrade/*.test.ts'], testTimeout: 180_000 } },
       { extends: true, test: { name: 'services', include: ['test/services/*.test.ts'] } },

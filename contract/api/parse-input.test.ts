@@ -18,7 +18,7 @@ test.each([
   ['breakGlass', { id }, 'reason', 'this is required'],
   ['createToken', { name: '   ' }, 'name', 'this is required'],
   ['createToken', { name: 7 }, 'name', 'expected text'],
-  ['createToken', { name: 'ci', colour: 'red' }, 'colour', 'there is no such field'],
+  ['createToken', { name: 'ci', colour: 'red' }, 'input', 'there is no field named colour'],
   ['createToken', { name: 'ci', sources: [null] }, 'sources.0', 'expected text'],
   ['addUser', { email: 'a@b', role: 'boss' }, 'role', 'expected one of viewer, operator, approver, admin'],
   ['addUser', { email: 'nobody', role: 'viewer' }, 'email', 'expected an email address'],

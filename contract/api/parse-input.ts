@@ -41,22 +41,19 @@ function describeIssue(issue: z.core.$ZodRawIssue): string {
     case 'invalid_format':
       return `expected ${formatNames[issue.format] ?? 'another format'}`;
     case 'unrecognized_keys':
-      return 'there is no such field';
+      return `there is no field named ${issue.keys.slice(0, mostProblems).join(', ')}`;
     default:
       return 'this value is not allowed';
   }
-}
-
-function pathsOf(issue: z.core.$ZodIssue): PropertyKey[][] {
-  return issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
 }
 
 /** Throws an error that says in plain words what is wrong with each field. */
 export function parseInput<E extends Endpoint>(endpoint: E, input: unknown): ParsedInputOf<E> {
   const parsed = endpoint.input.safeParse(input, { error: describeIssue });
   if (parsed.success) return parsed.data as ParsedInputOf<E>;
-  const problems = parsed.error.issues.flatMap((issue) =>
-    pathsOf(issue).map((path) => ({ path: path.join('.') || 'input', problem: issue.message })),
-  );
+  const problems = parsed.error.issues.map(({ path, message }) => ({
+    path: path.join('.') || 'input',
+    problem: message,
+  }));
   throw invalidFields(...problems.slice(0, mostProblems));
 }
