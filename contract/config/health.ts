@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { duration, minute } from '@/contract/duration';
+import { predicate } from './mapping';
 import { count, positiveCount } from './values';
 
 const sizeUnits = ['b', 'kb', 'mb', 'gb', 'tb'];
@@ -55,4 +56,12 @@ const thresholds = z.strictObject({
 });
 
 /** How a source is sampled, and when a finding is raised. docs/health.md explains each setting. */
-export const healthSettings = { sampling: sampling.prefault({}), thresholds: thresholds.prefault({}) };
+export const healthSettings = {
+  sampling: sampling.prefault({}),
+  thresholds: thresholds.prefault({}),
+  /**
+   * The pending rows that the relay has never tried: only for these is a future due time a schedule, and no backoff.
+   * It decides no operation's rows, so an approval is not bound to it.
+   */
+  neverTried: predicate.optional(),
+};

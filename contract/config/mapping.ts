@@ -34,7 +34,7 @@ const key = z.union([z.string().transform((name) => [name]), z.array(z.string())
   error: 'expected a list of column names',
 });
 
-const predicate = z.union([sqlFragment, z.boolean().transform(String)]);
+export const predicate = z.union([sqlFragment, z.boolean().transform(String)]);
 
 /** A state kept in a table of its own. It inherits those of the source's columns that this table has too. */
 const stateTable = z.strictObject({

@@ -1,20 +1,20 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { plainColumnName } from '@/contract/config/mapped-fields';
-import { whyUnmapped } from '@/contract/config/mapped-fields';
+import { plainColumnName, whyUnmapped } from '@/contract/config/mapped-fields';
 import { type Columns, type TimeColumn, timeColumnNames } from '@/contract/config/mapping';
 import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
 import { type MappedState, mappedStates, type State } from '@/contract/states';
 import { describeTable, findColumn, type Table } from './catalog';
 import type { Transaction } from './connection';
+import { neverTriedIn } from './never-tried';
 import { allOf, fragment } from './sql';
 import { type TimeExpression, timeExpression } from './time';
 
 type TimeName = (typeof timeColumnNames)[number];
 
-/** The mapped columns, as expressions over a row. */
+/** The mapped columns, as expressions over a row. Only the table of the pending rows has `neverTried`. */
 export type Expressions = Partial<
-  Record<TimeName, TimeExpression> & Record<Exclude<keyof Columns, TimeName>, SQL>
+  Record<TimeName, TimeExpression> & Record<Exclude<keyof Columns, TimeName> | 'neverTried', SQL>
 >;
 
 /** Some of a source's rows. Select `from table.sql where predicate`, and never alias the table. */
@@ -75,13 +75,13 @@ async function stateScope(
   return { state, table, columns, predicate: fragment(rows.where ?? 'true') };
 }
 
-/** A row whose first attempt is not yet due. Undefined where `dueAt` is not mapped. */
-export function isScheduled({ dueAt, attempts }: Expressions): SQL | undefined {
+/**
+ * A row whose first attempt is not yet due. Undefined where `dueAt` is not mapped. A backoff moves the due time too, so
+ * without evidence that a row was never tried, none is scheduled.
+ */
+export function isScheduled({ dueAt, neverTried }: Expressions): SQL | undefined {
   if (!dueAt) return undefined;
-  return allOf(
-    sql`${dueAt.stored} > ${dueAt.fromInstant(sql`now()`)}`,
-    attempts && sql`coalesce(${attempts}, 0) = 0`,
-  );
+  return neverTried ? allOf(sql`${dueAt.stored} > ${dueAt.fromInstant(sql`now()`)}`, neverTried) : sql`false`;
 }
 
 export async function resolveMapping(transaction: Transaction, settings: SourceSettings): Promise<Mapping> {
@@ -97,6 +97,9 @@ export async function resolveMapping(transaction: Transaction, settings: SourceS
   }
   const { pending } = states;
   if (pending) {
+    const neverTried = await neverTriedIn(transaction, settings, pending);
+    // The states of one table share this object.
+    if (neverTried) pending.columns.neverTried = neverTried;
     const { attempts } = pending.columns;
     const derived = { retrying: attempts && sql`${attempts} > 0`, scheduled: isScheduled(pending.columns) };
     for (const state of ['retrying', 'scheduled'] as const) {

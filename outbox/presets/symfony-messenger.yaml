@@ -32,6 +32,8 @@ source:
     pending: queue_name <> {{failedQueue}} and (delivered_at is null or delivered_at < now() - {{redeliverTimeout}})
     inFlight: queue_name <> {{failedQueue}} and delivered_at >= now() - {{redeliverTimeout}}
     dead: queue_name = {{failedQueue}}
+  # A row's due time never moves, since each retry is a new row.
+  neverTried: true
   relay: { deletesOnSuccess: true }
   replay:
     # A moved message that fails again is deleted for good, as it is stamped as already sent to the failure transport.

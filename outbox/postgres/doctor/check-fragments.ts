@@ -46,6 +46,9 @@ function usesOf({ settings, main, states }: Mapping): Use[] {
     ...(settings.where ? [{ setting: 'where', table: main.table, condition: main.predicate }] : []),
     ...columnUses('columns', main.table, main.columns, Object.keys(settings.columns)),
     ...stateUses,
+    ...(settings.neverTried && states.pending
+      ? [{ setting: 'neverTried', table: states.pending.table, condition: fragment(settings.neverTried) }]
+      : []),
   ];
 }
 
