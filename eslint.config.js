@@ -3,7 +3,19 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 const tests = ['**/*.test.ts', 'test/**', 'e2e/**', 'bench/**', 'playwright.config.ts'];
-const layers = ['contract', 'outbox', 'db', 'core', 'server', 'cli', 'app', 'components', 'demo', 'test'];
+const layers = [
+  'contract',
+  'driver',
+  'outbox',
+  'db',
+  'core',
+  'server',
+  'cli',
+  'app',
+  'components',
+  'demo',
+  'test',
+];
 const drivers = ['postgres', 'drizzle-orm', 'drizzle-orm/*'];
 
 /** Lets the files of one folder import only the named folders. docs/architecture.md has the reasons. */
@@ -85,8 +97,9 @@ export default defineConfig(
   },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
   layer('contract/**', ['contract'], drivers),
-  layer('outbox/**', ['outbox', 'contract']),
-  layer('db/**', ['db', 'contract']),
+  layer('driver/**', ['driver', 'contract']),
+  layer('outbox/**', ['outbox', 'driver', 'contract']),
+  layer('db/**', ['db', 'driver', 'contract']),
   // discover.ts is where `init`, which has no source yet, picks the kind of database.
   {
     ...layer('outbox/*.ts', ['outbox', 'contract'], drivers, [

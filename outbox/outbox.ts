@@ -13,7 +13,7 @@ import type { Undoing } from './undoing';
 /** All that `core/` can ask of a source's database, in the product's own types. `postgres/` implements it. */
 export interface Outbox {
   /** Where the driver connects. */
-  address: { server: string; database: string };
+  address: { server: string; database: string; searchPath?: string };
   /** Of the database, and of a change's tables if one is given. It fails on a standby. */
   incarnation(changeSummary?: ChangeSummary): Promise<Incarnation>;
   changes: Changes;

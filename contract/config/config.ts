@@ -4,11 +4,11 @@ import { accessSettings, checkGroupSources } from './access';
 import { alertSettings, checkAlertSources } from './alerts';
 import { archiveSettings } from './retention';
 import { checkRenames, sourceName, sourceSettings } from './source';
-import { postgresUrl } from './values';
+import { storeUrl } from './values';
 
 export const configSchema = z
   .strictObject({
-    store: postgresUrl.optional(),
+    store: storeUrl.optional(),
     secret: z.string().min(16, 'expected at least 16 characters').optional(),
     /** The address that people open, for links and the origin check. Default: the one that is listened on. */
     publicUrl: z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' }).optional(),

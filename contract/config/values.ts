@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { asUrl } from '@/contract/postgres-url/as-url';
+import { readPostgresUrl } from '@/contract/postgres-url/read-url';
 
 export const sqlFragment = z.string({ error: 'expected SQL text' }).trim().min(1, 'expected SQL text');
 
@@ -16,27 +18,22 @@ export const timeZone = z
   .string()
   .refine(isTimeZone, 'expected an IANA time zone such as UTC or Europe/Berlin');
 
-// The messages never quote the URL, which may hold a password.
 export const postgresUrl = z
   .string({ error: 'expected a PostgreSQL URL' })
   .trim()
-  .regex(/^postgres(ql)?:\/\//, {
-    error: 'expected a URL that starts with postgres:// or postgresql://',
-    abort: true,
-  })
-  .refine(
-    // An @ after the host means that a / or ? in the password cut the URL short, making the password look
-    // like the host.
-    (url) =>
-      !/^[^/]*\/\/[^/?]*[/?].*@/.test(
-        url.replace(/(?<=[?&](user|password|application_name|host|ssl\w+)=)[^&]*/g, ''),
-      ),
-    'the password holds a / or a ?; write them as %2F and %3F',
-  )
-  .refine(
-    (url) => !/[?&]sslmode=(?!(disable|allow|prefer|require|verify-ca|verify-full)(&|$))/.test(url),
-    'expected sslmode to be disable, allow, prefer, require, verify-ca or verify-full',
-  );
+  .overwrite(asUrl)
+  .superRefine((url, context) => {
+    try {
+      readPostgresUrl(url);
+    } catch (error) {
+      context.addIssue({ code: 'custom', message: (error as Error).message, continue: false });
+    }
+  });
+
+export const storeUrl = postgresUrl.refine(
+  (url) => /(^|,)\s*"?public"?\s*(,|$)/i.test(readPostgresUrl(url).keys.search_path || 'public'),
+  'the key schema or search_path cannot be honoured: the store keeps its tables in public; give it a database of its own',
+);
 
 /** `${NAME}` yields text, so a switch or a count may arrive as either. */
 export const flag = z.union([z.boolean(), z.stringbool({ error: 'expected true or false' })], {

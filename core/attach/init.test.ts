@@ -77,6 +77,15 @@ describe('passwords', () => {
     ['postgres://db/shop?password=s3?cret&user=a', 'postgres://db/shop?password=${OUTBOX_PASSWORD}&user=a'],
     ['postgres://db/shop?a=b&Pass%77ord=s3cret', 'postgres://db/shop?a=b&Pass%77ord=${OUTBOX_PASSWORD}'],
     ['postgres://db/shop?sslpassword=s3cret', 'postgres://db/shop?sslpassword=${OUTBOX_SSL_PASSWORD}'],
+    [
+      'jdbc:postgresql://db/shop?user=a&PWD=s3cret',
+      'jdbc:postgresql://db/shop?user=a&PWD=${OUTBOX_PASSWORD}',
+    ],
+    ['postgres://db/shop?SSL+Password=s3cret', 'postgres://db/shop?SSL+Password=${OUTBOX_SSL_PASSWORD}'],
+    [
+      'postgres://db/shop?sslkey=a.key&app.key=s3cret',
+      'postgres://db/shop?sslkey=a.key&app.key=${OUTBOX_APP_KEY}',
+    ],
     ['postgres://app@db:5432/shop?application_name=a@b', 'postgres://app@db:5432/shop?application_name=a@b'],
   ])('%s', (url, hidden) => expect(hidePasswords(url).url).toBe(hidden));
 

@@ -82,7 +82,8 @@ export function isBoundTo(
 }
 
 export function connectionHashOf({ secret }: Secret, { outbox: { address } }: Source): string {
-  return keyedHash(secret, 'connection', address.server, address.database);
+  const { server, database, searchPath } = address;
+  return keyedHash(secret, 'connection', server, database, ...(searchPath ? [searchPath] : []));
 }
 
 /** Whether the driver still connects where it did for this stored work. The first release did not record that. */

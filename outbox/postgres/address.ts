@@ -1,14 +1,15 @@
-import postgres from 'postgres';
+import { readPostgresUrl } from '@/contract/postgres-url/read-url';
+import { serversOf } from '@/driver/open-client';
+import type { Outbox } from '@/outbox/outbox';
 
-/** Where the driver connects for a URL, which its options and the environment can change. */
-export function addressOf(url: string): { server: string; database: string } {
-  // The other options lead nowhere else, and the driver would read the files that they name.
-  const plain = url.replace(/(?<=[?&])(?!(host|port|dbname|user)=)[^&]*/g, '');
+/** Where the driver connects for a URL, which its keys and the environment can change. */
+export function addressOf(url: string): Outbox['address'] {
   try {
-    const { host, port, database } = postgres(plain).options;
-    return { server: host.map((name, index) => `${name}:${port[index]}`).join(), database: database ?? '' };
+    const parsed = readPostgresUrl(url);
+    const { servers, database } = serversOf(parsed);
+    return { server: servers.join(), database, searchPath: parsed.keys.search_path };
   } catch {
     // The first connection reports what is wrong with it, as a failure of this source alone.
-    return { server: plain, database: '' };
+    return { server: url.replace(/\/\/[^/?]*@|\?.*/gs, ''), database: '' };
   }
 }

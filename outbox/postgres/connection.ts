@@ -1,10 +1,11 @@
 import { type SQL, sql } from 'drizzle-orm';
-import postgres from 'postgres';
+import type postgres from 'postgres';
 import { isConsoleError } from '@/contract/errors';
 import { parameterTypeOf } from '@/contract/parameter-type';
+import { readPostgresUrl } from '@/contract/postgres-url/read-url';
+import { openClient } from '@/driver/open-client';
 import { PostgresError, toSourceError } from './postgres-error';
 import { commaList, render } from './sql';
-import { withLibpqDefaults } from './tls';
 
 export interface Transaction {
   /** Cast what is selected to text, int, float8 or boolean: those are the types that arrive exactly. */
@@ -41,7 +42,7 @@ export interface ConnectionSettings {
 const graceMs = 3000;
 
 function openPool(url: string): postgres.Sql {
-  return postgres(withLibpqDefaults(url), {
+  return openClient(url, {
     max: 4,
     // PgBouncer in transaction mode needs both of these.
     prepare: false,
@@ -53,7 +54,6 @@ function openPool(url: string): postgres.Sql {
     cancel_timeout: 1,
     idle_timeout: 60,
     backoff: () => 0.25,
-    onnotice: () => undefined,
     connection: { application_name: 'outbox-console' },
   });
 }
@@ -106,6 +106,7 @@ function wrap(outermost: postgres.TransactionSql, statementMs: number): Transact
 /** Every setting is local to its transaction, so that nothing leaks through a pooler into other sessions. */
 export function connect({ url, timezone = 'UTC', rowSecurity, writable }: ConnectionSettings): Connection {
   let pool: postgres.Sql | undefined;
+  let searchPath: string | undefined;
 
   async function transact<T>(
     mode: 'read only' | 'read write',
@@ -126,13 +127,14 @@ export function connect({ url, timezone = 'UTC', rowSecurity, writable }: Connec
       cursor_tuple_fraction: 1,
       jit: 'off',
     };
-    const calls = Object.entries(settings).map(
-      ([name, value]) => sql`set_config(${name}, ${String(value)}, true)`,
-    );
     let thrownByWork: unknown;
     try {
       // Opened here because it reads certificate files, and a missing one is this source's failure alone.
       pool ??= openPool(url);
+      searchPath ??= readPostgresUrl(url).keys.search_path ?? '';
+      const calls = Object.entries({ ...settings, ...(searchPath && { search_path: searchPath }) }).map(
+        ([name, value]) => sql`set_config(${name}, ${String(value)}, true)`,
+      );
       const [result] = await pool.begin(`isolation level read committed ${mode}`, async (session) => {
         const transaction = wrap(session, statementMs);
         await transaction.rows(sql`select ${commaList(calls)}`);

@@ -1,5 +1,5 @@
+import { connectionAdvice } from '@/driver/advice';
 import { type Failure, isSourceError, SourceError } from '@/outbox/source-error';
-import { tlsAdvice } from './tls';
 
 /** The first pattern that matches a SQLSTATE decides. */
 const failures: [RegExp, Failure][] = [
@@ -29,8 +29,8 @@ export function toSourceError(error: unknown): PostgresError {
   const { name, message, code } = error as NodeJS.ErrnoException;
   if (code === '55P03')
     return new PostgresError(`Another transaction holds a lock that is needed (${message})`, code);
-  if (name === 'PostgresError') return new PostgresError(message, code);
-  const advice = tlsAdvice(error as NodeJS.ErrnoException);
+  const advice = connectionAdvice(error);
+  if (name === 'PostgresError' && !advice) return new PostgresError(message, code);
   return new PostgresError(
     `The connection to the database failed: ${message || code}${advice ? `. ${advice}` : ''}`,
   );

@@ -1,6 +1,6 @@
 import { outdated, run } from './steps.js';
 
-const shared = ['contract', 'outbox', 'db', 'core', 'server', 'package-lock.json', 'tsconfig.json'];
+const shared = ['contract', 'driver', 'outbox', 'db', 'core', 'server', 'package-lock.json', 'tsconfig.json'];
 
 /** The command alone, which takes under a second. */
 export async function buildCommand() {

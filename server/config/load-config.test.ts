@@ -80,11 +80,7 @@ describe('a wrong file gets its line and what was expected, and no password is r
     ],
     ['7d', '7', '13: sources.orders.retention.keep: expected a duration with its unit'],
     ['    table: public.outbox\n', '', '3: sources.orders.table: is missing; expected SQL text'],
-    [
-      'postgres://',
-      'jdbc:postgresql://',
-      '4: sources.orders.url: expected a URL that starts with postgres://',
-    ],
+    ['postgres://', 'jdbc:mysql://', '4: sources.orders.url: expected a URL that starts with postgres://'],
     ['hunter2', 'hunter2/x+y==', '4: sources.orders.url: the password holds a / or a ?'],
     ['hunter2', 'hunter2?a=b', '4: sources.orders.url: the password holds a / or a ?'],
     [url, '${ORDERS_URL}', '4: the environment variable ORDERS_URL is not set'],

@@ -8,8 +8,8 @@ import { postgresAccount } from '@/db/private-postgres/run-program';
 import { findProgram } from '@/scripts/setup/programs';
 import { freePort } from '@/test/support/server';
 
-/** PgBouncer in transaction mode, in front of one database. Its clients take turns on two server connections. */
-export async function startPgBouncer(databaseUrl) {
+/** PgBouncer in front of one database. By default, its clients' transactions take turns on two server connections. */
+export async function startPgBouncer(databaseUrl, settings = []) {
   const { hostname, port, username, password, pathname } = new URL(databaseUrl);
   const folder = mkdtempSync(path.join(tmpdir(), 'outbox-console-pgbouncer-'));
   const file = path.join(folder, 'pgbouncer.ini');
@@ -28,6 +28,7 @@ auth_type = any
 pool_mode = transaction
 default_pool_size = 2
 server_round_robin = 1
+${settings.join('\n')}
 `,
   );
 

@@ -1,0 +1,26 @@
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { readMigrationFiles } from 'drizzle-orm/migrator';
+import { drizzle } from 'drizzle-orm/postgres-js';
+import { migrate } from 'drizzle-orm/postgres-js/migrator';
+import type postgres from 'postgres';
+
+const migrationLock = 7_200;
+
+/** Replicas that start together migrate once. The lock ends with its transaction, so no pooler can keep it. */
+export async function migrateStore(client: postgres.Sql, schema: string | undefined): Promise<void> {
+  const packageFile = createRequire(import.meta.url).resolve('outbox-console/package.json');
+  const migrationsFolder = path.join(path.dirname(packageFile), 'drizzle');
+  const newestKnown = readMigrationFiles({ migrationsFolder }).at(-1)?.folderMillis ?? 0;
+  await client.begin('isolation level read committed', async (session) => {
+    if (schema) await session`select set_config('search_path', ${schema}::text, true)`;
+    await session`select pg_advisory_xact_lock(${migrationLock}::bigint)`;
+    await migrate(drizzle({ client: { ...client, ...session } as unknown as postgres.Sql }), {
+      migrationsFolder,
+    });
+    const newer =
+      await session`select from drizzle.__drizzle_migrations where created_at > ${newestKnown}::bigint`;
+    if (newer.length > 0)
+      throw new Error('a newer release of outbox-console has migrated it. Run that release or a later one');
+  });
+}
