@@ -50,7 +50,8 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
   },
   discard: {
     verb: 'Discard',
-    takes: ['dead', 'pending', 'retrying'],
+    verbsByState: { inFlight: 'Give up' },
+    takes: ['dead', 'pending', 'retrying', 'inFlight'],
     undoneBy: 'restore',
     needsNarrowing: false,
     needsTypedName: false,

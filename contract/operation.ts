@@ -79,6 +79,8 @@ const previewWarning = z.object({
     'mapping',
     'columns',
     'archive-damaged',
+    'maybe-sent',
+    'times-from-1970',
   ]),
   message: z.string(),
   count: z.number().optional(),

@@ -64,6 +64,8 @@ export interface ChangePlan extends Plan {
   /** The table's unique indexes besides its key's. */
   uniqueIndexes: string[];
   hasAggregates: boolean;
+  /** A row in flight shows when it was claimed, or until when. */
+  datesClaims: boolean;
   /** The change as a person would write it. */
   description: string;
 }
@@ -76,6 +78,8 @@ export interface Candidate {
   type: string | null;
   aggregate: string | null;
   createdAt: string | null;
+  /** The time that gives its age is too early to be real. */
+  isMisdated: boolean;
   error: string | null;
   /** As stored, perhaps compressed. */
   bytes: number;

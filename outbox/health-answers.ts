@@ -21,6 +21,9 @@ export type ProbeName = keyof Answers;
 /** Ages stop at a century, so that a time of `-infinity` still gives a number. */
 export const longestAgeSeconds = 36_525 * 86_400;
 
+/** No message is older. A time before it is that of an epoch's start, or near it. */
+export const earliestRealTime = '1980-01-01T00:00:00Z';
+
 export interface BacklogCounts {
   pending: number;
   inFlight: number | null;

@@ -5,6 +5,8 @@ import type { Change, RowSelection, RowText, Volume } from './changes';
 export interface SweepGroup extends Volume {
   type: string | null;
   leftOut: string | null;
+  /** Its rows whose time is too early to be real. */
+  misdated: number;
   oldest: string;
   newest: string;
 }
@@ -12,6 +14,7 @@ export interface SweepGroup extends Volume {
 export interface SweepCount extends Volume {
   quality: 'exact' | 'estimate';
   groups: SweepGroup[];
+  misdated: number;
   /** For an estimate, a figure that the true count is very unlikely to pass. */
   mostRows: number;
 }

@@ -1,5 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { TimeColumn } from '@/contract/config/mapping';
+import { earliestRealTime } from '@/outbox/health-answers';
 import { fragment } from './sql';
 
 /** A mapped time. Filter and sort on `stored`, as it is, so that the owner's indexes match. */
@@ -39,4 +40,9 @@ export function isoText(instant: SQL): SQL {
 /** A row's mapped time as `isoText`, or null where it is not mapped. */
 export function timeText(time: TimeExpression | undefined): SQL {
   return time ? isoText(time.toInstant()) : sql`null::text`;
+}
+
+/** Whether a time is one that was never set, such as an epoch of 0, or an epoch read in too small a unit. */
+export function isMisdated(time: TimeExpression): SQL {
+  return sql`${time.stored} < ${time.fromInstant(sql.raw(`timestamptz '${earliestRealTime}'`))}`;
 }

@@ -14,6 +14,7 @@ import { explainChange, statementsOf } from './change-steps';
 import { describeChange } from './describe-change';
 import { findDead, findRows } from './find-rows';
 import { countBacklog, readReplicationLag } from './lag';
+import { datesClaims } from './live-claims';
 import { checkIds } from './locate-rows';
 import { changeSummaryOf, planChange, repairScope } from './plan-change';
 import { privilegesFor, readAccess } from './privileges';
@@ -48,6 +49,7 @@ export function postgresChanges({ read, connection }: SourceDatabase): Changes {
           uniqueIndexes: await otherUniqueIndexes(transaction, planned.scope.table),
           description: describeChange(planned),
           hasAggregates: planned.scope.columns.aggregate !== undefined,
+          datesClaims: datesClaims(planned.scope),
         };
       }),
 

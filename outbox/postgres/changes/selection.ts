@@ -1,25 +1,34 @@
 import type { SQL } from 'drizzle-orm';
 import { outsideRange, type RowSelection } from '@/outbox/changes';
+import { earliestRealTime } from '@/outbox/health-answers';
 import { type Exclusion, isPastCutoffs, noneOf } from '@/outbox/postgres/dry-run/conditions';
 import { hasIdIn } from '@/outbox/postgres/keys';
 import type { Mapping, StateScope } from '@/outbox/postgres/mapping';
 import { filterPredicate } from '@/outbox/postgres/messages/filter-predicate';
 import { protectedFromPurge } from '@/outbox/postgres/purge/protection';
 import { inKeyRange } from '@/outbox/postgres/purge/sweep';
-import { allOf, isNotTrue } from '@/outbox/postgres/sql';
+import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
+import { isMisdated } from '@/outbox/postgres/time';
+import { givesUpClaims, liveClaims } from './live-claims';
 import { repairScope } from './plan-change';
+import { versionOf } from './versions';
 
 export interface ResolvedSelection {
   scope: StateScope;
   /** What the selection asks for, within the scope. */
   condition: SQL;
   exclusions: Exclusion[];
+  /** What a dry run freezes of a row. */
+  version: SQL;
+  /** Whether the time that gives a row's age is too early to be real. */
+  isMisdated: SQL;
 }
 
 /** The one meaning of a selection, for dry runs, drift, forecasts and batches. */
 export function resolveSelection(mapping: Mapping, selection: RowSelection): ResolvedSelection {
   const { ids, filter, cutoffs, protection, range } = selection;
   const scope = repairScope(mapping, selection);
+  const { createdAt } = scope.columns;
   return {
     scope,
     condition: allOf(
@@ -29,8 +38,14 @@ export function resolveSelection(mapping: Mapping, selection: RowSelection): Res
     ),
     exclusions: [
       ...(protection ? protectedFromPurge(mapping, scope, protection) : []),
+      ...(givesUpClaims(selection) ? liveClaims(scope, mapping.settings.thresholds) : []),
       ...(range ? [{ reason: outsideRange, condition: isNotTrue(inKeyRange(scope.table, range)) }] : []),
     ],
+    version: versionOf(scope, selection),
+    isMisdated: anyOf(
+      cutoffs && isPastCutoffs(scope, { cutoff: earliestRealTime, typeCutoffs: {} }),
+      createdAt && (filter || !cutoffs) ? isMisdated(createdAt) : undefined,
+    ),
   };
 }
 

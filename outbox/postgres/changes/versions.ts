@@ -3,12 +3,13 @@
 import { sql, type SQL } from 'drizzle-orm';
 import type { ChangeSummary } from '@/contract/change-summary';
 import type { Target } from '@/outbox/batches';
-import { boundPartOf } from '@/outbox/changes';
+import { boundPartOf, type Change } from '@/outbox/changes';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { idOf } from '@/outbox/postgres/keys';
 import type { Scope, StateScope } from '@/outbox/postgres/mapping';
 import { columnBehind } from '@/outbox/postgres/messages/conditions';
 import { asText, commaList, render, textArray } from '@/outbox/postgres/sql';
+import { givesUpClaims } from './live-claims';
 import { describeReference, readVersions } from './locate-rows';
 
 const xmin = sql`xmin::text`;
@@ -37,7 +38,9 @@ function digestOf(scope: Scope): SQL {
 }
 
 /** What a dry run freezes of a row. With nothing mapped that tells messages apart, any rewrite must count as a change. */
-export function versionOf(scope: StateScope): SQL {
+export function versionOf(scope: StateScope, change: Change): SQL {
+  // Any write to a claimed row shows that its worker is alive.
+  if (givesUpClaims(change)) return xmin;
   const isRewritten = scope.state === 'pending' || scope.state === 'retrying' || scope.state === 'inFlight';
   return isRewritten && identityOf(scope).length > 0 ? sql`${digestOf(scope)} || ' ' || ${xmin}` : xmin;
 }

@@ -1,7 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { Candidate } from '@/outbox/changes';
 import type { ResolvedSelection } from '@/outbox/postgres/changes/selection';
-import { versionOf } from '@/outbox/postgres/changes/versions';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { idOf, keyColumns } from '@/outbox/postgres/keys';
 import type { Mapping, Scope } from '@/outbox/postgres/mapping';
@@ -26,16 +25,17 @@ export function typeLabel({ columns }: Pick<Scope, 'columns'>): SQL {
 /** The rows that meet a condition, in an order that keeps each aggregate's own. */
 export async function* readCandidates(
   transaction: Transaction,
-  { scope, condition, exclusions }: ResolvedSelection,
+  { scope, condition, exclusions, version, isMisdated }: ResolvedSelection,
 ): AsyncIterable<Candidate[]> {
   const { table, columns, state } = scope;
   const error = state === 'dead' || state === 'retrying' ? errorTextOf(scope) : sql`null::text`;
   const values = {
     id: idOf(table),
-    version: versionOf(scope),
+    version,
     type: typeLabel(scope),
     aggregate: aggregateOf(scope),
     createdAt: timeText(columns.createdAt),
+    isMisdated: sql`${isMisdated} is true`,
     error,
     bytes: storedBytes(table),
     leftOut: exclusionOf(exclusions),
@@ -56,6 +56,7 @@ export async function* readCandidates(
       type: row._oc_type,
       aggregate: row._oc_aggregate,
       createdAt: row._oc_createdAt,
+      isMisdated: row._oc_isMisdated,
       error: row._oc_error,
       bytes: row._oc_bytes,
       largeValueBytes: Math.max(row._oc_bytes - toastChunkBytes, 0),

@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import type { RowSelection, Volume } from '@/outbox/changes';
+import type { RowSelection } from '@/outbox/changes';
 import { type ResolvedSelection, resolveSelection } from '@/outbox/postgres/changes/selection';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { typeLabel } from '@/outbox/postgres/dry-run/candidates';
@@ -17,7 +17,7 @@ const sampledPages = 2000;
 /** Counts by type, over the whole table or over `percent` of its pages. */
 function countGroups(
   transaction: Transaction,
-  { scope, condition, exclusions }: ResolvedSelection,
+  { scope, condition, exclusions, isMisdated }: ResolvedSelection,
   percent?: number,
 ): Promise<SweepGroup[]> {
   const time = ageTime(scope);
@@ -31,15 +31,17 @@ function countGroups(
   const sampled = percent === undefined ? sql`` : sql`tablesample system (${percent}::float4)`;
   return transaction.rows<SweepGroup>(sql`
     select ${typeLabel(scope)} as type, ${exclusionOf([...undated, ...exclusions])} as "leftOut", count(*)::float8 as rows,
-      sum(${toastedBytes(scope.table)})::float8 as "largeValueBytes",
+      sum(${toastedBytes(scope.table)})::float8 as "largeValueBytes", count(*) filter (where ${isMisdated})::float8 as misdated,
       ${isoText(time.toInstant(sql`min(${time.stored})`))} as oldest, ${isoText(time.toInstant(sql`max(${time.stored})`))} as newest
     from ${scope.table.sql} ${sampled} where ${allOf(scope.predicate, isCounted)} group by 1, 2`);
 }
 
-function totalOf(groups: SweepGroup[]): Volume {
+type Totals = Pick<SweepCount, 'rows' | 'largeValueBytes' | 'misdated'>;
+
+function totalOf(groups: SweepGroup[]): Totals {
   const selected = groups.filter(({ leftOut }) => leftOut === null);
-  const sumOf = (figure: keyof Volume): number => selected.reduce((sum, group) => sum + group[figure], 0);
-  return { rows: sumOf('rows'), largeValueBytes: sumOf('largeValueBytes') };
+  const sumOf = (figure: keyof Totals): number => selected.reduce((sum, group) => sum + group[figure], 0);
+  return { rows: sumOf('rows'), largeValueBytes: sumOf('largeValueBytes'), misdated: sumOf('misdated') };
 }
 
 async function estimate(transaction: Transaction, selection: ResolvedSelection): Promise<SweepCount> {
@@ -53,6 +55,7 @@ async function estimate(transaction: Transaction, selection: ResolvedSelection):
   const groups = sample.map((group) => ({
     ...group,
     rows: Math.round(group.rows * scale),
+    misdated: Math.round(group.misdated * scale),
     largeValueBytes: group.largeValueBytes * scale,
   }));
   return { quality: 'estimate', groups, ...totalOf(groups), mostRows: Math.ceil((seen + margin) * scale) };

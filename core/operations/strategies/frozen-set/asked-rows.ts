@@ -11,7 +11,7 @@ export async function* askedRows(
   { state, selection }: StoredOperation,
   pages: AsyncIterable<Candidate[]>,
   overtakenIds?: Set<string>,
-): AsyncIterable<(AskedRow & Pick<Candidate, 'largeValueBytes'>)[]> {
+): AsyncIterable<(AskedRow & Pick<Candidate, 'largeValueBytes' | 'isMisdated'>)[]> {
   const hasCauses = state === 'dead' || state === 'retrying';
   for await (const page of pages) {
     const rows = [];
@@ -23,6 +23,7 @@ export async function* askedRows(
       largeValueBytes,
       type,
       createdAt,
+      isMisdated,
       error,
       leftOut: excluded,
     } of page) {
@@ -37,6 +38,7 @@ export async function* askedRows(
         largeValueBytes,
         type,
         createdAt,
+        isMisdated,
         cause: cause?.template,
         leftOut,
         originBatchId: null,

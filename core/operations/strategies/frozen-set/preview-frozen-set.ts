@@ -3,6 +3,7 @@ import type { Context } from '@/core/context';
 import { deletionCosts } from '@/core/operations/dry-run/deletion-costs';
 import { freeze } from '@/core/operations/dry-run/freeze';
 import { describeSamples } from '@/core/operations/dry-run/samples';
+import { misdatedWarnings } from '@/core/operations/dry-run/time-warnings';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import {
   readCutoffs,
@@ -34,9 +35,11 @@ export async function previewFrozenSet(
 
   const selectedIds: string[] = [];
   let largeValueBytes = 0;
+  let misdated = 0;
   const { selected, breakdown, firstIds } = await outbox.changes.select(selection, (pages) =>
     freeze(context, operation, askedRows(settings, operation, pages, leftOutIds), (row) => {
       largeValueBytes += row.largeValueBytes;
+      if (row.isMisdated) misdated += 1;
       if (warnsOfOvertaken) selectedIds.push(row.id);
     }),
   );
@@ -57,6 +60,7 @@ export async function previewFrozenSet(
       change: plan.description,
       sql: plan.statements,
       warnings: [
+        ...misdatedWarnings(misdated),
         ...repairWarnings(options, source, operation, plan),
         ...(await unconsumedWarnings(context, source, selection)),
       ],

@@ -6,6 +6,7 @@ import { type Breakdown, startBreakdown } from '@/core/operations/dry-run/breakd
 import { deletionCosts } from '@/core/operations/dry-run/deletion-costs';
 import { sampleCount } from '@/core/operations/dry-run/freeze';
 import { describeSamples } from '@/core/operations/dry-run/samples';
+import { misdatedWarnings } from '@/core/operations/dry-run/time-warnings';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { type RepairOptions, repairWarnings, rowSelectionOf } from '@/core/operations/strategies/repair';
 import type { DryRunResult } from '@/core/operations/strategies/strategy';
@@ -61,6 +62,7 @@ export async function previewSweep(
       samples: describeSamples(settings, plan.changeSummary, archive, samples),
       warnings: [
         ...estimateWarnings(count, selected),
+        ...misdatedWarnings(count.misdated),
         ...repairWarnings(options, source, operation, plan),
         ...(await unconsumedWarnings(context, source, selection, age)),
       ],
