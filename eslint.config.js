@@ -105,7 +105,7 @@ export default defineConfig(
     ...layer('outbox/*.ts', ['outbox', 'contract'], drivers, [
       { regex: '^(@/outbox|\\.)/.+/', message: 'The interface must hold for any database.' },
     ]),
-    ignores: [...tests, 'outbox/discover.ts'],
+    ignores: [...tests, 'outbox/discover.ts', 'outbox/preset-evidence.ts'],
   },
   core('core/**', subjects.slice(0, 3)),
   subjects.map((subject, index) => core(`core/${subject}/**`, subjects.slice(0, index + 1))),

@@ -95,6 +95,8 @@ export const sourceHealth = health.extend({
   ...healthDetail.shape,
   table: z.string(),
   preset: z.string().nullable(),
+  /** Whether the preset has been run against the real library, and not only read from its source. */
+  presetRun: z.boolean().nullable(),
   writable: z.boolean(),
   /** What the mapping takes for granted or leaves open. */
   assumptions: z.array(z.string()),

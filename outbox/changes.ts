@@ -110,6 +110,12 @@ export interface Volume {
   largeValueBytes: number;
 }
 
+/** What `locate` needs of a replay to follow its rows as its action says. */
+export interface StartedReplay {
+  state: State;
+  startedAt: Date | null;
+}
+
 export interface RowLocation {
   /** Null for a row that matches no state. */
   state: MappedState | null;
@@ -148,12 +154,16 @@ export interface Changes {
   /** An estimate of the write-ahead log that deleting so much would write. */
   logBytes(change: Change, volume: Volume): Promise<number>;
   /** Where changed rows are now, by id. A row that is in none of the source's tables is absent. */
-  locate(changeSummary: ChangeSummary, ids: string[]): Promise<Map<string, RowLocation>>;
+  locate(
+    changeSummary: ChangeSummary,
+    ids: string[],
+    replay?: StartedReplay,
+  ): Promise<Map<string, RowLocation>>;
   /**
-   * Looks in a table of dead rows for messages that the relay may have put there under a new key. Gives the error of each
-   * that is there, by message id. Undefined if the table has rows, and no message id to find them by.
+   * Looks for messages that the relay may have put in a new row: in its table of dead rows, and if it requeues, among the
+   * undelivered ones. By message id. Undefined if there are dead rows, and no message id to find them by.
    */
-  findDead(messageIds: string[]): Promise<Map<string, string | null> | undefined>;
+  findMoved(messageIds: string[]): Promise<Map<string, RowLocation> | undefined>;
   /** The backlog, counted no further than `most`. */
   backlog(most: number): Promise<number>;
   replicationLag(): Promise<ReplicationLag>;

@@ -2,12 +2,15 @@
 import { build } from './setup/build.js';
 import { installCondaProgram, isCondaProgram } from './setup/conda-programs.js';
 import { installPackages } from './setup/packages.js';
+import { installPhpLibraries } from './setup/php-libraries.js';
 import { installProgram } from './setup/programs.js';
 import { buildReleases } from './setup/releases.js';
 
 try {
   for (const step of process.argv.slice(2)) {
     if (step === 'packages') installPackages();
+    else if (step === 'node-libraries') installPackages('test/libraries/applications');
+    else if (step === 'php-libraries') installPhpLibraries();
     else if (step === 'build') await build();
     else if (step === 'releases') buildReleases();
     else if (isCondaProgram(step)) installCondaProgram(step);

@@ -2,10 +2,12 @@ import type { FindingProvider } from '@/core/context';
 import { reconciliationFindings } from '@/core/reconciliation/reconciliation-findings';
 import { expiryFindings, lostChunkFindings } from '@/core/retention/archives/archive-findings';
 import { policyFindings } from '@/core/retention/policy-findings';
+import { voidedFindings } from '@/core/retention/voided-findings';
 
 /** Listed here, so that health does not import the subjects that depend on it. */
 export const findingProviders: FindingProvider[] = [
   policyFindings,
+  voidedFindings,
   lostChunkFindings,
   expiryFindings,
   reconciliationFindings,

@@ -20,12 +20,12 @@ const tabs = [
   { segment: 'doctor', label: 'Doctor' },
 ];
 
-function Badges({ health: { verdict, writable, preset } }: { health: SourceHealth }): ReactNode {
+function Badges({ health: { verdict, writable, preset, presetRun } }: { health: SourceHealth }): ReactNode {
   const { tone, label } = levels[verdict.level];
   return (
     <>
       <Badge tone={tone}>{label}</Badge>
-      {preset && <Badge>{preset}</Badge>}
+      {preset && <Badge>{presetRun ? preset : `${preset} · preset not run`}</Badge>}
       {!writable && <Badge>Read-only</Badge>}
     </>
   );

@@ -18,7 +18,9 @@ export function StatusNotice({ operation }: { operation: Operation }): ReactNode
           Start a new dry run
         </AnotherDryRun>
       )}
-      {(status === 'failed' || status === 'rejected') && (
+      {(status === 'failed' ||
+        status === 'rejected' ||
+        (status === 'expired' && operation.unacknowledged)) && (
         <DecisionButton operation={operation} decision="acknowledge" size="sm" />
       )}
     </div>

@@ -3,7 +3,7 @@ import { duration, second } from '@/contract/duration';
 import { accessSettings, checkGroupSources } from './access';
 import { alertSettings, checkAlertSources } from './alerts';
 import { archiveSettings } from './retention';
-import { checkRenames, sourceName, sourceSettings } from './source';
+import { checkPurgeAges, checkRenames, sourceName, sourceSettings } from './source';
 import { storeUrl } from './values';
 
 export const configSchema = z
@@ -21,6 +21,7 @@ export const configSchema = z
     sources: z.record(sourceName, sourceSettings, { error: 'expected a map from names to sources' }),
   })
   .superRefine(checkRenames)
+  .superRefine(checkPurgeAges)
   .superRefine(checkGroupSources)
   .superRefine(checkAlertSources);
 export type Config = z.infer<typeof configSchema>;

@@ -33,3 +33,12 @@ export function whyUnmapped({ unavailable }: SourceSettings, state: State): stri
     `The mapping does not say which rows are ${stateLabels[state]}. That takes ${setting}.`
   );
 }
+
+/** The reason that `unavailable` gives for the rows of this state, or for all rows. */
+export function whyUnavailable(
+  { unavailable }: SourceSettings,
+  name: string,
+  state: State,
+): string | undefined {
+  return unavailable[name] ?? unavailable[`${name}.${state}`];
+}

@@ -52,6 +52,8 @@ const relay = z.strictObject({
   /** The replication slot of a WAL relay. Default: the logical slots of this database. */
   slot: z.string().optional(),
   deletesOnSuccess: flag.default(false),
+  /** It retries a message as a new row, so a replayed row that has vanished is looked for by its `messageId`. */
+  requeues: flag.default(false),
 });
 
 /** Where a source's rows are and how to read them. An approval is bound to these settings. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { duration } from '@/contract/duration';
+import type { State } from '@/contract/states';
 import { count, positiveCount, sqlFragment } from './values';
 
 /** Splits `column = expression`. */
@@ -39,14 +40,26 @@ function hasOneAction(settings: Partial<Record<(typeof actionNames)[number], unk
 const action = z.strictObject(actionFields).refine(hasOneAction, oneAction);
 export type ActionSettings = z.infer<typeof action>;
 
+/** How to follow a replayed row where its state would mislead. Both are read in the table where the action leaves it. */
+export const followFields = {
+  /** A row that meets this was delivered, and one that is in no state still waits. */
+  delivered: sqlFragment.optional(),
+  /** For an action that leaves rows dead: one has died again only once this time is later than the replay's start. */
+  lastTriedAt: sqlFragment.optional(),
+};
+
+const replayAction = z.strictObject({ ...actionFields, ...followFields }).refine(hasOneAction, oneAction);
+export type ReplayAction = z.infer<typeof replayAction>;
+
 /** An action of its own for one state, or the reason why that state's rows cannot be replayed. */
-const stateAction = z.union([action, z.strictObject({ unavailable: z.string() })], {
+const stateAction = z.union([replayAction, z.strictObject({ unavailable: z.string() })], {
   error: `${oneAction}, or { unavailable: the reason }`,
 });
 
 const replay = z
   .strictObject({
     ...actionFields,
+    ...followFields,
     from: z
       .strictObject({ sent: stateAction, inFlight: stateAction, retrying: stateAction })
       .partial()
@@ -56,8 +69,23 @@ const replay = z
   })
   .refine(hasOneAction, oneAction);
 
+const purge = z.strictObject({
+  /** No purge may take younger rows, as where they are what keeps a message from being handled twice. */
+  minAge: duration,
+});
+
 /** How rows are repaired. An approval is bound to these settings, as to the mapping. */
-export const repairSettings = { replay: replay.optional(), discard: action.optional() };
+export const repairSettings = {
+  replay: replay.optional(),
+  discard: action.optional(),
+  purge: purge.optional(),
+};
+
+/** The state's own action or reason, or else the general action. */
+export function replayFrom(settings: z.infer<typeof replay>, state: State): z.infer<typeof stateAction> {
+  const hasOwn = state === 'sent' || state === 'inFlight' || state === 'retrying';
+  return (hasOwn && settings.from[state]) || settings;
+}
 
 export const approvalSettings = z.strictObject({
   /** People, other than the requester, who must agree. */

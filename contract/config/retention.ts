@@ -1,6 +1,7 @@
 import { Cron } from 'croner';
 import { z } from 'zod';
 import { duration } from '@/contract/duration';
+import type { State } from '@/contract/states';
 import { flag, positiveCount, timeZone } from './values';
 
 const clockTime = '([01]\\d|2[0-3]):[0-5]\\d';
@@ -41,6 +42,20 @@ export const retentionSettings = z.strictObject({
   mostRows: positiveCount.optional(),
 });
 export type RetentionSettings = z.infer<typeof retentionSettings>;
+
+/** Each state that the policy purges, with the age at which it does. */
+export function agesOf({
+  keep,
+  keepDiscarded,
+  keepDead,
+}: RetentionSettings): { state: State; age: number }[] {
+  const ages = [
+    ['sent', keep],
+    ['discarded', keepDiscarded],
+    ['dead', keepDead],
+  ] as const;
+  return ages.flatMap(([state, age]) => (age === undefined ? [] : [{ state, age }]));
+}
 
 export const archiveSettings = z.strictObject({
   s3: z.strictObject({

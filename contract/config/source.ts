@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { describeDuration } from '@/contract/duration';
 import { healthSettings } from './health';
 import { mappingSettings } from './mapping';
 import { messageSettings } from './messages';
@@ -39,10 +40,31 @@ export const sourceSettings = z.strictObject({
   /**
    * Why a state, a column or a kind of operation is not mapped, keyed by its name. The screens show the reason.
    * Under `delivery`, why a replayed row that has vanished may not have been delivered.
+   * `discard.inFlight` and the like give a reason for the rows of one state.
    */
   unavailable: z.record(z.string(), z.string()).default({}),
 });
-export type SourceSettings = z.infer<typeof sourceSettings>;
+export type SourceSettings = z.infer<typeof sourceSettings> & {
+  /** What the same config meant under each release whose preset has since been corrected. No file can set it. */
+  underEarlierPresets?: SourceSettings[];
+};
+
+export function checkPurgeAges(
+  { sources }: { sources: Record<string, SourceSettings> },
+  check: z.RefinementCtx,
+): void {
+  for (const [name, { purge, retention }] of Object.entries(sources)) {
+    if (!purge || !retention) continue;
+    const { keep, keepDiscarded, keepDead, byType } = retention;
+    const ages = [keep, keepDiscarded, keepDead, ...Object.values(byType)];
+    if (ages.some((age) => age !== undefined && age < purge.minAge))
+      check.addIssue({
+        code: 'custom',
+        path: ['sources', name, 'retention'],
+        message: `must keep every row for at least ${describeDuration(purge.minAge)}, the source's \`purge.minAge\``,
+      });
+  }
+}
 
 export function checkRenames(
   { sources }: { sources: Record<string, SourceSettings> },

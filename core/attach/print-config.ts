@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import { configText } from '@/contract/config/config-text';
 import type { Note } from '@/outbox/discovery';
+import { wasPresetRun } from '@/outbox/preset-evidence';
 import type { DiscoveredSource, Discovery } from './discover-sources';
 import { hidePasswords } from './hide-passwords';
 
@@ -86,6 +87,9 @@ export function printConfig({ url: givenUrl, sources, leftOut }: Discovery): str
   const { url, variables } = hidePasswords(givenUrl);
   const sourceLines = sources.flatMap((source) => [
     ...(source.library ? remark(`An outbox of ${source.library}.`) : []),
+    ...(wasPresetRun(source.settings) === false
+      ? remark('Its preset is not run: it was written from the source, and has not met the library itself.')
+      : []),
     `${configText({ [source.name]: null }).replace(/ null$/, '')}`,
     ...indented([
       stringify({ url }, { lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true }).trimEnd(),

@@ -18,7 +18,10 @@ export function recordConfigChanges(outer: Context): Promise<void> {
   const { sources: _sources, store: _store, secret: _secret, ...general } = outer.config;
   const current = new Map([
     ['' as SourceId, hashesOf(outer.secret, general)],
-    ...[...outer.sources.values()].map(({ id, settings }) => [id, hashesOf(outer.secret, settings)] as const),
+    ...[...outer.sources.values()].map(
+      ({ id, settings: { underEarlierPresets: _earlier, ...settings } }) =>
+        [id, hashesOf(outer.secret, settings)] as const,
+    ),
   ]);
   return inTransaction(outer, async (context) => {
     await context.store.execute(sql`lock table ${settingHashes} in exclusive mode`);

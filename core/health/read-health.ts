@@ -4,6 +4,7 @@ import { second } from '@/contract/duration';
 import type { Health, HealthDetail, SourceHealth } from '@/contract/health';
 import { type Context, type FindingProvider, requireSource } from '@/core/context';
 import { healthReadings, type HealthSummary } from '@/db/schema/health';
+import { wasPresetRun } from '@/outbox/preset-evidence';
 import { detailOf, headlineOf } from './figures';
 import { newSamplerState } from './sampler/state';
 import { judge, noSparklines } from './verdict';
@@ -60,7 +61,7 @@ function healthOf(context: Context, name: string, stored: Stored | undefined, pr
 
 export function withDetail(health: Health, detail: HealthDetail, settings: SourceSettings): SourceHealth {
   const { table, preset = null, writable, assumptions } = settings;
-  return { ...health, ...detail, table, preset, writable, assumptions };
+  return { ...health, ...detail, table, preset, presetRun: wasPresetRun(settings), writable, assumptions };
 }
 
 /** The latest stored reading. It never touches the source. */

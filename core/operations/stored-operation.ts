@@ -17,9 +17,15 @@ export type StoredOperation = typeof operations.$inferSelect & {
 
 export const storeWasRestored = sql<boolean>`${operations.storeIdentity} <> (select store_identity())`;
 
+/** Stored as the reason of each operation that it voided, and found by this text. */
+export const presetCorrected =
+  "An upgrade corrected the source's preset, which changes the rows or the statements of this operation.";
+
+export const wasVoidedByPreset = sql<boolean>`${operations.statusReason} is not distinct from ${presetCorrected}`;
+
 /** It was requested, has ended without doing what it was for, and nobody has acknowledged that. A cancel is no failure. */
 export const didNotWork = sql<boolean>`(${operations.acknowledgedAt} is null and ${operations.submittedAt} is not null and ${operations.finishedAt} is not null
-  and (${operations.status} = 'failed' or ${operations.undelivered} + ${operations.unknown} + ${operations.rolledBack} > 0
+  and (${operations.status} = 'failed' or ${wasVoidedByPreset} or ${operations.undelivered} + ${operations.unknown} + ${operations.rolledBack} > 0
     or (${operations.status} = 'completed' and ${operations.applied} = 0 and ${operations.selected} > 0 and ${operations.policyHash} is null)))`;
 
 export const wasRejected = sql<boolean>`(${operations.acknowledgedAt} is null and ${operations.status} = 'rejected')`;

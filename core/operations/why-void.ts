@@ -1,14 +1,22 @@
 import { sourceEventSentences } from '@/contract/incarnation';
 import { type Context, findSource } from '@/core/context';
-import { addressHashOf, connectsAsBefore, isBoundTo } from '@/core/sources/binding';
+import {
+  addressHashOf,
+  connectsAsBefore,
+  isOfEarlierPreset,
+  operationHashesOf,
+  policyHashesOf,
+} from '@/core/sources/binding';
 import { mayRunElsewhere } from '@/core/sources/replicas';
 import type { Source } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
-import type { StoredOperation } from './stored-operation';
+import { presetCorrected, type StoredOperation } from './stored-operation';
 
 export const voidingColumns = {
   id: operations.id,
   sourceId: operations.sourceId,
+  kind: operations.kind,
+  state: operations.state,
   status: operations.status,
   connectionHash: operations.connectionHash,
   mappingHash: operations.mappingHash,
@@ -30,16 +38,24 @@ export function findOwnDatabase(
   return isSame ? source : undefined;
 }
 
+/** Why the source's settings no longer mean the rows and statements of the dry run. */
+export function whyNotBound(context: Context, { settings }: Source, operation: Voidable): string | undefined {
+  if (operationHashesOf(context, settings, operation).includes(operation.mappingHash)) return undefined;
+  return isOfEarlierPreset(context, settings, 'mapping', operation.mappingHash)
+    ? presetCorrected
+    : "The source's mapping has changed since the dry run.";
+}
+
 /** Why this replica's config does not let it run what was previewed or approved. */
 export function whyNotRunnable(context: Context, operation: Voidable): string | undefined {
   const source = findSource(context, operation.sourceId);
   if (!source) return 'The source is no longer in the config.';
   const { settings } = source;
   if (!settings.writable) return 'The source is no longer writable.';
-  if (!isBoundTo(context, settings, 'mapping', operation.mappingHash))
-    return "The source's mapping has changed since the dry run.";
+  const unbound = whyNotBound(context, source, operation);
+  if (unbound) return unbound;
   if (!connectsAsBefore(context, source, operation)) return sourceEventSentences.replaced;
-  if (operation.policyHash !== null && !isBoundTo(context, settings, 'policy', operation.policyHash))
+  if (operation.policyHash !== null && !policyHashesOf(context, settings).includes(operation.policyHash))
     return 'The retention policy has changed.';
   return undefined;
 }

@@ -4,7 +4,7 @@ import { ConsoleError } from '@/contract/errors';
 import { eventBetween, type Incarnation } from '@/contract/incarnation';
 import { recordAudit } from '@/core/audit/record-audit';
 import type { Context } from '@/core/context';
-import { connectsAsBefore, isBoundTo } from '@/core/sources/binding';
+import { connectsAsBefore, policyHashesOf } from '@/core/sources/binding';
 import type { Source } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
 import { policies } from '@/db/schema/retention';
@@ -39,7 +39,7 @@ export async function findApprovals(
     const source = byId.get(policy.sourceId);
     if (
       !source ||
-      !isBoundTo(context, source.settings, 'policy', policy.hash) ||
+      !policyHashesOf(context, source.settings).includes(policy.hash) ||
       !connectsAsBefore(context, source, policy)
     )
       continue;

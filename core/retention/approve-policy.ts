@@ -6,7 +6,7 @@ import { inTransaction, requireSource, requireUser } from '@/core/context';
 import { checkRequest } from '@/core/operations/check-request';
 import { findApproval, mostRowsFor, requireRetention } from '@/core/policies/approval';
 import { ticksAfter } from '@/core/policies/schedule';
-import { connectionHashOf, isBoundTo } from '@/core/sources/binding';
+import { connectionHashOf, policyHashesOf } from '@/core/sources/binding';
 import { lockName } from '@/db/advisory-lock';
 import { policies } from '@/db/schema/retention';
 import { describeRetention } from './describe-retention';
@@ -19,7 +19,7 @@ export const approvePolicy = defineAction(
   async (outer, { name, hash, reason }) => {
     const source = requireSource(outer, name);
     const retention = requireRetention(source);
-    if (!isBoundTo(outer, source.settings, 'policy', hash))
+    if (!policyHashesOf(outer, source.settings).includes(hash))
       throw new ConsoleError('conflict', 'The policy has changed since you read it. Read it again.');
     for (const request of policyRequests(retention)) await checkRequest(outer, source, request);
     const { items, warnings } = await readForecast(outer, source);

@@ -1,4 +1,5 @@
 import type { Forecast } from '@/contract/api/retention';
+import { agesOf } from '@/contract/config/retention';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
@@ -7,7 +8,6 @@ import { ticksAfter } from '@/core/policies/schedule';
 import { readProtection } from '@/core/protection/read-protection';
 import { unconsumedWarnings } from '@/core/protection/unconsumed-warnings';
 import type { Source } from '@/core/sources/source';
-import { agesOf } from './policy-requests';
 
 /** What the policy's next run would delete, of the rows that are there now. */
 export async function readForecast(context: Context, source: Source): Promise<Forecast> {

@@ -6,6 +6,7 @@ import { retentionSettings } from '@/contract/config/retention';
 import type { SourceSettings } from '@/contract/config/source';
 import { keyedHash } from '@/core/audit/chain';
 import type { Context } from '@/core/context';
+import { isSamePolicy, isSameWork, type Work } from './same-work';
 import { isRecord, setValuesOf } from './set-values';
 import type { Source } from './source';
 
@@ -71,14 +72,30 @@ export function bindingOf(context: Secret, settings: SourceSettings): Binding {
   return binding;
 }
 
-/** Whether a stored hash, of whichever version, is that of these settings. */
-export function isBoundTo(
+function hashesOf(context: Secret, all: SourceSettings[], part: keyof Hashes): string[] {
+  return all.flatMap((settings) => bindingOf(context, settings).versions.map((version) => version[part]));
+}
+
+/** The stored hashes under which an operation may run: those of these settings, and of earlier presets that did the same. */
+export function operationHashesOf(context: Secret, settings: SourceSettings, work: Work): string[] {
+  const same = settings.underEarlierPresets?.filter((earlier) => isSameWork(earlier, settings, work)) ?? [];
+  return hashesOf(context, [settings, ...same], 'mapping');
+}
+
+/** The same for the approval of the source's retention policy. */
+export function policyHashesOf(context: Secret, settings: SourceSettings): string[] {
+  const same = settings.underEarlierPresets?.filter((earlier) => isSamePolicy(earlier, settings)) ?? [];
+  return hashesOf(context, [settings, ...same], 'policy');
+}
+
+/** Whether the hash is of this very config, from before its preset was corrected. */
+export function isOfEarlierPreset(
   context: Secret,
-  settings: SourceSettings,
+  { underEarlierPresets = [] }: SourceSettings,
   part: keyof Hashes,
   hash: string,
 ): boolean {
-  return bindingOf(context, settings).versions.some((version) => version[part] === hash);
+  return hashesOf(context, underEarlierPresets, part).includes(hash);
 }
 
 export function connectionHashOf({ secret }: Secret, { outbox: { address } }: Source): string {

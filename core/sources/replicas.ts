@@ -1,14 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
-import { and, eq, gt, isNull, lt, ne, or, sql, type SQL } from 'drizzle-orm';
+import { and, eq, gt, inArray, isNull, lt, ne, or, sql, type SQL } from 'drizzle-orm';
+import { operationKinds } from '@/contract/kinds';
+import { states } from '@/contract/states';
 import type { Context } from '@/core/context';
 import { repeat } from '@/core/repeat';
+import { textArray } from '@/db/columns';
 import { operations } from '@/db/schema/operations';
 import { replicas } from '@/db/schema/replicas';
 import { policies } from '@/db/schema/retention';
 import type { SourceId } from '@/db/schema/sources';
-import { addressHashOf, bindingOf, connectionHashOf } from './binding';
+import { addressHashOf, bindingOf, connectionHashOf, operationHashesOf, policyHashesOf } from './binding';
+import type { Work } from './same-work';
+import type { Source } from './source';
 
-interface BoundWork {
+interface BoundWork extends Work {
   sourceId: SourceId;
   connectionHash: string | null;
   mappingHash: string;
@@ -22,15 +27,27 @@ const storeClock = sql`clock_timestamp()`;
 const takeoverOf = ({ config }: Context): SQL =>
   sql`${config.takeoverAfter}::float8 * interval '1 millisecond'`;
 
+/** The hash of an earlier preset holds only for some kinds and states, so it is published with each of them. */
+const withWork = (hash: string, { kind, state }: Work): string => `${hash} ${kind} ${state}`;
+
+function runnableHashes(context: Context, { settings }: Source): string[] {
+  const current = bindingOf(context, settings).versions.map(({ mapping }) => mapping);
+  const earlier = operationKinds
+    .flatMap((kind) => states.map((state) => ({ kind, state })))
+    .flatMap((work) =>
+      operationHashesOf(context, settings, work)
+        .filter((hash) => !current.includes(hash))
+        .map((hash) => withWork(hash, work)),
+    );
+  return [...current, ...earlier, ...policyHashesOf(context, settings)];
+}
+
 function bindingsOf(context: Context): string[] {
   return [...context.sources.values()]
     .filter(({ settings }) => settings.writable)
     .flatMap((source) => {
-      const hashes = bindingOf(context, source.settings).versions.flatMap(({ mapping, policy }) => [
-        mapping,
-        policy,
-      ]);
-      return hashes.map((hash) => keyOf(source.id, connectionHashOf(context, source), hash));
+      const connectionHash = connectionHashOf(context, source);
+      return runnableHashes(context, source).map((hash) => keyOf(source.id, connectionHash, hash));
     });
 }
 
@@ -38,7 +55,6 @@ function bindingsOf(context: Context): string[] {
 async function bindReleasedWork(context: Context): Promise<void> {
   for (const source of context.sources.values()) {
     const connectionHash = connectionHashOf(context, source);
-    const { versions } = bindingOf(context, source.settings);
     await context.store
       .update(operations)
       .set({ connectionHash })
@@ -56,7 +72,7 @@ async function bindReleasedWork(context: Context): Promise<void> {
         and(
           eq(policies.sourceId, source.id),
           isNull(policies.connectionHash),
-          eq(policies.hash, versions[0].policy),
+          inArray(policies.hash, policyHashesOf(context, source.settings)),
         ),
       );
   }
@@ -88,12 +104,9 @@ export function publishBindings(context: Context, signal: AbortSignal): Promise<
 /** Whether another replica could run this within `takeoverAfter`, or has not had the time to say so since the store came back. */
 export async function mayRunElsewhere(context: Context, work: BoundWork): Promise<boolean> {
   const key = keyOf(work.sourceId, work.connectionHash, work.policyHash ?? work.mappingHash);
+  const keys = textArray([key, withWork(key, work)]);
   const isLive = sql`${replicas.seenAt} > ${storeClock} - ${takeoverOf(context)}`;
-  const anotherCan = and(
-    ne(replicas.id, context.replica),
-    isLive,
-    sql`${key}::text = any(${replicas.bindings})`,
-  );
+  const anotherCan = and(ne(replicas.id, context.replica), isLive, sql`${keys} && ${replicas.bindings}`);
   const cannotKnow = and(
     eq(replicas.id, context.replica),
     or(sql`not (${isLive})`, gt(replicas.patientUntil, storeClock)),

@@ -1,23 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { parseConfig } from '@/server/config/load-config';
+import { combinationsOf } from '@/test/presets/parameters';
+import { wasPresetRun } from './evidence';
 import { allPresets } from './preset';
 
 const url = 'postgres://console@127.0.0.1/shop';
 const settingsOf = (source) =>
   parseConfig(stringify({ sources: { a: { url, ...source } } }), 'f.yaml').sources.a;
-
-/** Each choice of each parameter, with every optional one both set and unset. */
-function combinationsOf(parameters) {
-  const samples = { text: "it's", name: 'a "b"', count: 3, duration: '90m' };
-  return Object.entries(parameters).reduce(
-    (combinations, [name, { type, required }]) => {
-      const values = [...(Array.isArray(type) ? type : [samples[type]]), ...(required ? [] : [undefined])];
-      return combinations.flatMap((others) => values.map((value) => ({ ...others, [name]: value })));
-    },
-    [{}],
-  );
-}
 
 test.for([...allPresets()])('%s gives a sound source for any parameters', ([name, preset]) => {
   for (const parameters of combinationsOf(preset.parameters)) {
@@ -25,7 +15,7 @@ test.for([...allPresets()])('%s gives a sound source for any parameters', ([name
     expect(JSON.stringify(settings)).not.toContain('{{');
     expect(settings.replay ?? settings.unavailable.replay).toBeDefined();
     const saysOnlyRead = settings.warnings.replay.some((text) => text.includes('has not been run'));
-    expect(saysOnlyRead).toBe(preset.evidence === 'read');
+    expect(saysOnlyRead).toBe(!wasPresetRun(settings));
   }
 });
 

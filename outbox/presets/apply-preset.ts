@@ -1,6 +1,8 @@
+import { type SourceSettings, sourceSettings } from '@/contract/config/source';
+import { evidenceFor, listPresets } from './evidence';
 import { isMap, override, type Settings } from './override';
 import { chosenVariants, fillIn, type PresetProblem, resolveParameters, type Values } from './parameters';
-import { allPresets, type Preset } from './preset';
+import { allPresets, earlierPresets, type Preset } from './preset';
 
 function fillInAll(node: unknown, values: Values): unknown {
   if (typeof node === 'string') return fillIn(node, values);
@@ -9,10 +11,11 @@ function fillInAll(node: unknown, values: Values): unknown {
   return Object.fromEntries(Object.entries(node).map(([name, item]) => [name, fillInAll(item, values)]));
 }
 
-function evidenceWarnings({ library, version, evidence }: Preset): Settings {
+function evidenceWarnings(preset: Preset, values: Values): Settings {
+  const { version, evidence } = evidenceFor(preset, values);
   if (evidence === 'run') return {};
   const warning = [
-    `This preset was written from the source of ${library} ${version} and has not been run against the library itself. Try a few rows first.`,
+    `This preset was written from the source of ${preset.library} ${version} and has not been run against the library itself. Try a few rows first.`,
   ];
   return { warnings: { replay: warning, discard: warning, purge: warning } };
 }
@@ -20,16 +23,15 @@ function evidenceWarnings({ library, version, evidence }: Preset): Settings {
 /** What a preset says for these parameters, before a source's own settings. */
 export function presetSettings(preset: Preset, values: Values): Settings {
   const layers = [preset.source, ...chosenVariants(preset, values).map(({ source }) => source)];
-  return fillInAll([...layers, evidenceWarnings(preset)].reduce(override, {}), values) as Settings;
+  return fillInAll([...layers, evidenceWarnings(preset, values)].reduce(override, {}), values) as Settings;
 }
 
-function applyPreset(source: unknown): { source: unknown; problems: PresetProblem[] } {
-  if (!isMap(source) || source.preset === undefined) return { source, problems: [] };
-  const preset = allPresets().get(String(source.preset));
-  if (!preset) {
-    const message = `is not a known preset; expected one of ${[...allPresets().keys()].join(', ')}`;
-    return { source, problems: [{ path: ['preset'], message }] };
-  }
+interface Applied {
+  source: unknown;
+  problems: PresetProblem[];
+}
+
+export function layOver(preset: Preset, source: Settings): Applied {
   const given = source.with ?? {};
   if (!isMap(given))
     return { source, problems: [{ path: ['with'], message: 'expected a map from parameters to values' }] };
@@ -40,6 +42,23 @@ function applyPreset(source: unknown): { source: unknown; problems: PresetProble
   if (problems.length > 0) return { source, problems };
   const own = { ...source, with: given, table: fillIn('{{table}}', values) };
   return { source: override(presetSettings(preset, values), own), problems };
+}
+
+function applyPreset(source: unknown): Applied {
+  if (!isMap(source) || source.preset === undefined) return { source, problems: [] };
+  const preset = allPresets().get(String(source.preset));
+  if (preset) return layOver(preset, source);
+  const message = `is not a known preset; expected one of ${listPresets()}`;
+  return { source, problems: [{ path: ['preset'], message }] };
+}
+
+/** What a source, as its file has it, meant before its preset was corrected. Nothing where it would not have loaded. */
+export function underEarlierPresets(source: unknown): SourceSettings[] {
+  if (!isMap(source) || source.preset === undefined) return [];
+  return earlierPresets(String(source.preset)).flatMap((preset) => {
+    const applied = layOver(preset, source);
+    return (applied.problems.length === 0 && sourceSettings.safeParse(applied.source).data) || [];
+  });
 }
 
 /** A config as it was read from YAML, with each source laid over its preset. The config's schema checks the rest. */

@@ -19,6 +19,8 @@ source:
     createdAt: '"Added"'
     # For these two statuses ExpiresAt is the due time.
     dueAt: case when "StatusName" in ('Delayed', 'Queued') then "ExpiresAt" end
+    # CAP queues the message anew from then on.
+    leaseUntil: case when "StatusName" = 'Queued' then "ExpiresAt" + interval '1 minute' end
     messageId: '"Id"'
     type: '"Name"'
     attempts: '"Retries"'
@@ -29,7 +31,10 @@ source:
     payload: '"Content"'
   states:
     pending: >-
-      "StatusName" in ('Scheduled', 'Delayed', 'Queued') or "StatusName" = 'Failed' and "Retries" < {{maxRetries}}
+      "StatusName" in ('Scheduled', 'Delayed') or "StatusName" = 'Failed' and "Retries" < {{maxRetries}}
+    # Within a minute of its due time a delayed message is held in memory, and its row is not read again.
+    inFlight: >-
+      "StatusName" = 'Queued'
     dead: >-
       "StatusName" = 'Failed' and "Retries" >= {{maxRetries}}
     sent: >-
@@ -38,6 +43,9 @@ source:
     set: ['"StatusName" = ''Scheduled''', '"Retries" = 0', '"ExpiresAt" = null']
     from:
       retrying: { unavailable: CAP has no due time to bring forward. It retries every minute. }
+      inFlight: { unavailable: CAP takes a queued message up again by itself once it is a minute late. }
+  unavailable:
+    discard.inFlight: CAP sends a queued message from memory, so deleting its row would not stop it.
   assumptions:
     - A failed message is dead after {{maxRetries}} retries. If FailedRetryCount differs, set `with.maxRetries`.
     - CAP writes the local time of the application's host. If that is not UTC, set `timezone`.

@@ -28,6 +28,9 @@ source:
     move: {}
   assumptions:
     - A connector reads this table from the WAL. If the application polls it instead, map it without the preset.
+    - >-
+      Debezium's Quarkus extension deletes each row as it inserts it, unless `remove-after-insert` is false.
+      The table then stays empty, and nothing is left to replay.
   unavailable:
     pending: &unmarked Debezium reads the WAL and marks no row. Its replication slot shows how far behind it is.
     inFlight: *unmarked

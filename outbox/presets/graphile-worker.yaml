@@ -1,5 +1,5 @@
 library: graphile-worker
-version: 0.16.6
+version: 0.16.6 and 0.18.0
 evidence: run
 schema: graphile_worker
 table: _private_jobs
@@ -48,7 +48,7 @@ source:
       retrying:
         call: select count(*) from {{schema}}.reschedule_jobs(array[{{table}}.id], run_at => now())
       inFlight:
-        unavailable: >-
+        unavailable: &holdsQueue >-
           A job's lock also holds its queue. Once you know that the worker is gone,
           release both with force_unlock_workers.
     notify: { channel: 'jobs:insert', payload: '{"count":1}' }
@@ -56,6 +56,7 @@ source:
     - The job tables have row-level security, so the role must own them or have BYPASSRLS.
   unavailable:
     sent: graphile-worker deletes a job once it has succeeded.
+    discard.inFlight: *holdsQueue
   warnings:
     replay:
       - A job also counts as dead when a newer one took its job key while it ran or had failed. Replaying it does the work twice.

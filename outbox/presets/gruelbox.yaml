@@ -19,6 +19,8 @@ source:
     pending: processed = false and blocked = false
     dead: processed = false and blocked = true
     sent: processed = true
+  # A flush postpones a task without counting an attempt, and leaves only this mark.
+  neverTried: lastattempttime is null and coalesce(attempts, 0) = 0
   relay: { deletesOnSuccess: true }
   replay:
     # The library's own unblock.

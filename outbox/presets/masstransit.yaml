@@ -9,15 +9,23 @@ parameters:
       default: PascalCase,
       about: how Entity Framework names tables and columns,
     }
+  stateTable: { type: name, about: 'the table of the OutboxState entity, if it is not named after it' }
+recognize:
+  # The table that the messages refer to, or else the one whose name is most like theirs.
+  query: >-
+    select nullif(nullif(relname::text, 'OutboxState'), 'outbox_state') as "stateTable"
+    from pg_class _oc_state, to_regclass(format('%I.%I', {{schema.literal}}, {{table.literal}})) _oc_messages
+    where relnamespace = to_regnamespace(quote_ident({{schema.literal}})) and relkind in ('r', 'p')
+      and 3 = (select count(*) from pg_attribute where attrelid = _oc_state.oid
+               and lower(replace(attname, '_', '')) in ('outboxid', 'lockid', 'lastsequencenumber'))
+    order by exists (select from pg_constraint where conrelid = _oc_messages and confrelid = _oc_state.oid) desc,
+      lower(relname) = replace(lower({{table.literal}}), 'message', 'state') desc, relname
+    limit 1
 sideTables:
-  - { name: ^OutboxStates?$, columns: [OutboxId, LockId, LastSequenceNumber], holds: the relay's cursors }
-  - {
-      name: ^outbox_states?$,
-      columns: [outbox_id, lock_id, last_sequence_number],
-      holds: the relay's cursors,
-    }
-  - { name: ^InboxStates?$, columns: [MessageId, ConsumerId, LockId], holds: deduplication records }
-  - { name: ^inbox_states?$, columns: [message_id, consumer_id, lock_id], holds: deduplication records }
+  - { name: '', columns: [OutboxId, LockId, LastSequenceNumber], holds: the relay's cursors }
+  - { name: '', columns: [outbox_id, lock_id, last_sequence_number], holds: the relay's cursors }
+  - { name: '', columns: [MessageId, ConsumerId, LockId, ReceiveCount], holds: deduplication records }
+  - { name: '', columns: [message_id, consumer_id, lock_id, receive_count], holds: deduplication records }
 
 source:
   relay: { reads: cursor, deletesOnSuccess: true }
@@ -31,6 +39,9 @@ source:
   warnings:
     discard:
       - These messages have not been sent. The others of their transaction will be sent without them.
+      - >-
+        A restore can fail on OutboxId: MassTransit deletes a transaction's outbox state once its other messages
+        are sent, and the foreign key then refuses the row.
 
 variants:
   - when: { naming: PascalCase }
@@ -89,5 +100,21 @@ variants:
       states:
         pending: >-
           exists (select from {{schema}}.outbox_state _oc_state
+          where _oc_state.outbox_id = {{table}}.outbox_id and _oc_state.delivered is null
+          and sequence_number > coalesce(_oc_state.last_sequence_number, 0))
+  - when: { naming: PascalCase }
+    given: stateTable
+    source:
+      states:
+        pending: >-
+          exists (select from {{schema}}.{{stateTable}} _oc_state
+          where _oc_state."OutboxId" = {{table}}."OutboxId" and _oc_state."Delivered" is null
+          and "SequenceNumber" > coalesce(_oc_state."LastSequenceNumber", 0))
+  - when: { naming: snake_case }
+    given: stateTable
+    source:
+      states:
+        pending: >-
+          exists (select from {{schema}}.{{stateTable}} _oc_state
           where _oc_state.outbox_id = {{table}}.outbox_id and _oc_state.delivered is null
           and sequence_number > coalesce(_oc_state.last_sequence_number, 0))

@@ -1,3 +1,4 @@
+import { assignmentPattern } from '@/contract/config/repairs';
 import type { Mapping } from '@/outbox/postgres/mapping';
 import { namesIn } from '@/outbox/postgres/parser';
 import { chosenVariants, nameParts, resolveParameters } from './parameters';
@@ -10,7 +11,11 @@ export interface MissingColumn {
 
 function textsIn(node: unknown): string[] {
   if (typeof node === 'string') return [node];
-  return typeof node === 'object' && node !== null ? Object.values(node).flatMap(textsIn) : [];
+  if (typeof node !== 'object' || node === null) return [];
+  // What an insertion into another table assigns to is not a column of ours.
+  if ('into' in node && 'values' in node)
+    return textsIn(node.values).map((text) => text.replace(assignmentPattern, '$2'));
+  return Object.values(node).flatMap(textsIn);
 }
 
 /** The columns that a source's preset needs and its tables lack. A column that the settings no longer use is ignored. */

@@ -1,5 +1,5 @@
 library: the NestJS outbox
-version: (@nestjs/outbox's sample 52ed49b, @fullstackhouse/nestjs-outbox 4.1.2)
+version: (@nestjs/outbox's sample 52ed49b)
 evidence: read
 table: outbox_messages
 parameters:
@@ -71,6 +71,8 @@ variants:
         replay:
           - A message keeps its id and its seq, so it goes ahead of later messages of its key. An inbox that has the id will drop it.
   - when: { package: fullstackhouse }
+    version: 4.1.2
+    evidence: run
     table: outbox_transport_event
     columns:
       [id, event_name, event_payload, delivered_to_listeners, inserted_at, attempt_at, retry_count, status]

@@ -2,6 +2,14 @@ library: NServiceBus SQL persistence
 version: 9.0.0
 evidence: read
 columns: [MessageId, Dispatched, DispatchedAt, Operations]
+parameters:
+  purge:
+    {
+      type: [true, false],
+      default: false,
+      about: whether dispatched records may be purged once they are past the window,
+    }
+  deduplicationWindow: { type: duration, default: 7d, about: the endpoint's KeepDeduplicationDataFor }
 
 source:
   columns:
@@ -18,4 +26,16 @@ source:
       Nothing polls this table, and dispatch erases a record's operations.
       Retry the incoming message from the error queue.
     discard: Without its record, a retry of the incoming message would run the handler a second time.
-    purge: Dispatched records are what stops a message from being handled twice. NServiceBus removes them itself.
+    purge: >-
+      Dispatched records are what stops a message from being handled twice, and NServiceBus removes old ones itself.
+      If its clean-up is off, as it must be for a multi-tenant endpoint, set `with.purge` to true.
+
+variants:
+  - when: { purge: true }
+    source:
+      purge: { minAge: '{{deduplicationWindow.text}}' }
+      assumptions:
+        - No message arrives a second time after more than {{deduplicationWindow.text}}. If one can, set `with.deduplicationWindow`.
+      warnings:
+        purge:
+          - A message that arrives again after its record was purged is handled a second time.

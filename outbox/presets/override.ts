@@ -1,4 +1,4 @@
-import { actionNames } from '@/contract/config/repairs';
+import { actionNames, followFields } from '@/contract/config/repairs';
 
 export type Settings = Record<string, unknown>;
 
@@ -9,13 +9,13 @@ export function isMap(value: unknown): value is Settings {
 const sentenceLists = ['assumptions', 'warnings'];
 const actionHolders = ['replay', 'discard'];
 
-/** A repair has one action, so naming another takes the old one's place. */
+/** A repair has one action, so naming another takes the old one's place, and that of how the old one is followed. */
 function withoutOtherActions(base: Settings, over: Settings): Settings {
   const alternatives: string[] = [...actionNames, 'unavailable'];
   if (!alternatives.some((name) => over[name] != null)) return base;
-  return Object.fromEntries(
-    Object.entries(base).filter(([name]) => !alternatives.includes(name) || name in over),
-  );
+  const replaced = alternatives.filter((name) => name in base && !(name in over));
+  const dropped = replaced.length > 0 ? [...replaced, ...Object.keys(followFields)] : [];
+  return Object.fromEntries(Object.entries(base).filter(([name]) => !dropped.includes(name)));
 }
 
 function mergeMaps(base: Settings, over: Settings, section?: string): Settings {
@@ -38,7 +38,7 @@ function withoutStaleReasons(base: Settings, over: Settings): Settings {
   if (!isMap(base.unavailable)) return base;
   const isMapped = (name: string): boolean =>
     [over, over.states, over.columns].some((part) => isMap(part) && part[name] != null);
-  const reasons = Object.entries(base.unavailable).filter(([name]) => !isMapped(name));
+  const reasons = Object.entries(base.unavailable).filter(([name]) => !isMapped(name.replace(/\..*/, '')));
   return { ...base, unavailable: Object.fromEntries(reasons) };
 }
 

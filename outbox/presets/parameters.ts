@@ -13,6 +13,8 @@ export interface PresetProblem {
 interface Value {
   text: string;
   sql: string;
+  /** `sql` is an array. */
+  isList?: boolean;
 }
 export type Values = Map<string, Value>;
 
@@ -25,23 +27,43 @@ function quoteLiteral(text: string): string {
 function sqlFor(type: Parameter['type'], text: string): string | undefined {
   if (text.includes('\0')) return undefined;
   if (Array.isArray(type)) return type.includes(text) ? quoteLiteral(text) : undefined;
-  if (type === 'text') return quoteLiteral(text);
+  if (type === 'text' || type === 'texts') return quoteLiteral(text);
   if (type === 'name') return text === '' ? undefined : quoteName(text);
   if (type === 'count') return /^\d{1,9}$/.test(text) ? text : undefined;
   const { data: milliseconds } = duration.safeParse(text);
   return milliseconds === undefined ? undefined : `interval '${milliseconds / 1000} seconds'`;
 }
 
+function valueOf(type: Parameter['type'], given: unknown): Value | undefined {
+  if (type === 'texts' && Array.isArray(given)) {
+    const items = given.flatMap((item) => valueOf('text', item) ?? []);
+    if (items.length < given.length) return undefined;
+    if (items.length < 2) return items[0];
+    const joined = (form: 'text' | 'sql'): string => items.map((item) => item[form]).join(', ');
+    return { text: joined('text'), sql: `array[${joined('sql')}]`, isList: true };
+  }
+  if (!['string', 'number', 'boolean'].includes(typeof given)) return undefined;
+  const sql = sqlFor(type, String(given));
+  return sql === undefined ? undefined : { text: String(given), sql };
+}
+
 function expectation({ type, about }: Parameter): string {
-  const kinds = { text: 'text', name: 'a name', count: 'a whole number', duration: 'a duration such as 7d' };
+  const kinds = {
+    text: 'text',
+    texts: 'text, or a list of texts',
+    name: 'a name',
+    count: 'a whole number',
+    duration: 'a duration such as 7d',
+  };
   return `expected ${Array.isArray(type) ? type.join(' or ') : kinds[type]}: ${about}`;
 }
 
 export function fillIn(template: string, values: Values): string {
-  return template.replace(/\{\{(\w+)(?:\.(text|literal))?\}\}/g, (_, name: string, form?: string) => {
+  return template.replace(/\{\{(\w+)(?:\.(text|literal|any|all))?\}\}/g, (_, name: string, form?: string) => {
     const value = values.get(name);
     if (!value) throw new Error(`A preset uses {{${name}}} where it is not set.`);
     if (form === undefined) return value.sql;
+    if (form === 'any' || form === 'all') return value.isList ? `${form}(${value.sql})` : value.sql;
     return form === 'text' ? value.text : quoteLiteral(value.text);
   });
 }
@@ -99,9 +121,8 @@ export function resolveParameters(
     const fallback = problems.length === 0 ? parameter.default : undefined;
     const value = own[name] ?? (fallback && fillIn(fallback, values));
     if (value === undefined && !parameter.required) continue;
-    const text = ['string', 'number', 'boolean'].includes(typeof value) ? String(value) : undefined;
-    const sql = text === undefined ? undefined : sqlFor(parameter.type, text);
-    if (text !== undefined && sql !== undefined) values.set(name, { text, sql });
+    const checked = valueOf(parameter.type, value);
+    if (checked) values.set(name, checked);
     else problems.push({ path: ['with', name], message: expectation(parameter) });
   }
   if (problems.length > 0) return { values, problems };

@@ -10,12 +10,15 @@ const settings = z.record(z.string(), z.unknown()).default({});
 
 const parameter = z.strictObject({
   /** Decides which values are accepted, and how one is quoted in SQL. A list is a choice. */
-  type: z.union([z.enum(['text', 'name', 'count', 'duration']), z.array(scalar)]),
+  type: z.union([z.enum(['text', 'texts', 'name', 'count', 'duration']), z.array(scalar)]),
   about: z.string(),
   default: scalar.optional(),
   required: z.boolean().default(false),
 });
 export type Parameter = z.infer<typeof parameter>;
+
+/** Whether a test has the real library fail messages and deliver their replay, or the preset rests on its source alone. */
+const evidence = z.enum(['run', 'read']);
 
 const variant = z.strictObject({
   /** The values that these parameters must have; null for one that is not set. */
@@ -25,6 +28,11 @@ const variant = z.strictObject({
   /** Further columns of the main table. A table that has them is recognized as this variant. */
   columns: columnNames.optional(),
   table: z.string().optional(),
+  /** In place of the preset's. */
+  version: z.string().optional(),
+  evidence: evidence.optional(),
+  /** What `init` asks the reader to fill in. */
+  ask: z.string().optional(),
   /** A SQL condition under which these parameters are probably wrong, and what the doctor then says. */
   doubt: z.strictObject({ if: z.string(), say: z.string() }).optional(),
   source: settings,
@@ -43,7 +51,7 @@ const presetFile = z.strictObject({
   library: z.string(),
   /** The version whose source the preset was checked against. */
   version: z.string(),
-  evidence: z.enum(['run', 'read']),
+  evidence,
   schema: z.string().default('public'),
   /** The table's default name, unquoted. Absent where each application chooses its own. */
   table: z.string().optional(),
@@ -72,8 +80,7 @@ function presetsFolder(): string {
   return path.join(path.dirname(packageFile), 'outbox', 'presets');
 }
 
-function readPresets(): Map<string, Preset> {
-  const folder = presetsFolder();
+export function readPresets(folder: string): Map<string, Preset> {
   const files = readdirSync(folder).filter((file) => file.endsWith('.yaml'));
   return new Map(
     files
@@ -88,5 +95,14 @@ function readPresets(): Map<string, Preset> {
 let presets: ReadonlyMap<string, Preset> | undefined;
 
 export function allPresets(): ReadonlyMap<string, Preset> {
-  return (presets ??= readPresets());
+  return (presets ??= readPresets(presetsFolder()));
+}
+
+let releases: Map<string, Preset>[] | undefined;
+
+/** The mappings that this preset had in earlier releases, where they differ from today's. */
+export function earlierPresets(name: string): Preset[] {
+  const folder = path.join(presetsFolder(), 'earlier');
+  releases ??= readdirSync(folder).map((release) => readPresets(path.join(folder, release)));
+  return releases.flatMap((release) => release.get(name) ?? []);
 }

@@ -1,11 +1,11 @@
 import type { Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { presetSettings } from './apply-preset';
-import { nameParts, resolveParameters } from './parameters';
+import { chosenVariants, nameParts, resolveParameters } from './parameters';
 import { allPresets, type Preset } from './preset';
 import { runPresetQuery } from './run-query';
 
-type Parameters = Record<string, string>;
+type Parameters = Record<string, string | string[]>;
 
 export interface RecognizedSource {
   /** What distinguishes it from the table's other sources, such as its queue; undefined if there are none. */
@@ -14,6 +14,8 @@ export interface RecognizedSource {
   settings: { preset: string; table: string; with?: Parameters };
   /** What was taken for granted, to be printed as comments. */
   notes: string[];
+  /** What the database does not show, and the reader must fill in. */
+  questions: string[];
 }
 
 export type Recognition =
@@ -50,9 +52,11 @@ async function parametersFromQuery(
   const { query } = preset.recognize;
   if (query === undefined) return [{}];
   const { values } = resolveParameters({ ...preset, parameters: {} }, {}, table.name);
-  const rows = await runPresetQuery<Record<string, string | null>>(transaction, query, values);
+  const rows = await runPresetQuery<Record<string, Parameters[string] | null>>(transaction, query, values);
   const found = rows.map((row) =>
-    Object.fromEntries(Object.entries(row).filter((entry): entry is [string, string] => entry[1] !== null)),
+    Object.fromEntries(
+      Object.entries(row).filter((entry): entry is [string, Parameters[string]] => entry[1] !== null),
+    ),
   );
   return found.length > 0 ? found : [{}];
 }
@@ -65,14 +69,18 @@ function sourceOf(name: string, preset: Preset, table: Table, found: Parameters)
     ([key, value]) => value !== preset.parameters[key]?.default,
   );
   const { assumptions = [] } = presetSettings(preset, values) as { assumptions?: string[] };
+  const questions = chosenVariants(preset, values).flatMap(({ ask }) => ask ?? []);
   return {
-    label,
+    label: label?.toString(),
     settings: {
       preset: name,
       table: table.name,
       ...(stated.length > 0 && { with: Object.fromEntries(stated) }),
     },
-    notes: [...new Set([...preset.recognize.notes, ...assumptions])],
+    notes: [...new Set([...preset.recognize.notes, ...assumptions])].filter(
+      (note) => !questions.includes(note),
+    ),
+    questions,
   };
 }
 

@@ -45,6 +45,20 @@ variants:
         pending: completion_date is null and status in ('PUBLISHED', 'RESUBMITTED')
         inFlight: completion_date is null and status = 'PROCESSING'
         dead: completion_date is null and (status = 'FAILED' or status is null)
+      replay:
+        # A resubmission skips a row whose status is RESUBMITTED or null, and adds 1 to its counter.
+        set: [status = 'FAILED', 'completion_attempts = greatest(completion_attempts, 1)']
+        lastTriedAt: last_resubmission_date
+      # Nothing would take a canary in time.
+      pace: { canary: 0 }
+      unavailable:
+        replay.sent: A completed publication has had its listener run. Have the application publish the event again.
+      warnings:
+        replay:
+          - >-
+            Nothing is sent until the application resubmits its failed publications. This only sets the rows to FAILED,
+            so that the next resubmission takes them. Until then they count as dead.
+          - A listener that is still running would run twice.
   - when: { version: 1 }
     columns: []
     source:

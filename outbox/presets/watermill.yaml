@@ -37,6 +37,12 @@ variants:
   - when: { adapter: queue }
     columns: [acked]
     source:
+      columns:
+        # Read as text, so that one odd row cannot fail the query.
+        dueAt: >-
+          substring(metadata::text from '"_watermill_delayed_until": ?"(\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3])(?::[0-5]\d){2}(?:\.\d+)?(?:Z|[+-](?:0\d|1[0-4]):[0-5]\d))"')::timestamptz
+      # The poison queue and the requeuer delay a message that has failed, and leave these keys.
+      neverTried: metadata::text !~ '"(reason_poisoned|_watermill_requeuer_retries)"'
       states:
         pending: not acked
         sent: acked

@@ -3,33 +3,44 @@ import path from 'node:path';
 import { findProgram } from './programs.js';
 import { run } from './steps.js';
 
-/** The conda-forge packages of programs that Debian lacks, with the command that each brings. */
-const commands = new Map([['seaweedfs', 'weed']]);
+/**
+ * The conda-forge packages of programs that Debian lacks, with the command that each brings. Where a `version` is needed,
+ * the command on the PATH will not do.
+ * @type {Map<string, { command: string, version?: string }>}
+ */
+const programs = new Map([
+  ['seaweedfs', { command: 'weed' }],
+  ['nodejs', { command: 'node', version: '>=22.18' }],
+]);
 
 /** @param {string} step */
 const prefixOf = (step) => path.resolve('node_modules/.cache', step);
 
 /** @param {string} step */
-export const isCondaProgram = (step) => commands.has(step);
+export const isCondaProgram = (step) => programs.has(step);
 
 /**
  * @param {string} step
  * @returns {string | undefined}
  */
 export function findCondaProgram(step) {
-  const command = commands.get(step) ?? step;
+  const { command = step, version } = programs.get(step) ?? {};
   const installed = path.join(prefixOf(step), 'bin', command);
-  return existsSync(installed) ? installed : findProgram([command]);
+  if (existsSync(installed)) return installed;
+  if (!version) return findProgram([command]);
+  const isNewEnough = process.versions.node.localeCompare(version.slice(2), 'en', { numeric: true }) >= 0;
+  return command === 'node' && isNewEnough ? process.execPath : undefined;
 }
 
 /** @param {string} step */
 export function installCondaProgram(step) {
   if (findCondaProgram(step)) return;
+  const { command, version = '' } = programs.get(step) ?? {};
   if (!findProgram(['micromamba']))
     throw new Error(
-      `${step} is missing. Put \`${commands.get(step)}\` or \`micromamba\` on the PATH, and try again.`,
+      `${step} is missing. Put \`${command}${version}\` or \`micromamba\` on the PATH, and try again.`,
     );
-  const install = ['micromamba', 'create', '-y', '-p', prefixOf(step), '-c', 'conda-forge', step];
+  const install = ['micromamba', 'create', '-y', '-p', prefixOf(step), '-c', 'conda-forge', step + version];
   console.error(`${step} is missing. Installing it with \`${install.join(' ')}\`.`);
   run(install);
 }

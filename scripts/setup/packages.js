@@ -4,9 +4,15 @@ import { run } from './steps.js';
 /** @param {string} file */
 const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-export function installPackages() {
+/** @param {string} [folder] */
+export function installPackages(folder = '.') {
   // npm writes this file last in every install.
-  if (changedAt('node_modules/.package-lock.json') + 1000 >= changedAt('package-lock.json')) return;
+  if (
+    changedAt(`${folder}/node_modules/.package-lock.json`) + 1000 >=
+    changedAt(`${folder}/package-lock.json`)
+  )
+    return;
   console.error('Installing packages with `npm ci`.');
-  run(['npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+  const elsewhere = folder === '.' ? [] : ['--prefix', folder];
+  run(['npm', 'ci', ...elsewhere, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
 }

@@ -77,15 +77,18 @@ export function installProgram(step) {
   const manager = /** @type {const} */ (['apt-get', 'dnf', 'brew']).find((name) => findProgram([name]));
   if (!manager)
     throw new Error(`${step} is missing, and no known package manager is here. Install it and try again.`);
+  installSystemPackages(step, manager, program[manager].split(' '));
+}
+
+/**
+ * @param {string} what
+ * @param {'apt-get' | 'dnf' | 'brew'} manager
+ * @param {string[]} packages
+ */
+export function installSystemPackages(what, manager, packages) {
   const sudo = manager === 'brew' || process.getuid?.() === 0 ? [] : ['sudo'];
-  const install = [
-    ...sudo,
-    manager,
-    'install',
-    ...(manager === 'brew' ? [] : ['-y']),
-    ...program[manager].split(' '),
-  ];
-  console.error(`${step} is missing. Installing it with \`${install.join(' ')}\`.`);
+  const install = [...sudo, manager, 'install', ...(manager === 'brew' ? [] : ['-y']), ...packages];
+  console.error(`${what} is missing. Installing it with \`${install.join(' ')}\`.`);
   if (manager === 'apt-get') run([...sudo, manager, 'update']);
   run(install, { DEBIAN_FRONTEND: 'noninteractive' });
 }

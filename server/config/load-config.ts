@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { type Config, configSchema } from '@/contract/config/config';
 import { ConsoleError } from '@/contract/errors';
-import { applyPresets } from '@/outbox/presets/apply-preset';
+import { applyPresets, underEarlierPresets } from '@/outbox/presets/apply-preset';
 import { type ConfigProblem, type LocatedProblem, problemsOf } from './config-problems';
 import { type Environment, fillInReferences } from './fill-in-references';
 import { syntaxProblem } from './syntax-problem';
@@ -49,11 +49,16 @@ export function parseConfig(text: string, fileName: string, environment: Environ
   const unset = fillInReferences(document, dirname(fileName), environment);
   if (unset.length > 0) refuse(unset);
 
-  const { config, problems } = applyPresets(document.toJS() ?? {});
+  const written = document.toJS() ?? {};
+  const { config, problems } = applyPresets(written);
   if (problems.length > 0) refuse(problems.map((problem) => locate(document, problem)));
 
   const parsed = configSchema.safeParse(config);
   if (!parsed.success) refuse(problemsOf(parsed.error.issues).map((problem) => locate(document, problem)));
+  for (const [name, settings] of Object.entries(parsed.data.sources)) {
+    const earlier = underEarlierPresets(written.sources[name]);
+    if (earlier.length > 0) Object.assign(settings, { underEarlierPresets: earlier });
+  }
   return parsed.data;
 }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { referenceEndpoints } from '@/contract/api/reference';
 import { configSchema } from '@/contract/config/config';
 import { defineAction } from '@/core/action';
+import { listPresets } from '@/outbox/presets/evidence';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -11,6 +12,7 @@ function allowForLoading(schema: Schema): void {
   delete schema.format;
   if (schema.type === 'string') delete schema.minLength;
   if (schema.properties?.preset) {
+    schema.properties.preset = { type: 'string', description: `One of ${listPresets()}.` };
     schema.anyOf = [{ required: ['url', 'preset'] }, { required: schema.required }];
     delete schema.required;
   }

@@ -1,10 +1,12 @@
 # One entry for each shape of each library's tables.
 #   tables, alter   tables/NAME.sql (default: the preset's name), and SQL to run after it
 #   source          what recognition must find; `with` adds parameters that the catalog cannot tell
+#   finds           all that recognition must find, where the database has more than this source
 #   sideTables      how many of the database's other tables must be known as no outbox
 #   rows            by state; retrying and scheduled rows are among the pending ones
 #   shows           the first row of `state`
 #   due             counts what the library's own relay would now take, restated from its source
+#   pick            by state, which row to replay where any would not do
 #   logsInserts     the table `wal` stands in for a relay that reads the log
 #   notifies        what a listening relay hears of a replay
 #   replay, discard, purge   the states that allow it; every other must be refused with a reason
@@ -30,7 +32,10 @@
 - source: { preset: spring-modulith, table: public.event_publication }
   rows: { pending: 5, retrying: 2, inFlight: 1, dead: 4, sent: 2 }
   shows: { state: dead, type: OrderPaid }
-  discard: [dead, pending, retrying]
+  due: select count(*) from event_publication where status = 'FAILED' and completion_attempts >= 1
+  replay: [dead, inFlight, retrying]
+  pick: { dead: status is null }
+  discard: [dead, pending, retrying, inFlight]
   purge: [sent, dead]
 
 - name: spring-modulith, schema 1, archiving
@@ -61,9 +66,19 @@
   shows: { state: pending, type: OrderPaid }
   discard: [pending]
 
+- name: masstransit with tables named by the application
+  alter: >-
+    alter table "OutboxMessage" rename to "Messages"; alter table "OutboxState" rename to "Batches";
+    alter table "InboxState" rename to "InboxStates"
+  source: { preset: masstransit, table: public."Messages", with: { stateTable: Batches } }
+  sideTables: 2
+  rows: { pending: 3 }
+  shows: { state: pending, type: OrderPaid }
+  discard: [pending]
+
 - source: { preset: cap, table: cap.published }
   sideTables: 1
-  rows: { pending: 6, retrying: 2, scheduled: 1, dead: 4, sent: 2 }
+  rows: { pending: 6, retrying: 2, scheduled: 1, inFlight: 1, dead: 4, sent: 2 }
   shows: { state: dead, type: OrderPaid, error: 'BrokerException-->broker "eu" is down' }
   due: >-
     select count(*) from cap.published where "Retries" < 50 and "Version" = 'v1'
@@ -72,18 +87,59 @@
   discard: [dead, pending, retrying]
   purge: [sent, dead]
 
-- source: { preset: wolverine, table: wolverine.wolverine_outgoing_envelopes }
-  sideTables: 2
+- source: &outgoing { preset: wolverine, table: wolverine.wolverine_outgoing_envelopes }
+  finds: &boxes
+    - &incoming { preset: wolverine, table: wolverine.wolverine_incoming_envelopes, with: { box: incoming } }
+    - *outgoing
+  sideTables: 1
   rows: { pending: 5, retrying: 2, inFlight: 1, dead: 4 }
   oldest: null
   shows:
-    { state: dead, type: OrderPaid, error: 'System.TimeoutException: broker is down', payload: \x00ff7b7d }
-  due: >-
+    &deadLetter {
+      state: dead,
+      type: OrderPaid,
+      error: 'System.TimeoutException: broker is down',
+      payload: \x00ff7b7d,
+    }
+  due: &wolverineDue >-
     select (select count(*) from wolverine.wolverine_outgoing_envelopes where owner_id = 0)
-    + (select count(*) from wolverine.wolverine_dead_letters where replayable = true)
+    + (select count(*) from wolverine.wolverine_incoming_envelopes
+       where status = 'Incoming' and owner_id = 0 and received_at = 'local://orders' or status = 'Scheduled' and execution_time <= now())
   replay: [dead, inFlight]
-  discard: [dead, pending, retrying]
+  discard: [dead, pending, retrying, inFlight]
   purge: [dead]
+
+- name: wolverine's inbox
+  source: *incoming
+  finds: *boxes
+  sideTables: 1
+  rows: { pending: 6, retrying: 2, scheduled: 1, inFlight: 1, sent: 2 }
+  oldest: null
+  shows: { state: pending, type: OrderPaid, payload: \x00ff7b7d }
+  due: *wolverineDue
+  replay: [inFlight, retrying]
+  discard: [pending, retrying, inFlight]
+
+- name: wolverine 6.54 with OutboxStaleTime
+  alter: >-
+    alter table wolverine.wolverine_outgoing_envelopes add "timestamp" timestamptz default now() - interval '2 hours';
+    alter table wolverine.wolverine_dead_letters add failure_group varchar(100), add failure_title varchar(500), add failed_at timestamptz,
+    add first_failed_at timestamptz, add replay_count int, add last_replayed_at timestamptz, add archived_at timestamptz;
+    update wolverine.wolverine_dead_letters set archived_at = now() where replayable is null;
+    create table wolverine.wolverine_dead_letter_history (
+    id uuid primary key, replay_count int, last_replayed_at timestamptz, first_failed_at timestamptz)
+  source: &outgoing654
+    preset: wolverine
+    table: wolverine.wolverine_outgoing_envelopes
+    with: { timestamp: 'true', archivedAt: 'true' }
+  finds: [*incoming, *outgoing654]
+  sideTables: 1
+  rows: { pending: 5, retrying: 2, inFlight: 1, dead: 3, discarded: 1 }
+  shows: *deadLetter
+  due: *wolverineDue
+  replay: [dead, inFlight]
+  discard: [dead, pending, retrying, inFlight]
+  purge: [discarded, dead]
 
 - source: { preset: brighter, table: public.outbox }
   rows: { pending: 3, sent: 2 }
@@ -94,7 +150,7 @@
   purge: [sent]
 
 - source: { preset: gruelbox, table: public.txno_outbox }
-  rows: { pending: 5, retrying: 2, scheduled: 0, dead: 4, sent: 2 }
+  rows: { pending: 7, retrying: 2, scheduled: 1, dead: 4, sent: 2 }
   oldest: null
   shows: { state: dead, type: Orders.paid }
   due: >-
@@ -121,7 +177,7 @@
     select count(*) from outbox
     where processed_at is null and abandoned_at is null and locked_until < now() and started_attempts < 3
   replay: [dead, sent]
-  discard: [dead, pending, retrying]
+  discard: [dead, pending, retrying, inFlight]
   purge: [sent, dead]
 
 - source: { preset: watermill, table: public."watermill_shop.orders", with: { topic: shop.orders } }
@@ -148,7 +204,7 @@
 - name: watermill's queue
   tables: watermill-queue
   source: { preset: watermill, table: public.watermill_orders, with: { adapter: queue, topic: orders } }
-  rows: { pending: 3, sent: 2 }
+  rows: { pending: 5, scheduled: 1, sent: 2 }
   shows: { state: sent }
   due: select count(*) from watermill_orders where acked = false
   replay: [sent]
@@ -184,7 +240,26 @@
     and (delivered_at is null or delivered_at < utc - interval '1 hour') and available_at <= utc
   notifies: async
   replay: [dead, inFlight]
-  discard: [dead, pending]
+  discard: [dead, pending, inFlight]
+  purge: [dead]
+
+- name: symfony-messenger with two failure transports
+  alter: >-
+    update messenger_messages set queue_name = 'failed_mail' where id in (6, 7);
+    update messenger_messages set body = replace(body, 'ErrorDetailsStamp', 'RedeliveryStamp') where id = 4
+  source:
+    {
+      preset: symfony-messenger,
+      table: public.messenger_messages,
+      with: { queue: async, failedQueue: [failed, failed_mail] },
+    }
+  rows: { pending: 4, scheduled: 0, inFlight: 1, dead: 4 }
+  oldest: 10800
+  shows: { state: dead, error: broker is down, payload: 's:5:\"order\";i:7;' }
+  due: select count(*) from messenger_messages where queue_name = 'async' and delivered_at is null
+  notifies: async
+  replay: [dead, inFlight]
+  discard: [dead, pending, inFlight]
   purge: [dead]
 
 - source: { preset: sbmt-outbox, table: public.order_outbox_items }
@@ -211,7 +286,7 @@
   shows: { state: dead, type: OrderPaid, error: broker is down }
   due: select count(*) from outbox_messages where available_at <= now() and (lease_until is null or lease_until <= now())
   replay: [dead, inFlight, retrying]
-  discard: [dead, pending, retrying]
+  discard: [dead, pending, retrying, inFlight]
   purge: [dead]
 
 - name: nestjs-outbox by fullstackhouse
@@ -239,7 +314,7 @@
     select count(*) from pgboss.job
     where name = 'it''s mail' and state < 'active' and start_after < now() and keep_until > now() and completed_on is null
   replay: [dead, sent, retrying]
-  discard: [dead, pending, retrying]
+  discard: [dead, pending, retrying, inFlight]
   purge: [sent, discarded, dead]
 
 # The columns that pg-boss 12.27.0's src/plans.ts has in place of version 10's.
@@ -257,7 +332,7 @@
   shows: *bossShows
   due: *bossDue
   replay: [dead, sent, retrying]
-  discard: [dead, pending, retrying]
+  discard: [dead, pending, retrying, inFlight]
   purge: [sent, discarded, dead]
 
 - source: { preset: graphile-worker, table: graphile_worker._private_jobs }
@@ -270,3 +345,76 @@
   replay: [dead, retrying]
   discard: [dead, pending, retrying]
   purge: [dead]
+
+- source: { preset: oban, table: public.oban_jobs, with: { suspended: 'true' } }
+  rows: *bossRows
+  shows: { state: dead, type: Shop.OrderPaid, error: '** (RuntimeError) broker is down' }
+  due: select count(*) from oban_jobs where state = 'available' and attempt < max_attempts
+  replay: [dead, sent, inFlight, retrying]
+  discard: [dead, pending, retrying, inFlight]
+  purge: [sent, discarded, dead]
+
+- source: { preset: river, table: public.river_job }
+  rows: *bossRows
+  shows: { state: dead, type: OrderPaid, error: broker is down }
+  due: select count(*) from river_job where state = 'available' and scheduled_at <= now() and attempt < max_attempts
+  replay: [dead, sent, retrying]
+  discard: [dead, pending, retrying, inFlight]
+  purge: [sent, discarded, dead]
+
+- source: { preset: pgmq, table: pgmq.q_orders, with: { queue: orders } }
+  sideTables: 1
+  rows: { pending: 6, retrying: 2, scheduled: 1, inFlight: 1, sent: 2 }
+  shows: { state: sent }
+  due: select count(*) from pgmq.q_orders where vt <= clock_timestamp()
+  replay: [sent, inFlight]
+  discard: [pending, retrying, inFlight]
+  purge: [sent]
+
+- source: { preset: db-scheduler, table: public.scheduled_tasks }
+  rows: { pending: 6, retrying: 2, scheduled: 1, inFlight: 1 }
+  oldest: null
+  shows: { state: retrying, type: OrderPaid, payload: \x00ff7b7d }
+  due: select count(*) from scheduled_tasks where picked = false and execution_time <= now()
+  replay: [retrying]
+  discard: [pending, retrying, inFlight]
+
+- source: { preset: laravel, table: public.jobs }
+  sideTables: 1
+  rows: { pending: 6, retrying: 2, scheduled: 1, inFlight: 1, dead: 4 }
+  shows:
+    {
+      state: dead,
+      type: App\Jobs\OrderPaid,
+      error: 'RuntimeException: broker is down in /app/OrderPaid.php:9',
+    }
+  due: &laravelDue >-
+    select count(*) from jobs, extract(epoch from now()) epoch
+    where queue = 'default' and (reserved_at is null and available_at <= epoch or reserved_at <= epoch - 90)
+  replay: [dead, inFlight, retrying]
+  discard: [dead, pending, retrying, inFlight]
+  purge: [dead]
+
+- name: laravel without failed jobs
+  alter: drop table failed_jobs
+  source: { preset: laravel, table: public.jobs, with: { keepsFailed: 'false' } }
+  rows: { pending: 6, retrying: 2, scheduled: 1, inFlight: 1 }
+  shows: { state: pending, type: App\Jobs\OrderPaid }
+  due: *laravelDue
+  replay: [inFlight, retrying]
+  discard: [pending, retrying, inFlight]
+
+- source: { preset: good-job, table: public.good_jobs }
+  sideTables: 1
+  rows: &railsRows { pending: 6, retrying: 2, scheduled: 1, inFlight: 1, dead: 4, sent: 2 }
+  shows: &railsShows { state: dead, type: OrderPaid, error: 'RuntimeError: broker is down' }
+
+- source: { preset: solid-queue, table: public.solid_queue_jobs }
+  sideTables: 4
+  rows: *railsRows
+  shows: *railsShows
+
+- source: { preset: hangfire, table: hangfire.job }
+  sideTables: 3
+  rows: { pending: 7, retrying: 2, scheduled: 2, inFlight: 1, dead: 4, sent: 2, discarded: 1 }
+  shows: { state: dead, type: Shop.Orders.Paid, error: 'System.TimeoutException: broker is down' }

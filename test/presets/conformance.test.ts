@@ -7,6 +7,7 @@ import { listCapabilities } from '@/core/operations/list-capabilities';
 import { getMessage } from '@/core/triage/get-message';
 import { listMessages } from '@/core/triage/list-messages';
 import { describeTable } from '@/outbox/postgres/catalog';
+import { wasPresetRun } from '@/outbox/preset-evidence';
 import { missingPresetColumns } from '@/outbox/presets/missing-columns';
 import { allPresets } from '@/outbox/presets/preset';
 import { recognizePreset } from '@/outbox/presets/recognize-preset';
@@ -36,8 +37,8 @@ async function attach(entry) {
   return { ...entry, ...database, contexts, list, idsByState, attached: contexts.system.sources.get(name) };
 }
 
-async function checkRecognition({ url, sql, source, sideTables, attached }) {
-  expect((await discoverSources(url)).sources.map(({ settings }) => settings)).toEqual([source]);
+async function checkRecognition({ url, sql, source, finds = [source], sideTables, attached }) {
+  expect((await discoverSources(url)).sources.map(({ settings }) => settings)).toEqual(finds);
   const tables = await sql`
     select format('%I.%I', table_schema, table_name) as name from information_schema.tables
     where table_schema not in ('pg_catalog', 'information_schema')`;
@@ -101,12 +102,18 @@ async function repair(library, kind) {
   const { contexts, attached, list, rows } = library;
   const taken = [];
   const selections = [];
-  for (const state of library[kind].filter((state) => rows[state] !== 0)) {
+  // The claims here are live, and a discard takes only stuck ones.
+  const isRun = (state) => rows[state] !== 0 && !(kind === 'discard' && state === 'inFlight');
+  for (const state of library[kind].filter(isRun)) {
     const ids = (await list(state in rows ? state : undefined))
       .map(({ id }) => id)
       .filter((id) => !taken.includes(id));
     const retrying = state === 'pending' && rows.retrying ? (await list('retrying')).map(({ id }) => id) : [];
-    const chosen = kind === 'purge' ? ids : [ids.find((id) => !retrying.includes(id))];
+    const pick = kind === 'replay' && library.pick?.[state];
+    const [picked] = pick
+      ? await library.sql.unsafe(`select id::text from ${attached.settings.table} where ${pick}`)
+      : [];
+    const chosen = kind === 'purge' ? ids : [picked?.id ?? ids.find((id) => !retrying.includes(id))];
     taken.push(...chosen);
     const select =
       kind === 'purge' && state === 'sent' ? { state, olderThan: '1ms' } : { state, ids: chosen };
@@ -122,8 +129,9 @@ async function repair(library, kind) {
       });
       const warnings = operation.preview.warnings.map(({ message }) => message);
       expect(warnings).toEqual(expect.arrayContaining(attached.settings.warnings[kind]));
-      const { evidence } = allPresets().get(attached.settings.preset);
-      expect(warnings.some((text) => text.includes('has not been run'))).toBe(evidence === 'read');
+      expect(warnings.some((text) => text.includes('has not been run'))).toBe(
+        !wasPresetRun(attached.settings),
+      );
     }),
   );
   return taken;

@@ -6,6 +6,8 @@ import type { RowLocation } from '@/outbox/changes';
 export interface RowFate {
   outcome: Outcome;
   detail: string | null;
+  /** The row still waits, and its detail is stored for the next look. */
+  isNoted?: boolean;
 }
 
 export const discardedFirst: RowFate = { outcome: 'gone', detail: 'Discarded before it was delivered' };

@@ -1,3 +1,5 @@
+import { whyUnavailable } from '@/contract/config/mapped-fields';
+import { second } from '@/contract/duration';
 import { sourceEventSentences } from '@/contract/incarnation';
 import { readChunk } from '@/core/archive/read-chunk';
 import type { Context } from '@/core/context';
@@ -11,7 +13,20 @@ import { outcomeOf, type RowFate } from './outcome-of';
 const deletedByRelay: RowFate = { outcome: 'delivered', detail: 'Deleted by the relay' };
 const gone = (detail: string | null): RowFate => ({ outcome: 'gone', detail });
 
-type Row = Pick<FrozenRow, 'id' | 'newId' | 'position'>;
+type Row = Pick<FrozenRow, 'id' | 'newId' | 'position'> & { outcomeDetail?: string | null };
+
+const missingSince = 'Not in the queue since ';
+const failureGraceMs = 5 * second;
+
+/** A relay that requeues may delete a row and record its failure in two steps, so the message must stay away a while. */
+function onceStillMissing(now: Date, { outcomeDetail }: Row): RowFate {
+  const since = outcomeDetail?.startsWith(missingSince)
+    ? new Date(outcomeDetail.slice(missingSince.length))
+    : now;
+  return now.getTime() - since.getTime() >= failureGraceMs
+    ? deletedByRelay
+    : { outcome: 'waiting', detail: missingSince + since.toISOString(), isNoted: true };
+}
 
 /** From the before-images, since the rows themselves are gone. It lacks the rows of a damaged or missing chunk. */
 async function readMessageIds(
@@ -36,21 +51,28 @@ async function explainVanished(
   operation: StartedOperation,
   rows: Row[],
 ): Promise<(row: Row) => RowFate> {
-  const { relay, states, table, unavailable } = settings;
+  const { relay, states, table } = settings;
   const { changeSummary, state } = operation;
   if (!relay.deletesOnSuccess || rows.length === 0) return () => gone(null);
-  if (unavailable.delivery) return () => gone(unavailable.delivery ?? null);
-  if (typeof states.dead !== 'object' || states.dead.table === table) return () => deletedByRelay;
+  const doubt = whyUnavailable(settings, 'delivery', state);
+  if (doubt) return () => gone(doubt);
+  if (typeof states.dead !== 'object' || states.dead.table === table)
+    return () => (relay.requeues ? gone('The relay may have retried it as a new row') : deletedByRelay);
   if (state === 'dead' && !changeSummary.into)
     return () => gone('It has left the table of dead rows, and nothing shows where it went');
 
   const messageIds = await readMessageIds(context, operation, rows);
-  const dead = await outbox.changes.findDead(rows.flatMap(({ id }) => messageIds.get(id) ?? []));
-  return ({ id, newId }) => {
-    const error = dead?.get(messageIds.get(id) ?? '');
-    if (error !== undefined) return outcomeOf(settings, { state: 'dead', error });
+  const moved = await outbox.changes.findMoved(rows.flatMap(({ id }) => messageIds.get(id) ?? []));
+  const now = context.now();
+  return (row) => {
+    const { id, newId } = row;
+    const messageId = messageIds.get(id);
+    const location = moved?.get(messageId ?? '');
+    if (location) return outcomeOf(settings, location);
+    if (relay.requeues)
+      return moved && messageId ? onceStillMissing(now, row) : gone('It has no message id to follow it by');
     // Where a row keeps its key between the tables, it has been looked for under that key already.
-    return (dead && messageIds.has(id)) || newId === id
+    return (moved && messageIds.has(id)) || newId === id
       ? deletedByRelay
       : gone('The relay may have moved it to the table of dead rows, under another key');
   };
@@ -85,7 +107,11 @@ export async function readFates(
   operation: StartedOperation,
   rows: Row[],
 ): Promise<(row: Row) => RowFate> {
-  const locations = await source.outbox.changes.locate(operation.changeSummary, rows.map(currentIdOf));
+  const locations = await source.outbox.changes.locate(
+    operation.changeSummary,
+    rows.map(currentIdOf),
+    operation,
+  );
   const emptying = operation.sourceEvent?.emptying;
   const emptied = await findEmptiedRows(context, operation, rows, locations);
   const fateOfVanished = await explainVanished(

@@ -28,7 +28,7 @@ async function writeOutcomes(
   for (const { fate, positions } of groups.values())
     await store
       .update(operationRows)
-      .set({ outcome: fate.outcome, outcomeDetail: fate.detail })
+      .set({ outcome: fate.isNoted ? null : fate.outcome, outcomeDetail: fate.detail })
       .where(and(atPositions(operation, positions), isFollowed));
 }
 
@@ -42,7 +42,7 @@ export async function storeOutcomes(
     const fateOf = await readFates(context, source, operation, rows);
     const final = rows
       .map((row) => ({ position: row.position, ...fateOf(row) }))
-      .filter((found) => found.outcome !== 'waiting');
+      .filter((found) => found.outcome !== 'waiting' || found.isNoted);
     if (final.length === 0) continue;
     // Asked after the rows were read: one that a failover has rolled back looks as if it had died again.
     if (await checkIncarnation(context, operation, await source.outbox.incarnation(operation.changeSummary)))

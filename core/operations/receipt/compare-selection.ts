@@ -3,13 +3,12 @@ import type { Context } from '@/core/context';
 import { strategyOf } from '@/core/operations/kinds/kinds';
 import { sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import type { Comparison } from '@/core/operations/strategies/strategy';
-import { isBoundTo } from '@/core/sources/binding';
+import { whyNotBound } from '@/core/operations/why-void';
 
 /** Makes the selection again, and sets it beside what the dry run froze. */
 export async function compareSelection(context: Context, operation: StoredOperation): Promise<Comparison> {
   const source = sourceOf(context, operation);
-  if (!isBoundTo(context, source.settings, 'mapping', operation.mappingHash)) {
-    throw new ConsoleError('conflict', "The source's mapping has changed since the dry run.");
-  }
+  const unbound = whyNotBound(context, source, operation);
+  if (unbound) throw new ConsoleError('conflict', unbound);
   return strategyOf(operation).compare(context, source, operation);
 }

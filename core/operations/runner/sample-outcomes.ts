@@ -35,7 +35,7 @@ export async function judgeReplayedRows(
   const { states, pace } = source.settings;
   const ids = states.dead === undefined ? [] : await sampleAppliedIds(context, operation);
   if (ids.length < leastDecided) return undefined;
-  const found = [...(await source.outbox.changes.locate(operation.changeSummary, ids)).values()];
+  const found = [...(await source.outbox.changes.locate(operation.changeSummary, ids, operation)).values()];
   const causes = found
     .filter(({ state }) => state === 'dead')
     .map(({ error }) => causeOf(source.settings, error).template);

@@ -1,5 +1,5 @@
 // What the frozen set and the sweep share: both run one of the source's repairs on the rows of a selection.
-import { duration } from '@/contract/duration';
+import { describeDuration, duration } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
 import { kindTraits, selectedState } from '@/contract/kinds';
 import type { PreviewWarning, Selection } from '@/contract/operation';
@@ -41,6 +41,13 @@ function checkParts({ settings }: Source, { kind, selection }: OperationRequest,
     invalid('select.keepUnconsumed: it is for a purge of sent rows, in a source that names its `inboxes`.');
 }
 
+function checkMinAge({ settings: { purge } }: Source, { olderThan }: Selection): void {
+  if (purge && (!olderThan || duration.parse(olderThan) < purge.minAge))
+    invalid(
+      `select.olderThan: must be at least ${describeDuration(purge.minAge)}, since this source keeps its rows that long (\`purge.minAge\`).`,
+    );
+}
+
 export async function checkRepair(
   { repair }: RepairOptions,
   context: Context,
@@ -51,6 +58,7 @@ export async function checkRepair(
   const { takes } = kindTraits[kind];
   const state = selectedState(kind, selection.state) ?? invalid(`select.state: a ${kind} needs one.`);
   checkParts(source, request, state);
+  if (repair === 'purge') checkMinAge(source, selection);
   if (!takes.includes(state)) {
     const allowed = takes.map((name) => stateLabels[name]).join(', ');
     throw new ConsoleError(

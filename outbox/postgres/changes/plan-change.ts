@@ -1,6 +1,7 @@
 import type { SQL } from 'drizzle-orm';
 import type { ChangeSummary, TableReference } from '@/contract/change-summary';
-import { actionNames, type ActionSettings, assignmentPattern } from '@/contract/config/repairs';
+import { whyUnavailable } from '@/contract/config/mapped-fields';
+import { actionNames, type ActionSettings, assignmentPattern, replayFrom } from '@/contract/config/repairs';
 import { ConsoleError } from '@/contract/errors';
 import { stateLabels } from '@/contract/states';
 import type { Change, Repair } from '@/outbox/changes';
@@ -60,9 +61,8 @@ function replayAction(
   { state, table }: StateScope,
 ): ActionSettings {
   if (!replay) refuse('The source has no `replay` setting.');
-  const own =
-    state === 'sent' || state === 'inFlight' || state === 'retrying' ? replay.from[state] : undefined;
-  if (own) return 'unavailable' in own ? refuse(own.unavailable) : own;
+  const own = replayFrom(replay, state);
+  if (own !== replay) return 'unavailable' in own ? refuse(own.unavailable) : own;
   if (table.oid !== (states.dead ?? main).table.oid) {
     refuse(
       `\`replay\` describes the table of the dead rows. Rows that are ${stateLabels[state]} need \`replay.from.${state}\`.`,
@@ -122,8 +122,8 @@ export async function planChange(
   mapping: Mapping,
   change: Change,
 ): Promise<PlannedChange> {
-  const { unavailable, relay, replay } = mapping.settings;
-  const reason = unavailable[change.repair];
+  const { relay, replay } = mapping.settings;
+  const reason = whyUnavailable(mapping.settings, change.repair, change.state);
   if (reason) refuse(reason);
   const scope = repairScope(mapping, change);
   requireWritableTable(scope.table);

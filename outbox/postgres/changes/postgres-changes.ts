@@ -5,14 +5,13 @@ import { readCandidates, readOvertaken } from '@/outbox/postgres/dry-run/candida
 import { readCutoffs } from '@/outbox/postgres/dry-run/conditions';
 import { readSamples } from '@/outbox/postgres/dry-run/samples';
 import { estimateWalBytes, readTableSize } from '@/outbox/postgres/dry-run/sizes';
-import { requireScope } from '@/outbox/postgres/mapping';
 import { otherUniqueIndexes } from '@/outbox/postgres/side-effects';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import { render } from '@/outbox/postgres/sql';
 import { isStandby } from './batch-transaction';
 import { explainChange, statementsOf } from './change-steps';
 import { describeChange } from './describe-change';
-import { findDead, findRows } from './find-rows';
+import { findMoved, findRows } from './find-rows';
 import { countBacklog, readReplicationLag } from './lag';
 import { datesClaims } from './live-claims';
 import { checkIds } from './locate-rows';
@@ -77,10 +76,9 @@ export function postgresChanges({ read, connection }: SourceDatabase): Changes {
         estimateWalBytes(await readTableSize(transaction, repairScope(mapping, change).table), volume),
       ),
 
-    locate: (changeSummary, ids) =>
-      read((transaction, mapping) => findRows(transaction, mapping, changeSummary, ids)),
-    findDead: (messageIds) =>
-      read((transaction, mapping) => findDead(transaction, requireScope(mapping, 'dead'), messageIds)),
+    locate: (changeSummary, ids, replay) =>
+      read((transaction, mapping) => findRows(transaction, mapping, changeSummary, ids, replay)),
+    findMoved: (messageIds) => read((transaction, mapping) => findMoved(transaction, mapping, messageIds)),
     backlog: (most) => read((transaction, mapping) => countBacklog(transaction, mapping, most)),
     replicationLag: () => connection.read(readReplicationLag),
   };

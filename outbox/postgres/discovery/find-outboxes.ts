@@ -79,12 +79,15 @@ async function mapCandidate(
 ): Promise<FoundOutbox[]> {
   const found: FoundOutbox[] =
     recognition?.kind === 'outbox'
-      ? recognition.sources.map(({ label, settings, notes }) => ({
+      ? recognition.sources.map(({ label, settings, notes, questions }) => ({
           shape,
           library: recognition.library,
           label,
           settings,
-          notes: notes.map((text) => assume(text, 'table')),
+          notes: [
+            ...notes.map((text) => assume(text, 'table')),
+            ...questions.map((text) => leaveOpen([], text, 'table')),
+          ],
         }))
       : [
           {

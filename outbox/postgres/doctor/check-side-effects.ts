@@ -19,11 +19,13 @@ export async function checkTriggers(transaction: Transaction, mapping: Mapping):
 }
 
 export async function checkCascades(transaction: Transaction, mapping: Mapping): Promise<Check[]> {
+  const { replay, discard, purge } = mapping.settings.unavailable;
+  const severity = replay && discard && purge ? 'note' : 'warning';
   const findings: Check[] = [];
   for (const { table } of tablesOf(mapping)) {
     for (const cascade of await cascadesFrom(transaction, table)) {
       const text = `Deleting from ${table.name} also ${cascade.effect} rows of ${cascade.table}, through the constraint ${cascade.constraint}. The archive would not hold them, so the console refuses to delete from this table.`;
-      findings.push(finding('cascades', 'warning', text));
+      findings.push(finding('cascades', severity, text));
     }
   }
   return orPassed('cascades', findings, 'No foreign key carries a delete into another table.');

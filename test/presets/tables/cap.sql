@@ -14,5 +14,5 @@ select 1845000000000000000 + row_number() over (), 'v1', 'OrderPaid',
        retries, now() at time zone 'UTC' - age, now() at time zone 'UTC' + expires, status
 from (values ('Scheduled', 0, interval '2 hours', null::interval, 3), ('Failed', 49, '1 hour', '14 days', 2),
              ('Delayed', 0, '3 hours', '1 hour', 1), ('Failed', 50, '1 hour', '14 days', 4),
-             ('Succeeded', 0, '5 hours', '19 hours', 2)) rows (status, retries, age, expires, count),
+             ('Queued', 0, '1 hour', '50 seconds', 1), ('Succeeded', 0, '5 hours', '19 hours', 2)) rows (status, retries, age, expires, count),
      generate_series(1, count);

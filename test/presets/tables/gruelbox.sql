@@ -12,3 +12,7 @@ select gen_random_uuid(), '{"c":"Orders","m":"paid","a":[{"order": 7}]}', now() 
 from (values (interval '-2 hours', 0, false, false, 3), ('1 hour', 2, false, false, 2), ('-1 hour', 5, true, false, 4),
              ('7 days', 1, false, true, 2)) rows (due, attempts, blocked, processed, count),
      generate_series(1, count);
+-- One is delayed by the application, and one was postponed by a flush.
+insert into txno_outbox (id, invocation, nextattempttime, attempts, blocked, version, processed, lastattempttime)
+select gen_random_uuid(), '{"c":"Orders","m":"paid","a":[{"order": 7}]}', utc + interval '1 hour', 0, false, 1, false, flushed
+from timezone('UTC', now()) utc, unnest(array[null, utc]) flushed;

@@ -5,3 +5,8 @@ create table watermill_orders (
 
 insert into watermill_orders (uuid, payload, metadata, acked, created_at)
 select gen_random_uuid(), '{"order": 7}', '{}', n > 3, now() - interval '2 hours' from generate_series(1, 5) n;
+-- One is delayed by its publisher, and one after a failure.
+insert into watermill_orders (uuid, payload, metadata)
+select gen_random_uuid(), '{"order": 7}', json_strip_nulls(json_build_object('reason_poisoned', reason,
+         '_watermill_delayed_until', to_char(timezone('UTC', now()) + interval '1 hour', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')))
+from unnest(array[null, 'broker is down']) reason;

@@ -19,3 +19,8 @@ insert into wolverine.wolverine_dead_letters
 select gen_random_uuid(), null, '\x00ff7b7d', 'OrderPaid', 'local://orders', 'shop', 'System.TimeoutException', 'broker is down',
        now() - interval '1 hour', case when n > 1 then false end
 from generate_series(1, 4) n;
+insert into wolverine.wolverine_incoming_envelopes (id, status, owner_id, execution_time, attempts, body, message_type, received_at)
+select gen_random_uuid(), status, owner, now() + due, attempts, '\x00ff7b7d', 'OrderPaid', 'local://orders'
+from (values ('Incoming', 0, null::interval, 0, 3), ('Scheduled', 0, '1 hour', 2, 2), ('Scheduled', 0, '1 hour', 0, 1),
+             ('Incoming', 4, null, 0, 1), ('Handled', 4, null, 1, 2)) rows (status, owner, due, attempts, count),
+     generate_series(1, count);

@@ -17,7 +17,7 @@ export const rowsOf = async ({ sql }) =>
   (await sql`select o::text from outbox o order by id`.values()).flat();
 
 /** Operations over HTTP, by two people's tokens. */
-function operationsBy(operator, approver) {
+export function operationsBy(operator, approver) {
   const until = (route, expected) =>
     vi.waitFor(
       async () => {
