@@ -12,6 +12,8 @@ export const figure = z.object({
   at: z.string().optional(),
   /** Why it is not exact. */
   reason: z.string().optional(),
+  /** Questions about the mapping that nobody has answered. Another answer would give another figure. */
+  openQuestions: z.array(z.string()).optional(),
 });
 export type Figure = z.infer<typeof figure>;
 

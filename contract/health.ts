@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { openQuestion } from './open-question';
 import { day, hour, minute, second } from './duration';
 import { figure, tally } from './figure';
 import { state } from './states';
@@ -100,6 +101,7 @@ export const sourceHealth = health.extend({
   writable: z.boolean(),
   /** What the mapping takes for granted or leaves open. */
   assumptions: z.array(z.string()),
+  openQuestions: z.array(openQuestion),
 });
 export type SourceHealth = z.infer<typeof sourceHealth>;
 

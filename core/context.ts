@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { Setup } from '@/contract/api/setup';
 import type { Config } from '@/contract/config/config';
 import { ConsoleError } from '@/contract/errors';
 import type { Finding } from '@/contract/health';
@@ -33,6 +34,8 @@ export type FindingProvider = (
 
 export interface Context {
   config: Config;
+  /** What was guessed, if the console was started with a URL in place of a config. */
+  setup?: Setup;
   store: Store;
   storeMonitor: StoreMonitor;
   sources: ReadonlyMap<string, Source>;

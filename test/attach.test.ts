@@ -105,3 +105,18 @@ test('doctor needs no store, and exits 1 on an error', async () => {
     ['broken', 'error'],
   ]);
 });
+
+test("init names the values that a relay's query needs, and takes them", async () => {
+  const { url } = await createDatabase(
+    'create table jobs (id int primary key, tries int not null, done boolean not null)',
+  );
+  const init = (...args) =>
+    runCommand(['init', url, '--relay-query', 'select * from jobs where not done and tries < $1', ...args]);
+
+  expect(await init()).toEqual({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('--param 1=VALUE'),
+  });
+  expect((await init('--param', '1=3')).stdout).toContain('dead: NOT (done) AND tries >= 3');
+});

@@ -1,37 +1,49 @@
 import type { Command } from 'commander';
+import { addDiscoveryOptions, discover, type DiscoveryOptions } from '@/cli/discovery-options';
 import { type CommonOptions, defaultConfigFile, hasConfig, placeOf, requireConfig } from '@/cli/options';
 import { stopSignal } from '@/cli/stop-signal';
-import { tableOption } from '@/cli/table-option';
+import type { Setup } from '@/contract/api/setup';
 import { type Config, configSchema } from '@/contract/config/config';
 import { ConsoleError } from '@/contract/errors';
 import { inviteFirstAdmin } from '@/core/access/invitations';
-import { discoverSources } from '@/core/attach/discover-sources';
+import { describeSetup } from '@/core/attach/describe-setup';
 import { applyPresets } from '@/outbox/presets/apply-preset';
 import { openContext } from '@/server/open-context';
 import { startServer } from '@/server/start-server';
 
-type ServeOptions = CommonOptions & { table?: string[] };
+type ServeOptions = CommonOptions & DiscoveryOptions;
 
-async function discoveredConfig(givenUrl: string, options: ServeOptions): Promise<Config> {
+async function discoveredConfig(
+  givenUrl: string,
+  options: ServeOptions,
+): Promise<{ config: Config; setup?: Setup }> {
   if (options.config !== undefined)
     throw new ConsoleError('invalid-input', 'Give either a POSTGRES_URL or --config, not both.');
-  const { url, sources, leftOut } = await discoverSources(givenUrl, options.table);
+  const discovery = await discover(givenUrl, options);
+  const { url, sources, leftOut } = discovery;
   if (hasConfig(options)) console.log(`${defaultConfigFile} is not read, because a URL was given.`);
   for (const { name, table } of sources) console.log(`Attached to ${table}, read-only, as ${name}.`);
   for (const sentence of leftOut) console.log(sentence);
   const named = sources.map(({ name, settings }) => [name, { url, ...settings }]);
-  return configSchema.parse(applyPresets({ sources: Object.fromEntries(named) }).config);
+  const config = configSchema.parse(applyPresets({ sources: Object.fromEntries(named) }).config);
+  return { config, setup: describeSetup(discovery) };
 }
 
 async function serve(url: string | undefined, options: ServeOptions): Promise<void> {
   if (url === undefined && options.table)
     throw new ConsoleError('invalid-input', '--table needs a POSTGRES_URL. A config names its own tables.');
-  const config = url === undefined ? requireConfig(options) : await discoveredConfig(url, options);
+  if (url === undefined && (options.relayQuery ?? options.param) !== undefined)
+    throw new ConsoleError(
+      'invalid-input',
+      '--relay-query needs a POSTGRES_URL. A config has its own mapping.',
+    );
+  const { config, setup } =
+    url === undefined ? { config: requireConfig(options) } : await discoveredConfig(url, options);
   const place = placeOf(options);
   const stopped = stopSignal();
   const { context, close } = await openContext(config, place, 'server');
   try {
-    const stopServer = await startServer(context, place);
+    const stopServer = await startServer({ ...context, setup }, place);
     console.log(`Outbox Console is running at ${context.publicUrl}`);
     const link = await inviteFirstAdmin(context);
     if (link) console.log(`Open this one-time link to make the first admin:\n${link}`);
@@ -43,13 +55,14 @@ async function serve(url: string | undefined, options: ServeOptions): Promise<vo
 }
 
 export function addServeCommand(program: Command): void {
-  program
+  const serveCommand = program
     .command('serve')
     .description('serve the dashboard and the API')
     .argument(
       '[postgres-url]',
       'instead of a config: find the outboxes of this database and attach read-only',
-    )
-    .addOption(tableOption())
-    .action((url: string | undefined, _, command: Command) => serve(url, command.optsWithGlobals()));
+    );
+  addDiscoveryOptions(serveCommand).action((url: string | undefined, _, command: Command) =>
+    serve(url, command.optsWithGlobals()),
+  );
 }

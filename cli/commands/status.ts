@@ -7,8 +7,9 @@ import { takeQuickReading } from '@/core/health/quick-reading';
 import { worstFirst } from '@/core/health/verdict';
 import { openSources } from '@/server/open-sources';
 
-function describeFigure({ value, quality }: Figure, format = formatCount): string {
-  return value === null ? 'unknown' : qualifiers[quality] + format(value);
+function describeFigure({ value, quality, openQuestions }: Figure, format = formatCount): string {
+  if (value === null) return 'unknown';
+  return qualifiers[quality] + format(value) + (openQuestions ? ' (rests on an open question)' : '');
 }
 
 function describeHealth({ name, verdict, backlog, wal, oldestAgeSeconds, dead, findings }: Health): string {

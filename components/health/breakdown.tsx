@@ -40,7 +40,7 @@ function Bars({ title, total, bars }: BarsProps): ReactNode {
                 />
               </svg>
               <span className="text-right">
-                <FigureValue figure={{ ...total, value: count }} />
+                <FigureValue figure={{ ...total, value: count, openQuestions: undefined }} />
               </span>
             </li>
           ))}

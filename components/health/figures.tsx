@@ -7,6 +7,7 @@ import { minute } from '@/contract/duration';
 import type { Figure } from '@/contract/figure';
 import { type SourceHealth, sourcePath } from '@/contract/health';
 import { formatBytes, formatCount, formatSeconds } from '@/contract/quantities';
+import { countOf } from '@/contract/wording';
 import { Prose } from '@/components/ui/prose';
 
 type Format = (value: number) => string;
@@ -19,7 +20,7 @@ function Parts({ parts }: { parts: [Figure, string, Format?][] }): ReactNode {
       <span key={words}>
         {index > 0 && ' · '}
         <span className="whitespace-nowrap">
-          <FigureValue figure={figure} format={format} /> {words}
+          <FigureValue figure={{ ...figure, openQuestions: undefined }} format={format} /> {words}
         </span>
       </span>
     ));
@@ -36,13 +37,16 @@ interface ReadingProps {
 }
 
 function Reading({ label, figure, sampledAt, format, href, children }: ReadingProps): ReactNode {
-  const { value, quality, reason, at } = figure;
+  const { value, quality, reason, at, openQuestions } = figure;
   const isOld = at && sampledAt && Date.parse(sampledAt) - Date.parse(at) > minute / 2;
   const shown = <FigureValue figure={figure} format={format} />;
   const note = (
     <>
       {value !== null && <span className="block">{children}</span>}
       {reason && quality !== 'estimate' && <Prose>{reason}</Prose>}
+      {value !== null && openQuestions && (
+        <span className="block">Rests on {countOf(openQuestions.length, 'open question')}</span>
+      )}
       {isOld && (
         <span className="block">
           Read <Time value={at} />

@@ -3,6 +3,7 @@
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { AttentionList } from '@/components/operations/attention-list';
+import { SetupNotice } from '@/components/setup/setup-notice';
 import { Card } from '@/components/ui/card';
 import { Page } from '@/components/ui/page';
 import { Empty, Loaded } from '@/components/ui/states';
@@ -25,6 +26,7 @@ export function Overview(): ReactNode {
   const sources = useApi('listSources', {}, { refetchInterval: refreshMs });
   return (
     <Page title="Overview">
+      <SetupNotice />
       <AttentionList />
       <Card
         title="Sources"

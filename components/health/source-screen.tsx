@@ -7,11 +7,11 @@ import { Notice } from '@/components/ui/notice';
 import { Loaded, Loading } from '@/components/ui/states';
 import { type SourceHealth, sourcePath } from '@/contract/health';
 import { stateLabels } from '@/contract/states';
+import { Assumptions, OpenQuestions } from './assumptions';
 import { Breakdown } from './breakdown';
 import { Figures } from './figures';
 import { Findings } from './findings';
 import { HistoryCard } from './history-card';
-import { Prose } from '@/components/ui/prose';
 import { useHealth } from './use-health';
 
 function IndexAdvice({ health: { name, unindexed } }: { health: SourceHealth }): ReactNode {
@@ -31,20 +31,6 @@ function IndexAdvice({ health: { name, unindexed } }: { health: SourceHealth }):
   );
 }
 
-function Assumptions({ assumptions }: { assumptions: string[] }): ReactNode {
-  return (
-    <Card title="Assumptions" description="The figures depend on these">
-      <ul className="flex list-disc flex-col gap-1 pl-4 wrap-anywhere">
-        {assumptions.map((assumption) => (
-          <li key={assumption}>
-            <Prose>{assumption}</Prose>
-          </li>
-        ))}
-      </ul>
-    </Card>
-  );
-}
-
 export function SourceScreen({ name }: { name: string }): ReactNode {
   return (
     <Loaded query={useHealth(name)} loading={<Loading rows={6} />}>
@@ -52,7 +38,19 @@ export function SourceScreen({ name }: { name: string }): ReactNode {
         <>
           <Findings health={health} />
           <Figures health={health} />
-          {health.assumptions.length > 0 && <Assumptions assumptions={health.assumptions} />}
+          {health.openQuestions.length > 0 && (
+            <Card
+              title="Open questions"
+              description="Once one is answered, correct the mapping if needed and delete it from the config"
+            >
+              <OpenQuestions questions={health.openQuestions} />
+            </Card>
+          )}
+          {health.assumptions.length > 0 && (
+            <Card title="Assumptions" description="The figures depend on these">
+              <Assumptions assumptions={health.assumptions} />
+            </Card>
+          )}
           <HistoryCard health={health} />
           {!health.wal && <Breakdown health={health} />}
           {health.unindexed.length > 0 && <IndexAdvice health={health} />}

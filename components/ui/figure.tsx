@@ -1,4 +1,5 @@
 import { clsx } from 'clsx';
+import { CircleHelp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Figure } from '@/contract/figure';
 import { formatCount } from '@/contract/quantities';
@@ -9,11 +10,17 @@ const qualifiers = {
   estimate: { sign: '≈', words: 'about' },
 };
 
-/** A lower bound and an estimate are marked as such, and an unknown figure is never a number. */
+/** A lower bound, an estimate and a figure that rests on a guess are marked as such, and an unknown figure is never a number. */
 export function FigureValue(props: { figure: Figure; format?: (value: number) => string }): ReactNode {
-  const { value, quality, reason, at } = props.figure;
+  const { value, quality, reason, at, openQuestions = [] } = props.figure;
   const title =
-    [reason, at && `Read at ${formatExact(Date.parse(at))}`].filter(Boolean).join('\n') || undefined;
+    [
+      reason,
+      ...openQuestions.map((question) => `Open question: ${question}`),
+      at && `Read at ${formatExact(Date.parse(at))}`,
+    ]
+      .filter(Boolean)
+      .join('\n') || undefined;
   if (value === null || quality === 'unknown') {
     return (
       <span title={title} className="font-normal text-muted">
@@ -32,6 +39,12 @@ export function FigureValue(props: { figure: Figure; format?: (value: number) =>
         </>
       )}
       {(props.format ?? formatCount)(value)}
+      {openQuestions.length > 0 && (
+        <>
+          <CircleHelp aria-hidden className="ml-1 inline size-[0.8em] align-baseline text-warn" />
+          <span className="sr-only"> (rests on an open question)</span>
+        </>
+      )}
     </span>
   );
 }

@@ -9,6 +9,7 @@ import { operationEndpoints } from './operations';
 import { reconciliationEndpoints } from './reconciliation';
 import { referenceEndpoints } from './reference';
 import { retentionEndpoints } from './retention';
+import { setupEndpoints } from './setup';
 import { storeEndpoints } from './store';
 
 export const endpoints = {
@@ -20,6 +21,7 @@ export const endpoints = {
   ...alertEndpoints,
   ...storeEndpoints,
   ...doctorEndpoints,
+  ...setupEndpoints,
   ...auditEndpoints,
   ...accessEndpoints,
   ...demoEndpoints,

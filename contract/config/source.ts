@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { describeDuration } from '@/contract/duration';
+import { openQuestion } from '@/contract/open-question';
 import { healthSettings } from './health';
 import { mappingSettings } from './mapping';
 import { messageSettings } from './messages';
@@ -35,6 +36,8 @@ export const sourceSettings = z.strictObject({
   retention: retentionSettings.optional(),
   /** What the mapping takes for granted or leaves open; shown on the source's page. */
   assumptions: sentences,
+  /** Each figure that a question `affects` says so. */
+  openQuestions: z.array(openQuestion).default([]),
   /** Shown in each dry run of that kind. */
   warnings: z.strictObject({ replay: sentences, discard: sentences, purge: sentences }).prefault({}),
   /**

@@ -1,7 +1,7 @@
 import { postgresUrl } from '@/contract/config/values';
 import { ConsoleError } from '@/contract/errors';
 import { discoverOutboxes } from '@/outbox/discover';
-import type { DiscoveredOutbox } from '@/outbox/discovery';
+import type { DiscoveredOutbox, DiscoveryRequest } from '@/outbox/discovery';
 import { sourceNames } from './source-names';
 
 export interface DiscoveredSource extends DiscoveredOutbox {
@@ -17,23 +17,28 @@ export interface Discovery {
 /** The notes as the settings that show them in the console. A preset brings its own. */
 function withNotes({ settings, notes }: DiscoveredOutbox): DiscoveredOutbox['settings'] {
   if (settings.preset) return settings;
-  const assumptions = notes.map(({ text }) => text);
+  const assumptions = [...new Set(notes.map(({ text }) => text))];
+  const openQuestions = [
+    ...new Map(notes.flatMap(({ question }) => (question ? [[question.question, question]] : []))).values(),
+  ];
   const unavailable = notes.flatMap(({ unknown = [], text }) => unknown.map((name) => [name, text]));
   return {
     ...settings,
     assumptions: assumptions.length > 0 ? assumptions : undefined,
+    openQuestions: openQuestions.length > 0 ? openQuestions : undefined,
     unavailable: unavailable.length > 0 ? Object.fromEntries(unavailable) : undefined,
   };
 }
 
 /** Finds and maps the outboxes of a database, or only the named tables. It reads, and fails if it finds none. */
-export async function discoverSources(givenUrl: string, tables: string[] = []): Promise<Discovery> {
+export async function discoverSources(givenUrl: string, request: DiscoveryRequest = {}): Promise<Discovery> {
   const { data: url, error } = postgresUrl.safeParse(givenUrl);
   if (url === undefined)
     throw new ConsoleError('invalid-input', `POSTGRES_URL: ${error?.issues[0]?.message}.`);
-  const { outboxes, leftOut } = await discoverOutboxes(url, tables);
+  const { outboxes, leftOut } = await discoverOutboxes(url, request);
   if (outboxes.length === 0) {
-    const nothing = 'No table of this database looks like an outbox. Name yours with --table NAME.';
+    const nothing =
+      "No table of this database looks like an outbox. Name yours with --table NAME, or give its relay's query with --relay-query SQL.";
     throw new ConsoleError('not-found', leftOut.join('\n') || nothing);
   }
   const names = sourceNames(outboxes);

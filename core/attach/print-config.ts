@@ -16,7 +16,9 @@ const settingOrder = [
   'rowSecurity',
   'columns',
   'states',
+  'neverTried',
   'relay',
+  'warnings',
 ] as const;
 
 /** Starts with `##`, so that it stays a comment when the file is uncommented. Line breaks in names become spaces. */
@@ -42,15 +44,40 @@ function mappingLines({ settings, notes }: DiscoveredSource): string[] {
   ]);
 }
 
-function shownLines({ settings: { assumptions, unavailable } }: DiscoveredSource): string[] {
+function shownLines({ settings: { assumptions, openQuestions, unavailable } }: DiscoveredSource): string[] {
   if (!assumptions) return [];
   return [
     ...remark('The console shows these with the source. Delete each one once you have settled it.'),
-    ...linesOf(configText({ assumptions, unavailable })),
+    ...linesOf(configText({ assumptions, openQuestions, unavailable })),
   ];
 }
 
-function proposalLines({ library, proposals: { replay, discard, retention } }: DiscoveredSource): string[] {
+/** The options of `init` that map a table from one statement, quoted for a POSIX shell. */
+export function relayQueryOption(query: string): string {
+  if (!/["$`\\!]/.test(query)) return `--relay-query "${query}"`;
+  return `--relay-query '${query.replaceAll("'", "'\\''")}'`;
+}
+
+function originLines({ library, isFromRelayQuery, relayQueries }: DiscoveredSource): string[] {
+  if (library) return remark(`An outbox of ${library}.`);
+  if (isFromRelayQuery) return remark("Mapped from the relay's query.");
+  if (relayQueries.length === 0)
+    return remark(
+      'Guessed from the table alone. To be sure, run init again with --relay-query and the statement with which the relay picks its rows.',
+    );
+  return [
+    ...remark(
+      "Guessed from the table alone. The server has seen what looks like the relay's query. If it is, run init again with:",
+    ),
+    // Not wrapped, so that it can be copied.
+    ...relayQueries.map((query) => `##   ${relayQueryOption(query)}`),
+  ];
+}
+
+function proposalLines({
+  library,
+  proposals: { replay, discard, retention, whyNoReplay },
+}: DiscoveredSource): string[] {
   const propose = (text: string | undefined, why: string, otherwise: string): string[] =>
     text ? [...remark(why), ...commentedOut(text)] : remark(otherwise);
   return [
@@ -61,7 +88,7 @@ function proposalLines({ library, proposals: { replay, discard, retention } }: D
           ...propose(
             replay,
             'A replay hands a row back to the relay:',
-            'No replay can be proposed until states.pending says how a row is made pending. The console then shows one.',
+            whyNoReplay ?? 'No replay can be proposed, because the table could not be read.',
           ),
           ...propose(
             discard,
@@ -86,7 +113,7 @@ function proposalLines({ library, proposals: { replay, discard, retention } }: D
 export function printConfig({ url: givenUrl, sources, leftOut }: Discovery): string {
   const { url, variables } = hidePasswords(givenUrl);
   const sourceLines = sources.flatMap((source) => [
-    ...(source.library ? remark(`An outbox of ${source.library}.`) : []),
+    ...originLines(source),
     ...(wasPresetRun(source.settings) === false
       ? remark('Its preset is not run: it was written from the source, and has not met the library itself.')
       : []),

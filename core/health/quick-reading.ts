@@ -1,6 +1,7 @@
 import type { SourceHealth } from '@/contract/health';
 import type { Source } from '@/core/sources/source';
 import { assess } from './assess';
+import { headlineWithQuestions } from './open-questions';
 import { withDetail } from './read-health';
 import { sample } from './sampler/sample';
 import { newSamplerState } from './sampler/state';
@@ -13,6 +14,13 @@ export async function takeQuickReading(source: Source, now = new Date()): Promis
   const state = await sample(source, newSamplerState(settings), { at, kind: 'quick' });
   const { headline, detail, findings } = assess(name, settings, state, at);
   const sampledAt = now.toISOString();
-  const health = judge({ name, sampledAt, stale: false, ...headline, findings, sparklines: noSparklines });
+  const health = judge({
+    name,
+    sampledAt,
+    stale: false,
+    ...headlineWithQuestions(headline, settings.openQuestions),
+    findings,
+    sparklines: noSparklines,
+  });
   return withDetail(health, detail, settings);
 }

@@ -6,6 +6,7 @@ import { type Context, type FindingProvider, requireSource } from '@/core/contex
 import { healthReadings, type HealthSummary } from '@/db/schema/health';
 import { wasPresetRun } from '@/outbox/preset-evidence';
 import { detailOf, headlineOf } from './figures';
+import { detailWithQuestions, headlineWithQuestions } from './open-questions';
 import { newSamplerState } from './sampler/state';
 import { judge, noSparklines } from './verdict';
 
@@ -50,7 +51,7 @@ function healthOf(context: Context, name: string, stored: Stored | undefined, pr
     name,
     sampledAt: stored?.sampledAt.toISOString() ?? null,
     stale: isOld || cutOff,
-    ...summary,
+    ...headlineWithQuestions(summary, settings.openQuestions),
     findings: [
       ...summary.findings,
       ...provided.flatMap(({ source, ...finding }) => (source === name ? [finding] : [])),
@@ -60,8 +61,17 @@ function healthOf(context: Context, name: string, stored: Stored | undefined, pr
 }
 
 export function withDetail(health: Health, detail: HealthDetail, settings: SourceSettings): SourceHealth {
-  const { table, preset = null, writable, assumptions } = settings;
-  return { ...health, ...detail, table, preset, presetRun: wasPresetRun(settings), writable, assumptions };
+  const { table, preset = null, writable, assumptions, openQuestions } = settings;
+  return {
+    ...health,
+    ...detailWithQuestions(detail, openQuestions),
+    table,
+    preset,
+    presetRun: wasPresetRun(settings),
+    writable,
+    assumptions,
+    openQuestions,
+  };
 }
 
 /** The latest stored reading. It never touches the source. */

@@ -1,11 +1,15 @@
+import path from 'node:path';
 import { expect, request } from '@playwright/test';
-import { startCommand, writeConfig } from '@/test/support/console-process';
+import { scratchFolder, startCommand, writeConfig } from '@/test/support/console-process';
 
 export const password = 'a password for tests';
 
-/** The built console on these sources, with a store of its own and no users yet. The caller stops it. */
+/** The built console on these sources, or on a database's URL, with a store of its own and no users yet. The caller stops it. */
 export async function startConsole(sources, settings = {}) {
-  const { args } = await writeConfig(sources, settings);
+  const { args } =
+    typeof sources === 'string'
+      ? { args: [sources, '--data-dir', path.join(scratchFolder(), 'data')] }
+      : await writeConfig(sources, settings);
   const server = await startCommand(['serve', ...args], { env: { TZ: 'America/Los_Angeles' } });
   const sessions = new Map();
 

@@ -1,7 +1,11 @@
 import type { Node, ScanToken } from 'libpg-query';
 import { plainColumnName } from '@/contract/config/mapped-fields';
+import { ConsoleError } from '@/contract/errors';
 
-export type { Node };
+export type { Node, ScanToken };
+
+/** The fields of one kind of node: `NodeOf<'SelectStmt'>`. */
+export type NodeOf<Kind extends string> = Extract<Node, Record<Kind, unknown>>[Kind];
 
 /** An SQL expression: its text as it was written, and PostgreSQL's parse tree of it. */
 export interface Expression {
@@ -14,12 +18,19 @@ export interface Expression {
   or?: Expression[];
 }
 
-/** Undefined for invalid SQL: the database reports that itself, with the setting that holds it. */
-async function withParser<T>(read: (parser: typeof import('libpg-query')) => T): Promise<T | undefined> {
+type Parser = typeof import('libpg-query');
+
+async function loadParser(): Promise<Parser> {
   // Imported on first use, because importing it compiles its WebAssembly. Next must not bundle it, or the
   // package would not find its .wasm file.
   const parser = await import(/* turbopackIgnore: true */ 'libpg-query');
   await parser.loadModule();
+  return parser;
+}
+
+/** Undefined for invalid SQL: the database reports that itself, with the setting that holds it. */
+async function withParser<T>(read: (parser: Parser) => T): Promise<T | undefined> {
+  const parser = await loadParser();
   try {
     return read(parser);
   } catch (error) {
@@ -85,8 +96,32 @@ export async function parseExpression(text: string): Promise<Expression> {
   return parsed ?? { text };
 }
 
+/** Their positions count bytes. Empty if a quote or a comment is not closed. */
+export async function tokensOf(text: string): Promise<ScanToken[]> {
+  return (await withParser(({ scanSync }) => scanSync(text).tokens)) ?? [];
+}
+
 /** The identifiers and keywords in any piece of SQL, as PostgreSQL spells them. Its columns are among them. */
 export async function namesIn(text: string): Promise<string[]> {
-  const tokens = await withParser(({ scanSync }) => scanSync(text).tokens);
-  return tokens?.flatMap((token) => plainColumnName(token.text) ?? []) ?? [];
+  return (await tokensOf(text)).flatMap((token) => plainColumnName(token.text) ?? []);
+}
+
+/** Invalid SQL is an error that starts with `subject`. */
+export async function parseStatements(text: string, subject: string): Promise<Node[]> {
+  const parser = await loadParser();
+  try {
+    return parser.parseSync(text).stmts?.flatMap(({ stmt }) => stmt ?? []) ?? [];
+  } catch (error) {
+    if (!(error instanceof parser.SqlError)) throw error;
+    throw new ConsoleError('invalid-input', `${subject} is not valid SQL: ${error.message}.`);
+  }
+}
+
+/** A copy of a tree in which nodes are replaced, from the top down. A replacement is not looked into. */
+export function replaceNodes<Tree>(tree: Tree, replace: (node: Node) => Node | undefined): Tree {
+  if (typeof tree !== 'object' || tree === null) return tree;
+  if (Array.isArray(tree)) return tree.map((item: unknown) => replaceNodes(item, replace)) as Tree;
+  const parts = (): [string, unknown][] =>
+    Object.entries(tree).map(([key, part]) => [key, replaceNodes(part, replace)]);
+  return (replace(tree as unknown as Node) ?? Object.fromEntries(parts())) as Tree;
 }

@@ -8,6 +8,7 @@ export const leastRoles = {
   'GET /sources/{name}/history': ['viewer'],
   'POST /sources/{name}/read': ['operator'],
   'GET /sources/{name}/doctor': ['viewer'],
+  'GET /setup': ['admin'],
 
   'GET /sources/{name}/message-view': ['viewer'],
   'GET /sources/{name}/message-count': ['viewer'],

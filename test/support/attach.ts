@@ -7,7 +7,10 @@ import { openDatabase } from '@/outbox/postgres/source-database';
 import { parseConfig } from '@/server/config/load-config';
 import { openSources } from '@/server/open-sources';
 
-export const init = async (url, ...tables) => printConfig(await discoverSources(url, tables));
+export const init = async (url, ...tables) => printConfig(await discoverSources(url, { tables }));
+
+export const initFromQuery = async (url, text, values = {}, tables = []) =>
+  printConfig(await discoverSources(url, { tables, relayQuery: { text, values } }));
 
 export const sourcesOf = (printed, environment = {}) =>
   parseConfig(printed, 'printed.yaml', environment).sources;
@@ -44,3 +47,14 @@ export const figuresOf = (settings) =>
 /** One source, with no store. The caller closes its outbox. */
 export const openSource = async (name, settings) =>
   (await openSources({ [name]: settings })).sources.get(name);
+
+/** The states that each row of the main table is in, in the order of the column `id`. */
+export const statesOfRows = (settings) =>
+  readFrom(settings, async (transaction, { main, states }) => {
+    const inMain = mappedStates.filter((state) => states[state]?.table.oid === main.table.oid);
+    const names = inMain.map((state) => sql`case when ${states[state].predicate} then ${state}::text end`);
+    const rows = await transaction.rows(
+      sql`select concat_ws(' ', ${sql.join([sql`null`, ...names], sql`, `)}) as states from ${main.table.sql} order by id`,
+    );
+    return rows.map((row) => row.states || 'none');
+  });

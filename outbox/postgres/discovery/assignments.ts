@@ -44,6 +44,28 @@ function isNowOrLater(time: Node): boolean {
   return nodes.some(readsClock) && !nodes.some(subtracts);
 }
 
+/** The table without the columns that hold the message itself, which no proposal may write to. */
+function deliveryColumnsOf(shape: Shape, { columns, key = [] }: SourceSettings): Shape {
+  const { dueAt, finishedAt, leaseUntil, attempts, error, ...described } = columns;
+  const data = [
+    ...Object.values(described).map((mapped) => mappedColumn(shape, mapped)),
+    ...columnsFor(
+      shape,
+      'payload',
+      'headers',
+      'eventType',
+      'destination',
+      'aggregate',
+      'messageId',
+      'tenant',
+    ),
+  ];
+  const isDue = (column: ShapeColumn): boolean => column === mappedColumn(shape, dueAt);
+  const isDelivery = (column: ShapeColumn): boolean =>
+    isDue(column) || !(data.includes(column) || key.includes(column.name));
+  return { ...shape, columns: shape.columns.filter(isDelivery) };
+}
+
 /** One way to make a condition true. */
 function satisfy(predicate: Expression, { columns }: SourceSettings, shape: Shape): Assignments | undefined {
   const stamped = writableColumn(shape, nonNullColumnOf(predicate));
@@ -102,7 +124,9 @@ export async function assignmentsInto(
     // A condition that every state shares, such as a tenant, needs no assignment.
     if (constantIn(predicate.node) === 'true' || (others.length > 0 && others.every(isAmong)))
       return new Map();
-    const options = predicate.or?.map(solve) ?? [satisfy(predicate, settings, shape)];
+    const options = predicate.or?.map(solve) ?? [
+      satisfy(predicate, settings, deliveryColumnsOf(shape, settings)),
+    ];
     const found = options.filter((one) => one !== undefined);
     return found.find(isFirstAttempt) ?? found[0] ?? (isAmong(holdsAlready) ? new Map() : undefined);
   }
@@ -129,7 +153,7 @@ export async function resetsForReplay(
   ].filter(
     (column) => column && !column.notNull && !columnsFor(shape, 'createdAt', 'updatedAt').includes(column),
   );
-  const lowered = columnsFor(shape, 'sentFlag', 'deadFlag', 'failedFlag').filter(
+  const lowered = columnsFor(shape, 'sentFlag', 'deadFlag', 'failedFlag', 'claimFlag').filter(
     ({ kind }) => kind === 'boolean',
   );
   const wanted: [ShapeColumn | undefined, string][] = [

@@ -18,7 +18,7 @@ export function valueOf(literal: string): string {
   return literal.startsWith("'") ? literal.slice(1, -1).replaceAll("''", "'") : literal;
 }
 
-function withoutCasts(node: Node | undefined): Node | undefined {
+export function withoutCasts(node: Node | undefined): Node | undefined {
   return node && 'TypeCast' in node ? withoutCasts(node.TypeCast.arg) : node;
 }
 
@@ -42,7 +42,7 @@ function columnIn(expression: Node | undefined): string | undefined {
 }
 
 /** The items of `IN (...)` or `ARRAY[...]`. */
-function itemsIn(expression: Node | undefined): Node[] | undefined {
+export function itemsIn(expression: Node | undefined): Node[] | undefined {
   const node = withoutCasts(expression);
   if (node && 'List' in node) return node.List.items;
   return node && 'A_ArrayExpr' in node ? node.A_ArrayExpr.elements : undefined;

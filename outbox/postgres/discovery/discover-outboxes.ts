@@ -1,56 +1,79 @@
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { repairSettings } from '@/contract/config/repairs';
 import { sourceSettings } from '@/contract/config/source';
-import type { DiscoveredOutbox, DiscoveredOutboxes, Proposals } from '@/outbox/discovery';
-import { connect, type Connection } from '@/outbox/postgres/connection';
-import { resolveMapping } from '@/outbox/postgres/mapping';
+import type { DiscoveredOutbox, DiscoveredOutboxes, DiscoveryRequest, Proposals } from '@/outbox/discovery';
+import { connect, type Connection, type Transaction } from '@/outbox/postgres/connection';
+import { checkRepairs } from '@/outbox/postgres/doctor/check-repairs';
+import { type Mapping, resolveMapping } from '@/outbox/postgres/mapping';
 import { applyPresets } from '@/outbox/presets/apply-preset';
 import { isSourceError } from '@/outbox/source-error';
 import { findOutboxes, type FoundOutbox } from './find-outboxes';
 import { proposeRepairs } from './propose-repairs';
+import { findRelayQueries } from './relay-query/seen-queries';
 
-async function proposalsFor(
+/** A preset's other tables may be closed to this role. The doctor says so; the source is still worth printing. */
+async function unlessRefused<T>(
   connection: Connection,
-  url: string,
-  { settings }: FoundOutbox,
-): Promise<Proposals> {
-  const { config } = applyPresets({ sources: { found: { url, ...settings } } });
-  const parsed = sourceSettings.parse((config as { sources: { found: unknown } }).sources.found);
+  read: (transaction: Transaction) => Promise<T>,
+): Promise<T | undefined> {
   try {
-    return await connection.read(async (transaction) =>
-      proposeRepairs(transaction, await resolveMapping(transaction, parsed)),
-    );
+    return await connection.read(read);
   } catch (error) {
-    // A preset's other tables may be closed to this role. The doctor says so; the source is still worth printing.
-    if (isSourceError(error) && error.failure !== 'unreachable') return {};
+    if (isSourceError(error) && error.failure !== 'unreachable') return undefined;
     throw error;
   }
 }
 
+/** The grants that the doctor would ask for, once the source is writable and has the proposed repairs. */
+async function grantsFor(
+  transaction: Transaction,
+  mapping: Mapping,
+  { replay, discard }: Proposals,
+): Promise<string[]> {
+  const repairs = z.object(repairSettings).parse(parse([replay, discard].join('\n')) ?? {});
+  const checks = await checkRepairs(transaction, {
+    ...mapping,
+    settings: { ...mapping.settings, ...repairs, writable: true },
+  });
+  return [...new Set(checks.flatMap((check) => (check.code === 'grants' && check.sql?.split('\n')) || []))];
+}
+
+async function describe(connection: Connection, url: string, outbox: FoundOutbox): Promise<DiscoveredOutbox> {
+  const { shape, label, settings, notes, library, replayed, isFromRelayQuery } = outbox;
+  const { config } = applyPresets({ sources: { found: { url, ...settings } } });
+  const parsed = sourceSettings.parse((config as { sources: { found: unknown } }).sources.found);
+  const repairs = await unlessRefused(connection, async (transaction) => {
+    const mapping = await resolveMapping(transaction, parsed);
+    const proposals = await proposeRepairs(transaction, mapping, replayed);
+    return { proposals, grants: await grantsFor(transaction, mapping, proposals) };
+  });
+  const relayQueries =
+    library || isFromRelayQuery
+      ? []
+      : await unlessRefused(connection, (transaction) => findRelayQueries(transaction, shape));
+  return {
+    table: shape.qualified,
+    nameParts: [shape.schema === 'public' ? undefined : shape.schema, shape.name, label].filter(
+      (part) => part !== undefined,
+    ),
+    settings,
+    notes,
+    library,
+    isFromRelayQuery,
+    proposals: repairs?.proposals ?? {},
+    grants: repairs?.grants ?? [],
+    relayQueries: relayQueries ?? [],
+  };
+}
+
 /** Finds and maps the outboxes of a database, or only the named tables. It only reads. */
-export async function discoverOutboxes(url: string, tables: string[]): Promise<DiscoveredOutboxes> {
+export async function discoverOutboxes(url: string, request: DiscoveryRequest): Promise<DiscoveredOutboxes> {
   const connection = connect({ url });
   try {
-    const { outboxes: found, leftOut } = await findOutboxes(connection, tables);
+    const { outboxes: found, leftOut } = await findOutboxes(connection, request);
     const outboxes: DiscoveredOutbox[] = [];
-    for (const outbox of found) {
-      const {
-        shape: { schema, name, qualified },
-        label,
-        settings,
-        notes,
-        library,
-      } = outbox;
-      const nameParts = [schema === 'public' ? undefined : schema, name, label].filter(
-        (part) => part !== undefined,
-      );
-      outboxes.push({
-        table: qualified,
-        nameParts,
-        settings,
-        notes,
-        library,
-        proposals: await proposalsFor(connection, url, outbox),
-      });
-    }
+    for (const outbox of found) outboxes.push(await describe(connection, url, outbox));
     return { outboxes, leftOut };
   } finally {
     await connection.close();

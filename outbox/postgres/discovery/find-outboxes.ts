@@ -3,10 +3,13 @@ import { ConsoleError } from '@/contract/errors';
 import type { Table } from '@/outbox/postgres/catalog';
 import type { Connection, Transaction } from '@/outbox/postgres/connection';
 import { type Recognition, recognizePreset } from '@/outbox/presets/recognize-preset';
+import type { DiscoveryRequest } from '@/outbox/discovery';
 import { isSourceError } from '@/outbox/source-error';
 import { type InferredSource, inferSource } from './infer-source';
 import { assume, leaveOpen, listOf } from './inference';
 import { deadLetterTableOf, isOutbox } from './is-outbox';
+import { polledTables } from './relay-query/polled-tables';
+import { readRelayQuery, type RelayStatement } from './relay-query/read-relay-query';
 import { listShapes, type Shape, shapesNamed } from './shapes';
 
 export interface FoundOutbox extends InferredSource {
@@ -15,6 +18,8 @@ export interface FoundOutbox extends InferredSource {
   library?: string;
   /** What distinguishes it from other sources in the same table, such as its queue. */
   label?: string;
+  /** Its mapping comes from the relay's query. */
+  isFromRelayQuery?: boolean;
 }
 
 export interface Findings {
@@ -26,6 +31,8 @@ export interface Findings {
 interface Candidate {
   shape: Shape;
   recognition?: Recognition;
+  /** The relay's query, if it polls this table. It says more than a likeness to a library does. */
+  statement?: RelayStatement;
 }
 
 /** A Table made without a query. Recognizing a preset needs only column names, and there may be thousands of tables. */
@@ -69,12 +76,9 @@ async function listCandidates(transaction: Transaction, shapes: Shape[]): Promis
   return candidates;
 }
 
-const isTaken = ({ shape, recognition }: Candidate): boolean =>
-  recognition ? recognition.kind === 'outbox' : isOutbox(shape);
-
 async function mapCandidate(
   connection: Connection,
-  { shape, recognition }: Candidate,
+  { shape, recognition, statement }: Candidate,
   deadLetters?: Shape,
 ): Promise<FoundOutbox[]> {
   const found: FoundOutbox[] =
@@ -92,7 +96,10 @@ async function mapCandidate(
       : [
           {
             shape,
-            ...(await connection.read((transaction) => inferSource(transaction, shape, deadLetters))),
+            isFromRelayQuery: !!statement,
+            ...(await connection.read((transaction) =>
+              inferSource(transaction, shape, { deadLetters, statement }),
+            )),
           },
         ];
   const hiding = [shape, deadLetters].find((one) => one?.hidesRows);
@@ -101,22 +108,33 @@ async function mapCandidate(
   return found.map((outbox) => ({ ...outbox, notes: [...outbox.notes, leaveOpen([], text, 'rowSecurity')] }));
 }
 
-/** The outboxes of a database, or only the tables that are `named`. One that cannot be read does not stop the rest. */
-export async function findOutboxes(connection: Connection, named: string[]): Promise<Findings> {
-  const { all, wanted } = await connection.read(async (transaction) => {
-    const candidates = await listCandidates(transaction, await listShapes(transaction));
-    const chosen = new Map<number, Candidate>();
-    for (const name of named) {
-      const candidate = await namedCandidate(transaction, name);
-      chosen.set(candidate.shape.oid, candidate);
-    }
-    return { all: candidates, wanted: named.length > 0 ? [...chosen.values()] : candidates.filter(isTaken) };
+/** The outboxes of a database, or only the named tables. One that cannot be read does not stop the rest. */
+export async function findOutboxes(
+  connection: Connection,
+  { tables = [], relayQuery }: DiscoveryRequest,
+): Promise<Findings> {
+  const statement = relayQuery && (await readRelayQuery(relayQuery));
+  const { all, named } = await connection.read(async (transaction) => {
+    const chosen: Candidate[] = [];
+    for (const name of tables) chosen.push(await namedCandidate(transaction, name));
+    return { all: await listCandidates(transaction, await listShapes(transaction)), named: chosen };
   });
-  const outboxes = all.filter(isTaken).map(({ shape }) => shape);
+  const shapes = all.map(({ shape }) => shape);
+  const taken = all.filter(({ shape, recognition }) =>
+    recognition ? recognition.kind === 'outbox' : isOutbox(shape, shapes),
+  );
+  const outboxes = taken.map(({ shape }) => shape);
+  const wereNamed = named.length > 0;
+  const wanted = new Map((wereNamed ? named : taken).map((candidate) => [candidate.shape.oid, candidate]));
+  if (statement) {
+    const among = wereNamed ? named.map(({ shape }) => shape) : shapes;
+    for (const shape of polledTables(statement, among, (one) => outboxes.includes(one), { wereNamed }))
+      wanted.set(shape.oid, { shape, statement });
+  }
   const unclaimed = all.filter(({ recognition }) => !recognition).map(({ shape }) => shape);
 
   const findings: Findings = { outboxes: [], leftOut: [] };
-  for (const candidate of wanted) {
+  for (const candidate of wanted.values()) {
     const { shape, recognition } = candidate;
     if (shape.grants.length > 0) {
       findings.leftOut.push(

@@ -1,6 +1,6 @@
 import type { Columns } from '@/contract/config/mapping';
 import { type Time, timesFor, unnamedCreationTime } from './infer-times';
-import { assume, leaveOpen, type Note } from './inference';
+import { ask, assume, leaveOpen, type Note } from './inference';
 import type { Profile, ProfiledColumn } from './profile';
 import { columnsFor, compact, type PurposeName } from './vocabulary';
 
@@ -42,10 +42,17 @@ function sequenceOf(profile: Profile): ProfiledColumn | undefined {
 function creationTimeOf(profile: Profile): Time | undefined {
   const original = profile.columns.filter(({ name }) => /^original/.test(compact(name)));
   const renamed = original.map((column) => ({ ...column, name: column.name.replace(/^original/i, '') }));
-  const isFilled = ({ column }: Time): boolean =>
-    column.sample.length === 0 || column.sample.some((text) => text !== null);
-  return [...timesFor({ ...profile, columns: renamed }, 'createdAt'), ...timesFor(profile, 'createdAt')].find(
-    isFilled,
+  const named = [
+    ...timesFor({ ...profile, columns: renamed }, 'createdAt'),
+    ...timesFor(profile, 'createdAt'),
+  ];
+  // A time that some rows lack, such as `enqueued_at`, is more likely that of a later step.
+  return (
+    named.find(({ column }) => !column.sample.includes(null)) ??
+    named.find(
+      ({ column }) =>
+        !columnsFor(profile, 'handedOnAt').includes(column) && column.sample.some((text) => text !== null),
+    )
   );
 }
 
@@ -58,9 +65,13 @@ export function inferColumns(profile: Profile, finishedBy: PurposeName[]): Infer
   const createdAt = namedCreation ?? unnamedCreationTime(profile);
   if (createdAt && !namedCreation)
     notes.push(
-      assume(
-        `${createdAt.column.quoted} is taken for the time when a row was created, from its type alone.`,
-        'columns',
+      ask(
+        assume(
+          `${createdAt.column.quoted} is taken for the time when a row was created, from its type alone.`,
+          'columns',
+        ),
+        `Is ${createdAt.column.quoted} the time when a row was created?`,
+        'ages',
       ),
     );
   if (!createdAt)
@@ -81,9 +92,13 @@ export function inferColumns(profile: Profile, finishedBy: PurposeName[]): Infer
     if (!unitIsAssumed || typeof mapped !== 'object') continue;
     const unit = mapped.epoch === 's' ? 'seconds' : 'milliseconds';
     notes.push(
-      assume(
-        `${column.quoted} is taken to count ${unit} since 1970: it has no values yet to tell by.`,
-        'columns',
+      ask(
+        assume(
+          `${column.quoted} is taken to count ${unit} since 1970: it has no values yet to tell by.`,
+          'columns',
+        ),
+        `Does ${column.quoted} count ${unit}?`,
+        'ages',
       ),
     );
   }

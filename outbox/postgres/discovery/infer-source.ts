@@ -2,144 +2,94 @@ import type { z } from 'zod';
 import type { Columns } from '@/contract/config/mapping';
 import type { sourceSettings } from '@/contract/config/source';
 import type { Transaction } from '@/outbox/postgres/connection';
-import { inferColumns, type InferredColumns } from './infer-columns';
-import { assume, type InferredStates, leaveOpen, listOf, type Note } from './inference';
-import { markerFor } from './markers';
-import { type Profile, readProfile, readStatusValues } from './profile';
+import { expressionOf } from './assignments';
+import { deadLetterState, holdsCopies } from './dead-letter-table';
+import { inferColumns } from './infer-columns';
+import { inferKey } from './infer-key';
+import { ask, assume, type Delivery, leaveOpen, listOf, type Note } from './inference';
+import { type Profile, readProfile } from './profile';
+import { deliveryFromQuery } from './relay-query/delivery-from-query';
+import type { RelayStatement } from './relay-query/read-relay-query';
 import type { Shape } from './shapes';
-import { statesFromMarkers } from './states-from-markers';
-import { statesFromStatus, statusColumnOf } from './states-from-status';
-import { columnsFor, compact } from './vocabulary';
+import { deliveryFromTable } from './delivery-from-table';
+import { columnsFor, isTimestamp } from './vocabulary';
 
-export interface InferredSource {
+export interface InferredSource extends Pick<Delivery, 'replayed'> {
   /** With a `url`, these are a working source. */
   settings: Omit<z.input<typeof sourceSettings>, 'url'>;
   notes: Note[];
 }
 
-function keyOf(profile: Profile): { key?: string[]; notes: Note[] } {
-  if (profile.table.key.length > 0) return { notes: [] };
-  const id =
-    profile.columns.find(({ name }) => compact(name) === 'id') ??
-    columnsFor(profile, 'originalId', 'messageId')[0];
-  const lacks = `${profile.qualified} has no primary key, so its rows cannot be changed`;
-  if (id)
-    return { key: [id.name], notes: [assume(`${lacks}. ${id.quoted} is taken to identify a row.`, 'key')] };
-  return {
-    notes: [leaveOpen([], `${lacks}. To list them, name the columns that identify a row in key.`, 'key')],
-  };
+function unusedDeadLettersNote({ qualified, grants }: Shape, hasDeadState: boolean): Note {
+  const next = hasDeadState
+    ? 'They are not counted.'
+    : `To count them, run ${grants.join(' ')} and then init again.`;
+  return leaveOpen(
+    hasDeadState ? [] : ['dead'],
+    `${qualified} seems to hold dead messages of this outbox. ${next}`,
+  );
 }
 
-/** The dead-letter table's mapped columns that differ from the outbox's. It inherits the rest. */
-function ownColumns(own: Columns, inherited: Columns): Columns | undefined {
-  const same = new Map(Object.entries(inherited).map(([name, mapped]) => [name, JSON.stringify(mapped)]));
-  const differing = Object.entries(own).filter(([name, mapped]) => same.get(name) !== JSON.stringify(mapped));
-  return differing.length > 0 ? Object.fromEntries(differing) : undefined;
+function zoneNote(zoneless: string[]): Note {
+  const text = `The times in ${listOf(zoneless)} have no zone, and are taken to be UTC. If the application writes local time, name its zone in timezone.`;
+  return ask(assume(text, 'timezone'), 'Does the application write its times in UTC?', 'ages');
 }
 
-function deadLetterState(
+/** Without a count of attempts, a due time in the future may be a schedule or a backoff. */
+function inferNeverTried(
   profile: Profile,
-  main: InferredColumns,
-): InferredColumns & { dead: { table: string } } {
-  const own = inferColumns(profile, ['deadAt', 'failedAt']);
-  const { key, notes } = keyOf(profile);
-  const dead = { table: profile.qualified, key, columns: ownColumns(own.columns, main.columns) };
-  const assumed = assume(`Every row of ${profile.qualified} is taken to be a dead message of this outbox.`);
-  return { ...own, dead, notes: [assumed, ...notes] };
-}
-
-function noDeadStateNote(profile: Profile): Note {
-  const [attempts] = columnsFor(profile, 'attempts');
-  const advice = attempts
-    ? `If the relay gives up at a limit that the application keeps, fill in states.dead as the pending predicate AND ${attempts.quoted} >= LIMIT, and add AND ${attempts.quoted} < LIMIT to states.pending.`
-    : 'If the relay ever gives up on a row, fill in the predicate for such rows in states.dead.';
-  return leaveOpen(['dead'], `Nothing here marks a row as dead, so the dead count is unknown. ${advice}`);
-}
-
-async function inferStates(
-  transaction: Transaction,
-  profile: Profile,
-  hasDeadLetters: boolean,
-): Promise<InferredStates & Pick<InferredSource['settings'], 'relay'>> {
-  const status = statusColumnOf(profile);
-  if (status)
-    return statesFromStatus(
-      profile,
-      status,
-      await readStatusValues(transaction, profile, status),
-      hasDeadLetters,
-    );
-  const { deletesOnSuccess, ...marked } = statesFromMarkers(profile, hasDeadLetters);
-  if (!deletesOnSuccess) return marked;
-  if (!profile.published || marked.states.pending !== 'true')
-    return { ...marked, relay: { deletesOnSuccess } };
-  const text =
-    'Nothing marks a row as sent and a publication carries its inserts, so the relay is taken to read the WAL. If it polls and deletes instead, remove relay and set states.pending to true.';
-  return { states: {}, relay: { reads: 'wal' }, notes: [assume(text, 'relay')] };
+  { dueAt, attempts, error }: Columns,
+): { neverTried?: string; notes: Note[] } {
+  if (!dueAt || attempts) return { notes: [] };
+  const tried = columnsFor(profile, 'triedAt').find((column) => isTimestamp(column) && !column.notNull);
+  if (tried || error) return { neverTried: tried && `${tried.quoted} IS NULL`, notes: [] };
+  const due = expressionOf(dueAt);
+  const text = `Nothing shows whether a row has been tried, so ${due} in the future is taken for a backoff, and the row counts as backlog. If the relay never moves that time, set neverTried to true.`;
+  return { notes: [ask(assume(text, 'columns'), `Does the relay move ${due} when a try fails?`, 'backlog')] };
 }
 
 /** Infers the mapping of an outbox that has no preset. Each guess gets a note. */
 export async function inferSource(
   transaction: Transaction,
   shape: Shape,
-  deadLetters?: Shape,
+  { deadLetters, statement }: { deadLetters?: Shape; statement?: RelayStatement },
 ): Promise<InferredSource> {
   const profile = await readProfile(transaction, shape);
-  const { key, notes } = keyOf(profile);
+  const { key, notes } = inferKey(profile);
   const mapped = inferColumns(profile, ['sentAt']);
-  const inferred = await inferStates(transaction, profile, deadLetters !== undefined);
-  // A status that means dead takes precedence over a table that is only named like a dead-letter table.
-  const readable = deadLetters && deadLetters.grants.length === 0 && !inferred.states.dead;
-  const moved = readable ? deadLetterState(await readProfile(transaction, deadLetters), mapped) : undefined;
-  const states = { ...inferred.states, dead: moved?.dead ?? inferred.states.dead };
-  notes.push(...mapped.notes, ...inferred.notes, ...(moved?.notes ?? []));
-
-  if (deadLetters && !moved) {
-    const next = inferred.states.dead
-      ? 'They are not counted.'
-      : `To count them, run ${deadLetters.grants.join(' ')} and then init again.`;
-    notes.push(
-      leaveOpen(
-        states.dead ? [] : ['dead'],
-        `${deadLetters.qualified} seems to hold dead messages of this outbox. ${next}`,
-      ),
-    );
-  } else if (!states.dead && states.pending) notes.push(noDeadStateNote(profile));
-
-  const softDeleted = markerFor(profile, undefined, 'deletedAt');
-  const where = softDeleted && states.sent !== softDeleted.set ? softDeleted.unset : undefined;
-  if (where)
-    notes.push(
-      assume(
-        `The relay is taken to pass over soft-deleted rows, so only rows where ${where} count.`,
-        'where',
-      ),
-    );
+  const deadRowsMove = !!deadLetters && !(await holdsCopies(transaction, profile, deadLetters));
+  const delivery = await (statement
+    ? deliveryFromQuery(transaction, profile, statement, deadRowsMove)
+    : deliveryFromTable(transaction, profile, deadRowsMove));
+  // Dead rows in the outbox itself take precedence over a table that is only named like a dead-letter table.
+  const isReadable = deadLetters && deadLetters.grants.length === 0 && !delivery.states.dead;
+  const moved = isReadable ? deadLetterState(await readProfile(transaction, deadLetters), mapped) : undefined;
+  const states = { ...delivery.states, dead: moved?.dead ?? delivery.states.dead };
+  notes.push(...mapped.notes, ...delivery.notes, ...(moved?.notes ?? []));
+  if (deadLetters && !moved) notes.push(unusedDeadLettersNote(deadLetters, !!states.dead));
+  else if (!states.dead && delivery.whyNoDead) notes.push(delivery.whyNoDead);
   const zoneless = [...new Set([...mapped.zoneless, ...(moved?.zoneless ?? [])])];
-  if (zoneless.length > 0)
-    notes.push(
-      assume(
-        `The times in ${listOf(zoneless)} have no zone, and are taken to be UTC. If the application writes local time, name its zone in timezone.`,
-        'timezone',
-      ),
-    );
-  if (profile.published && inferred.relay?.reads !== 'wal')
-    notes.push(
-      assume(
-        "A publication carries this table's inserts, but the relay is taken to poll it. If it reads the WAL, set relay.reads to wal: an UPDATE would deliver nothing.",
-        'relay',
-      ),
-    );
+  if (zoneless.length > 0) notes.push(zoneNote(zoneless));
+
+  const columns = { ...mapped.columns, ...delivery.columns };
+  const { neverTried, notes: triedNotes } = inferNeverTried(profile, columns);
+  notes.push(...triedNotes);
 
   const settings = {
     table: profile.qualified,
-    where,
+    where: delivery.where,
     key,
     timezone: zoneless.length > 0 ? 'UTC' : undefined,
-    columns: mapped.columns,
+    columns,
+    neverTried,
     states: Object.values(states).some(Boolean) ? states : undefined,
-    relay: inferred.relay,
+    relay: delivery.relay,
+    warnings: delivery.replayWarning ? { replay: [delivery.replayWarning] } : undefined,
   };
   // The round trip through JSON drops undefined values, which a config file cannot hold.
-  return { settings: JSON.parse(JSON.stringify(settings)) as typeof settings, notes };
+  return {
+    settings: JSON.parse(JSON.stringify(settings)) as typeof settings,
+    notes,
+    replayed: delivery.replayed,
+  };
 }

@@ -1,3 +1,5 @@
+import type { Columns } from '@/contract/config/mapping';
+import type { OpenQuestion } from '@/contract/open-question';
 import type { MappedState } from '@/contract/states';
 import type { Note } from '@/outbox/discovery';
 
@@ -10,12 +12,30 @@ export interface InferredStates {
   notes: Note[];
 }
 
+/** How a table's rows are delivered: what the relay's query says, or else what the table suggests. */
+export interface Delivery extends InferredStates {
+  relay?: { reads?: 'cursor' | 'wal'; deletesOnSuccess?: boolean };
+  where?: string;
+  /** These replace the columns that were found by name. */
+  columns?: Columns;
+  /** Printed if neither the states nor a dead-letter table have dead rows. */
+  whyNoDead?: Note;
+  replayWarning?: string;
+  /** The predicate that a replay has to make true, if `states.pending` says too little or too much for that. */
+  replayed?: string;
+}
+
 export function assume(text: string, setting: Note['setting'] = 'states'): Note {
   return { setting, text };
 }
 
 export function leaveOpen(unknown: string[], text: string, setting: Note['setting'] = 'states'): Note {
   return { setting, text, unknown };
+}
+
+/** Marks a note as a guess that some figures rest on. */
+export function ask(note: Note, question: string, ...affects: OpenQuestion['affects']): Note {
+  return { ...note, question: { question, affects } };
 }
 
 export function both(...conditions: (string | undefined | false)[]): string {

@@ -1,11 +1,11 @@
 import type { Shape } from './shapes';
-import { columnsFor, compact, hasColumnFor, wordsOf } from './vocabulary';
+import { columnsFor, compact, hasColumnFor, isTimestamp, wordsOf } from './vocabulary';
 
 const deadLetterWords = /dlq|dlt|deadletters?|dead|failed|failures|poison(ed)?|parked|quarantined?/;
 const fillerWords = /outbox(es)?|events?|messages?|entry|entries|items?|records?|queue|table|tbl/g;
 /** Words in the names of an outbox's helper tables, which are not outboxes themselves. */
 const companionWords =
-  /^(archived?|archives|history|histories|hist|audit|backup|bak|old|tmp|temp|copy|locks?|leases?|offsets?|cursors?|checkpoints?|positions?|states?|status(es)?|sequences?|settings?|config(s|uration|urations)?|migrations?|attempts?|errors?|instances?|workers?|consumers?|subscriptions?|stats|metrics|types?|partitions?|headers?|inbox|sent|processed|published|delivered|completed|\d{4,})$/;
+  /^(archived?|archives|history|histories|hist|audit|backup|bak|old|tmp|temp|copy|locks?|leases?|offsets?|cursors?|checkpoints?|positions?|states?|status(es)?|sequences?|settings?|config(s|uration|urations)?|migrations?|attempts?|errors?|instances?|workers?|consumers?|subscriptions?|stats|metrics|types?|partitions?|headers?|(inbox|sent|processed|consumed|published|delivered|completed)(events?|messages?)?|\d{4,})$/;
 const incomingWords = /^(inbox|incoming|inbound|received|consumed|webhooks?)$/;
 const outgoingWords = /^(domain|integration|outgoing|outbound|unpublished|unsent|pending)$/;
 const messageWords = /events?|messages?|publications?/;
@@ -44,9 +44,27 @@ function isShapedLikeOutbox(shape: Shape, words: string[]): boolean {
   );
 }
 
-export function isOutbox(shape: Shape): boolean {
+/** Django puts an app's name before each of its tables, so `outbox_outboxevent` shows `outbox_` to be such a prefix. */
+function withoutAppPrefix(shape: Shape, shapes: Shape[]): Shape {
+  const hasPrefix = shapes.some(
+    ({ schema, name }) => schema === shape.schema && /^outbox_\w*outbox/i.test(name),
+  );
+  return hasPrefix ? { ...shape, name: shape.name.replace(/^outbox_/i, '') } : shape;
+}
+
+/** A table in which every row has been processed, and that holds no message, is a consumer's record. */
+function isRecordOfProcessing(shape: Shape): boolean {
+  const isAlwaysProcessed = columnsFor(shape, 'sentAt').some(
+    (column) => column.notNull && isTimestamp(column),
+  );
+  return isAlwaysProcessed && !hasColumnFor(shape, 'payload', 'status');
+}
+
+/** `shapes` are the database's other tables. */
+export function isOutbox(table: Shape, shapes: Shape[]): boolean {
+  const shape = withoutAppPrefix(table, shapes);
   const words = wordsOf(shape.name);
-  if (isDeadLetterTable(shape)) return false;
+  if (isDeadLetterTable(shape) || isRecordOfProcessing(shape)) return false;
   // `audit_outbox` is an outbox of audit events; `outbox_audit` is the audit trail of an outbox.
   const name = shape.name.split(/(?:outbox|(?<![a-z])out_box)(?:es)?/i);
   const qualifiers =
@@ -57,6 +75,7 @@ export function isOutbox(shape: Shape): boolean {
         ]
       : words;
   if (qualifiers.some((word) => companionWords.test(word))) return false;
+  if (name.length > 1 && name.at(-1) === '' && shape.columns.length > 1) return true;
   const inOutboxSchema = /outbox/.test(compact(shape.schema)) && messageWords.test(compact(shape.name));
   return name.length > 1 || inOutboxSchema ? carriesMessages(shape) : isShapedLikeOutbox(shape, words);
 }

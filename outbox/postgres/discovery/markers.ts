@@ -1,6 +1,6 @@
 import { valueOf } from './conditions';
 import { timeOf } from './infer-times';
-import { assume, type Note } from './inference';
+import { ask, assume, type Note } from './inference';
 import type { Profile, ProfiledColumn } from './profile';
 import { columnsFor, isTimestamp, type PurposeName } from './vocabulary';
 
@@ -11,7 +11,10 @@ export interface Marker {
   unset: string;
 }
 
-function booleanMarker(column: ProfiledColumn): Marker {
+/** The predicates for a row that was given up, and for one that was not. */
+export type DeadMarker = Omit<Marker, 'column'> & { note?: Note };
+
+export function booleanMarker(column: ProfiledColumn): Marker {
   const { quoted, notNull, hasDefault, sample } = column;
   // `NOT column` is preferred where there are no nulls, because a relay's partial index is usually written so.
   const holdsNulls = !notNull && (!hasDefault || sample.includes(null));
@@ -71,17 +74,25 @@ export function markerFor(
 
 const inverted = ({ column, set, unset }: Marker): Marker => ({ column, set: unset, unset: set });
 
+function guessOf({ unset }: Marker, text: string): Note {
+  return ask(assume(text), `Does the relay take the rows where ${unset}?`, 'backlog');
+}
+
 /** The column that marks a row as sent, found by its name or else by a partial index or its type. */
-export function sentMarkerOf(profile: Profile): { marker: Marker; note?: Note } | undefined {
+export function sentMarkerOf(
+  profile: Profile,
+  { namedOnly = false } = {},
+): { marker: Marker; note?: Note } | undefined {
   const named = markerFor(profile, 'sentFlag', 'sentAt');
   if (named) {
     const alike = columnsFor(profile, 'sentFlag', 'sentAt').filter(({ kind }) => kind === named.column.kind);
     const others = alike.filter((column) => column !== named.column).map(({ quoted }) => quoted);
     const text = `${named.column.quoted} is taken to mark a row as sent, rather than ${others.join(' or ')}.`;
-    return { marker: named, note: others.length > 0 ? assume(text) : undefined };
+    return { marker: named, note: others.length > 0 ? guessOf(named, text) : undefined };
   }
   const [waiting] = columnsFor(profile, 'pendingFlag').flatMap((column) => flagMarker(column) ?? []);
   if (waiting) return { marker: inverted(waiting) };
+  if (namedOnly) return undefined;
 
   const explained = columnsFor(
     profile,
@@ -93,6 +104,8 @@ export function sentMarkerOf(profile: Profile): { marker: Marker; note?: Note } 
     'discardedAt',
     'deletedAt',
     'claim',
+    'claimFlag',
+    'deletedFlag',
     'leaseUntil',
     'dueAt',
   );
@@ -107,7 +120,7 @@ export function sentMarkerOf(profile: Profile): { marker: Marker; note?: Note } 
     : indexedTime && timeMarker(indexedTime, profile);
   if (indexed) {
     const text = `Rows where ${indexed.unset} are taken to be pending and the others to be sent, because a partial index singles them out.`;
-    return { marker: indexed, note: assume(text) };
+    return { marker: indexed, note: guessOf(indexed, text) };
   }
   const status = flags.find(({ name }) => /^(status|state)$/i.test(name));
   const marker =
@@ -115,13 +128,13 @@ export function sentMarkerOf(profile: Profile): { marker: Marker; note?: Note } 
   return (
     marker && {
       marker,
-      note: assume(`Rows where ${marker.unset} are taken to be pending and the others to be sent.`),
+      note: guessOf(marker, `Rows where ${marker.unset} are taken to be pending and the others to be sent.`),
     }
   );
 }
 
 /** The predicates for "out of attempts", if the table has a column with each row's limit. */
-export function outOfAttemptsMarker(profile: Profile): (Omit<Marker, 'column'> & { note: Note }) | undefined {
+export function outOfAttemptsMarker(profile: Profile): DeadMarker | undefined {
   const [[attempts], [limit]] = [columnsFor(profile, 'attempts'), columnsFor(profile, 'maxAttempts')];
   if (!attempts || !limit) return undefined;
   const count = attempts.notNull || attempts.hasDefault ? attempts.quoted : `coalesce(${attempts.quoted}, 0)`;
@@ -129,6 +142,11 @@ export function outOfAttemptsMarker(profile: Profile): (Omit<Marker, 'column'> &
   return {
     set: `${count} >= ${limit.quoted}`,
     unset: limit.notNull || limit.hasDefault ? below : `(${below} OR ${limit.quoted} IS NULL)`,
-    note: assume(`An unsent row is taken to be dead once ${attempts.quoted} has reached ${limit.quoted}.`),
+    note: ask(
+      assume(`An unsent row is taken to be dead once ${attempts.quoted} has reached ${limit.quoted}.`),
+      `Does the relay give up when ${attempts.quoted} reaches ${limit.quoted}?`,
+      'backlog',
+      'dead',
+    ),
   };
 }

@@ -106,7 +106,7 @@ export async function readProfile(transaction: Transaction, shape: Shape): Promi
 }
 
 /** The values that a status column holds, as far as a bounded read and the planner's statistics show. */
-export async function readStatusValues(
+export async function readColumnValues(
   transaction: Transaction,
   { schema, name, table, hidesRows }: Profile,
   column: ProfiledColumn,

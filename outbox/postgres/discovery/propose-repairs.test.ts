@@ -10,7 +10,8 @@ const database = createDatabase(`create table outbox (
 
 async function propose(mapping) {
   const settings = sourceSettings.parse({ url: (await database).url, table: 'outbox', ...mapping });
-  return parse(Object.values(await readFrom(settings, proposeRepairs)).join('\n')) ?? {};
+  const { whyNoReplay, ...proposals } = await readFrom(settings, proposeRepairs);
+  return parse(Object.values(proposals).join('\n')) ?? {};
 }
 
 test.each([

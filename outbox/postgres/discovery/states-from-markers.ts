@@ -1,37 +1,20 @@
+import { failureAmongSent } from './failure-among-sent';
 import { timesFor } from './infer-times';
-import { assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
-import { outOfAttemptsMarker, type Marker, markerFor, sentMarkerOf } from './markers';
+import { ask, assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
+import { booleanMarker, type DeadMarker, markerFor, outOfAttemptsMarker, sentMarkerOf } from './markers';
 import type { Profile } from './profile';
+import { isSetIn } from './row-evidence';
 import { columnsFor, isTimestamp } from './vocabulary';
 
-type DeadMarker = Omit<Marker, 'column'> & { note?: Note };
-
-function deadMarkerOf(profile: Profile, hasDeadLetters: boolean): DeadMarker | undefined {
-  if (hasDeadLetters) return undefined;
+function deadMarkerOf(profile: Profile): DeadMarker | undefined {
   const certain = markerFor(profile, 'deadFlag', 'deadAt') ?? outOfAttemptsMarker(profile);
   const failed = markerFor(profile, 'failedFlag', 'failedAt');
   if (certain || !failed) return certain;
   const text = `Unsent rows where ${failed.set} are taken to be dead, since nothing else marks a row as given up. If the relay tries them again, they belong under pending.`;
-  return { ...failed, note: assume(text) };
-}
-
-/**
- * Some relays try once and mark the row as processed even if that failed. This is assumed only if the sample
- * shows it.
- */
-function failureAmongSent(profile: Profile, sent: Marker): DeadMarker | undefined {
-  const [error] = columnsFor(profile, 'error');
-  if (
-    !error ||
-    columnsFor(profile, 'attempts').length > 0 ||
-    !/process|handled|finish/i.test(sent.column.name)
-  )
-    return undefined;
-  const isMarked = (row: number): boolean => ![null, 'false', '0'].includes(sent.column.sample[row] ?? null);
-  const withError = error.sample.flatMap((text, row) => (text ? [row] : []));
-  if (withError.length === 0 || !withError.every(isMarked) || error.sample.includes('')) return undefined;
-  const text = `Rows that have both ${sent.column.quoted} and ${error.quoted} are taken to be dead: the relay seems to try each row once.`;
-  return { set: `${error.quoted} IS NOT NULL`, unset: `${error.quoted} IS NULL`, note: assume(text) };
+  return {
+    ...failed,
+    note: ask(assume(text), `Does the relay try rows where ${failed.set} again?`, 'backlog', 'dead'),
+  };
 }
 
 /** Columns whose names suggest no known purpose, but whose types could mark a row as sent. */
@@ -43,6 +26,8 @@ function possibleMarkers(profile: Profile): string[] {
     'dueAt',
     'leaseUntil',
     'claim',
+    'claimFlag',
+    'deletedFlag',
     'deadAt',
     'failedAt',
     'deadFlag',
@@ -64,7 +49,13 @@ function possibleMarkers(profile: Profile): string[] {
     .map(({ quoted }) => quoted);
 }
 
-function leaseOf(profile: Profile): Omit<Marker, 'column'> | undefined {
+interface Claim {
+  set: string;
+  unset: string;
+  note?: Note;
+}
+
+function leaseOf(profile: Profile): Claim | undefined {
   const lease = timesFor(profile, 'leaseUntil').find(({ column }) => isTimestamp(column))?.column;
   if (!lease) return undefined;
   const over = `${lease.quoted} <= now()`;
@@ -73,6 +64,35 @@ function leaseOf(profile: Profile): Omit<Marker, 'column'> | undefined {
     unset: lease.notNull ? over : `(${lease.quoted} IS NULL OR ${over})`,
   };
 }
+
+/** A lock with no end, such as `locked_at`. It counts only if a row or a partial index shows that the relay uses it. */
+function lockOf(profile: Profile): Claim | undefined {
+  const column = columnsFor(profile, 'claim', 'claimFlag').find(
+    (one) =>
+      (one.kind === 'boolean' || !one.notNull) &&
+      (one.indexed.length > 0 || one.sample.some((_, row) => isSetIn(one, row))),
+  );
+  if (!column) return undefined;
+  const { set, unset } =
+    column.kind === 'boolean'
+      ? booleanMarker(column)
+      : { set: `${column.quoted} IS NOT NULL`, unset: `${column.quoted} IS NULL` };
+  const text = `An unsent row where ${set} is taken to be in flight. Nothing says when such a claim lapses; if it does, put that time in columns.leaseUntil.`;
+  return { set, unset, note: ask(assume(text), `Does the relay pass over a row for as long as ${set}?`) };
+}
+
+export function softDeletionNote(mark: string): Note {
+  const note = assume(`A row with a ${mark} is taken to be sent, since nothing else marks one.`);
+  return ask(note, 'Does the relay soft-delete a row once it has sent it?', 'backlog');
+}
+
+export const deletesOnSuccessNote = ask(
+  assume(
+    'Nothing marks a row as sent, so the relay is taken to delete what it has delivered. If it keeps a position elsewhere instead, the backlog is overstated.',
+  ),
+  'Does the relay delete a row once it has sent it?',
+  'backlog',
+);
 
 /** The states of a table with no status column. */
 export function statesFromMarkers(
@@ -85,35 +105,45 @@ export function statesFromMarkers(
   const unexplained = sent ? [] : possibleMarkers(profile);
   if (unexplained.length > 0) {
     const text = `Nothing says how the relay marks a sent row; ${listOf(unexplained)} might. Write the predicates in states.pending and states.sent.`;
-    return { states: {}, notes: [leaveOpen(['pending', 'sent'], text)] };
+    return {
+      states: {},
+      notes: [
+        ask(
+          leaveOpen(['pending', 'sent'], text),
+          'How does the relay mark a row that it has sent?',
+          'backlog',
+        ),
+      ],
+    };
   }
-  const givenUp = deadMarkerOf(profile, hasDeadLetters);
-  const deadAmongSent = sent && !givenUp && !hasDeadLetters ? failureAmongSent(profile, sent) : undefined;
+  const givenUp = hasDeadLetters ? undefined : deadMarkerOf(profile);
+  const deadAmongSent = sent && !hasDeadLetters ? failureAmongSent(profile, sent) : undefined;
   const discarded = markerFor(profile, 'discardedFlag', 'discardedAt');
-  const lease = leaseOf(profile);
+  const claim = leaseOf(profile) ?? lockOf(profile);
   const open = both(sent?.unset, discarded?.unset);
   const waiting = both(open, givenUp?.unset);
+  const marksBoth = givenUp && givenUp.set === deadAmongSent?.set;
+  const dead = marksBoth
+    ? [both(givenUp.set, discarded?.unset)]
+    : [givenUp && both(open, givenUp.set), deadAmongSent && both(sent?.set, deadAmongSent.set)].filter(
+        (one) => one !== undefined,
+      );
   return {
     states: {
-      pending: both(waiting, lease?.unset) || 'true',
-      inFlight: lease && both(waiting, lease.set),
-      dead: givenUp ? both(open, givenUp.set) : deadAmongSent && both(sent?.set, deadAmongSent.set),
+      pending: both(waiting, claim?.unset) || 'true',
+      inFlight: claim && both(waiting, claim.set),
+      dead: dead.length > 1 ? `(${dead.join(') OR (')})` : dead[0],
       sent: sent && both(sent.set, deadAmongSent?.unset),
       discarded: discarded && both(sent?.unset, discarded.set),
     },
     deletesOnSuccess: !sent,
     notes: [
       found?.note,
-      softDeleted &&
-        assume(
-          `A row with a ${softDeleted.column.quoted} is taken to be sent, since nothing else marks one.`,
-        ),
-      sent
-        ? undefined
-        : assume(
-            'Nothing marks a row as sent, so the relay is taken to delete what it has delivered. If it keeps a position elsewhere instead, the backlog is overstated.',
-          ),
-      (givenUp ?? deadAmongSent)?.note,
+      softDeleted && softDeletionNote(softDeleted.column.quoted),
+      sent ? undefined : deletesOnSuccessNote,
+      givenUp?.note,
+      deadAmongSent?.note,
+      claim?.note,
     ].filter((note) => note !== undefined),
   };
 }

@@ -1,202 +1,162 @@
-import { literalOf, valueOf } from './conditions';
-import { assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
-import { outOfAttemptsMarker, markerFor } from './markers';
+import { explainValues } from './explain-values';
+import { ask, assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
+import { type DeadMarker, markerFor, outOfAttemptsMarker } from './markers';
 import { mostStatusValues, type Profile, type ProfiledColumn } from './profile';
-import { type Meaning, meaningOf } from './status-meaning';
-import { columnsFor } from './vocabulary';
+import { whyNotRetried } from './row-evidence';
+import { declaredValues, statusIsOneOf, statusLiteral } from './status-column';
+import type { Meaning } from './status-meaning';
 
-const isCode = (value: string): boolean => /^-?\d+$/.test(value);
-
-function declaredValues(column: ProfiledColumn): string[] {
-  const indexed = column.indexed.filter((literal) => literal !== 'NULL').map(valueOf);
-  return [column.defaultValue, ...column.allowed, ...indexed].filter((value) => value !== undefined);
-}
-
-/** The status column, found by its name or else by having a few values that mostly look like states. */
-export function statusColumnOf(profile: Profile): ProfiledColumn | undefined {
-  const others = columnsFor(
-    profile,
-    'eventType',
-    'type',
-    'destination',
-    'error',
-    'payload',
-    'aggregateType',
-    'sentFlag',
-  );
-  const rest = profile.columns.filter(
-    (column) => (column.kind === 'text' || column.kind === 'enum') && !others.includes(column),
-  );
-  const readsAsStates = (column: ProfiledColumn): boolean => {
-    const values = new Set([...declaredValues(column), ...column.sample.filter((value) => value !== null)]);
-    const meanings = [...values].map(meaningOf).filter((meaning) => meaning !== undefined);
-    return values.size <= 12 && meanings.length > values.size / 2 && meanings.includes('pending');
-  };
-  const isPolled = (column: ProfiledColumn): boolean =>
-    column.indexed.some((literal) => valueOf(literal) === column.defaultValue);
-  const isMarked = markerFor(profile, 'sentFlag', 'sentAt') !== undefined;
-  return (
-    columnsFor(profile, 'status')[0] ??
-    (isMarked ? undefined : (rest.find(readsAsStates) ?? rest.find(isPolled)))
-  );
-}
-
-/** A comment such as "0 = pending, 1 = sent" is the one place where the database names integer codes. */
-function legendOf({ comment }: ProfiledColumn): Map<string, string> {
-  const entries = [
-    ...(comment ?? '').matchAll(
-      /(?<![\w-])(-?\d+|[A-Z])\s*[=:-]\s*(\p{L}[\p{L}_ ]*?)(?=\s*(?:[^\p{L}_ ]|$|\b[A-Z]\s*[=:-]))/gu,
-    ),
-  ];
-  return new Map(entries.length > 1 ? entries.map(([, code = '', label = '']) => [code, label]) : []);
-}
-
-function explainValues(
-  column: ProfiledColumn,
-  values: string[],
-): { meanings: Map<string, Meaning>; notes: Note[] } {
-  const legend = legendOf(column);
-  const meanings = new Map<string, Meaning>();
-  const notes: Note[] = [];
-  for (const value of new Set([...values, ...legend.keys()])) {
-    const meaning = meaningOf(legend.get(value) ?? value);
-    if (meaning) meanings.set(value, meaning);
-  }
-  if (legend.size > 0)
-    notes.push(assume(`The codes of ${column.quoted} are read from the column's comment.`));
-  const hasPending = [...meanings.values()].includes('pending');
-  for (const [value, meaning] of meanings) {
-    if (meaning !== 'started') continue;
-    meanings.set(value, hasPending ? 'inFlight' : 'pending');
-    if (!hasPending)
-      notes.push(assume(`${literalOf(value)} is taken to mean pending, since no other value does.`));
-  }
-  const [indexed, ...moreIndexed] = new Set(
-    column.indexed.filter((literal) => literal !== 'NULL').map(valueOf),
-  );
-  const initial = column.defaultValue ?? (moreIndexed.length === 0 ? indexed : undefined);
-  if (
-    ![...meanings.values()].includes('pending') &&
-    initial !== undefined &&
-    !isCode(initial) &&
-    !meanings.has(initial)
-  ) {
-    meanings.set(initial, 'pending');
-    const why = initial === column.defaultValue ? 'new rows start with it' : 'a partial index singles it out';
-    notes.push(assume(`${literalOf(initial)} is taken to mean pending, because ${why}.`));
-  }
-  return { meanings, notes };
+/** A status column, with its values by what they mean. */
+interface Status {
+  column: ProfiledColumn;
+  meaning(...wanted: Meaning[]): string[];
+  /** The values as SQL writes them, for a sentence. */
+  listed(values: string[]): string;
 }
 
 function unreadable(column: ProfiledColumn, values: string[]): InferredStates {
   const codes = column.kind === 'integer';
+  // Words that mean nothing known may be data in a column that is only named like a status.
+  const printable = values.every(
+    (value) => codes || value.length <= 1 || declaredValues(column).includes(value),
+  );
   const shown =
-    values.length > mostStatusValues ? [] : values.map((value) => (codes ? value : literalOf(value)));
+    printable && values.length <= mostStatusValues ? values.map((value) => statusLiteral(column, value)) : [];
   const seen = shown.length > 0 ? ` (${shown.join(', ')})` : '';
   const problem = codes
     ? `${column.quoted} holds integer codes${seen}, and only the application knows what they mean.`
     : `${column.quoted} has no values${seen} whose meaning is plain.`;
   const predicate = `${column.quoted} = ${codes ? 'CODE' : "'VALUE'"}`;
   const text = `${problem} Under states, fill in pending, dead and sent, each as ${predicate}.`;
-  return { states: {}, notes: [leaveOpen(['pending', 'dead', 'sent'], text)] };
+  return {
+    states: {},
+    notes: [
+      ask(
+        leaveOpen(['pending', 'dead', 'sent'], text),
+        `What do the values of ${column.quoted} mean?`,
+        'backlog',
+        'dead',
+      ),
+    ],
+  };
 }
 
-/** The states of a table with a status column, which was `seen` to hold these values. */
+export function noSentValueNote({ quoted }: ProfiledColumn): Note {
+  return leaveOpen(
+    ['sent'],
+    `No value of ${quoted} that means sent was seen. If the relay keeps sent rows, fill in states.sent as ${quoted} = 'VALUE'.`,
+  );
+}
+
+/** Whether `failed` means dead or retrying, and what else marks a row as dead. */
+function readFailures(
+  profile: Profile,
+  { column, meaning, listed }: Status,
+  hasDeadLetters: boolean,
+): { dead: string[]; retried: string[]; limit?: DeadMarker; notes: Note[] } {
+  const [failed, dead] = [meaning('failed'), meaning('dead')];
+  const deadIsKnown = dead.length > 0 || hasDeadLetters;
+  const limit: DeadMarker | undefined = deadIsKnown
+    ? undefined
+    : (markerFor(profile, 'deadFlag', 'deadAt') ?? outOfAttemptsMarker(profile));
+  const limitNotes = limit?.note ? [limit.note] : [];
+  const [first] = failed;
+  if (first === undefined) return { dead, retried: [], limit, notes: limitNotes };
+  const guess = (text: string): Note =>
+    ask(
+      assume(`${listed(failed)} is taken to mean ${text}`),
+      `Does the relay try rows that are ${listed(failed)} again?`,
+      'backlog',
+      'dead',
+    );
+  const otherwise = 'If the relay tries such rows again, it belongs under pending.';
+
+  // If another value means "retry", then "failed" is final, even in a table with a limit of attempts.
+  if (!deadIsKnown && (!limit || meaning('retrying').length > 0))
+    return { dead: failed, retried: [], notes: [guess(`dead, since no other value does. ${otherwise}`)] };
+  const stranded = dead.length > 0 && whyNotRetried(profile, column, first, { dead, sent: meaning('sent') });
+  if (stranded)
+    return {
+      dead: [...dead, ...failed],
+      retried: [],
+      notes: [guess(`dead too, because ${stranded}. ${otherwise}`)],
+    };
+  const beside = hasDeadLetters
+    ? 'dead rows have a table of their own'
+    : limit
+      ? `a row is dead only where ${limit.set}`
+      : `${listed(dead)} means dead`;
+  return {
+    dead,
+    retried: failed,
+    limit,
+    notes: [guess(`retrying, and counts as backlog, because ${beside}.`), ...limitNotes],
+  };
+}
+
+/** The rows that wait, in a table where no value means pending. */
+function waitingWithoutValue(
+  { column, meaning }: Status,
+  retrying: string | undefined,
+  settled: string[],
+  isExplained: boolean,
+): { waiting?: string; note: Note } {
+  const question = `Which value of ${column.quoted} does a new row have?`;
+  if (column.sample.includes(null)) {
+    const note = assume(`A row with no ${column.quoted} is taken to be pending, since no value means that.`);
+    const waiting = retrying ? `(${column.quoted} IS NULL OR ${retrying})` : `${column.quoted} IS NULL`;
+    return { waiting, note: ask(note, question, 'backlog') };
+  }
+  if (meaning('sent').length > 0 && isExplained) {
+    const note = assume(
+      `No value of ${column.quoted} that means pending was seen, so any new value is taken to. Name the right one in states.pending; a replay needs it.`,
+    );
+    const waiting = `${column.quoted} NOT IN (${settled.map((value) => statusLiteral(column, value)).join(', ')})`;
+    return { waiting, note: ask(note, question, 'backlog') };
+  }
+  const text = `No value of ${column.quoted} is known to mean pending. Fill in states.pending as ${column.quoted} = 'VALUE'.`;
+  return { note: ask(leaveOpen(['pending'], text), question, 'backlog') };
+}
+
+/** The states of a table whose status column has these values. */
 export function statesFromStatus(
   profile: Profile,
   column: ProfiledColumn,
-  seen: string[],
+  values: string[],
   hasDeadLetters: boolean,
 ): InferredStates {
-  const values = [...new Set([...declaredValues(column), ...seen])];
-  const { meanings, notes } = explainValues(column, values);
+  const { meanings, notes } = explainValues(profile, column, values);
   if (meanings.size === 0 || values.length > mostStatusValues) return unreadable(column, values);
+  const status: Status = {
+    column,
+    meaning: (...wanted) =>
+      wanted.flatMap((one) => [...meanings.keys()].filter((value) => meanings.get(value) === one)),
+    listed: (some) => listOf(some.map((value) => statusLiteral(column, value))),
+  };
+  const { meaning } = status;
+  const isOneOf = (some: string[]): string | undefined => statusIsOneOf(column, some);
+  const { dead, retried, limit, notes: failureNotes } = readFailures(profile, status, hasDeadLetters);
+  notes.push(...failureNotes);
 
-  const literal = (value: string): string => (column.kind === 'integer' ? value : literalOf(value));
-  const meaning = (...wanted: Meaning[]): string[] =>
-    wanted.flatMap((one) =>
-      [...meanings].filter(([, found]) => found === one).map(([value]) => literal(value)),
-    );
-  const isOneOf = (literals: string[]): string | undefined =>
-    literals.length > 1
-      ? `${column.quoted} IN (${literals.join(', ')})`
-      : literals[0] && `${column.quoted} = ${literals[0]}`;
-
-  const deadMarker =
-    meaning('dead').length > 0 || hasDeadLetters ? undefined : markerFor(profile, 'deadFlag', 'deadAt');
-  const givenUp =
-    meaning('dead').length > 0 || hasDeadLetters ? undefined : (deadMarker ?? outOfAttemptsMarker(profile));
-  // If another value means "retry", then "failed" is final, even in a table with a limit of attempts.
-  const failedIsDead =
-    meaning('dead').length === 0 && !hasDeadLetters && (!givenUp || meaning('retrying').length > 0);
-  const failed = listOf(meaning('failed'));
-  if (failed && failedIsDead)
-    notes.push(
-      assume(
-        `${failed} is taken to mean dead, since no other value does. If the relay tries such rows again, it belongs under pending.`,
-      ),
-    );
-  if (failed && !failedIsDead) {
-    const beside = hasDeadLetters
-      ? 'dead rows have a table of their own'
-      : givenUp
-        ? `a row is dead only where ${givenUp.set}`
-        : `${listOf(meaning('dead'))} means dead`;
-    notes.push(assume(`${failed} is taken to mean retrying, and counts as backlog, because ${beside}.`));
-  }
-  const limit = failed && failedIsDead ? undefined : givenUp;
-  if (limit && 'note' in limit) notes.push(limit.note);
-
-  const retried = failedIsDead ? meaning('retrying') : meaning('retrying', 'failed');
-  let waiting = isOneOf([...meaning('pending'), ...retried]);
-  const unexplained = values.filter((value) => !meanings.has(value)).map(literal);
+  let waiting = isOneOf([...meaning('pending', 'retrying'), ...retried]);
+  const unexplained = values.filter((value) => !meanings.has(value));
   if (meaning('pending').length === 0) {
-    const settled = meaning(
-      'inFlight',
-      'dead',
-      'sent',
-      'discarded',
-      ...(failedIsDead ? (['failed'] as const) : []),
-    );
-    if (column.sample.includes(null)) {
-      waiting = waiting ? `(${column.quoted} IS NULL OR ${waiting})` : `${column.quoted} IS NULL`;
-      notes.push(assume(`A row with no ${column.quoted} is taken to be pending, since no value means that.`));
-    } else if (meaning('sent').length > 0 && unexplained.length === 0) {
-      waiting = `${column.quoted} NOT IN (${settled.join(', ')})`;
-      notes.push(
-        assume(
-          `No value of ${column.quoted} that means pending was seen, so any new value is taken to. Name the right one in states.pending; a replay needs it.`,
-        ),
-      );
-    } else {
-      waiting = undefined;
-      notes.push(
-        leaveOpen(
-          ['pending'],
-          `No value of ${column.quoted} is known to mean pending. Fill in states.pending as ${column.quoted} = 'VALUE'.`,
-        ),
-      );
-    }
+    const settled = [...meaning('inFlight'), ...dead, ...meaning('sent', 'discarded')];
+    const guessed = waitingWithoutValue(status, waiting, settled, unexplained.length === 0);
+    waiting = guessed.waiting;
+    notes.push(guessed.note);
   }
   if (unexplained.length > 0) {
-    const text = `Rows whose ${column.quoted} is ${unexplained.join(' or ')} are in no state and no figure, since only the application knows what that means. Add each value to the state that it belongs to.`;
-    notes.push(leaveOpen([], text));
+    const literals = unexplained.map((value) => statusLiteral(column, value)).join(' or ');
+    const text = `Rows whose ${column.quoted} is ${literals} are in no state and no figure, since only the application knows what that means. Add each value to the state that it belongs to.`;
+    notes.push(ask(leaveOpen([], text), `What does ${literals} mean?`, 'backlog', 'dead'));
   }
-  if (meaning('sent').length === 0 && column.allowed.length === 0)
-    notes.push(
-      leaveOpen(
-        ['sent'],
-        `No value of ${column.quoted} that means sent was seen. If the relay keeps sent rows, fill in states.sent as ${column.quoted} = 'VALUE'.`,
-      ),
-    );
+  if (meaning('sent').length === 0 && column.allowed.length === 0) notes.push(noSentValueNote(column));
   return {
     states: {
       pending: waiting && both(waiting, limit?.unset),
       inFlight: isOneOf(meaning('inFlight')),
-      dead:
-        limit && waiting
-          ? both(waiting, limit.set)
-          : isOneOf(failedIsDead ? meaning('failed') : meaning('dead')),
+      dead: limit && waiting ? both(waiting, limit.set) : isOneOf(dead),
       sent: isOneOf(meaning('sent')),
       discarded: isOneOf(meaning('discarded')),
     },

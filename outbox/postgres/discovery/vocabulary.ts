@@ -58,18 +58,20 @@ const purposes = {
     '(?:status|state)(?:name|code|id)?',
   ),
   createdAt: timed(
-    'created?|creation|inserted|insert|insertion|enqueued|queued|added|stored|recorded',
-    'occurr?ed|occurrence|raised|happened|registered|written|logged',
+    'created?|creation|inserted|insert|insertion|added|stored|recorded',
+    'occurr?ed|occurrence|raised|happened|registered|written|logged|(?:first)?(?:enqueued|queued)|requested',
     'timestamp|time|date|ts',
   ),
   updatedAt: timed('(?:last)?(?:updated?|modified|changed)'),
+  triedAt: timed('(?:last|latest)(?:attempt(?:ed)?|tried|try|retr(?:y|ied)|fail(?:ed|ure)|error)|attempted'),
+  handedOnAt: timed('enqueued|queued|pushed|submitted|handed(?:on|off|over)'),
   dueAt: timed(
     'next(?:attempt|retry|try|run|delivery|send|publish|execution|process(?:ing)?|dispatch)|retry(?:after|at)',
     'available(?:from|after)?|visible(?:after)?|due|notbefore|(?:process|send|run|deliver|publish|dispatch|execute)after|delay(?:ed)?until',
     'scheduled?(?:for)?|runat|(?:send|deliver|publish|process|execute)at',
   ),
   leaseUntil: timed(
-    '(?:lease|lock|claim|reserve?)(?:e?d)?(?:until|till|expires?|expiry|expiration|deadline)',
+    '(?:lease|lock|claim|reserve?|processing|inflight)(?:e?d)?(?:until|till|expires?|expiry|expiration|deadline)',
   ),
   publishedAt: timed(published),
   sentAt: timed(
@@ -89,9 +91,17 @@ const purposes = {
   deadFlag: flagged(dead),
   failedFlag: flagged('failed|errored'),
   discardedFlag: flagged(discarded),
+  deletedFlag: flagged('deleted'),
+  claimFlag: flagged('locked|claimed|leased|reserved|picked|processing|sending|inflight|inprogress'),
   claim: named(
     ['text', 'uuid', 'integer', 'time', 'zonelessTime'],
-    '(?:locked|claimed|leased|reserved)(?:by|at|on)(?:utc)?|(?:lock|lease|claim)(?:owner|id|token)',
+    '(?:locked|claimed|leased|reserved|picked(?:up)?)(?:at|on)(?:utc)?|(?:processing|sending)started(?:at|on)|started(?:processing|sending)at|processing(?:at|since)',
+    '(?:locked|claimed|leased|reserved|picked(?:up)?)by|(?:lock|lease|claim)(?:owner|id|token)',
+  ),
+  jobId: named(ids, '(?:queue|bull(?:mq)?|sidekiq|celery|hangfire)?(?:job|task)id|jid'),
+  tenant: named(
+    ids,
+    '(?:tenant|shard|partition|bucket|region|service|app(?:lication)?|source|env(?:ironment)?)(?:id|key|name|number)?',
   ),
   attempts: named(
     ['integer'],

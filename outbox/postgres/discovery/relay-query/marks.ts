@@ -1,0 +1,60 @@
+import { failureAmongSent } from '@/outbox/postgres/discovery/failure-among-sent';
+import type { Note } from '@/outbox/postgres/discovery/inference';
+import { markerFor, sentMarkerOf } from '@/outbox/postgres/discovery/markers';
+import type { Profile } from '@/outbox/postgres/discovery/profile';
+import { softDeletionNote } from '@/outbox/postgres/discovery/states-from-markers';
+import { allOf, type Formula } from './formulas';
+import type { Role } from './roles';
+import { formulaOf, only, type SettledQuery } from './settled-query';
+
+/** The query's condition, taken apart. Each part is `true` where there is nothing to test. */
+export interface Marks {
+  /** Which rows of the table are this relay's. */
+  where: Formula;
+  unsent: Formula;
+  undiscarded: Formula;
+  /** A row that is marked as sent did not fail. */
+  unfailed: Formula;
+  /** The status, the limits and the claim, not yet settled. */
+  rest: Formula;
+  notes: Note[];
+}
+
+const meansUnsent = (roles: Role[]): boolean => only('unsent')(roles) || roles.includes('cursor');
+const isRest = (roles: Role[]): boolean =>
+  !meansUnsent(roles) && !(['undiscarded', 'undeleted', 'scope'] as const).some((role) => only(role)(roles));
+
+export async function marksOf(
+  condition: Formula,
+  query: SettledQuery,
+  profile: Profile,
+  { hasStatus, hasDeadLetters }: { hasStatus: boolean; hasDeadLetters: boolean },
+): Promise<Marks> {
+  const tested = (test: (roles: Role[]) => boolean): Formula => query.settle(query.partsOf(condition, test));
+  // A relay that clears a row's next try as it stamps it as sent need not test the stamp, so the table's marks count too.
+  const sentMarker = hasStatus ? undefined : sentMarkerOf(profile, { namedOnly: true })?.marker;
+  const discardedMarker = hasStatus ? undefined : markerFor(profile, 'discardedFlag', 'discardedAt');
+  const [unsent, undiscarded, undeleted] = [
+    tested(meansUnsent),
+    tested(only('undiscarded')),
+    tested(only('undeleted')),
+  ];
+  const deletionMeansSent = !hasStatus && !sentMarker && unsent === true && undeleted !== true;
+  const failure =
+    sentMarker && !hasDeadLetters ? failureAmongSent(profile, sentMarker, { byStatus: true }) : undefined;
+  return {
+    where: allOf(tested(only('scope')), deletionMeansSent || undeleted),
+    unsent: deletionMeansSent
+      ? undeleted
+      : unsent === true
+        ? await formulaOf(sentMarker?.unset, true)
+        : unsent,
+    undiscarded: undiscarded === true ? await formulaOf(discardedMarker?.unset, true) : undiscarded,
+    unfailed: await formulaOf(failure?.unset, true),
+    rest: query.partsOf(condition, isRest),
+    notes: [
+      ...(failure?.note ? [failure.note] : []),
+      ...(deletionMeansSent ? [softDeletionNote('mark of deletion')] : []),
+    ],
+  };
+}

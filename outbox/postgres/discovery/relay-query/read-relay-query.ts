@@ -1,0 +1,97 @@
+import { ConsoleError } from '@/contract/errors';
+import type { RelayQuery } from '@/outbox/discovery';
+import { listOf } from '@/outbox/postgres/discovery/inference';
+import { type Node, nodesIn, parseExpression, parseStatements, replaceNodes } from '@/outbox/postgres/parser';
+import { type Parameter, readPastedText } from './pasted-text';
+import { queryOf } from './queries';
+
+/** The relay's statement, parsed, with the values that were given in place of their parameters. */
+export interface RelayStatement {
+  node: Node;
+  /** `$1` in the tree is the first of these. */
+  parameters: Parameter[];
+}
+
+const text = (value: string): Node => ({ A_Const: { sval: { sval: value } } });
+
+/** A value is data, except for a time that is written from `now()`, which no constant could express. */
+async function constantOf(value: string): Promise<Node> {
+  const isSql = /^(-?\d+(\.\d+)?|true|false|null|now\(\)(\s*[+-]\s*interval\s*'[\w .:]+')?)$/i.test(value);
+  return (isSql && (await parseExpression(value)).node) || text(value);
+}
+
+interface Value {
+  one: Node;
+  /** For `IN (?)` and `= ANY (?)`, where commas separate the items. */
+  items: Node[];
+}
+
+async function valueFor({ written, within }: Parameter, value: string): Promise<Value> {
+  const items = value.replace(/^[{[](.*)[\]}]$/s, '$1').split(',');
+  return {
+    one: within === undefined ? await constantOf(value) : text(within.replace(written, () => value)),
+    items: await Promise.all(items.map((item) => constantOf(item.trim().replace(/^(["'])(.*)\1$/, '$2')))),
+  };
+}
+
+function withValues(statement: Node, values: (Value | undefined)[]): Node {
+  const valueAt = (node: Node | undefined): Value | undefined => {
+    if (node && 'TypeCast' in node) return valueAt(node.TypeCast.arg);
+    return node && 'ParamRef' in node ? values[(node.ParamRef.number ?? 0) - 1] : undefined;
+  };
+  const fill = (node: Node): Node | undefined => {
+    if ('ParamRef' in node) return valueAt(node)?.one;
+    if (!('A_Expr' in node)) return undefined;
+    const { kind, rexpr } = node.A_Expr;
+    const [only, ...more] = rexpr && 'List' in rexpr ? (rexpr.List.items ?? []) : [rexpr];
+    const isList = kind === 'AEXPR_IN' || kind === 'AEXPR_OP_ANY' || kind === 'AEXPR_OP_ALL';
+    const items = isList && more.length === 0 ? valueAt(only)?.items : undefined;
+    return items && { A_Expr: { ...node.A_Expr, kind: 'AEXPR_IN', rexpr: { List: { items } } } };
+  };
+  return replaceNodes(statement, fill);
+}
+
+/** A paste may hold BEGIN, SET and the statement that marks a row as sent, beside the one that picks rows. */
+function pollingStatementOf(statements: Node[]): Node {
+  const reading = statements.filter((one) => queryOf(one) && nodesIn(one).some((node) => 'relname' in node));
+  const bounded = reading.find((one) =>
+    nodesIn(one).some((node) => 'limitCount' in node || 'lockingClause' in node),
+  );
+  const statement = bounded ?? reading[0];
+  if (statement) return statement;
+  throw new ConsoleError(
+    'invalid-input',
+    "The relay's query reads no table. If it calls a function, paste the statement that is inside the function.",
+  );
+}
+
+/** Parses the statement. It is never sent to a database. */
+export async function readRelayQuery(query: RelayQuery): Promise<RelayStatement> {
+  const { sql, parameters, loggedValues } = await readPastedText(query.text);
+  const tableAsParameter = /\b(?:from|update|join)\s+(?:\S+\.\s*)?\$(\d+)\s/i.exec(
+    sql.replace(/\bdistinct from\b|\bepoch from\b/gi, ''),
+  );
+  if (tableAsParameter)
+    throw new ConsoleError(
+      'invalid-input',
+      `The relay's query has ${parameters[Number(tableAsParameter[1]) - 1]?.written} in place of a table. Write the table's name there.`,
+    );
+  const given = new Map(
+    Object.entries(query.values).map(([name, value]) => [name.replace(/^[$:@?]/, ''), value]),
+  );
+  const names = [...new Set(parameters.map(({ name }) => name))];
+  const unknown = [...given.keys()].filter((name) => !names.includes(name));
+  if (unknown.length > 0)
+    throw new ConsoleError(
+      'invalid-input',
+      `The relay's query has no parameter ${listOf(unknown)}. It has ${listOf(names) || 'none'}.`,
+    );
+  const values = await Promise.all(
+    parameters.map((parameter) => {
+      const value = given.get(parameter.name) ?? loggedValues.get(parameter.name);
+      return value === undefined ? undefined : valueFor(parameter, value);
+    }),
+  );
+  const statement = pollingStatementOf(await parseStatements(sql, "The relay's query"));
+  return { node: withValues(statement, values), parameters };
+}

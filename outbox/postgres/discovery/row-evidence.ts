@@ -1,0 +1,93 @@
+import { day } from '@/contract/duration';
+import type { Profile, ProfiledColumn } from './profile';
+import type { Meaning } from './status-meaning';
+import { columnsFor, type PurposeName } from './vocabulary';
+
+// What the sampled rows show of a status value, whatever it is called.
+
+/** The positions in the sample of the rows that have this value. */
+export function rowsWith({ sample }: ProfiledColumn, value: string | null): number[] {
+  return sample.flatMap((text, row) => (text === value ? [row] : []));
+}
+
+/** Whether a flag, a time or a text is set in a sampled row. */
+export function isSetIn({ sample }: ProfiledColumn, row: number): boolean {
+  return !/^(|false|0|n|f|0001-01-01.*)$/i.test(sample[row] ?? '');
+}
+
+/** A column for one of these purposes that is set in every row with this status, though not in every row. */
+export function columnSetFor(
+  profile: Profile,
+  status: ProfiledColumn,
+  value: string,
+  ...purposes: PurposeName[]
+): ProfiledColumn | undefined {
+  const rows = rowsWith(status, value);
+  return columnsFor(profile, ...purposes).find(
+    (column) =>
+      rows.length > 0 &&
+      rows.every((row) => isSetIn(column, row)) &&
+      (!column.notNull || column.sample.some((_, row) => !isSetIn(column, row))),
+  );
+}
+
+// The first that fits decides: a relay may stamp a row as processed although it failed.
+const signs: [Meaning, PurposeName[]][] = [
+  ['dead', ['deadAt']],
+  ['discarded', ['discardedAt']],
+  ['failed', ['error', 'failedAt']],
+  ['sent', ['sentAt', 'sentFlag']],
+  ['inFlight', ['claim', 'leaseUntil']],
+];
+
+/** What a status value means, going by the other columns of its rows. */
+export function meaningFromRows(
+  profile: Profile,
+  status: ProfiledColumn,
+  value: string,
+): { meaning: Meaning; because: string } | undefined {
+  for (const [meaning, purposes] of signs) {
+    const column = columnSetFor(profile, status, value, ...purposes);
+    if (column) return { meaning, because: `each of its rows has ${column.quoted} set` };
+  }
+  return undefined;
+}
+
+/** The column that shows rows of this status to have been passed to a queue, such as `enqueued_at`. New rows lack it. */
+export function handOverColumnOf(
+  profile: Profile,
+  status: ProfiledColumn,
+  value: string,
+): ProfiledColumn | undefined {
+  const column = columnSetFor(profile, status, value, 'handedOnAt');
+  const isNew = value === status.defaultValue || /pending|new/i.test(value);
+  return column && !isNew && !column.hasDefault ? column : undefined;
+}
+
+const numbersIn = ({ sample }: ProfiledColumn, rows: number[]): number[] =>
+  rows.map((row) => Number(sample[row] ?? NaN));
+
+/** Why rows of a status such as `failed` seem not to be tried again, if they do. */
+export function whyNotRetried(
+  profile: Profile,
+  status: ProfiledColumn,
+  value: string,
+  others: { dead: string[]; sent: string[] },
+): string | undefined {
+  const rows = rowsWith(status, value);
+  const rowsOf = (values: string[]): number[] => values.flatMap((one) => rowsWith(status, one));
+  const [[attempts], [created], [due]] = [
+    columnsFor(profile, 'attempts'),
+    columnsFor(profile, 'createdAt'),
+    columnsFor(profile, 'dueAt'),
+  ];
+  if (rows.length === 0) return undefined;
+  const limit = attempts && Math.max(...numbersIn(attempts, rowsOf(others.dead)));
+  if (attempts && limit && limit > 1 && numbersIn(attempts, rows).every((count) => count >= limit))
+    return 'its rows have had as many attempts as the dead ones';
+  if (!created || due) return undefined;
+  const timesOf = (some: number[]): number[] =>
+    some.map((row) => Date.parse(created.sample[row]?.slice(0, 10) ?? ''));
+  const gapMs = Math.max(...timesOf(rowsOf(others.sent))) - Math.max(...timesOf(rows));
+  return gapMs > 7 * day ? 'its newest row is over a week older than rows that were sent' : undefined;
+}
