@@ -64,4 +64,6 @@ export const healthSettings = {
    * It decides no operation's rows, so an approval is not bound to it.
    */
   neverTried: predicate.optional(),
+  /** The rows in a table of dead rows that wait for the relay to move them back. They are pending, and no operation takes them. */
+  markedForReplay: predicate.optional(),
 };

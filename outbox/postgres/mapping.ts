@@ -7,7 +7,7 @@ import { type MappedState, mappedStates, type State } from '@/contract/states';
 import { describeTable, findColumn, type Table } from './catalog';
 import type { Transaction } from './connection';
 import { neverTriedIn } from './never-tried';
-import { allOf, fragment } from './sql';
+import { allOf, fragment, isNotTrue } from './sql';
 import { type TimeExpression, timeExpression } from './time';
 
 type TimeName = (typeof timeColumnNames)[number];
@@ -34,6 +34,8 @@ export interface Mapping {
   /** Every row of the source in its main table, whatever its state. */
   main: Scope;
   states: Partial<Record<State, StateScope>>;
+  /** Further pending rows, in the table of the dead ones. */
+  markedForReplay?: StateScope;
 }
 
 function expressionsOf(columns: Columns): Expressions {
@@ -84,6 +86,13 @@ export function isScheduled({ dueAt, neverTried }: Expressions): SQL | undefined
   return neverTried ? allOf(sql`${dueAt.stored} > ${dueAt.fromInstant(sql`now()`)}`, neverTried) : sql`false`;
 }
 
+function markedScope(settings: SourceSettings, { pending, dead }: Mapping['states']): StateScope | undefined {
+  if (!settings.markedForReplay || !pending || !dead || dead.table.oid === pending.table.oid)
+    return undefined;
+  const predicate = allOf(fragment(settings.markedForReplay), isNotTrue(dead.predicate));
+  return { ...dead, state: 'pending', predicate };
+}
+
 export async function resolveMapping(transaction: Transaction, settings: SourceSettings): Promise<Mapping> {
   const main: Scope = {
     table: await describeTable(transaction, settings.table, settings.key),
@@ -107,7 +116,7 @@ export async function resolveMapping(transaction: Transaction, settings: SourceS
         states[state] = { ...pending, state, predicate: allOf(pending.predicate, derived[state]) };
     }
   }
-  return { settings, main, states };
+  return { settings, main, states, markedForReplay: markedScope(settings, states) };
 }
 
 export function requireScope(mapping: Mapping, state: State): StateScope {
@@ -120,6 +129,7 @@ export function requireScope(mapping: Mapping, state: State): StateScope {
 export function scopesIn(mapping: Mapping, table: Table): StateScope[] {
   return (['inFlight', 'dead', 'pending', 'discarded', 'sent'] as const)
     .map((state) => mapping.states[state])
+    .concat(mapping.markedForReplay)
     .filter((scope): scope is StateScope => scope?.table.oid === table.oid);
 }
 

@@ -16,6 +16,11 @@ parameters:
   retryAfter: { type: count, default: 90, about: "the connection's retry_after, in seconds" }
   retryFor: { type: duration, default: 10m, about: how long from a replay a job's retryUntil is at least }
 recognize:
+  # Hand-made queues borrow these names, and add a mark of their own or keep timestamps in them.
+  unlessColumn: ^(status|state|(processed|published|sent|completed|finished|failed)(_at)?)$
+  unless: >-
+    exists (select from pg_attribute where attrelid = to_regclass(format('%I.%I', {{schema.literal}}, {{table.literal}}))
+    and attname in ('available_at', 'payload') and atttypid not in ('int4'::regtype, 'int8'::regtype, 'text'::regtype))
   # The table of failed jobs whose name is most like this one's, for applications with a prefix.
   query: >-
     select (count(*) > 0)::text as "keepsFailed",

@@ -61,6 +61,8 @@ const presetFile = z.strictObject({
     .strictObject({
       /** A table with such a column belongs to something else. */
       unlessColumn: pattern.optional(),
+      /** So does a table for which this SQL condition holds. */
+      unless: z.string().optional(),
       /** Each row holds the parameters of one source. */
       query: z.string().optional(),
       /** What the query takes for granted. */

@@ -32,7 +32,9 @@ function readerOf(url) {
 
 test("no hand-made table is taken for a library's", async () => {
   const { url, sql } = await createDatabase(`${fixture('hand-made.sql')}
-    create table polled (id uuid, aggregatetype text, aggregateid text, type text, payload jsonb, processed_at timestamptz)`);
+    create table polled (id uuid, aggregatetype text, aggregateid text, type text, payload jsonb, processed_at timestamptz);
+    create table timed_jobs (id bigint, queue text, payload text, attempts int, reserved_at timestamp, available_at timestamp, created_at timestamp);
+    create table marked_jobs (id bigint, queue text, payload text, attempts int, reserved_at int, available_at int, created_at int, status text)`);
   const { recognize } = readerOf(url);
   const tables = await sql`select relid::regclass::text as name from pg_stat_user_tables`;
   expect(tables.length).toBeGreaterThan(8);

@@ -49,9 +49,10 @@ async function parametersFromQuery(
   preset: Preset,
   table: Table,
 ): Promise<Parameters[]> {
-  const { query } = preset.recognize;
-  if (query === undefined) return [{}];
+  const { query, unless } = preset.recognize;
   const { values } = resolveParameters({ ...preset, parameters: {} }, {}, table.name);
+  if (unless && (await runPresetQuery(transaction, `select where ${unless}`, values)).length > 0) return [];
+  if (query === undefined) return [{}];
   const rows = await runPresetQuery<Record<string, Parameters[string] | null>>(transaction, query, values);
   const found = rows.map((row) =>
     Object.fromEntries(

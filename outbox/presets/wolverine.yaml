@@ -67,6 +67,7 @@ variants:
           columns:
             createdAt: sent_at
             error: &error "nullif(concat_ws(': ', exception_type, exception_message), '')"
+      markedForReplay: replayable
       relay: { deletesOnSuccess: true }
       replay:
         # Wolverine's own move inserts the marked rows and then deletes them, and can lose one that is marked in between.

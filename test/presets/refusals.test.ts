@@ -67,3 +67,14 @@ test("Debezium: init says that the Quarkus extension's table has nothing to repl
     'nothing is left to replay',
   );
 });
+
+test('River: a unique job whose key is taken is skipped, and the others are replayed', async () => {
+  const { url } = await createLibraryTables({
+    tables: 'river',
+    alter: `update river_job set unique_key = 'a'
+            where id in (select min(id) from river_job where state in ('available', 'discarded') group by state)`,
+  });
+  const contexts = await createContexts({ orders: { url, writable: true, preset: 'river' } });
+  const { counts } = await runOperation(contexts, { select: { state: 'dead' } });
+  expect(counts).toMatchObject({ applied: 3, skipped: 1 });
+});

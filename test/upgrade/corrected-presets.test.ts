@@ -50,7 +50,7 @@ describe.each(builtReleases)("approvals of the release $name, under today's pres
       databases[name] = await createLibraryTables({ tables: tables ?? source.preset });
       settings[name] = { url: databases[name].url, writable: true, ...source };
     }
-    ({ args } = await writeConfig(settings, { store: (await createDatabase()).url, takeoverAfter: '2s' }));
+    ({ args } = await writeConfig(settings, { store: (await createDatabase()).url }));
     server = await startCommand(['serve', ...args], { command });
     const tokens = await firstTokens(server, 'operator', 'approver');
     [operator, approver] = [tokens.operator, tokens.approver].map((token) => succeeding(server.api(token)));

@@ -5,6 +5,7 @@ import { hasIdIn, idOf, keyOf } from '@/outbox/postgres/keys';
 import { isScheduled, type Mapping, type Scope } from '@/outbox/postgres/mapping';
 import { allOf, anyOf, asText, commaList } from '@/outbox/postgres/sql';
 import type { TimeExpression } from '@/outbox/postgres/time';
+import { unitedRows } from './united-rows';
 
 /** `arrived` and `delivered` are the rows created and sent within the sampler's window. */
 export type SetName = LiveState | 'arrived' | 'delivered';
@@ -27,12 +28,12 @@ function within(scope: Scope | undefined, time: TimeExpression | undefined, ms: 
   return { ...scope, predicate: allOf(scope.predicate, recent) };
 }
 
-export function rowSetsOf({ main, states, settings }: Mapping): RowSets {
+export function rowSetsOf({ main, states, settings, markedForReplay }: Mapping): RowSets {
   const sent = settings.relay.deletesOnSuccess ? undefined : states.sent;
   const keepsSentRows = sent?.table.oid === main.table.oid;
   const { window } = settings.sampling;
   return {
-    pending: states.pending,
+    pending: states.pending && markedForReplay ? unitedRows(states.pending, markedForReplay) : states.pending,
     inFlight: states.inFlight,
     dead: states.dead,
     arrived: within(keepsSentRows ? main : undefined, main.columns.createdAt, window),

@@ -13,7 +13,12 @@ export interface ListedScope extends Scope {
 
 /** Where a state's rows are. With no state, where all rows are: the main table, then each state's own. None overlap. */
 export function scopesOf(mapping: Mapping, state: State | undefined): ListedScope[] {
-  if (state) return [{ ...requireScope(mapping, state), stateText: sql`${state}::text` }];
+  const { markedForReplay } = mapping;
+  const marked = markedForReplay ? [{ ...markedForReplay, stateText: sql`'pending'::text` }] : [];
+  if (state) {
+    const own = { ...requireScope(mapping, state), stateText: sql`${state}::text` };
+    return state === 'pending' ? [own, ...marked] : [own];
+  }
   const scopes = [{ ...mapping.main, stateText: stateOf(mapping, mapping.main.table) }];
   for (const own of mappedStates.filter((name) => typeof mapping.settings.states[name] === 'object')) {
     const scope = requireScope(mapping, own);
@@ -21,7 +26,7 @@ export function scopesOf(mapping: Mapping, state: State | undefined): ListedScop
     const predicate = allOf(scope.predicate, ...listed.map((earlier) => isNotTrue(earlier.predicate)));
     scopes.push({ ...scope, predicate, stateText: sql`${own}::text` });
   }
-  return scopes;
+  return [...scopes, ...marked];
 }
 
 export function narrowed(scope: ListedScope, ...conditions: (SQL | undefined)[]): ListedScope {
