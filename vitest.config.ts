@@ -15,6 +15,7 @@ const extended = [
   'core/**/long-*.test.ts',
   'test/connections/*.test.ts',
   'test/demo.test.ts',
+  'test/presets/following.test.ts',
   'test/replicas.test.ts',
 ];
 

@@ -3,6 +3,7 @@ import type { CheckSettings, InboxSettings } from '@/contract/config/reconciliat
 import { keyedHash } from '@/core/audit/chain';
 import type { Context } from '@/core/context';
 import { bindingOf } from '@/core/sources/binding';
+import { isSameWork } from '@/core/sources/same-work';
 import type { Source } from '@/core/sources/source';
 import { type CheckResult, type InboxResult, reconciliations } from '@/db/schema/reconciliation';
 
@@ -23,6 +24,14 @@ export type Check = Subject<'check', CheckSettings, CheckResult>;
 export const hasReconciliation = ({ settings }: Source): boolean =>
   Object.keys({ ...settings.inboxes, ...settings.checks }).length > 0;
 
+/** The first version, under the earliest preset with the same sent rows, so that an upgrade does not start a comparison anew. */
+function mappingHashOf(context: Context, { settings }: Source): string {
+  const same = settings.underEarlierPresets?.find((earlier) =>
+    isSameWork(earlier, settings, { kind: 'purge', state: 'sent' }),
+  );
+  return bindingOf(context, same ?? settings).versions[0].mapping;
+}
+
 export async function readSubjects(
   context: Context,
   all: Source[],
@@ -42,8 +51,7 @@ export async function readSubjects(
         const hash = keyedHash(
           context.secret,
           kind,
-          // The first version, so that an upgrade does not start the comparison anew.
-          bindingOf(context, source.settings).versions[0].mapping,
+          mappingHashOf(context, source),
           settings,
           source.settings.masking,
         );

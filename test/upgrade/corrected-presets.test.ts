@@ -9,7 +9,12 @@ import { operationsBy, succeeding } from './support/use-release';
 const retention = { keep: '1m', keepDead: '1m', cron: null };
 const sources = {
   cap: { preset: 'cap' },
-  capKept: { preset: 'cap', retention },
+  capKept: {
+    preset: 'cap',
+    retention,
+    columns: { finishedAt: '"Added"' },
+    inboxes: { billing: { table: 'cap.received', messageId: '"Id"', keep: '7d', every: '1h' } },
+  },
   wolverine: { preset: 'wolverine' },
   // A policy needs sent rows, and Wolverine keeps none.
   wolverineKept: {
@@ -24,6 +29,8 @@ const sources = {
   masstransit: { preset: 'masstransit' },
   gruelbox: { preset: 'gruelbox' },
 };
+
+const comparison = { inboxes: [{ unconsumed: { value: 2 } }] };
 
 /** Each is requested under the release. The last item is how many rows it changes. */
 const kept = [
@@ -69,7 +76,11 @@ describe.each(builtReleases)("approvals of the release $name, under today's pres
     for (const { source, policy } of (await operator('GET', '/retention')).items)
       if (policy) await approver('POST', `/sources/${source}/retention/approve`, { hash: policy.hash });
 
+    await steps.until('/sources/capKept/reconciliation', comparison);
+
     await server.stop();
+    // With the inbox gone, a comparison that today's build shows can only be the release's.
+    await databases.capKept.sql`drop table cap.received`;
     server = await startCommand(['serve', ...args], { port: Number(new URL(server.url).port) });
   }, 180_000);
   afterAll(() => server?.stop());
@@ -105,6 +116,10 @@ describe.each(builtReleases)("approvals of the release $name, under today's pres
       const { counts } = await steps.reach(await steps.approve(request), 'completed');
       expect(counts, kept[index].join()).toMatchObject({ applied: kept[index].at(-1), skipped: 0 });
     }
+  });
+
+  test('a comparison with an inbox is kept', async () => {
+    expect(await operator('GET', '/sources/capKept/reconciliation')).toMatchObject(comparison);
   });
 
   test('the policies run with no new approval', async () => {

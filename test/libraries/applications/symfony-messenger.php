@@ -7,7 +7,7 @@ require 'Symfony/Component/Messenger/autoload.php';
 
 use Doctrine\DBAL\DriverManager;
 use Symfony\Component\EventDispatcher\EventDispatcher;
-use Symfony\Component\Messenger\Bridge\Doctrine\Transport\{Connection, DoctrineTransport};
+use Symfony\Component\Messenger\Bridge\Doctrine\Transport\{DoctrineTransport, PostgreSqlConnection};
 use Symfony\Component\Messenger\Event\WorkerRunningEvent;
 use Symfony\Component\Messenger\EventListener as Listener;
 use Symfony\Component\Messenger\Handler\HandlersLocator;
@@ -37,7 +37,7 @@ $doctrine = DriverManager::getConnection([
     'password' => $database['pass'] ?? null,
     'dbname' => substr($database['path'], 1),
 ]);
-$transport = fn (string $queue) => new DoctrineTransport(new Connection(['queue_name' => $queue], $doctrine), new PhpSerializer());
+$transport = fn (string $queue) => new DoctrineTransport(new PostgreSqlConnection(['queue_name' => $queue], $doctrine), new PhpSerializer());
 $async = $transport('async');
 
 if ($command === 'setup') {
