@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { openQuestion } from './open-question';
 import { day, hour, minute, second } from './duration';
 import { figure, tally } from './figure';
+import { operationKind } from './kinds';
 import { state } from './states';
 
 export const severities = ['critical', 'warning', 'notice'] as const;
@@ -22,6 +23,12 @@ const finding = z.object({
   rows: z.array(z.object({ id: z.string(), state, note: z.string() })).optional(),
   /** A statement for the database's owner. The console never runs it. */
   sql: z.string().optional(),
+  /** Settings that would mend the mapping. Each top-level key takes the place of that key under the source. */
+  yaml: z.string().optional(),
+  /** Operations that would deal with its rows. Each is the `kind` and `select` of a dry run. */
+  repairs: z
+    .array(z.object({ kind: operationKind, select: z.object({ state, ids: z.array(z.string()) }) }))
+    .optional(),
   /** The page of the console on which to take the next step. */
   link: z.object({ label: z.string(), path: z.string() }).optional(),
 });
@@ -61,6 +68,8 @@ export const health = z.object({
   wal: z.object({ lagBytes: figure, slots: z.array(slot) }).nullable(),
   /** Worst first. */
   findings: z.array(finding),
+  /** What the readings leave open. Unless it `isMinor`, the source is not called healthy. */
+  gap: z.object({ reason: z.string(), isMinor: z.boolean() }).optional(),
   /** The last half hour, a value a minute. For a WAL relay `backlog` is its lag. */
   sparklines: z.object({ backlog: values, oldestAgeSeconds: values, dead: values }),
 });

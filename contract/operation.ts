@@ -68,6 +68,7 @@ const previewWarning = z.object({
     'replayed-before',
     'in-other-operation',
     'relay-stopped',
+    'replay-ignored',
     'triggers',
     'missing-privileges',
     'duplicates',

@@ -1,5 +1,5 @@
 import { quickSampling } from '@/test/support/health';
-import { createOrders } from '@/test/support/orders';
+import { createOrders, ordersMapping } from '@/test/support/orders';
 import { freePort } from '@/test/support/server';
 import { expectAccessible } from './support/accessibility';
 import { expect, test } from './support/test';
@@ -63,4 +63,34 @@ test('from the overview to a finding, its runbook section and its recovery', asy
   await page.getByRole('button', { name: 'Read now' }).click();
   await expect(page.getByText('Nothing is waiting.')).toBeVisible();
   await expect(findings).toBeHidden();
+});
+
+test('a finding gives the YAML that mends the mapping, and another lets a stuck claim be given up', async ({
+  launch,
+  open,
+}) => {
+  const orders = await createOrders({
+    ...quickSampling,
+    columns: { ...ordersMapping.columns, leaseUntil: 'next_attempt_at' },
+    states: { ...ordersMapping.states, pending: "status in ('pending', 'failed')" },
+  });
+  const lately = "now() - interval '1 minute'";
+  await orders.add(3, { status: "'failed'", occurred_at: "now() - interval '30 days'", attempt_count: 5 });
+  await orders.add(2, { status: "'processing'", occurred_at: lately, next_attempt_at: lately });
+  await orders.add(5, { status: "'sent'", published_at: 'now()' });
+  const page = await open(await launch({ orders: orders.source }), 'operator', '/sources/orders');
+
+  const findings = page.getByRole('region', { name: 'Findings' });
+  await expect(findings).toContainText('3 rows have been passed over');
+  await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+  await findings.getByRole('button', { name: 'Copy YAML' }).click();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(
+    /^states:\n {2}pending: .*'failed'/,
+  );
+  await expect(findings.getByRole('button', { name: 'Release 2 rows' })).toBeVisible();
+  await expectAccessible(page, 'mapping-findings');
+
+  await findings.getByRole('button', { name: 'Give 2 rows up' }).click();
+  await expect(page.getByRole('list', { name: 'Warnings' })).toContainText('not handed to the relay again');
+  await expectAccessible(page, 'give-up');
 });

@@ -1,4 +1,5 @@
 import type { Slot } from '@/contract/health';
+import type { Stretch, Taken, Undelivered, Waiting } from './row-patterns';
 
 // The sampler stores these answers as JSON. To change a shape, raise `version` in core/health/sampler/state.ts.
 
@@ -15,6 +16,11 @@ export interface Answers {
   storage: Storage;
   breakdown: Breakdown;
   oldestDead: { seconds: number | null };
+  undelivered: Undelivered;
+  errors: { id: string; error: string | null }[];
+  waiting: Waiting;
+  taken: Taken;
+  walk: Stretch;
 }
 export type ProbeName = keyof Answers;
 
@@ -102,6 +108,8 @@ export interface Storage {
   bytes: number | null;
   /** Among the first rows of the table, so a lower bound. */
   oldestSentSeconds: number | null;
+  /** The table or partition with the most bytes that no live row needs. Those are an estimate. */
+  bloat: { table: string; bytes: number; unusedBytes: number; unusedToastBytes: number } | null;
 }
 
 /** `state` and `seconds` are null where our role may not see them. */
@@ -136,6 +144,8 @@ export interface Activity {
   inserted: number | null;
   tuples: {
     table: string;
+    /** They are those of the table's TOAST table, which holds its large values. */
+    isToast: boolean;
     dead: number;
     live: number;
     autovacuum: boolean;

@@ -1,8 +1,11 @@
 import type { Answers, ProbeName } from './health-answers';
+import type { MappingChanges } from './mapping-changes';
+import type { RowReference } from './row-patterns';
 
 export interface HealthReader {
   /** Runs `work` in one read-only transaction, which a failed statement ends. `timeoutMs` is for each statement. */
   read<T>(work: (session: HealthSession) => Promise<T>, timeoutMs: number): Promise<T>;
+  mappingChanges: MappingChanges;
 }
 
 export interface HealthSession {
@@ -25,6 +28,12 @@ export interface Survey {
   unindexed: LiveState[];
   /** What is wrong with a part of the mapping that no figure depends on. */
   mappingProblem: string | null;
+  columns: {
+    /** The one that tells the states apart, as the mapping writes it. */
+    status: string | null;
+    /** One that names a job, which suggests that a job sends each row and nothing polls the table. */
+    job: string | null;
+  };
 }
 
 /** Rows of the last reading, to be looked up again: what became of them shows whether the relay is at work. */
@@ -32,6 +41,11 @@ export interface Watched {
   due: string[];
   claimed: string[];
   retrying: string[];
+  undelivered: RowReference[];
+  /** The rows whose errors a finding may quote. */
+  quoted: RowReference[];
+  /** The id after which the walk through the table goes on; null at its start. */
+  walkAfter: string | null;
 }
 
 export interface ProbeOptions {

@@ -21,7 +21,11 @@ function describeHealth({ name, verdict, backlog, wal, oldestAgeSeconds, dead, f
   const lines = [
     figures.join(', '),
     ...(findings.some(({ message }) => message === verdict.message) ? [] : [verdict.message]),
-    ...findings.flatMap(({ code, message, nextStep }) => [`${code}: ${message}`, `  ${nextStep}`]),
+    ...findings.flatMap(({ code, message, nextStep, yaml }) => [
+      `${code}: ${message}`,
+      `  ${nextStep}`,
+      ...(yaml?.split('\n') ?? []).map((line) => `    ${line}`),
+    ]),
   ];
   // Control characters are removed: text from the database could hold terminal escape codes.
   return [`${name}: ${verdict.level}`, ...lines.map((line) => `  ${line.replace(/\p{Cc}/gu, ' ')}`)].join(

@@ -1,5 +1,6 @@
 import { BookOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { OperationButton } from '@/components/operations/operation-button';
 import { StateMark } from '@/components/ui/badge';
 import { LinkButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
@@ -32,7 +33,7 @@ function Rows({ source, rows }: { source: string; rows: NonNullable<Finding['row
 }
 
 function FindingItem({ source, finding }: { source: string; finding: Finding }): ReactNode {
-  const { code, severity, message, evidence, rows, sql, nextStep, link, since } = finding;
+  const { code, severity, message, evidence, rows, sql, yaml, repairs, nextStep, link, since } = finding;
   return (
     <li className="flex gap-2.5 p-4">
       <span className="mt-0.75">
@@ -65,6 +66,14 @@ function FindingItem({ source, finding }: { source: string; finding: Finding }):
           )}
           {rows && rows.length > 0 && <Rows source={source} rows={rows} />}
           {sql && <CodeBlock code={sql} label="SQL" />}
+          {yaml && (
+            <div className="flex min-w-0 flex-col gap-1">
+              <p className="text-xs text-muted">
+                <Prose>{`Under \`sources.${source}\`, in place of the same keys. It takes a restart.`}</Prose>
+              </p>
+              <CodeBlock code={yaml} label="YAML" />
+            </div>
+          )}
         </div>
         <div className="flex min-w-0 flex-col gap-2">
           <p>
@@ -72,6 +81,16 @@ function FindingItem({ source, finding }: { source: string; finding: Finding }):
             <Prose>{nextStep}</Prose>
           </p>
           <div className="flex flex-wrap gap-2">
+            {repairs?.map(({ kind, select }) => (
+              <OperationButton
+                key={kind}
+                source={source}
+                kind={kind}
+                select={select}
+                count={select.ids.length}
+                size="sm"
+              />
+            ))}
             {link && (
               <LinkButton href={link.path} size="sm">
                 {link.label}

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { duration, minute } from '@/contract/duration';
+import { duration, hour, minute } from '@/contract/duration';
 import { predicate } from './mapping';
 import { count, positiveCount } from './values';
 
@@ -41,6 +41,9 @@ const thresholds = z.strictObject({
   behindAfter: duration.prefault('10s'),
   trendRows: positiveCount.default(10),
   overdueAfter: duration.prefault('5m'),
+  /** Default: an hour, or `overdueAfter` if that is longer. */
+  undeliveredAfter: duration.optional(),
+  poisonAttempts: positiveCount.default(5),
   retryingRows: positiveCount.default(20),
   retryingShare: share.default(0.2),
   newDeadRows: positiveCount.default(1),
@@ -51,9 +54,15 @@ const thresholds = z.strictObject({
   deadTuples: count.default(10_000),
   vacuumHeldAfter: duration.prefault('40s'),
   slotLag: size.prefault('64MB'),
+  bloatSize: size.prefault('64MB'),
   tableSize: size.prefault('10GB'),
   sentAge: duration.prefault('30d'),
 });
+
+/** A source whose rows may be due for longer than an hour has said that they may be undelivered for as long. */
+export function undeliveredAfterOf({ undeliveredAfter, overdueAfter }: z.infer<typeof thresholds>): number {
+  return undeliveredAfter ?? Math.max(hour, overdueAfter);
+}
 
 /** How a source is sampled, and when a finding is raised. docs/health.md explains each setting. */
 export const healthSettings = {

@@ -1,21 +1,8 @@
 import postgres from 'postgres';
 import { describe, expect, test } from 'vitest';
-import { stringify } from 'yaml';
-import { sourceHealth } from '@/contract/health';
-import { parseConfig } from '@/server/config/load-config';
-import { openSource } from '@/test/support/attach';
 import { createDatabase } from '@/test/support/database';
-import { watchSource } from '@/test/support/health';
+import { quickReading, watchSource } from '@/test/support/health';
 import { createOrders, ordersMapping } from '@/test/support/orders';
-import { takeQuickReading } from './quick-reading';
-
-async function quickReading(settings) {
-  const source = await openSource(
-    'orders',
-    parseConfig(stringify({ sources: { orders: settings } }), 'test.yaml').sources.orders,
-  );
-  return sourceHealth.parse(await takeQuickReading(source).finally(() => source.outbox.close()));
-}
 
 const exact = (value) => ({ value, quality: 'exact' });
 const unknown = (reason) => ({ value: null, quality: 'unknown', reason: expect.stringMatching(reason) });

@@ -12,7 +12,7 @@ export async function takeQuickReading(source: Source, now = new Date()): Promis
   const { name, settings } = source;
   const at = now.getTime();
   const state = await sample(source, newSamplerState(settings), { at, kind: 'quick' });
-  const { headline, detail, findings } = assess(name, settings, state, at);
+  const { headline, detail, findings, gap } = assess(source, state, at);
   const sampledAt = now.toISOString();
   const health = judge({
     name,
@@ -20,6 +20,7 @@ export async function takeQuickReading(source: Source, now = new Date()): Promis
     stale: false,
     ...headlineWithQuestions(headline, settings.openQuestions),
     findings,
+    gap,
     sparklines: noSparklines,
   });
   return withDetail(health, detail, settings);

@@ -1,17 +1,15 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { bindingOf } from '@/core/sources/binding';
-import { openSource, sourcesOf } from '@/test/support/attach';
+import { sourcesOf } from '@/test/support/attach';
+import { quickReading } from '@/test/support/health';
 import { createOrders } from '@/test/support/orders';
-import { takeQuickReading } from './quick-reading';
 
 const settingsOf = (source) => sourcesOf(stringify({ sources: { orders: source } })).orders;
 const times = { createdAt: 'occurred_at', dueAt: 'next_attempt_at' };
 
 async function countsOf(source) {
-  const opened = await openSource('orders', settingsOf(source));
-  onTestFinished(() => opened.outbox.close());
-  const { backlog, figures } = await takeQuickReading(opened);
+  const { backlog, figures } = await quickReading(source);
   return { backlog: backlog.value, scheduled: figures.scheduled.value };
 }
 

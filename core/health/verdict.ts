@@ -5,7 +5,7 @@ import { countOf } from '@/contract/wording';
 type Unjudged = Omit<Health, 'verdict'>;
 
 function verdictOf(
-  { sampledAt, stale, findings: [worst], backlog, dead, wal }: Unjudged,
+  { sampledAt, stale, findings: [worst], backlog, dead, wal, gap }: Unjudged,
   whyStale: string,
 ): Verdict {
   if (sampledAt === null) return { level: 'unknown', message: 'The source has not been read yet.' };
@@ -25,14 +25,14 @@ function verdictOf(
       message: `The size of the backlog is not known. ${waiting.reason ?? ''}`.trim(),
     };
   }
+  if (gap && !gap.isMinor) return { level: 'unknown', message: gap.reason };
   if (worst) return { level: 'notice', message: worst.message };
-  if (wal)
-    return { level: 'healthy', message: `The relay's slot is ${formatBytes(waiting.value)} behind the log.` };
-  const message =
-    waiting.value === 0
+  const message = wal
+    ? `The relay's slot is ${formatBytes(waiting.value)} behind the log.`
+    : waiting.value === 0
       ? 'Nothing is waiting.'
       : `${countOf(waiting.value, 'row is', 'rows are')} on the way.`;
-  return { level: 'healthy', message };
+  return { level: 'healthy', message: gap ? `${message} ${gap.reason}` : message };
 }
 
 /** Puts the findings in order, worst first, and gives the verdict. */

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { init, sourcesOf } from '@/test/support/attach';
 import { createContexts } from '@/test/support/context';
-import { createDatabase, fixture } from '@/test/support/database';
+import { attachField } from '@/test/support/field';
 import {
   approve,
   attachOrders,
@@ -16,10 +15,9 @@ const giveUp = { kind: 'discard', select: { state: 'inFlight' } };
 const claimed = { status: "'processing'", occurred_at: "now() - interval '2 hours'" };
 
 test('a stuck claim is given up without being handed to the relay, a fresh one is left, and a restore undoes it', async () => {
-  const { url, sql } = await createDatabase(fixture('field/give-up-in-flight.sql'));
+  const { source, sql } = await attachField('give-up-in-flight');
   await sql`insert into "EmailOutbox" ("createdAt", "startedSendingAt") values (now() - interval '2h', now())`;
-  const [{ table, columns, states }] = Object.values(sourcesOf(await init(url)));
-  const contexts = await createContexts({ orders: { url, table, columns, states, writable: true } });
+  const contexts = await createContexts({ orders: { ...source, writable: true } });
   const statuses = async () => (await sql`select status from "EmailOutbox" order by 1`.values()).flat();
 
   const operation = await runOperation(contexts, giveUp);

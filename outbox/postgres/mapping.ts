@@ -6,16 +6,15 @@ import { ConsoleError } from '@/contract/errors';
 import { type MappedState, mappedStates, type State } from '@/contract/states';
 import { describeTable, findColumn, type Table } from './catalog';
 import type { Transaction } from './connection';
-import { neverTriedIn } from './never-tried';
+import { type DeliverySigns, deliverySignsIn } from './delivery-signs';
 import { allOf, fragment, isNotTrue } from './sql';
 import { type TimeExpression, timeExpression } from './time';
 
 type TimeName = (typeof timeColumnNames)[number];
 
-/** The mapped columns, as expressions over a row. Only the table of the pending rows has `neverTried`. */
-export type Expressions = Partial<
-  Record<TimeName, TimeExpression> & Record<Exclude<keyof Columns, TimeName> | 'neverTried', SQL>
->;
+/** The mapped columns, as expressions over a row. Only the table of the pending rows has the signs of delivery. */
+export type Expressions = DeliverySigns &
+  Partial<Record<TimeName, TimeExpression> & Record<Exclude<keyof Columns, TimeName>, SQL>>;
 
 /** Some of a source's rows. Select `from table.sql where predicate`, and never alias the table. */
 export interface Scope {
@@ -106,10 +105,9 @@ export async function resolveMapping(transaction: Transaction, settings: SourceS
   }
   const { pending } = states;
   if (pending) {
-    const neverTried = await neverTriedIn(transaction, settings, pending);
-    // The states of one table share this object.
-    if (neverTried) pending.columns.neverTried = neverTried;
     const { attempts } = pending.columns;
+    // The states of one table share this object.
+    Object.assign(pending.columns, await deliverySignsIn(transaction, settings, pending.table, attempts));
     const derived = { retrying: attempts && sql`${attempts} > 0`, scheduled: isScheduled(pending.columns) };
     for (const state of ['retrying', 'scheduled'] as const) {
       if (derived[state])

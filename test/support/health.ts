@@ -1,6 +1,10 @@
 import { expect } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { sourceHealth } from '@/contract/health';
+import { takeQuickReading } from '@/core/health/quick-reading';
 import { readHealth } from '@/core/health/read-health';
 import { runSamplers } from '@/core/health/run-samplers';
+import { openSource, sourcesOf } from './attach';
 import { createContexts } from './context';
 
 /** Source settings with which a sampler reads every figure five times a second, however busy the machine. */
@@ -55,3 +59,14 @@ export async function watchSource(source, thresholds = {}) {
     cleared: (code) => until(({ findings }) => findings.every((finding) => finding.code !== code)),
   };
 }
+
+/** One reading of a source as the config would have it, as `status` takes it. */
+export async function quickReading(settings) {
+  const source = await openSource('orders', sourcesOf(stringify({ sources: { orders: settings } })).orders);
+  return sourceHealth.parse(await takeQuickReading(source).finally(() => source.outbox.close()));
+}
+
+export const findingIn = ({ findings }, code) => findings.find((finding) => finding.code === code);
+
+/** The source once a finding's YAML has been pasted into it. */
+export const mended = (source, { yaml }) => ({ ...source, ...parse(yaml) });

@@ -42,7 +42,9 @@ export const unreachable: Rule = (facts) => {
 
 export const misMapped: Rule = (facts) => {
   const { state, raised } = facts;
-  const problem = state.mappingProblem ?? errorIn(facts, Object.keys(state.readings) as ProbeName[]);
+  // A role may be kept from the rows' errors on purpose.
+  const probes = (Object.keys(state.readings) as ProbeName[]).filter((name) => name !== 'errors');
+  const problem = state.mappingProblem ?? errorIn(facts, probes);
   if (!problem || state.failure || raised.has('unreachable')) return undefined;
   return {
     code: 'mis-mapped',

@@ -5,6 +5,7 @@ import { formatCount, formatSeconds } from '@/contract/quantities';
 import type { State } from '@/contract/states';
 import type { Headline, Known } from '@/core/health/figures';
 import type { Backend } from '@/outbox/health-answers';
+import type { MappingChanges } from '@/outbox/mapping-changes';
 
 /** What a rule can read. */
 export interface Facts extends Known {
@@ -12,6 +13,7 @@ export interface Facts extends Known {
   at: number;
   headline: Headline;
   figures: HealthDetail['figures'];
+  changes: MappingChanges;
   /** The codes of the rules before this one that raised a finding. */
   raised: Set<string>;
 }

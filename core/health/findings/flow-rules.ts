@@ -6,6 +6,8 @@ import { answered } from '@/core/health/sampler/state';
 import { changeOver, steadyChange } from '@/core/health/sampler/trends';
 import { examinedRows } from '@/outbox/health-answers';
 import { type Facts, flowEvidence, messagesLink, type Rule, span } from './facts';
+import { takeableWaitMs } from './left-rows';
+import { isUntouchedReplay, jobEvidence, longWaiting } from './replayed-rows';
 
 const dueAgeMs = ({ headline }: Facts): number => (headline.dueAgeSeconds.value ?? 0) * second;
 
@@ -18,13 +20,49 @@ function oldestDueRows({ state, at }: Facts): Finding['rows'] {
 }
 
 /** Rows that wait behind a failed row of their aggregate say nothing about the relay. */
-export function freeWaitMs({ state }: Facts, at: number): number {
-  const waitMs = at - (state.due[0]?.dueAt ?? at);
+function unblockedWaitMs({ state }: Facts, at: number): number {
   const aggregates = answered(state, 'aggregates');
-  if (!aggregates || aggregates.answer.count === 0) return waitMs;
+  if (!aggregates || aggregates.answer.count === 0) return Infinity;
   const { freeWaitSeconds, examined } = aggregates.answer;
-  if (freeWaitSeconds === null) return examined < examinedRows ? 0 : waitMs;
-  return Math.min(waitMs, freeWaitSeconds * second + at - aggregates.at);
+  if (freeWaitSeconds === null) return examined < examinedRows ? 0 : Infinity;
+  return freeWaitSeconds * second + at - aggregates.at;
+}
+
+/** The longest wait of a row that a working relay would have taken. */
+export function freeWaitMs(facts: Facts, at: number): number {
+  const waitMs = at - (facts.state.due[0]?.dueAt ?? at);
+  return Math.min(waitMs, unblockedWaitMs(facts, at), takeableWaitMs(facts, at));
+}
+
+/** What else could leave due rows unmoved, and so what to do. */
+function explainStop(facts: Facts): { cause: string; evidence: string[]; nextStep: string } {
+  const { state, settings, raised } = facts;
+  const onlyReplayed = longWaiting(facts).every((row) => isUntouchedReplay(facts, row));
+  if (onlyReplayed || state.columns.job !== null)
+    return {
+      cause: ', or nothing polls the table',
+      evidence: [
+        ...(onlyReplayed ? ['Only rows that the console replayed have waited this long.'] : []),
+        ...jobEvidence(facts),
+      ],
+      nextStep:
+        'Find out what sends these rows. If a relay polls the table, see why it takes none. If a job sends each row, a row without a job waits for ever: have the application enqueue one.',
+    };
+  if (settings.columns.attempts && !raised.has('poison-row'))
+    return {
+      cause: '',
+      evidence: [],
+      nextStep:
+        'Start the relay, or read its log to learn why it takes no rows. The rows are safe, and need no replay.',
+    };
+  return {
+    cause: ', or is stuck on a poison row',
+    evidence: settings.columns.attempts
+      ? []
+      : ['The table records no attempts, so the two look alike from here.'],
+    nextStep:
+      "Read the relay's log. If it is not running, start it. If it fails again and again on one of the oldest rows, discard that row.",
+  };
 }
 
 export const relayStopped: Rule = (facts) => {
@@ -34,31 +72,18 @@ export const relayStopped: Rule = (facts) => {
   const quietMs = ages.at - (state.quietSince ?? ages.at);
   const waitMs = freeWaitMs(facts, ages.at);
   if (Math.min(quietMs, waitMs) < settings.thresholds.stoppedAfter) return undefined;
-  const evidence = [
-    `No row has been seen to be delivered, claimed or retried for at least ${span(quietMs)}.`,
-  ];
-  const common = {
+  const { cause, evidence, nextStep } = explainStop(facts);
+  return {
     code: 'relay-stopped',
     severity: 'critical',
+    message: `The relay has stopped${cause}: rows have been due for ${span(waitMs)} and none is moving.`,
+    evidence: [
+      `No row has been seen to be delivered, claimed or retried for at least ${span(quietMs)}.`,
+      ...evidence,
+    ],
     rows: oldestDueRows(facts),
+    nextStep,
     link: messagesLink(facts, 'pending', 'Open the pending rows'),
-  } as const;
-  const waited = `rows have been due for ${span(waitMs)} and none is moving`;
-  if (settings.columns.attempts) {
-    return {
-      ...common,
-      message: `The relay has stopped: ${waited}.`,
-      evidence,
-      nextStep:
-        'Start the relay, or read its log to learn why it takes no rows. The rows are safe, and need no replay.',
-    };
-  }
-  return {
-    ...common,
-    message: `The relay has stopped, or is stuck on a poison row: ${waited}.`,
-    evidence: [...evidence, 'The table records no attempts, so the two look alike from here.'],
-    nextStep:
-      "Read the relay's log. If it is not running, start it. If it fails again and again on one of the oldest rows, discard that row.",
   };
 };
 

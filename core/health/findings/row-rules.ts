@@ -78,6 +78,7 @@ export const stuckInFlight: Rule = (facts) => {
         .map(({ id, seenAt }) => ({ id, note: `claimed for at least ${span(ages.at - seenAt)}` }));
   if (stuck.length === 0) return undefined;
   const count = countOf(lapsedCount ?? stuck.length, 'row is', 'rows are');
+  const ids = stuck.flatMap(({ id }) => id ?? []);
   return {
     code: 'stuck-in-flight',
     severity: 'warning',
@@ -89,7 +90,11 @@ export const stuckInFlight: Rule = (facts) => {
     ],
     rows: stuck.slice(0, 5).flatMap(({ id, note }) => (id === null ? [] : [{ id, state: 'inFlight', note }])),
     nextStep:
-      'Make sure that the worker which claimed them is gone, then release them. One that it had published will be delivered twice.',
+      'Make sure that the worker which claimed them is gone. Then release them, and one that it had published is delivered twice; or give them up, and none is sent again.',
+    repairs:
+      ids.length > 0
+        ? (['replay', 'discard'] as const).map((kind) => ({ kind, select: { state: 'inFlight', ids } }))
+        : undefined,
     link: messagesLink(facts, 'inFlight', 'Open the rows in flight'),
   };
 };

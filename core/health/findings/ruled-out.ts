@@ -7,6 +7,10 @@ import { changeOver } from '@/core/health/sampler/trends';
 import type { Answers, ProbeName } from '@/outbox/health-answers';
 import type { Facts } from './facts';
 import { freeWaitMs } from './flow-rules';
+import { whyAgesAreOpen } from './gap';
+import { isUntouchedReplay } from './replayed-rows';
+import { hasFailed, oldRows } from './undelivered-rows';
+import { restingSlot } from './undelivered-rules';
 
 type Check = (facts: Facts) => boolean;
 
@@ -103,6 +107,23 @@ const vacuumKeepsUp: Check = (facts) => {
   return !horizon || !isOfUnknownAge(facts, conditions.horizon(horizon), horizon.seconds);
 };
 
+/** Its rule is silent where another finding stands in for it, so the rows themselves must be gone. */
+const nothingIsOld: Check = (facts) =>
+  facts.headline.wal
+    ? !!answered(facts.state, 'activity') && oldRows(facts).length === 0 && !restingSlot(facts)
+    : lacks(facts, 'pending') || (whyAgesAreOpen(facts) === undefined && oldRows(facts).length === 0);
+
+const noRowIsPoison: Check = (facts) => {
+  const head = wholeAnswer(facts.state, 'undelivered')?.head;
+  return lacks(facts, 'pending') || (!!head && !head.some((row) => hasFailed(facts, row)));
+};
+
+const noRowIsLate: Check = (facts) => isDueUnder(facts, facts.settings.thresholds.overdueAfter);
+
+const noReplayWaits: Check = (facts) =>
+  lacks(facts, 'pending') ||
+  (!!wholeAnswer(facts.state, 'ages') && !facts.state.due.some((row) => isUntouchedReplay(facts, row)));
+
 /** For each finding of the sampler: whether the readings would have shown it, if it were there. */
 const checks: Record<string, Check> = {
   unreachable: () => true,
@@ -115,7 +136,15 @@ const checks: Record<string, Check> = {
   'blocked-aggregate': noAggregateIsBlocked,
   draining: (facts) => hasCaughtUp(facts) || hasBacklogTrend(facts),
   'falling-behind': keepsUp,
-  overdue: (facts) => isDueUnder(facts, facts.settings.thresholds.overdueAfter),
+  overdue: noRowIsLate,
+  undelivered: nothingIsOld,
+  'poison-row': noRowIsPoison,
+  'passed-over': noRowIsLate,
+  'attempts-pile-up': noRowIsLate,
+  'replay-ignored': noReplayWaits,
+  'no-state': ({ state }) => !!answered(state, 'walk') && state.walk.wasClear,
+  'times-from-1970': ({ state }) => !!answered(state, 'walk') && state.walk.lastMisdated?.count === 0,
+  'table-bloated': ({ state, raised }) => !!answered(state, 'storage') && !raised.has('vacuum-behind'),
   // A first round may put off the probes that would fail.
   'mis-mapped': ({ state, at, raised }) => !raised.has('unreachable') && at > (state.startedAt ?? at),
   'vacuum-behind': vacuumKeepsUp,

@@ -12,7 +12,7 @@ test("a WAL relay's backlog is its slot's lag, and whether the slot is read", as
   // Other tests write to the same log, so a slot that is read is never quite level with it.
   const watched = await watchSource(
     { ...orders.source, relay: { reads: 'wal', slot } },
-    { slotLag: '10GB', stoppedAfter: '300ms' },
+    { slotLag: '10GB', stoppedAfter: '300ms', undeliveredAfter: '1s' },
   );
   expect((await watched.finding('relay-stopped')).message).toContain(`There is no replication slot ${slot}`);
 
@@ -35,7 +35,11 @@ test("a WAL relay's backlog is its slot's lag, and whether the slot is read", as
   expect(idle.sparklines.backlog.some((bytes) => bytes > 500_000)).toBe(true);
 
   const program = path.join(findPostgresBinaries(), 'pg_recvlogical');
-  const relay = spawn(program, ['-d', orders.url, '--slot', slot, '--start', '-f', '-'], { stdio: 'ignore' });
+  const relay = spawn(
+    program,
+    ['-d', orders.url, '--slot', slot, '--start', '-f', '-', '--fsync-interval=1', '--status-interval=1'],
+    { stdio: 'ignore' },
+  );
   const exited = once(relay, 'exit');
   onTestFinished(() => (relay.kill('SIGKILL'), exited));
   expect(await watched.until(({ findings }) => findings.length === 0)).toMatchObject({
@@ -48,4 +52,11 @@ test("a WAL relay's backlog is its slot's lag, and whether the slot is read", as
   await orders.add(5000);
   const strict = await watchSource({ ...orders.source, relay: { reads: 'wal' } }, { slotLag: '100kB' });
   expect((await strict.finding('slot-lagging')).message).toMatch(/behind, and is active/);
+
+  // Its lag is far below `slotLag`, but rows have been written since it last moved.
+  await expect
+    .poll(async () => (await orders.add(1), watched.codes()), { interval: 300 })
+    .toEqual(['undelivered']);
+  relay.kill('SIGCONT');
+  await watched.cleared('undelivered');
 });

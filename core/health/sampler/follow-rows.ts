@@ -28,13 +28,18 @@ export async function followRows(
   const fresh = (byId.has(null) ? found : [...byId.values()]).filter(
     (row) => !stayed.some(({ id }) => id === row.id),
   );
-  const waitingIds = fresh.flatMap(({ id, waitSeconds }) =>
-    id !== null && (waitSeconds ?? 0) > 1 ? [id] : [],
-  );
-  const replayedAt = waitingIds.length > 0 ? await replayTimes(waitingIds) : undefined;
+  // Most rows go within a second, and need no look-up.
+  const uncheckedIds = [
+    ...fresh.filter(({ waitSeconds }) => (waitSeconds ?? 0) > 1),
+    ...stayed.filter((row) => row.replayedAt === undefined),
+  ].flatMap(({ id }) => id ?? []);
+  const replayedAt = uncheckedIds.length > 0 ? await replayTimes(uncheckedIds) : new Map<string, number>();
+  const replayOf = ({ id }: WaitingRow): Pick<FollowedRow, 'replayedAt'> =>
+    id !== null && uncheckedIds.includes(id) ? { replayedAt: replayedAt.get(id) ?? null } : {};
+  for (const row of stayed) Object.assign(row, replayOf(row));
   const added = fresh.map((row) => {
-    const dueAt = Math.max(at - (row.waitSeconds ?? 0) * second, replayedAt?.get(row.id ?? '') ?? -Infinity);
-    return { ...row, seenAt: at, dueAt: Math.min(dueAt, at) };
+    const dueAt = Math.max(at - (row.waitSeconds ?? 0) * second, replayedAt.get(row.id ?? '') ?? -Infinity);
+    return { ...row, ...replayOf(row), seenAt: at, dueAt: Math.min(dueAt, at) };
   });
   // A row that stayed keeps its place, so that a flood of old, replayed rows cannot hide one that is stuck.
   const longest = (rows: FollowedRow[]): FollowedRow[] => rows.sort((a, b) => a.dueAt - b.dueAt);

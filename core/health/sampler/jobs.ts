@@ -6,23 +6,28 @@ interface Allowance {
   share: number;
   /** Its least interval, in rounds. */
   rounds: number;
-  /** Even with an index it visits every pending or dead row. */
+  /** Even with an index it visits every pending or dead row, or many others. */
   heavy?: true;
 }
 
 /** In the order in which they run: those that the verdict needs come first. */
 const allowances: Record<ProbeName, Allowance> = {
-  activity: { share: 0.08, rounds: 1 },
+  activity: { share: 0.07, rounds: 1 },
   backlog: { share: 0.22, rounds: 1 },
   ages: { share: 0.18, rounds: 1 },
   dead: { share: 0.1, rounds: 1 },
+  undelivered: { share: 0.05, rounds: 1 },
   deliveries: { share: 0.05, rounds: 1 },
-  arrivals: { share: 0.03, rounds: 1, heavy: true },
-  retries: { share: 0.07, rounds: 2, heavy: true },
-  aggregates: { share: 0.1, rounds: 2, heavy: true },
+  arrivals: { share: 0.02, rounds: 1, heavy: true },
+  walk: { share: 0.04, rounds: 3, heavy: true },
+  retries: { share: 0.05, rounds: 2, heavy: true },
+  aggregates: { share: 0.06, rounds: 2, heavy: true },
+  waiting: { share: 0.02, rounds: 2, heavy: true },
+  taken: { share: 0.005, rounds: 2, heavy: true },
   storage: { share: 0.02, rounds: 3 },
-  breakdown: { share: 0.04, rounds: 3, heavy: true },
-  oldestDead: { share: 0.02, rounds: 3, heavy: true },
+  breakdown: { share: 0.03, rounds: 3, heavy: true },
+  oldestDead: { share: 0.01, rounds: 3, heavy: true },
+  errors: { share: 0.005, rounds: 1 },
 };
 
 /** One statement, on a schedule of its own. */
@@ -64,5 +69,7 @@ export function planJobs(survey: Survey): { jobs: Job[]; tooCostly: ProbeName[] 
   }
   const jobs = alone.map((name) => jobOf(name, [name]));
   if (shared.length > 0) jobs.push(jobOf('scan', shared));
-  return { jobs: jobs.sort((a, b) => Number(a.heavy) - Number(b.heavy)), tooCostly };
+  // The errors are those of rows that other jobs find.
+  const rank = ({ name, heavy }: Job): number => (heavy ? 2 : name === 'errors' ? 1 : 0);
+  return { jobs: jobs.sort((a, b) => rank(a) - rank(b)), tooCostly };
 }

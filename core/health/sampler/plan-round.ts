@@ -1,6 +1,7 @@
 import { second } from '@/contract/duration';
 import type { ProbeOptions } from '@/outbox/health';
 import type { WaitingRow } from '@/outbox/health-answers';
+import type { RowReference, UndeliveredRow } from '@/outbox/row-patterns';
 import type { Job } from './jobs';
 import { type Round, scheduleOf } from './round';
 import { answered } from './state';
@@ -10,8 +11,33 @@ const quickReadingRows = 10_000;
 /** Once a round has taken this long, heavy jobs wait for the next, so that the verdict is stored without delay. */
 const postponeAfterMs = second;
 
+const referencesTo = (rows: UndeliveredRow[]): RowReference[] =>
+  rows.flatMap(({ id, state }) => (id === null ? [] : [{ id, state }]));
+
+/** The rows that have failed, or may have, among those that a finding would name. */
+function rowsToQuote({ state }: Round): RowReference[] {
+  const { head = [], old = [] } = answered(state, 'undelivered')?.answer ?? {};
+  const rows = [
+    ...head,
+    ...state.undelivered.filter(({ isDated }) => !isDated).slice(0, 5),
+    ...old.slice(0, 5),
+  ];
+  return referencesTo(rows.filter(({ hasError }) => hasError !== false));
+}
+
+/** Some jobs only explain why rows wait. While none does, they cost the source nothing. */
+function hasUse(round: Round, { name }: Job): boolean {
+  if (name === 'errors') return rowsToQuote(round).length > 0;
+  if (name !== 'waiting' && name !== 'taken') return true;
+  const { stoppedAfter, overdueAfter } = round.source.settings.thresholds;
+  const { oldestSeconds, due = [] } = answered(round.state, 'ages')?.answer ?? {};
+  const seconds = Math.max(oldestSeconds ?? 0, ...due.map(({ waitSeconds }) => waitSeconds ?? 0));
+  return seconds * second >= Math.min(stoppedAfter, overdueAfter);
+}
+
 export function isDue(round: Round, job: Job, elapsedMs: number): boolean {
   const { state, at, kind } = round;
+  if (!hasUse(round, job)) return false;
   if (kind === 'quick') {
     const rows =
       (answered(state, 'backlog')?.answer.pending ?? 0) + (answered(state, 'dead')?.answer.count ?? 0);
@@ -27,7 +53,14 @@ export function optionsFor(round: Round, job: Job): ProbeOptions {
   const ids = (rows: WaitingRow[] = []): string[] => rows.flatMap(({ id }) => id ?? []);
   const retrying = ids(answered(state, 'retries')?.answer.sample);
   return {
-    watched: { due: ids(state.due), claimed: ids(state.claimed), retrying },
+    watched: {
+      due: ids(state.due),
+      claimed: ids(state.claimed),
+      retrying,
+      undelivered: referencesTo(state.undelivered),
+      quoted: rowsToQuote(round),
+      walkAfter: state.walk.after,
+    },
     bound: scheduleOf(round, job).boundedUntil > at ? source.settings.sampling.boundedRows : undefined,
   };
 }

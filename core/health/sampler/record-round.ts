@@ -1,6 +1,7 @@
 import { second } from '@/contract/duration';
 import { formatSeconds } from '@/contract/quantities';
 import { maskerFor } from '@/core/masking/masker';
+import { errorLineOf } from '@/core/triage/causes/cause-of';
 import type { ProbeResult, Survey } from '@/outbox/health';
 import type { ProbeName } from '@/outbox/health-answers';
 import type { Failure, SourceError } from '@/outbox/source-error';
@@ -26,11 +27,14 @@ function maskedMessage({ source }: Round, error: SourceError): string {
 export function recordSurvey(round: Round, survey: Survey, tooCostly: ProbeName[]): void {
   round.state.mappingProblem = survey.mappingProblem;
   round.state.unindexed = survey.unindexed;
+  round.state.columns = survey.columns;
   leaveUnanswered(round, tooCostly, 'The table is large, and no index finds its latest rows by time.', false);
 }
 
 export function recordAnswers(round: Round, job: Job, { answers, partial, costMs }: ProbeResult): void {
-  const { state, at } = round;
+  const { source, state, at } = round;
+  // Masked now, since the state is stored.
+  for (const row of answers.errors ?? []) row.error = errorLineOf(source.settings, row.error);
   for (const name of job.probes)
     Object.assign(state.readings, { [name]: { at, answer: answers[name], partial } });
   if (!partial) scheduleOf(round, job).boundedUntil = 0;

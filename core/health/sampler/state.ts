@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { SourceSettings } from '@/contract/config/source';
-import type { LiveState } from '@/outbox/health';
+import type { LiveState, Survey } from '@/outbox/health';
 import type { WaitingRow, Answers, ProbeName } from '@/outbox/health-answers';
+import type { UndeliveredRow } from '@/outbox/row-patterns';
 import type { Schedule } from './schedule';
 
 // Every time here is in milliseconds, by the console's clock.
@@ -24,6 +25,31 @@ export interface FollowedRow extends WaitingRow {
   /** When it was first seen as it is now. */
   seenAt: number;
   dueAt: number;
+  /** When the console last replayed it: null if never, and absent until that has been looked up. */
+  replayedAt?: number | null;
+}
+
+export interface AgingRow extends UndeliveredRow {
+  /** It has been undelivered at least since then. A replay out of another state starts its wait anew. */
+  since: number;
+  replayedAt: number | null;
+  /** For a row with no time: when it was last known not to be there. */
+  absentAt: number | null;
+}
+
+/** How far the search through the table has come, a stretch at a time. */
+export interface Walk {
+  /** The id after which it goes on; null at the start. */
+  after: string | null;
+  /** The last stretch was the whole table. */
+  wasWhole: boolean;
+  /** This pass began at the start, and has met no row in no state. */
+  isClear: boolean;
+  /** So did the last whole pass, and none has been met since. */
+  wasClear: boolean;
+  /** Rows with a time from 1970, in this pass and in the last. */
+  misdated: { count: number; id: string | null };
+  lastMisdated: Walk['misdated'] | null;
 }
 
 export interface Point {
@@ -45,6 +71,7 @@ interface Readings {
   failure: ReadFailure | null;
   mappingProblem: string | null;
   unindexed: LiveState[];
+  columns: Survey['columns'];
 }
 
 /** What only a comparison of one round with the next can show. `track-changes.ts` writes it. */
@@ -53,6 +80,13 @@ interface Changes {
   startedAt: number | null;
   due: FollowedRow[];
   claimed: FollowedRow[];
+  /** The longest wait first. */
+  undelivered: AgingRow[];
+  /** When a reading last listed every row that has no time. */
+  undatedListedAt: number | null;
+  walk: Walk;
+  /** By slot and position: the table's count of inserts as the slot came to rest, and when it first rose after that. */
+  resting: Record<string, { seenAt: number; inserted: number; writtenAt: number | null }>;
   /** The relay has shown no sign of work since then. */
   quietSince: number | null;
   /** When it last showed one. `quietSince` can also be just the start of our watch. */
@@ -77,7 +111,7 @@ export interface SamplerState extends Readings, Changes {
 }
 
 /** Raise it when `SamplerState` or a probe's answer changes shape. */
-const version = 2;
+const version = 3;
 
 export function newSamplerState({ url, ...settings }: SourceSettings): SamplerState {
   // The password stays out of the store, even as a hash.
@@ -90,10 +124,22 @@ export function newSamplerState({ url, ...settings }: SourceSettings): SamplerSt
     failure: null,
     mappingProblem: null,
     unindexed: [],
+    columns: { status: null, job: null },
     readings: {},
     schedules: {},
     due: [],
     claimed: [],
+    undelivered: [],
+    undatedListedAt: null,
+    walk: {
+      after: null,
+      wasWhole: false,
+      isClear: true,
+      wasClear: false,
+      misdated: { count: 0, id: null },
+      lastMisdated: null,
+    },
+    resting: {},
     quietSince: null,
     retriesPerSecond: null,
     trends: { backlog: [], dead: [], inserted: [], departed: [] },

@@ -36,12 +36,12 @@ export async function storeReading(
   state: SamplerState,
   sampledAt: Date,
 ): Promise<void> {
-  const { id: sourceId, settings } = requireSource(context, source);
-  const assessment = assess(source, settings, state, sampledAt.getTime());
-  const { headline, detail, findings } = assessment;
+  const { id: sourceId } = requireSource(context, source);
+  const assessment = assess(requireSource(context, source), state, sampledAt.getTime());
+  const { headline, detail, findings, gap } = assessment;
   await recordHistory(context, source, [pointOf(assessment, sampledAt)]);
   const sparklines = await readSparklines(context, source, headline.wal !== null);
-  const reading = { sampledAt, summary: { ...headline, findings, sparklines }, detail, memory: state };
+  const reading = { sampledAt, summary: { ...headline, findings, gap, sparklines }, detail, memory: state };
   await context.store
     .insert(healthReadings)
     .values({ sourceId, ...reading })

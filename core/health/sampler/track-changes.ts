@@ -10,8 +10,10 @@ import type {
   ProbeName,
 } from '@/outbox/health-answers';
 import { followRows, type ReplayTimes } from './follow-rows';
+import { followUndelivered, noteRestingSlots } from './follow-undelivered';
 import { answered, type Answered, type SamplerState } from './state';
 import { changeOver, withPoint } from './trends';
+import { walkedOn } from './walk';
 
 export const backlogOf = ({ pending, inFlight, scheduled }: BacklogCounts): number =>
   Math.max(pending + (inFlight ?? 0) - (scheduled ?? 0), 0);
@@ -108,7 +110,11 @@ export async function trackChanges(
   if (activity) {
     state.startedAt ??= at;
     noteConditions(state, activity, settings);
+    noteRestingSlots(state, activity, settings);
   }
+  const undelivered = fresh('undelivered');
+  if (undelivered) await followUndelivered(state, undelivered, replayTimes);
+  if (state.readings.walk?.at === at) state.walk = walkedOn(state.walk, fresh('walk')?.answer);
   if (dead)
     state.trends.dead = dead.partial
       ? []

@@ -24,17 +24,19 @@ function duplicateWarnings({ state }: StoredOperation): PreviewWarning[] {
   return message ? [{ code: 'duplicates', message }] : [];
 }
 
+/** What each of these findings means for more replayed rows. */
+const relayRisks = {
+  'replay-ignored': 'Unless that is mended, nothing will pick these rows up either.',
+  'relay-stopped': 'Replayed rows will wait until a relay polls the table.',
+};
+
 async function relayWarnings(context: Context, operation: StoredOperation): Promise<PreviewWarning[]> {
-  const stopped = (await readHealth(context, sourceOf(context, operation).name)).findings.find(
-    ({ code }) => code === 'relay-stopped',
+  const { findings } = await readHealth(context, sourceOf(context, operation).name);
+  return (['replay-ignored', 'relay-stopped'] as const).flatMap((code) =>
+    findings
+      .filter((finding) => finding.code === code)
+      .map(({ message }) => ({ code, message: `${message} ${relayRisks[code]}` })),
   );
-  if (!stopped) return [];
-  return [
-    {
-      code: 'relay-stopped',
-      message: `${stopped.message} Replayed rows will wait until the relay runs again.`,
-    },
-  ];
 }
 
 const awaitsCanary = ({ canary, canaryPassed }: StoredOperation): boolean => canary > 0 && !canaryPassed;

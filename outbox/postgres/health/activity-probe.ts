@@ -40,14 +40,20 @@ const horizonHolder = sql`
       from pg_replication_slots
   ) _oc_holders where age is not null order by age desc, since limit 1`;
 
-const mostDeadTuples = sql`
+/** A TOAST table without the setting takes that of its table. */
+const autovacuumOf = (options: SQL): SQL =>
+  sql`(select option_value::boolean from pg_options_to_table(${options}) where option_name = 'autovacuum_enabled')`;
+
+// Each table and its TOAST table are vacuumed apart. A large one must not hide a smaller one that is mostly dead.
+const mostDeadTuples = ({ settings }: Mapping): SQL => sql`
   select to_json(_oc_tuples) from (
-    select oid::regclass::text as "table", pg_stat_get_dead_tuples(oid) as dead, pg_stat_get_live_tuples(oid) as live,
-           current_setting('autovacuum')::boolean and not exists (
-             select from pg_options_to_table(reloptions)
-              where case option_name when 'autovacuum_enabled' then not option_value::boolean end) as autovacuum,
-           ${secondsSince(sql`greatest(pg_stat_get_last_vacuum_time(oid), pg_stat_get_last_autovacuum_time(oid))`)} as "vacuumedSecondsAgo"
-      from _oc_tables where relkind = 'r' order by dead desc limit 1) _oc_tuples`;
+    select t.oid::regclass::text as "table", r.oid <> t.oid as "isToast",
+           pg_stat_get_dead_tuples(r.oid) as dead, pg_stat_get_live_tuples(r.oid) as live,
+           current_setting('autovacuum')::boolean
+             and coalesce(${autovacuumOf(sql`r.reloptions`)}, ${autovacuumOf(sql`t.reloptions`)}, true) as autovacuum,
+           ${secondsSince(sql`greatest(pg_stat_get_last_vacuum_time(r.oid), pg_stat_get_last_autovacuum_time(r.oid))`)} as "vacuumedSecondsAgo"
+      from _oc_tables t join pg_class r on r.oid = any(array[t.oid, t.reltoastrelid]) where t.relkind = 'r') _oc_tuples
+   order by dead >= greatest(${settings.thresholds.deadTuples}::bigint, live / 2) desc, dead desc, "isToast" limit 1`;
 
 function slotsOf({ settings: { relay } }: Mapping): SQL | undefined {
   if (relay.reads !== 'wal') return undefined;
@@ -66,12 +72,12 @@ export const activityProbe: Probe = {
   reads: [],
   query: ({ mapping }) => sql`(
     with _oc_tables as (
-      select oid, relkind, reloptions from pg_class where oid = any(array(${withPartitions(allScopes(mapping))})))
+      select oid, relkind, reloptions, reltoastrelid from pg_class where oid = any(array(${withPartitions(allScopes(mapping))})))
     select ${jsonObject({
       role: sql`quote_ident(current_user)`,
       inserted: sql`select sum(pg_stat_get_tuples_inserted(oid)) from _oc_tables
         where relkind = 'r' and oid in (${withPartitions([mapping.main])})`,
-      tuples: mostDeadTuples,
+      tuples: mostDeadTuples(mapping),
       locks: jsonRows(lockHolders),
       horizon: horizonHolder,
       slots: jsonRows(slotsOf(mapping)),

@@ -61,7 +61,7 @@ export const agesProbe: Probe = {
       lapsedCount: lapsed && sql`select count(*) ${lapsed}`,
       lapsed: jsonRows(
         lapsed &&
-          sql`select _oc_id as id, ${secondsSince(sql`_oc_lease_until`)} as "lapsedSeconds" ${lapsed} order by 2 desc limit 5`,
+          sql`select _oc_id as id, ${secondsSince(sql`_oc_lease_until`)} as "lapsedSeconds" ${lapsed} order by 2 desc limit 100`,
       ),
     });
   },

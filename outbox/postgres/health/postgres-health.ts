@@ -2,36 +2,63 @@ import { second } from '@/contract/duration';
 import { type HealthReader, type HealthSession, liveStates, type Survey } from '@/outbox/health';
 import type { ProbeName } from '@/outbox/health-answers';
 import type { Transaction } from '@/outbox/postgres/connection';
+import { statusColumnOf } from '@/outbox/postgres/delivery-signs';
+import { shapeOf } from '@/outbox/postgres/discovery/shapes';
+import { columnsFor } from '@/outbox/postgres/discovery/vocabulary';
 import type { Mapping } from '@/outbox/postgres/mapping';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import { type AccessPaths, findAccessPaths, preferIndexes } from './access-paths';
+import { mappingChangesFor } from './mapping-changes';
 import { probes, readProbes, scansNeeded } from './read-probes';
 
-/** A mapping is resolved anew every so often and after any error. Its access paths are then found anew too. */
-const pathsByMapping = new WeakMap<Mapping, AccessPaths>();
+interface Surveyed {
+  paths: AccessPaths;
+  columns: Survey['columns'];
+}
 
-function surveyOf(mapping: Mapping, { sets, mappingProblem }: AccessPaths): Survey {
-  const question = { mapping, paths: sets, watched: { due: [], claimed: [], retrying: [] } };
+/** A mapping is resolved anew every so often and after any error. It is then surveyed anew too. */
+const surveyedByMapping = new WeakMap<Mapping, Surveyed>();
+
+async function findTellingColumns(
+  transaction: Transaction,
+  { settings, main }: Mapping,
+): Promise<Survey['columns']> {
+  // A preset's library is known to poll.
+  const jobIds = settings.preset ? [] : columnsFor(await shapeOf(transaction, main.table), 'jobId');
+  return {
+    status: (main.columns.status && statusColumnOf(settings, main.table)) ?? null,
+    job: jobIds.find(({ name }) => !main.table.key.some((key) => key.name === name))?.name ?? null,
+  };
+}
+
+function surveyOf(mapping: Mapping, { paths: { sets, mappingProblem }, columns }: Surveyed): Survey {
+  const watched = { due: [], claimed: [], retrying: [], undelivered: [], quoted: [], walkAfter: null };
+  const question = { mapping, paths: sets, watched };
   const scans: Survey['scans'] = {};
   for (const name of Object.keys(probes) as ProbeName[])
     scans[name] = scansNeeded(name, question)?.map(({ scope, large }) => ({
       table: scope.table.name,
       large,
     }));
-  return { scans, unindexed: liveStates.filter((state) => sets[state]?.indexed === false), mappingProblem };
+  const unindexed = liveStates.filter((state) => sets[state]?.indexed === false);
+  return { scans, unindexed, mappingProblem, columns };
 }
 
 function sessionOf(transaction: Transaction, mapping: Mapping): HealthSession {
-  let paths: AccessPaths | undefined;
+  let surveyed: Surveyed | undefined;
   return {
     async survey() {
-      paths = pathsByMapping.get(mapping);
-      if (paths) await preferIndexes(transaction);
-      else pathsByMapping.set(mapping, (paths = await findAccessPaths(transaction, mapping)));
-      return surveyOf(mapping, paths);
+      surveyed = surveyedByMapping.get(mapping);
+      if (surveyed) await preferIndexes(transaction);
+      surveyed ??= {
+        columns: await findTellingColumns(transaction, mapping),
+        paths: await findAccessPaths(transaction, mapping),
+      };
+      surveyedByMapping.set(mapping, surveyed);
+      return surveyOf(mapping, surveyed);
     },
     ask: (names, options) =>
-      readProbes(transaction, names, { ...options, mapping, paths: paths?.sets ?? {} }),
+      readProbes(transaction, names, { ...options, mapping, paths: surveyed?.paths.sets ?? {} }),
   };
 }
 
@@ -42,5 +69,6 @@ export function postgresHealth(database: SourceDatabase): HealthReader {
         statementMs,
         lockMs: Math.min(second, statementMs / 2),
       }),
+    mappingChanges: mappingChangesFor(database.settings),
   };
 }

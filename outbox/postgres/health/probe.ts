@@ -13,11 +13,14 @@ export interface ProbeInput {
   mapping: Mapping;
   sets: Partial<Record<SetName, ReadableSet>>;
   watched: Watched;
+  bound?: number;
 }
 
 /** One question to a source. */
 export interface Probe {
   reads: SetName[];
+  /** It reads a table directly, and fewer of its rows if it is given a bound. */
+  boundsItself?: true;
   /** An expression that yields the answer as JSON, or undefined where the mapping lacks what it takes. */
   query(input: ProbeInput): SQL | undefined;
 }

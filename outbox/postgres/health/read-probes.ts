@@ -12,6 +12,9 @@ import { arrivalsProbe, backlogProbe, breakdownProbe, deadProbe, deliveriesProbe
 import { jsonObject, type Probe, type ProbeInput } from './probe';
 import { flagOf, rowsOf, type SetName, sharedScan } from './row-sets';
 import { storageProbe } from './storage-probe';
+import { errorsProbe, undeliveredProbe } from './undelivered-probe';
+import { takenProbe, waitingProbe } from './waiting-probe';
+import { walkProbe } from './walk-probe';
 
 export const probes: Record<ProbeName, Probe> = {
   activity: activityProbe,
@@ -25,6 +28,11 @@ export const probes: Record<ProbeName, Probe> = {
   storage: storageProbe,
   breakdown: breakdownProbe,
   oldestDead: oldestDeadProbe,
+  undelivered: undeliveredProbe,
+  errors: errorsProbe,
+  waiting: waitingProbe,
+  taken: takenProbe,
+  walk: walkProbe,
 };
 
 export interface Question extends ProbeOptions {
@@ -64,7 +72,7 @@ function prepare(
   const scans = [...scanned.values()].map(
     ({ name, scope, members }) => sql`${name} as materialized (${sharedScan(scope, members, bound)})`,
   );
-  return { input: { ...rest, sets }, scans };
+  return { input: { ...rest, sets, bound }, scans };
 }
 
 /** The paths on which a probe would have to scan; undefined where the mapping lacks what it takes. */
@@ -78,6 +86,7 @@ export function scansNeeded(name: ProbeName, question: Question): AccessPath[] |
 /** Whether a bounded read left any row out. */
 function passesBound(names: ProbeName[], { paths, bound }: Question): SQL {
   if (bound === undefined) return sql`false`;
+  if (names.some((name) => probes[name].boundsItself)) return sql`true`;
   return anyOf(
     ...pathsRead(names, paths).map(
       ([, { scope, indexed }]) =>

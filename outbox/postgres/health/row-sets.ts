@@ -57,6 +57,9 @@ function selectList({ table, columns }: Scope): SQL {
     (${isDue ?? sql`true`}) as _oc_is_due,
     ${isScheduled(columns) ?? sql`false`} as _oc_is_scheduled,
     ${attempts ?? sql`null::int`} as _oc_attempts,
+    ${(dueAt && columns.neverTried) ?? sql`false`} as _oc_never_tried,
+    ${columns.hasError ?? sql`null::boolean`} as _oc_has_error,
+    left(${asText(columns.status)}, 100) as _oc_status,
     ${asText(columns.type)} as _oc_type,
     ${named ?? asText(aggregate)} as _oc_aggregate,
     ${columns.sequence ?? sql`null::int`} as _oc_sequence`;
