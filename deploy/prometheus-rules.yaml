@@ -26,6 +26,13 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: '{{ $labels.source }} has the finding {{ $labels.code }}.'
+      - alert: OutboxUndelivered
+        # These rows need not be due, so OutboxOverdue can miss them.
+        expr: max by (source, code) (outbox_finding{severity="warning", code=~"undelivered|poison-row|no-state"})
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.source }} has undelivered messages, with the finding {{ $labels.code }}.'
       - alert: OutboxUnreadable
         expr: max by (source) (outbox_source_up) == 0
         for: 1m
