@@ -20,9 +20,16 @@ const extended = [
 ];
 
 // These start and kill the built console again and again, which would add four minutes to `npm test`.
-const crashMatrix = ['kill', 'lost-history', 'other-work', 'owner', 'replicas', 'servers', 'stopping'].map(
-  (name) => `test/crash/${name}.test.ts`,
-);
+const crashMatrix = [
+  'content',
+  'kill',
+  'lost-history',
+  'other-work',
+  'owner',
+  'replicas',
+  'servers',
+  'stopping',
+].map((name) => `test/crash/${name}.test.ts`);
 
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },

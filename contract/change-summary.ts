@@ -10,7 +10,8 @@ export interface TableReference {
  * or undone whatever has become of the mapping since.
  */
 export interface ChangeSummary {
-  action: 'set' | 'call' | 'move' | 'copy' | 'delete' | 'undo';
+  /** `copy` marks the original row, and `insert` leaves it alone. */
+  action: 'set' | 'call' | 'move' | 'copy' | 'insert' | 'delete' | 'undo';
   /** The table of the selected rows. */
   table: TableReference;
   /** The table that rows are inserted into. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { State } from './states';
 
-export const operationKinds = ['replay', 'discard', 'purge', 'restore', 'recall'] as const;
+export const operationKinds = ['replay', 'discard', 'purge', 'restore', 'recall', 'edit', 'correct'] as const;
 export const operationKind = z.enum(operationKinds);
 export type OperationKind = z.infer<typeof operationKind>;
 
@@ -31,6 +31,12 @@ export interface KindTraits {
   archives: boolean;
   /** The states whose rows it may take without an archive. */
   archiveOptionalFor: State[];
+  /** It is off until the source's `allow` lists it, so that an upgrade gives nobody new powers. */
+  needsAllow: boolean;
+  /** Its request has a `change` of the payload or the headers. */
+  changesContent: boolean;
+  /** It leaves the selected rows alone, and inserts a new message for each. */
+  makesNewMessages: boolean;
 }
 
 export const kindTraits: Record<OperationKind, KindTraits> = {
@@ -47,6 +53,9 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     respectsHolds: false,
     archives: false,
     archiveOptionalFor: [],
+    needsAllow: false,
+    changesContent: false,
+    makesNewMessages: false,
   },
   discard: {
     verb: 'Discard',
@@ -61,6 +70,9 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     respectsHolds: false,
     archives: true,
     archiveOptionalFor: [],
+    needsAllow: false,
+    changesContent: false,
+    makesNewMessages: false,
   },
   purge: {
     verb: 'Purge',
@@ -74,6 +86,9 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     respectsHolds: true,
     archives: true,
     archiveOptionalFor: ['sent'],
+    needsAllow: false,
+    changesContent: false,
+    makesNewMessages: false,
   },
   restore: {
     verb: 'Restore',
@@ -88,6 +103,9 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     respectsHolds: false,
     archives: false,
     archiveOptionalFor: [],
+    needsAllow: false,
+    changesContent: false,
+    makesNewMessages: false,
   },
   recall: {
     verb: 'Recall',
@@ -95,7 +113,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     undoneBy: null,
     offer: {
       label: 'Recall waiting rows',
-      text: 'Put the replayed rows that the relay has not touched back as they were.',
+      text: 'Take back the change of each row that the relay has not touched.',
     },
     needsNarrowing: false,
     needsTypedName: false,
@@ -105,6 +123,41 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     respectsHolds: false,
     archives: false,
     archiveOptionalFor: [],
+    needsAllow: false,
+    changesContent: false,
+    makesNewMessages: false,
+  },
+  edit: {
+    verb: 'Edit',
+    takes: ['dead', 'pending', 'retrying'],
+    undoneBy: 'recall',
+    needsNarrowing: false,
+    needsTypedName: false,
+    canBeWaived: false,
+    followsDelivery: true,
+    returnsRows: true,
+    respectsHolds: false,
+    archives: false,
+    archiveOptionalFor: [],
+    needsAllow: true,
+    changesContent: true,
+    makesNewMessages: false,
+  },
+  correct: {
+    verb: 'Correct',
+    takes: ['sent'],
+    undoneBy: 'recall',
+    needsNarrowing: true,
+    needsTypedName: false,
+    canBeWaived: false,
+    followsDelivery: true,
+    returnsRows: false,
+    respectsHolds: false,
+    archives: false,
+    archiveOptionalFor: [],
+    needsAllow: true,
+    changesContent: true,
+    makesNewMessages: true,
   },
 };
 

@@ -21,6 +21,12 @@ export const limits = {
   causesListed: 100,
   /** Rows that one operation can freeze. A purge of sent rows by age freezes none, and has no limit. */
   frozenRows: 1_000_000,
+  /** Bytes of a payload or of headers that an edit or a correction reads or writes, and of a patch. */
+  editedBytes: 256 * 1024,
+  /** Steps in one patch. */
+  patchSteps: 100,
+  /** Rows that a dry run lists by id because a patch does not fit them. It counts them all. */
+  misfitsListed: 100,
   /** Ids that one selection can name. */
   selectedIds: 10_000,
   /** Unconsumed messages that are kept track of for one inbox. Comparing waits while there are this many. */

@@ -63,6 +63,9 @@ export const timeline = z.object({
       holds: z.number(),
       /** It is undelivered, and a later row has been sent. */
       overtaken: z.boolean(),
+      /** The id of the message that it corrects, and those of its own corrections. */
+      corrects: optionalText,
+      correctedBy: z.array(z.string()),
     }),
   ),
   total: z.number(),

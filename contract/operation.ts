@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { text } from './api/endpoint';
 import { columnProblem } from './column-problem';
+import { contentFields, shownContentChange } from './content-change';
 import { durationText } from './duration';
 import { quality, tally } from './figure';
 import { sourceEvents } from './incarnation';
@@ -82,6 +83,7 @@ const previewWarning = z.object({
     'archive-damaged',
     'maybe-sent',
     'times-from-1970',
+    'masked-change',
   ]),
   message: z.string(),
   count: z.number().optional(),
@@ -89,6 +91,13 @@ const previewWarning = z.object({
   sql: z.string().optional(),
 });
 export type PreviewWarning = z.infer<typeof previewWarning>;
+
+/** A text before and after, masked. Long stretches that stay the same are cut down to `…`. */
+const diff = z.object({
+  field: z.enum(contentFields),
+  parts: z.array(z.object({ type: z.enum(['same', 'removed', 'added']), text: z.string() })),
+});
+export type Diff = z.infer<typeof diff>;
 
 const sample = z.object({
   id: z.string(),
@@ -99,6 +108,8 @@ const sample = z.object({
   changes: z.array(
     z.object({ column: z.string(), before: z.string().nullish(), after: z.string().nullish() }),
   ),
+  /** For an edit or a correction. */
+  diffs: z.array(diff).optional(),
 });
 export type Sample = z.infer<typeof sample>;
 
@@ -115,6 +126,8 @@ const preview = z.object({
   byAge: tally,
   /** Rows that were asked for and are not selected, by reason. */
   leftOut: tally,
+  /** The first of those that the change does not fit. */
+  misfits: z.array(z.object({ id: z.string(), reason: z.string() })).optional(),
   samples: z.array(sample),
   /** The change itself, without the statements' guards and bookkeeping. */
   change: z.string().optional(),
@@ -193,6 +206,8 @@ export const operation = operationSummary.extend({
   preview: preview.nullable(),
   /** The columns over which the dry run of a restore or a recall failed. */
   columnProblems: z.array(columnProblem),
+  /** Null unless it is an edit or a correction. */
+  change: shownContentChange.nullable(),
   archive: z.boolean(),
   rowsPerSecond: z.number().nullable(),
   canary: z.number(),

@@ -2,7 +2,7 @@ import type { ChangeSummary, Image } from '@/contract/change-summary';
 import type { Incarnation } from '@/contract/incarnation';
 import type { StoredText } from '@/contract/long-text';
 import type { State } from '@/contract/states';
-import type { RowSelection } from './changes';
+import type { Content, RowContent, RowSelection } from './changes';
 import type { KeyWindow } from './sweeps';
 import type { Origin } from './undoing';
 
@@ -21,6 +21,9 @@ export interface FrozenTarget extends Target {
 /** Whether a row with this error still has the cause that was selected. */
 export type HasCause = (error: string | null) => boolean;
 
+/** A row's new payload and headers. Undefined if the change no longer fits it. */
+export type Rewrite = (content: RowContent) => Content | undefined;
+
 /** What one batch does. */
 export type BatchWork =
   /** Changes those of these rows that are still as they were frozen. */
@@ -30,6 +33,7 @@ export type BatchWork =
       keepsImages: boolean;
       targets: FrozenTarget[];
       hasCause?: HasCause;
+      rewrite?: Rewrite;
     }
   /** Changes the selected rows in a window of keys, and no more than `most`. */
   | { type: 'window'; selection: RowSelection; keepsImages: boolean; window: KeyWindow; most?: number }

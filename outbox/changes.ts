@@ -1,17 +1,37 @@
 import type { HoldFilter } from '@/contract/api/retention';
 import type { ChangeSummary } from '@/contract/change-summary';
 import type { SourceSettings } from '@/contract/config/source';
+import type { ContentField } from '@/contract/content-change';
 import type { MappedState, State } from '@/contract/states';
 import type { RowFilter } from './row-query';
 import type { KeyRange } from './sweeps';
 
-/** The ways in which a source's settings let its rows be changed. Each is also the name of its settings. */
-export type Repair = keyof SourceSettings['warnings'];
+/** The repairs that have settings of their own, under these names. */
+export type ConfiguredRepair = keyof SourceSettings['warnings'];
+
+/** The ways in which a source's rows can be changed. An edit and a correction hand rows over as its replay does. */
+export type Repair = ConfiguredRepair | 'edit' | 'correct';
 
 /** One repair of the rows in one state. */
 export interface Change {
   repair: Repair;
   state: State;
+  /** What an edit or a correction rewrites. Default: the payload. */
+  fields?: ContentField[];
+}
+
+/** The repair whose settings a change runs. An edit of a row that is waiting already runs none. */
+export function configuredRepairOf({ repair, state }: Change): ConfiguredRepair | undefined {
+  if (repair !== 'edit' && repair !== 'correct') return repair;
+  return state === 'dead' || state === 'sent' ? 'replay' : undefined;
+}
+
+/** The stored texts of the fields that are rewritten. */
+export type Content = Partial<Record<ContentField, string | null>>;
+
+export interface RowContent extends Content {
+  /** Its key's text, where no message id is mapped. */
+  messageId: string;
 }
 
 /** Absolute times. A row that finished before the one for its type is old enough. */
@@ -87,6 +107,8 @@ export interface Candidate {
   largeValueBytes: number;
   /** Why it is not selected after all. */
   leftOut: string | null;
+  /** For a selection with `fields`, unless it is left out. */
+  content?: RowContent;
 }
 
 /** Enough of a value to judge it by; a payload can be many megabytes. */
@@ -151,6 +173,8 @@ export interface Changes {
   overtaken(selection: RowSelection): Promise<Set<string> | undefined>;
   /** These rows, in the order given. */
   samples(change: Change, ids: string[]): Promise<SampleRow[]>;
+  /** Whether the payloads of these rows are JSON: by their column's type, or else by most of the source's other rows. */
+  holdsJson(change: Change, exceptId: string): Promise<boolean>;
   /** An estimate of the write-ahead log that deleting so much would write. */
   logBytes(change: Change, volume: Volume): Promise<number>;
   /** Where changed rows are now, by id. A row that is in none of the source's tables is absent. */

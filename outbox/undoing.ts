@@ -15,7 +15,7 @@ export function leftBehind({ id, newVersion, inserted }: ChangedRow): Target {
 
 /** Of an image's columns, those that an undo writes. A change that set some columns left the others in the row. */
 export function columnsPutBack({ action, columns }: ChangeSummary, archived: string[]): string[] {
-  return action === 'set' || action === 'copy' ? columns : archived;
+  return action === 'set' || action === 'copy' || action === 'insert' ? columns : archived;
 }
 
 /** A column that would not take its archived values as they are. */

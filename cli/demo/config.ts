@@ -28,6 +28,8 @@ export const demoMapping = {
   discard: { set: ["status = 'discarded'"] },
 };
 
+const allow = ['edit', 'correct'];
+
 // The policy runs every ten minutes, so that a visitor who approves it sees it run.
 const retention = { keep: '5d', cron: '*/10 * * * *' };
 
@@ -66,7 +68,7 @@ const ownSettings = {
 export function demoConfig(url: string): Config {
   const sources = services.map((name) => [
     name,
-    { url, table: `${name}.outbox`, ...demoMapping, inboxes, ...ownSettings[name] },
+    { url, table: `${name}.outbox`, ...demoMapping, allow, inboxes, ...ownSettings[name] },
   ]);
   return configSchema.parse({ sources: Object.fromEntries(sources) });
 }

@@ -9,7 +9,15 @@ import { Section } from './section';
 import { StateBadge } from './state-badge';
 import type { MessageLink } from './use-listing';
 
-function noteOf({ holds, heldBy, overtaken }: Timeline['items'][number]): string | undefined {
+function noteOf({
+  holds,
+  heldBy,
+  overtaken,
+  corrects,
+  correctedBy,
+}: Timeline['items'][number]): string | undefined {
+  if (correctedBy.length > 0) return `corrected by ${correctedBy.join(', ')}`;
+  if (corrects !== null) return `corrects ${corrects}`;
   if (holds > 0) return `holds up ${countOf(holds, 'later message')}`;
   if (heldBy !== null) return `waits behind ${heldBy}`;
   return overtaken ? 'overtaken by a later one' : undefined;

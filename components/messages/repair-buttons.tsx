@@ -1,5 +1,6 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useApi } from '@/components/api/hooks';
+import { Editor, type EditorProps } from '@/components/edit/editor';
 import { OperationButton } from '@/components/operations/operation-button';
 import { minute } from '@/contract/duration';
 import { kindTraits } from '@/contract/kinds';
@@ -16,7 +17,9 @@ interface RepairButtonsProps {
 export function RepairButtons({ name, select, ...label }: RepairButtonsProps): ReactNode {
   const capabilities = useApi('listCapabilities', { name }, { staleTime: minute }).data?.items ?? [];
   const narrowed = select.ids ?? select.q ?? select.cause;
-  return capabilities
+  // Kept here, so that what was typed stays when the relay takes the row for a moment and its buttons change.
+  const [editing, setEditing] = useState<Pick<EditorProps, 'kind' | 'select'>>();
+  const buttons = capabilities
     .filter(({ state }) => state === select.state)
     .map(({ kind }) => (
       <OperationButton
@@ -30,7 +33,14 @@ export function RepairButtons({ name, select, ...label }: RepairButtonsProps): R
             ? `A ${kind} needs selected rows, a cause, or a filter such as age:>30d.`
             : null
         }
+        onOpenEditor={kindTraits[kind].changesContent ? () => setEditing({ kind, select }) : undefined}
         {...label}
       />
     ));
+  return (
+    <>
+      {buttons}
+      {editing && <Editor {...editing} source={name} onClose={() => setEditing(undefined)} />}
+    </>
+  );
 }

@@ -1,7 +1,5 @@
-import { useMutation } from '@tanstack/react-query';
 import { Eye, EyeOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { sendOnce } from '@/components/api/send-once';
 import { useRoleRefusal } from '@/components/api/session';
 import { Button } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/fields';
@@ -9,6 +7,7 @@ import { Form } from '@/components/ui/form';
 import { ErrorNotice, Notice } from '@/components/ui/notice';
 import type { Message } from '@/contract/message';
 import type { Role } from '@/contract/roles';
+import { useReveal } from './use-reveal';
 
 interface RevealProps {
   name: string;
@@ -22,18 +21,7 @@ export function Reveal({ name, message, revealRole, children }: RevealProps): Re
   const [asking, setAsking] = useState(false);
   const roleRefusal = useRoleRefusal(revealRole ?? 'admin');
   const refusal = revealRole ? roleRefusal : 'This source lets nobody reveal them.';
-  const reveal = useMutation({
-    mutationFn: (reason: string) =>
-      sendOnce(
-        'revealMessage',
-        { name, id: message.id, state: message.state ?? undefined, reason },
-        // With a key, the unmasked values would be kept in the store for a day.
-        { withKey: false },
-      ),
-    onSuccess: () => setAsking(false),
-    // The values must not stay in the page's memory once they are off the screen.
-    gcTime: 0,
-  });
+  const reveal = useReveal(name, message);
 
   function cancel(): void {
     setAsking(false);
@@ -73,7 +61,7 @@ export function Reveal({ name, message, revealRole, children }: RevealProps): Re
       {reveal.data ? revealed : message.masked && masked}
       {asking && (
         <Form
-          onSubmit={(valueOf) => reveal.mutate(valueOf('reason'))}
+          onSubmit={(valueOf) => reveal.mutate(valueOf('reason'), { onSuccess: () => setAsking(false) })}
           className="flex flex-wrap items-end gap-2"
         >
           <Field label="Reason, for the audit log" className="grow max-sm:basis-full">

@@ -17,12 +17,13 @@ export function AnotherDryRun({
   archive = operation.archive,
   ...rest
 }: AnotherDryRunProps): ReactNode {
-  const { source, kind } = operation;
+  const { id, source, kind } = operation;
+  const change = operation.change ? { sameAs: id } : undefined;
   return (
     <DryRunButton
       size="sm"
       {...rest}
-      input={{ source, kind, archive, select: { ...operation.select, ...select } }}
+      input={{ source, kind, archive, change, select: { ...operation.select, ...select } }}
     />
   );
 }

@@ -10,14 +10,17 @@ import { useDryRun } from './use-dry-run';
 interface DryRunButtonProps extends ButtonLook {
   input: Input<'startOperation'>;
   obstacle?: Obstacle | null;
+  /** For a kind that needs a change first. The editor then starts the dry run. */
+  onOpenEditor?: () => void;
   children: ReactNode;
 }
 
-export function DryRunButton({ input, obstacle, ...button }: DryRunButtonProps): ReactNode {
+export function DryRunButton({ input, obstacle, onOpenEditor, ...button }: DryRunButtonProps): ReactNode {
   const dryRun = useDryRun();
   const roleRefusal = useRoleRefusal('operator');
   if (obstacle) return <UnavailableButton {...button} obstacle={obstacle} />;
   if (roleRefusal) return <UnavailableButton {...button} obstacle={{ reason: roleRefusal }} />;
+  if (onOpenEditor) return <Button {...button} aria-haspopup="dialog" onClick={onOpenEditor} />;
   return (
     <>
       <Button

@@ -18,6 +18,7 @@ interface OperationButtonProps extends ButtonLook {
   rows?: string;
   /** A reason of the caller's own why it cannot be used. */
   unavailable?: string | null;
+  onOpenEditor?: () => void;
 }
 
 /** One click starts a dry run, which changes nothing, and opens it. */

@@ -14,6 +14,7 @@ import { BrokenGlass } from './decisions/broken-glass';
 import { DecisionButton } from './decisions/decision-button';
 import { Submit } from './decisions/submit';
 import { History } from './history';
+import { FirstDiff, Misfits } from './preview/content-change';
 import { PreviewDetails } from './preview/details';
 import { PreviewSummary } from './preview/summary';
 import { ResultNotice } from './result-notice';
@@ -83,6 +84,8 @@ function OperationPage({ operation }: { operation: Operation }): ReactNode {
           ) : (
             <PreviewSummary operation={operation} />
           )}
+          <FirstDiff operation={operation} />
+          <Misfits operation={operation} />
         </div>
         <div className="flex flex-col gap-4 lg:row-span-2">
           {status === 'previewed' && preview && <Submit operation={operation} preview={preview} />}

@@ -34,9 +34,18 @@ interface DialogProps extends OverlayProps {
   bare?: boolean;
   /** For a dialog that holds something that a stray click must not lose. */
   ignoresOutsideClicks?: boolean;
+  /** For an editor. */
+  wide?: boolean;
 }
 
-export function Dialog({ title, onClose, bare, ignoresOutsideClicks, children }: DialogProps): ReactNode {
+export function Dialog({
+  title,
+  onClose,
+  bare,
+  ignoresOutsideClicks,
+  wide,
+  children,
+}: DialogProps): ReactNode {
   return (
     <Radix.Root open onOpenChange={() => onClose()}>
       <Radix.Portal>
@@ -46,8 +55,9 @@ export function Dialog({ title, onClose, bare, ignoresOutsideClicks, children }:
           onInteractOutside={(event) => ignoresOutsideClicks && event.preventDefault()}
           onCloseAutoFocus={useReturnFocus()}
           className={clsx(
-            'fixed inset-x-3 top-[8dvh] z-50 mx-auto flex max-h-[84dvh] max-w-lg flex-col gap-3 overflow-y-auto',
+            'fixed inset-x-3 top-[8dvh] z-50 mx-auto flex max-h-[84dvh] flex-col gap-3 overflow-y-auto',
             'rounded-xl border bg-surface shadow-2xl outline-none md:top-[14dvh] md:max-h-[76dvh]',
+            wide ? 'max-w-3xl' : 'max-w-lg',
             !bare && 'p-5',
           )}
         >

@@ -11,6 +11,7 @@ interface FormDialogProps {
   /** Names the action; never "OK". */
   submitLabel: string;
   danger?: boolean;
+  wide?: boolean;
   disabled?: boolean;
   request: { isPending: boolean; error: Error | null };
   onSubmit: (valueOf: FormValues) => unknown;
@@ -21,7 +22,7 @@ interface FormDialogProps {
 /** A dialog that sends one request. If that fails, it stays open with what was typed. */
 export function FormDialog(props: FormDialogProps): ReactNode {
   return (
-    <Dialog ignoresOutsideClicks title={props.title} onClose={props.onClose}>
+    <Dialog ignoresOutsideClicks wide={props.wide} title={props.title} onClose={props.onClose}>
       <Form onSubmit={props.onSubmit}>
         {props.description && <p className="text-muted">{props.description}</p>}
         {props.children}

@@ -13,6 +13,8 @@ export interface Endpoint<Input extends z.ZodObject = z.ZodObject, Output extend
   /** It reaches beyond any one source, so a role that is limited to some may not call it. */
   allSources?: true;
   summary: string;
+  /** Arrays in the body that reach the action as their JSON text, because parsing them would round numbers. */
+  verbatim?: [parent: string, key: string][];
   /** Path parameters, together with the query of a GET or the JSON body of anything else. */
   input: Input;
   output: Output;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { contentChangeInput } from '@/contract/content-change';
 import { operationKind } from '@/contract/kinds';
 import { operation, operationStatus, operationSummary, selection } from '@/contract/operation';
 import { receipt } from '@/contract/receipt';
@@ -65,10 +66,16 @@ export const operationEndpoints = {
     path: '/operations',
     access: 'operator',
     summary: 'Start a dry run',
+    verbatim: [
+      ['change', 'patch'],
+      ['change', 'headers'],
+    ],
     input: z.strictObject({
       source: text,
       kind: operationKind,
       select: selection.default({}),
+      /** For an edit or a correction. */
+      change: contentChangeInput.optional(),
       /** False only for a purge of sent rows, which then keeps keys alone. */
       archive: z.boolean().default(true),
     }),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { describeDuration } from '@/contract/duration';
+import { kindsThat } from '@/contract/kinds';
 import { openQuestion } from '@/contract/open-question';
 import { healthSettings } from './health';
 import { mappingSettings } from './mapping';
@@ -24,6 +25,8 @@ export const sourceSettings = z.strictObject({
   /** Its earlier name, whose history, holds, approvals and archives it takes over. */
   renamedFrom: sourceName.optional(),
   writable: flag.default(false),
+  /** The kinds of operation that are off unless they are listed here. */
+  allow: z.array(z.enum(kindsThat('needsAllow'))).default([]),
   preset: z.string().optional(),
   with: z.record(z.string(), z.unknown()).optional(),
   ...mappingSettings,

@@ -23,6 +23,8 @@ export interface Masker {
   /** As `column` and `field`, for a text that is masked as it is read. */
   longColumn(name: string, text: LongText): string | LongText;
   longField(field: Field, text: LongText): string | LongText;
+  /** The parts of a field's text that `field` masks. */
+  secretsIn(field: Field, text: string): Iterable<{ start: number; end: number }>;
   /** Whether the value at this path of a field is masked as a whole. */
   hides(field: Field, path?: string[]): boolean;
   /** Whether a path is masked somewhere below this one. */
@@ -89,6 +91,10 @@ function createMasker(settings: SourceSettings): Masker {
     longField: (field, text) => long(field, text, maskedFields.has(field)),
     column: (name, text) => stored(name, text, isMaskedKey(name)),
     field: (field, text) => stored(field, text, maskedFields.has(field)),
+    secretsIn: (field, text) =>
+      maskedFields.has(field) || isMaskedHere(rootOf(field))
+        ? [{ start: 0, end: text.length }]
+        : findSecrets(text, rules, rootOf(field)),
     hides: (field, path = []) =>
       maskedFields.has(field) ||
       path.some(isMaskedKey) ||

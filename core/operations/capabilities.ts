@@ -2,7 +2,8 @@ import type { Capability } from '@/contract/api/operations';
 import type { SourceSettings } from '@/contract/config/source';
 import { kindTraits, operationKinds } from '@/contract/kinds';
 import type { Source } from '@/core/sources/source';
-import { type Readiness, readOnlyReasons, type Repair } from '@/outbox/changes';
+import { configuredRepairOf, type Readiness, type ReadinessReport, readOnlyReasons } from '@/outbox/changes';
+import { whyNotAllowed } from './allowed-kinds';
 import { kinds } from './kinds/kinds';
 
 const changes = operationKinds.flatMap((kind) => {
@@ -11,20 +12,30 @@ const changes = operationKinds.flatMap((kind) => {
 });
 
 function describeReadiness(
-  { writable }: SourceSettings,
-  repair: Repair,
+  settings: SourceSettings,
+  { kind, repair, state }: (typeof changes)[number],
   readiness: Readiness,
-  proposal: string | undefined,
+  proposals: ReadinessReport<unknown>['proposals'],
 ): Omit<Capability, 'kind' | 'state'> {
   if ('refusal' in readiness) return { unavailable: readiness.refusal, yaml: null, grant: null };
+  const { writable, allow } = settings;
+  const notAllowed = whyNotAllowed(settings, kind);
+  const needed = configuredRepairOf({ repair, state });
+  const proposal = needed && proposals[needed];
   const needs = [
     !writable && readOnlyReasons.setting,
-    proposal !== undefined && `It has no \`${repair}\` setting.`,
+    notAllowed,
+    proposal !== undefined && `It has no \`${needed}\` setting.`,
     readiness.missingGrants.length > 0 && "The console's database role lacks a privilege.",
+  ];
+  const yaml = [
+    !writable && 'writable: true',
+    notAllowed && `allow: [${[...allow, kind].join(', ')}]`,
+    proposal,
   ];
   return {
     unavailable: needs.filter(Boolean).join(' ') || null,
-    yaml: [!writable && 'writable: true', proposal].filter(Boolean).join('\n') || null,
+    yaml: yaml.filter(Boolean).join('\n') || null,
     grant: readiness.missingGrants.join('\n') || null,
   };
 }
@@ -32,9 +43,9 @@ function describeReadiness(
 /** Each repair of each state: whether it can run, and otherwise the config and the grant that would let it. */
 export async function readCapabilities({ outbox, settings }: Source): Promise<Capability[]> {
   const { answers, proposals } = await outbox.changes.readiness(changes);
-  return answers.map(({ change: { kind, repair, state }, ...readiness }) => ({
-    kind,
-    state,
-    ...describeReadiness(settings, repair, readiness, proposals[repair]),
+  return answers.map(({ change, ...readiness }) => ({
+    kind: change.kind,
+    state: change.state,
+    ...describeReadiness(settings, change, readiness, proposals),
   }));
 }

@@ -4,6 +4,7 @@ import type { State } from '@/contract/states';
 import type { Context } from '@/core/context';
 import type { Source } from '@/core/sources/source';
 import { readOnlyReasons } from '@/outbox/changes';
+import { whyNotAllowed } from './allowed-kinds';
 import type { OperationRequest } from './insert-operation';
 import { strategyOf } from './kinds/kinds';
 
@@ -15,6 +16,10 @@ export async function checkRequest(
 ): Promise<State> {
   const { kind, archive, selection } = request;
   if (!source.settings.writable) throw new ConsoleError('not-supported', readOnlyReasons.setting);
+  const notAllowed = whyNotAllowed(source.settings, kind);
+  if (notAllowed) throw new ConsoleError('not-supported', notAllowed);
+  if (request.change && !kindTraits[kind].changesContent)
+    throw invalidFields({ path: 'change', problem: 'only an edit or a correction has one.' });
   const state = selectedState(kind, selection.state);
   if (!archive && !(state && kindTraits[kind].archiveOptionalFor.includes(state)))
     throw invalidFields({ path: 'archive', problem: 'only a purge of sent rows can go without an archive.' });

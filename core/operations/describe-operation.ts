@@ -1,8 +1,9 @@
 import { kindTraits } from '@/contract/kinds';
 import { decisions, type Operation, type OperationSummary, type Signature } from '@/contract/operation';
-import type { Context } from '@/core/context';
+import { type Context, findSource } from '@/core/context';
 import type { StoredSignature } from '@/db/schema/operations';
 import { isWaived } from './approval-rules';
+import { showChange } from './content/show-change';
 import { personRefusal, statusRefusal } from './decisions/refusals';
 import { resultOf } from './result';
 import type { StoredOperation } from './stored-operation';
@@ -73,6 +74,8 @@ export async function describeOperation(context: Context, operation: StoredOpera
     ...(wouldBeWaived && { approvalsNeeded: 0 }),
     preview,
     columnProblems: operation.columnProblems ?? [],
+    change:
+      operation.change && showChange(findSource(context, operation.sourceId)?.settings, operation.change),
     archive,
     rowsPerSecond,
     canary,

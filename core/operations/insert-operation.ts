@@ -4,7 +4,8 @@ import type { Source } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
 import { auditOperation, operationColumns, type StoredOperation } from './stored-operation';
 
-export type OperationRequest = Pick<StoredOperation, 'kind' | 'selection' | 'archive'>;
+export type OperationRequest = Pick<StoredOperation, 'kind' | 'selection' | 'archive'> &
+  Partial<Pick<StoredOperation, 'change'>>;
 
 /** The runner picks it up and makes its dry run. */
 export async function insertOperation(
@@ -38,7 +39,14 @@ export async function insertOperation(
     ids: ids?.length,
     filtered: Boolean(q),
     archive: request.archive,
+    change: request.change ? Object.keys(request.change) : undefined,
   };
   await auditOperation(context, operation, { action: 'operation.created', detail });
+  if (request.change?.payload !== undefined)
+    await auditOperation(context, operation, {
+      action: 'message.revealed',
+      reason: 'To replace its payload',
+      detail: { message: ids?.[0], state: request.state },
+    });
   return operation;
 }

@@ -10,6 +10,7 @@ import {
 import { mayRunElsewhere } from '@/core/sources/replicas';
 import type { Source } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
+import { whyNotAllowed } from './allowed-kinds';
 import { presetCorrected, type StoredOperation } from './stored-operation';
 
 export const voidingColumns = {
@@ -52,7 +53,7 @@ export function whyNotRunnable(context: Context, operation: Voidable): string | 
   if (!source) return 'The source is no longer in the config.';
   const { settings } = source;
   if (!settings.writable) return 'The source is no longer writable.';
-  const unbound = whyNotBound(context, source, operation);
+  const unbound = whyNotAllowed(settings, operation.kind) ?? whyNotBound(context, source, operation);
   if (unbound) return unbound;
   if (!connectsAsBefore(context, source, operation)) return sourceEventSentences.replaced;
   if (operation.policyHash !== null && !policyHashesOf(context, settings).includes(operation.policyHash))

@@ -3,6 +3,7 @@ import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { requireSource } from '@/core/context';
 import { unlessTimedOut } from '@/outbox/source-error';
+import { readCorrections } from './corrections';
 import { maskedSummary } from './message/summary';
 
 export const getTimeline = defineAction(
@@ -17,6 +18,11 @@ export const getTimeline = defineAction(
       throw new ConsoleError('source-timeout', `Finding this aggregate’s messages takes too long. ${advice}`);
     }
 
+    const corrections = await readCorrections(
+      context,
+      source,
+      rows.map(({ summary }) => summary.id),
+    );
     const headId = rows.find(({ position, head }) => position === head)?.summary.id ?? null;
     const items = rows.map(({ summary, position, head, waiting, lastSent }) => ({
       ...maskedSummary(source.settings, summary),
@@ -24,6 +30,10 @@ export const getTimeline = defineAction(
       heldBy: summary.state === 'pending' && head !== null && position > head ? headId : null,
       holds: position === head ? waiting : 0,
       overtaken: position < lastSent && ['pending', 'inFlight', 'dead'].includes(summary.state ?? ''),
+      corrects: corrections.find(({ correction }) => correction === summary.id)?.original ?? null,
+      correctedBy: corrections
+        .filter(({ original }) => original === summary.id)
+        .map(({ correction }) => correction),
     }));
     return { items, total: rows[0]?.total ?? 0 };
   },

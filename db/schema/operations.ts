@@ -15,6 +15,7 @@ import {
 import type { ChunkProblem } from '@/contract/archive';
 import type { ChangeSummary } from '@/contract/change-summary';
 import type { ColumnProblem } from '@/contract/column-problem';
+import type { ContentChange } from '@/contract/content-change';
 import type { Incarnation, SourceEvent } from '@/contract/incarnation';
 import type { OperationKind } from '@/contract/kinds';
 import type {
@@ -58,6 +59,8 @@ export const operations = pgTable(
     kind: text().$type<OperationKind>().notNull(),
     state: text().$type<State>().notNull(),
     selection: jsonb().$type<Selection>().notNull(),
+    /** For an edit or a correction. It is not masked. */
+    change: jsonb().$type<ContentChange>(),
     archive: boolean().notNull(),
     mappingHash: text().notNull(),
     /** Of the source's host, port and database: a batch can be settled only where it ran. */

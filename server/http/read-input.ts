@@ -1,4 +1,6 @@
+import type { Endpoint } from '@/contract/api/endpoint';
 import { ConsoleError } from '@/contract/errors';
+import { textAt } from '@/contract/json-spans';
 import { limits } from '@/contract/limits';
 
 function refuseAbove(bytes: number): void {
@@ -33,9 +35,16 @@ function parseObject(body: string): object {
 }
 
 /** The query of a GET, where an empty parameter counts as absent, or the JSON body of anything else. */
-export async function readInput(request: Request): Promise<object> {
-  if (request.method !== 'GET' && request.method !== 'HEAD') return parseObject(await readBody(request));
-  return Object.fromEntries([...new URL(request.url).searchParams].filter(([, value]) => value !== ''));
+export async function readInput(request: Request, { verbatim = [] }: Endpoint): Promise<object> {
+  if (request.method === 'GET' || request.method === 'HEAD')
+    return Object.fromEntries([...new URL(request.url).searchParams].filter(([, value]) => value !== ''));
+  const body = await readBody(request);
+  const input = parseObject(body) as Record<string, Record<string, unknown> | null | undefined>;
+  for (const [parent, key] of verbatim) {
+    const holder = input[parent];
+    if (holder && Array.isArray(holder[key])) holder[key] = textAt(body, [parent, key]);
+  }
+  return input;
 }
 
 export function readIdempotencyKey(headers: Headers): string | undefined {

@@ -90,7 +90,7 @@ export function route<E extends Endpoint>(
       actor = await identifyCaller(runtime.context, request);
       const context = { ...runtime.context, actor, log, runtime, address, requestHeaders, responseHeaders };
       enforceRateLimit(context);
-      const input = { ...(await readInput(request)), ...(await params) } as InputOf<E>;
+      const input = { ...(await readInput(request, action.endpoint)), ...(await params) } as InputOf<E>;
       return perform(action, context, input);
     }
     let response: Response;

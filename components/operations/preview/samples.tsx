@@ -5,6 +5,8 @@ import { Id } from '@/components/ui/copy';
 import { StoredText } from '@/components/ui/stored-text';
 import type { Sample } from '@/contract/operation';
 
+import { Diffs } from './diffs';
+
 const shownAtFirst = 2;
 
 function Changes({ changes }: { changes: Sample['changes'] }): ReactNode {
@@ -43,13 +45,14 @@ export function Samples({ samples }: { samples: Sample[] }): ReactNode {
   return (
     <Card title="Sample rows" description="Before and after" actions={toggle} flush>
       <ul className="divide-y">
-        {samples.slice(0, showAll ? undefined : shownAtFirst).map(({ id, type, effect, changes }) => (
+        {samples.slice(0, showAll ? undefined : shownAtFirst).map(({ id, type, effect, changes, diffs }) => (
           <li key={id} className="px-4 py-2.5">
             <p className="flex flex-wrap items-center gap-x-3">
               <Id value={id} />
               <span className="mr-auto font-medium wrap-anywhere">{type}</span>
               <span className="text-muted">{effect}</span>
             </p>
+            {diffs && <Diffs diffs={diffs} />}
             <Changes changes={changes} />
           </li>
         ))}

@@ -10,6 +10,7 @@ import type { Operation, Preview } from '@/contract/operation';
 import { formatBytes, formatSeconds } from '@/contract/quantities';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
+import { ChangeFacts } from './content-change';
 import { Warnings } from './warnings';
 
 function Estimate({
@@ -37,7 +38,7 @@ function expectedSeconds({ submittedAt, rowsPerSecond, counts }: Operation, prev
 }
 
 function Selected({
-  operation: { select, state, kind, archive, preview },
+  operation: { select, state, kind, archive, preview, change },
 }: {
   operation: Operation;
 }): ReactNode {
@@ -61,6 +62,7 @@ function Selected({
         )}
         {select.ids && <p>{countOf(select.ids.length, 'row')}, picked by id</p>}
       </Fact>
+      {change && <ChangeFacts change={change} />}
       {select.q && (
         <Fact label="Filter">
           <code className="text-xs">{select.q}</code>

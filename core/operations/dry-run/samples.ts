@@ -31,6 +31,7 @@ function effectOf({ action, into }: ChangeSummary, archive: boolean): string {
     call: "Handed to the mapping's function, which decides what changes",
     move: `Deleted, and inserted into ${into?.name}`,
     copy: `Copied into ${into?.name}; the original stays`,
+    insert: `A new message is inserted into ${into?.name}; the original stays`,
     delete: archive ? 'Deleted, with a copy in the archive' : 'Deleted, with no copy',
   };
   return effects[action];

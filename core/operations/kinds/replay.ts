@@ -30,7 +30,7 @@ const relayRisks = {
   'relay-stopped': 'Replayed rows will wait until a relay polls the table.',
 };
 
-async function relayWarnings(context: Context, operation: StoredOperation): Promise<PreviewWarning[]> {
+export async function relayWarnings(context: Context, operation: StoredOperation): Promise<PreviewWarning[]> {
   const { findings } = await readHealth(context, sourceOf(context, operation).name);
   return (['replay-ignored', 'relay-stopped'] as const).flatMap((code) =>
     findings

@@ -5,6 +5,8 @@ import { kindTraits, selectedState } from '@/contract/kinds';
 import type { PreviewWarning, Selection } from '@/contract/operation';
 import { type State, stateLabels } from '@/contract/states';
 import type { Context } from '@/core/context';
+import { checkChange } from '@/core/operations/content/check-change';
+import { fieldsOf } from '@/core/operations/content/rewrite-content';
 import { planWarnings } from '@/core/operations/dry-run/plan-warnings';
 import type { OperationRequest } from '@/core/operations/insert-operation';
 import { readReceiptIds } from '@/core/operations/outcomes/receipt-ids';
@@ -12,7 +14,13 @@ import { loadOperation, type StoredOperation } from '@/core/operations/stored-op
 import { readProtection } from '@/core/protection/read-protection';
 import type { Source } from '@/core/sources/source';
 import { checkFilter } from '@/core/triage/check-filter';
-import type { ChangePlan, Cutoffs, Repair, RowSelection } from '@/outbox/changes';
+import {
+  type ChangePlan,
+  configuredRepairOf,
+  type Cutoffs,
+  type Repair,
+  type RowSelection,
+} from '@/outbox/changes';
 
 export interface RepairOptions {
   repair: Repair;
@@ -48,8 +56,8 @@ function checkMinAge({ settings: { purge } }: Source, { olderThan }: Selection):
     );
 }
 
-export async function checkRepair(
-  { repair }: RepairOptions,
+async function checkRows(
+  repair: Repair,
   context: Context,
   source: Source,
   request: OperationRequest,
@@ -63,7 +71,7 @@ export async function checkRepair(
     const allowed = takes.map((name) => stateLabels[name]).join(', ');
     throw new ConsoleError(
       'not-supported',
-      `A ${kind} takes rows that are ${allowed}; not ones that are ${stateLabels[state]}.`,
+      `${/^[aeiou]/.test(kind) ? 'An' : 'A'} ${kind} takes rows that are ${allowed}; not ones that are ${stateLabels[state]}.`,
     );
   }
   if (selection.receipt && (await loadOperation(context, selection.receipt.operation)).sourceId !== source.id)
@@ -71,11 +79,24 @@ export async function checkRepair(
   await source.outbox.changes.check({
     repair,
     state,
+    fields: fieldsOf(source.settings, request),
     ids: selection.ids,
     filter: selection.q ? checkFilter(source.settings, selection.q) : undefined,
     cutoffs: await readCutoffs(source, selection),
   });
   return state;
+}
+
+export function checkRepair(
+  { repair }: RepairOptions,
+  context: Context,
+  source: Source,
+  request: OperationRequest,
+): Promise<State> {
+  if (!kindTraits[request.kind].changesContent) return checkRows(repair, context, source, request);
+  return checkChange(repair, context, source, request, (state) =>
+    checkRows(repair, context, source, { ...request, selection: { ...request.selection, state } }),
+  );
 }
 
 /** What `olderThan` comes to now. */
@@ -96,12 +117,14 @@ export async function rowSelectionOf(
   context: Context,
   source: Source,
   repair: Repair,
-  { kind, state, selection }: StoredOperation,
+  operation: StoredOperation,
   cutoffs: Cutoffs | undefined,
 ): Promise<RowSelection> {
+  const { kind, state, selection } = operation;
   return {
     repair,
     state,
+    fields: fieldsOf(source.settings, operation),
     cutoffs,
     ids: selection.receipt ? await readReceiptIds(context, selection.receipt) : selection.ids,
     filter: selection.q?.trim() ? checkFilter(source.settings, selection.q) : undefined,
@@ -115,9 +138,13 @@ export function repairWarnings(
   operation: StoredOperation,
   plan: ChangePlan,
 ): PreviewWarning[] {
+  const configured = configuredRepairOf({ repair, state: operation.state });
   return [
     ...planWarnings(plan),
     ...(warnings?.(operation, plan) ?? []),
-    ...settings.warnings[repair].map((message) => ({ code: 'mapping' as const, message })),
+    ...(configured ? settings.warnings[configured] : []).map((message) => ({
+      code: 'mapping' as const,
+      message,
+    })),
   ];
 }

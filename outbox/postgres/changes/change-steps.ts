@@ -1,33 +1,86 @@
 import { type SQL, sql } from 'drizzle-orm';
+import type { Rewrite } from '@/outbox/batches';
 import type { Transaction } from '@/outbox/postgres/connection';
-import type { PlannedChange } from './plan-change';
-import { callStatement, guardOf, insertStatement, type Taking, updateStatement } from './statements';
-import { insertRows, type Steps, takeStatementOf } from './steps';
+import { type Assignment, type PlannedChange, rewrittenInPlace } from './planned-change';
+import {
+  callStatement,
+  type Cell,
+  guardOf,
+  insertStatement,
+  setTextsStatement,
+  type Taking,
+  updateStatement,
+} from './statements';
+import { cellsOf, insertRows, type Steps, takeStatementOf } from './steps';
 
 function takingOf({ action, scope }: PlannedChange): Taking {
   if (action === 'delete' || action === 'move') return 'delete';
+  if (action === 'insert') return 'read';
   // A relay that is stuck on a pending row keeps it locked nearly all the time, so we wait for the lock instead of skipping.
   return scope.state === 'pending' || scope.state === 'retrying' ? 'waitForLock' : 'skipLocked';
 }
 
-function alterStatement({ scope, assignments, call }: PlannedChange, ids: string[]): SQL | undefined {
-  if (call) return callStatement(scope.table, call, ids);
-  return assignments.length > 0 ? updateStatement(scope.table, assignments, ids) : undefined;
+/** One UPDATE for the content and the replay's assignments, so that the owner's triggers fire once. */
+function alterStatements(change: PlannedChange, rows: { id: string; texts: Cell[] }[]): SQL[] {
+  const {
+    scope: { table },
+    assignments,
+    call,
+  } = change;
+  const [inPlace, ids] = [rewrittenInPlace(change), rows.map(({ id }) => id)];
+  const update =
+    inPlace.length > 0
+      ? setTextsStatement(table, inPlace, rows, assignments)
+      : assignments.length > 0 && updateStatement(table, assignments, ids);
+  return [update, call && callStatement(table, call, ids)].filter(
+    (statement) => typeof statement === 'object',
+  );
 }
 
-export function stepsOf(transaction: Transaction, change: PlannedChange, keepsImages: boolean): Steps {
+/** Puts a row's new payload and headers among its values. */
+function rewriting(
+  { rewritten = [] }: PlannedChange,
+  values: Assignment[],
+  rewrite: Rewrite,
+): Steps['rewrite'] {
+  const fields = values.map(({ column }) => rewritten.find((one) => one.column === column)?.field);
+  return (row) => {
+    const texts = fields.flatMap((field, index) => (field ? [[field, row.values[index]]] : []));
+    const content = rewrite({ ...Object.fromEntries(texts), messageId: row.before?.messageId ?? row.id });
+    return (
+      content && {
+        ...row,
+        values: fields.map((field, index) => (field ? content[field] : row.values[index]) ?? null),
+      }
+    );
+  };
+}
+
+export function stepsOf(
+  transaction: Transaction,
+  change: PlannedChange,
+  keepsImages: boolean,
+  rewrite?: Rewrite,
+): Steps {
   const { scope, insertion, notify } = change;
+  const inPlace = rewrittenInPlace(change);
+  const values = insertion?.values ?? inPlace.map((column) => ({ column, expression: column.sql }));
   return {
     scope,
     taking: takingOf(change),
     keepsImages,
-    values: insertion?.values ?? [],
+    values,
+    rewrite: rewrite && rewriting(change, values, rewrite),
     async alter(rows) {
-      const statement = alterStatement(
-        change,
-        rows.map(({ id }) => id),
-      );
-      if (statement) await transaction.rows(statement);
+      const cells =
+        inPlace.length > 0
+          ? await cellsOf(
+              transaction,
+              rows.map((row) => row.values),
+            )
+          : [];
+      const texts = rows.map(({ id }, index) => ({ id, texts: cells[index] ?? [] }));
+      for (const statement of alterStatements(change, texts)) await transaction.rows(statement);
       // Delivered on commit.
       if (notify) await transaction.rows(sql`select pg_notify(${notify.channel}, ${notify.payload})`);
     },
@@ -48,7 +101,7 @@ export function statementsOf(transaction: Transaction, change: PlannedChange, ke
   const { scope, insertion } = change;
   return [
     takeStatementOf(stepsOf(transaction, change, keepsImages), guardOf(scope, [])),
-    alterStatement(change, []),
+    ...alterStatements(change, []),
     insertion &&
       insertStatement(
         insertion.table,

@@ -47,7 +47,10 @@ function tablesToSearch({ main, states, settings }: Mapping, ran: ChangeSummary,
           keyShape(table) === keyShape(first) && all.findIndex(({ oid }) => oid === table.oid) === index,
       )
       // The original of a copy stays where it was, and says nothing about the copy.
-      .filter((table) => table === first || ran.action !== 'copy' || table.name !== ran.table.name)
+      .filter(
+        (table) =>
+          table === first || !['copy', 'insert'].includes(ran.action) || table.name !== ran.table.name,
+      )
   );
 }
 

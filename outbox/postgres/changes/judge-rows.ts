@@ -15,16 +15,19 @@ export async function judgeByVersions(
   transaction: Transaction,
   { changeSummary, rows, digests: recorded }: RecordedBatch,
 ): Promise<Settlement> {
+  const { action } = changeSummary;
   const digests = new Map(recorded);
+  // An insert leaves the selected rows as they were, so only the new ones can tell.
+  const changed = action === 'insert' ? [] : rows;
   const table = await describeReference(transaction, changeSummary.table);
   const found = await readFingerprints(
     transaction,
     table,
-    rows.map(({ id }) => id),
+    changed.map(({ id }) => id),
   );
-  if (rows.some(({ id, oldVersion }) => found.get(id)?.version === oldVersion)) return 'notCommitted';
+  if (changed.some(({ id, oldVersion }) => found.get(id)?.version === oldVersion)) return 'notCommitted';
   if (
-    rows.some(({ id, newVersion }) =>
+    changed.some(({ id, newVersion }) =>
       isDeepStrictEqual(found.get(id), { version: newVersion, digest: digests.get(id) }),
     )
   )
@@ -41,7 +44,7 @@ export async function judgeByVersions(
     if (inserted.some(({ id, version }) => insertedVersions.get(id) === version)) return 'applied';
   }
   // A key with another `xmin` could be our delete followed by someone's insert. "Unknown" keeps the before-images.
-  return changeSummary.action === 'delete' && found.size === 0 ? 'applied' : 'unknown';
+  return action === 'delete' && found.size === 0 ? 'applied' : 'unknown';
 }
 
 /** Enough rows that one of them is likely to be as the dump had it. */
@@ -74,6 +77,8 @@ export async function judgeByValues(
   batch: RecordedBatch,
 ): Promise<Settlement> {
   const { changeSummary, rows, state } = batch;
+  // The keys of inserted rows may since have been given to others.
+  if (changeSummary.action === 'insert') return 'unknown';
   const table = await describeReference(transaction, changeSummary.table);
   const ids = rows.map(({ id }) => id);
   const found = await readFingerprints(transaction, table, ids);

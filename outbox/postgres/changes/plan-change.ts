@@ -1,34 +1,14 @@
-import type { SQL } from 'drizzle-orm';
-import type { ChangeSummary, TableReference } from '@/contract/change-summary';
 import { whyUnavailable } from '@/contract/config/mapped-fields';
 import { actionNames, type ActionSettings, assignmentPattern, replayFrom } from '@/contract/config/repairs';
-import { ConsoleError } from '@/contract/errors';
 import { stateLabels } from '@/contract/states';
-import type { Change, Repair } from '@/outbox/changes';
-import { type Column, describeTable, requireColumn, type Table } from '@/outbox/postgres/catalog';
+import type { Change, ConfiguredRepair } from '@/outbox/changes';
+import { describeTable, requireColumn, type Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { type Mapping, requireScope, type StateScope } from '@/outbox/postgres/mapping';
 import { cascadesFrom } from '@/outbox/postgres/side-effects';
 import { fragment } from '@/outbox/postgres/sql';
-
-export interface Assignment {
-  column: Column;
-  expression: SQL;
-}
-
-/** A change, resolved against the catalog. */
-export interface PlannedChange {
-  action: Exclude<ChangeSummary['action'], 'undo'>;
-  scope: StateScope;
-  assignments: Assignment[];
-  call?: SQL;
-  insertion?: { table: Table; values: Assignment[] };
-  notify?: { channel: string; payload: string };
-}
-
-function refuse(reason: string): never {
-  throw new ConsoleError('not-supported', reason);
-}
+import { planCorrection, planEdit } from './plan-content';
+import { type Assignment, type PlannedChange, refuse } from './planned-change';
 
 function assignmentsOf(table: Table, texts: string[] = []): Assignment[] {
   return texts.map((text) => {
@@ -85,7 +65,7 @@ interface RepairRules {
   delivers: boolean;
 }
 
-const repairRules: Record<Repair, RepairRules> = {
+const repairRules: Record<ConfiguredRepair, RepairRules> = {
   replay: { action: replayAction, delivers: true },
   discard: { action: discardAction, delivers: false },
   purge: { action: () => 'delete', delivers: false },
@@ -95,7 +75,7 @@ const repairRules: Record<Repair, RepairRules> = {
 export function repairScope(mapping: Mapping, { repair, state }: Change): StateScope {
   // A WAL relay has been handed every committed row, so all of them can be resent.
   const unmarked = mapping.settings.relay.reads === 'wal' && Object.keys(mapping.states).length === 0;
-  return unmarked && repairRules[repair].delivers && state === 'sent'
+  return unmarked && (repair === 'replay' || repair === 'correct') && state === 'sent'
     ? { ...mapping.main, state }
     : requireScope(mapping, state);
 }
@@ -116,57 +96,65 @@ export async function refuseCascades(transaction: Transaction, table: Table): Pr
   }
 }
 
-/** Throws `not-supported`, with the reason, where the mapping or the table does not allow it. */
-export async function planChange(
+/** The repair as its settings describe it. It may yet turn out that the relay would not notice it. */
+async function planConfigured(
   transaction: Transaction,
   mapping: Mapping,
-  change: Change,
+  repair: ConfiguredRepair,
+  scope: StateScope,
 ): Promise<PlannedChange> {
-  const { relay, replay } = mapping.settings;
-  const reason = whyUnavailable(mapping.settings, change.repair, change.state);
-  if (reason) refuse(reason);
-  const scope = repairScope(mapping, change);
-  requireWritableTable(scope.table);
-
-  const { action: actionOf, delivers } = repairRules[change.repair];
+  const { action: actionOf, delivers } = repairRules[repair];
   const chosen = actionOf(mapping, scope);
   const settings = chosen === 'delete' ? undefined : chosen;
   const action = chosen === 'delete' ? chosen : actionNames.find((name) => chosen[name] !== undefined);
-  if (!action) throw new Error(`The settings of a ${change.repair} name no action.`);
+  if (!action) throw new Error(`The settings of a ${repair} name no action.`);
   const inserts = settings?.move ?? settings?.copy;
   const insertion = inserts && (await insertionOf(transaction, mapping, scope.table, inserts));
 
   if (insertion) requireWritableTable(insertion.table);
-  if (action === 'delete' || action === 'move') await refuseCascades(transaction, scope.table);
-  if (
-    delivers &&
-    relay.reads === 'wal' &&
-    (action === 'set' || action === 'copy') &&
-    scope.table.oid === mapping.main.table.oid
-  ) {
-    refuse(
-      'This relay reads inserts from the WAL: an UPDATE would deliver nothing, and leave the row looking pending. Use `replay.move`.',
-    );
-  }
   return {
     action,
     scope,
     assignments: assignmentsOf(scope.table, settings?.set ?? settings?.copy?.set),
     call: settings?.call === undefined ? undefined : fragment(settings.call),
     insertion,
-    notify: delivers ? replay?.notify : undefined,
+    notify: delivers ? mapping.settings.replay?.notify : undefined,
   };
 }
 
-export function referenceTo({ name, key }: Table): TableReference {
-  return { name, key: key.map((column) => column.name) };
+function planRepair(
+  transaction: Transaction,
+  mapping: Mapping,
+  { repair, fields = ['payload'] }: Change,
+  scope: StateScope,
+): Promise<PlannedChange> {
+  const planReplay = async (): Promise<PlannedChange> => {
+    const reason = whyUnavailable(mapping.settings, 'replay', scope.state);
+    return reason ? refuse(reason) : planConfigured(transaction, mapping, 'replay', scope);
+  };
+  if (repair === 'edit') return planEdit(mapping, scope, fields, planReplay);
+  if (repair === 'correct') return planCorrection(transaction, mapping, scope, fields, planReplay);
+  return planConfigured(transaction, mapping, repair, scope);
 }
 
-export function changeSummaryOf({ action, scope, insertion, assignments }: PlannedChange): ChangeSummary {
-  return {
-    action,
-    table: referenceTo(scope.table),
-    into: insertion ? referenceTo(insertion.table) : null,
-    columns: assignments.map(({ column }) => column.name),
-  };
+/** Throws `not-supported`, with the reason, where the mapping or the table does not allow it. */
+export async function planChange(
+  transaction: Transaction,
+  mapping: Mapping,
+  change: Change,
+): Promise<PlannedChange> {
+  const reason = whyUnavailable(mapping.settings, change.repair, change.state);
+  if (reason) refuse(reason);
+  const scope = repairScope(mapping, change);
+  requireWritableTable(scope.table);
+  const planned = await planRepair(transaction, mapping, change, scope);
+  const { action } = planned;
+  if (action === 'delete' || action === 'move') await refuseCascades(transaction, scope.table);
+  const updatesMainTable =
+    (action === 'set' || action === 'copy') && scope.table.oid === mapping.main.table.oid;
+  if (change.repair === 'replay' && mapping.settings.relay.reads === 'wal' && updatesMainTable)
+    refuse(
+      'This relay reads inserts from the WAL: an UPDATE would deliver nothing, and leave the row looking pending. Use `replay.move`.',
+    );
+  return planned;
 }

@@ -13,9 +13,10 @@ import { allOf } from '@/outbox/postgres/sql';
 import { beginBatch, isTableLocked, readTransaction } from './batch-transaction';
 import { stepsOf } from './change-steps';
 import { judgeBatch } from './judge-batch';
-import { changeSummaryOf, planChange } from './plan-change';
+import { planChange } from './plan-change';
+import { changeSummaryOf } from './planned-change';
 import { isSelected, resolveSelection } from './selection';
-import { applySteps, CauseChanged, skipReasons } from './steps';
+import { applySteps, NoLongerSelected, skipReasons } from './steps';
 import { applyUndo, undoSummaryOf } from './undo';
 import { planUndoBatch } from './undo-batch';
 import { findUntouched } from './versions';
@@ -43,7 +44,12 @@ async function changeRows(
   requireSameChange(batch, changeSummaryOf(planned));
   const selection = resolveSelection(mapping, work.selection);
   const scope = { ...selection.scope, predicate: allOf(selection.scope.predicate, selection.condition) };
-  const steps = stepsOf(transaction, { ...planned, scope }, work.keepsImages);
+  const steps = stepsOf(
+    transaction,
+    { ...planned, scope },
+    work.keepsImages,
+    work.type === 'rows' ? work.rewrite : undefined,
+  );
   switch (work.type) {
     case 'rows': {
       const stagesLongTexts = work.targets.some(({ bytes }) => mayHoldLongText(bytes));
@@ -79,7 +85,7 @@ async function apply<T>(
       });
     }, batch);
   } catch (error) {
-    if (!(error instanceof CauseChanged) || batch.work.type !== 'rows') throw error;
+    if (!(error instanceof NoLongerSelected) || batch.work.type !== 'rows') throw error;
     const work = { ...batch.work, targets: batch.work.targets.filter(({ id }) => !error.ids.includes(id)) };
     const skipped = error.ids.map((id) => ({ id, reason: skipReasons.changed }));
     return apply(database, { ...batch, work }, (result) =>

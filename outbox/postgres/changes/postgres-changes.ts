@@ -10,12 +10,14 @@ import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import { render } from '@/outbox/postgres/sql';
 import { isStandby } from './batch-transaction';
 import { explainChange, statementsOf } from './change-steps';
+import { holdsJson } from './content';
 import { describeChange } from './describe-change';
 import { findMoved, findRows } from './find-rows';
 import { countBacklog, readReplicationLag } from './lag';
 import { datesClaims } from './live-claims';
 import { checkIds } from './locate-rows';
-import { changeSummaryOf, planChange, repairScope } from './plan-change';
+import { planChange, repairScope } from './plan-change';
+import { changeSummaryOf } from './planned-change';
 import { privilegesFor, readAccess } from './privileges';
 import { readReadiness } from './readiness';
 import { resolveSelection } from './selection';
@@ -70,6 +72,13 @@ export function postgresChanges({ read, connection }: SourceDatabase): Changes {
       read(async (transaction, mapping) =>
         readSamples(transaction, await planChange(transaction, mapping, change), ids),
       ),
+
+    holdsJson: (change, exceptId) =>
+      read((transaction, mapping) => {
+        const scope = repairScope(mapping, change);
+        const others = scope.table.oid === mapping.main.table.oid ? [mapping.main] : [scope, mapping.main];
+        return holdsJson(transaction, scope, others, exceptId);
+      }),
 
     logBytes: (change, volume) =>
       read(async (transaction, mapping) =>

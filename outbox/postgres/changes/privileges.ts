@@ -4,7 +4,7 @@ import type { Column, Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { triggersOn } from '@/outbox/postgres/side-effects';
 import { commaList, textArray } from '@/outbox/postgres/sql';
-import type { PlannedChange } from './plan-change';
+import { type PlannedChange, rewrittenInPlace } from './planned-change';
 
 export interface Privilege {
   table: Table;
@@ -13,18 +13,22 @@ export interface Privilege {
   columns?: Column[];
 }
 
-export function privilegesFor({
-  action,
-  scope: { table },
-  assignments,
-  insertion,
-}: PlannedChange): Privilege[] {
-  const updated = action === 'call' ? undefined : assignments.map(({ column }) => column);
-  return [
-    { table, name: 'SELECT' },
+export function privilegesFor(change: PlannedChange): Privilege[] {
+  const {
+    action,
+    scope: { table },
+    assignments,
+    insertion,
+  } = change;
+  const updated =
+    action === 'call' ? undefined : [...rewrittenInPlace(change), ...assignments.map(({ column }) => column)];
+  const altering: Privilege =
     action === 'delete' || action === 'move'
       ? { table, name: 'DELETE' }
-      : { table, name: 'UPDATE', columns: updated },
+      : { table, name: 'UPDATE', columns: updated };
+  return [
+    { table, name: 'SELECT' },
+    ...(action === 'insert' ? [] : [altering]),
     ...(insertion ? (['SELECT', 'INSERT'] as const).map((name) => ({ table: insertion.table, name })) : []),
   ];
 }

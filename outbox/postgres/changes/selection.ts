@@ -9,6 +9,7 @@ import { protectedFromPurge } from '@/outbox/postgres/purge/protection';
 import { inKeyRange } from '@/outbox/postgres/purge/sweep';
 import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
 import { isMisdated } from '@/outbox/postgres/time';
+import { contentOf, oversizedContent } from './content';
 import { givesUpClaims, liveClaims } from './live-claims';
 import { repairScope } from './plan-change';
 import { versionOf } from './versions';
@@ -22,11 +23,13 @@ export interface ResolvedSelection {
   version: SQL;
   /** Whether the time that gives a row's age is too early to be real. */
   isMisdated: SQL;
+  /** A row's payload and headers, if the change rewrites any. */
+  content?: SQL;
 }
 
 /** The one meaning of a selection, for dry runs, drift, forecasts and batches. */
 export function resolveSelection(mapping: Mapping, selection: RowSelection): ResolvedSelection {
-  const { ids, filter, cutoffs, protection, range } = selection;
+  const { ids, filter, cutoffs, protection, range, fields } = selection;
   const scope = repairScope(mapping, selection);
   const { createdAt } = scope.columns;
   return {
@@ -39,9 +42,11 @@ export function resolveSelection(mapping: Mapping, selection: RowSelection): Res
     exclusions: [
       ...(protection ? protectedFromPurge(mapping, scope, protection) : []),
       ...(givesUpClaims(selection) ? liveClaims(scope, mapping.settings.thresholds) : []),
+      ...oversizedContent(scope, fields ?? []),
       ...(range ? [{ reason: outsideRange, condition: isNotTrue(inKeyRange(scope.table, range)) }] : []),
     ],
     version: versionOf(scope, selection),
+    content: fields && contentOf(scope, fields),
     isMisdated: anyOf(
       cutoffs && isPastCutoffs(scope, { cutoff: earliestRealTime, typeCutoffs: {} }),
       createdAt && (filter || !cutoffs) ? isMisdated(createdAt) : undefined,

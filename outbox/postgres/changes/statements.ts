@@ -6,10 +6,11 @@ import type { Expressions, Scope } from '@/outbox/postgres/mapping';
 import { allOf, asText, commaList, textArray } from '@/outbox/postgres/sql';
 import { stageIfLong } from '@/outbox/postgres/staged-texts';
 import { timeText } from '@/outbox/postgres/time';
-import type { Assignment } from './plan-change';
+import type { Assignment } from './planned-change';
 import { hasVersion } from './versions';
 
-export type Taking = 'skipLocked' | 'waitForLock' | 'delete';
+/** `read` is for rows that stay as they are. */
+export type Taking = 'skipLocked' | 'waitForLock' | 'delete' | 'read';
 
 export const ownName = (prefix: string, index: number): SQL => sql.raw(`_oc_${prefix}${index}`);
 const typed = (text: SQL, { type }: Column): SQL => sql`${text}::${sql.raw(type)}`;
@@ -46,11 +47,15 @@ export function rowTexts({ table, columns }: Scope, values: Assignment[], stages
 export function takeStatement(table: Table, taking: Taking, guard: SQL, texts: SQL[]): SQL {
   const returned = commaList([sql`${idOf(table)} as _oc_id`, sql`xmin::text as _oc_version`, ...texts]);
   if (taking === 'delete') return sql`delete from ${table.sql}\nwhere ${guard}\nreturning ${returned}`;
-  return sql`select ${returned}\nfrom ${table.sql}\nwhere ${guard}\nfor no key update${sql.raw(taking === 'skipLocked' ? ' skip locked' : '')}`;
+  const select = sql`select ${returned}\nfrom ${table.sql}\nwhere ${guard}`;
+  if (taking === 'read') return select;
+  return sql`${select}\nfor no key update${sql.raw(taking === 'skipLocked' ? ' skip locked' : '')}`;
 }
 
+const assignmentSql = ({ column, expression }: Assignment): SQL => sql`${column.sql} = ${expression}`;
+
 export function updateStatement(table: Table, assignments: Assignment[], ids: string[]): SQL {
-  const sets = commaList(assignments.map(({ column, expression }) => sql`${column.sql} = ${expression}`));
+  const sets = commaList(assignments.map(assignmentSql));
   return sql`update ${table.sql}\nset ${sets}\nwhere ${hasIdIn(table, ids)}`;
 }
 
@@ -80,11 +85,19 @@ from ${unnestRows(columns.length, rows)} order by _oc_order
 returning ${idOf(table)} as id`;
 }
 
-/** Sets columns back to the texts that each row has for them. */
-export function revertStatement(table: Table, columns: Column[], rows: { id: string; texts: Cell[] }[]): SQL {
+/** Sets columns to the texts that each row has for them, and makes any further `assignments` with it. */
+export function setTextsStatement(
+  table: Table,
+  columns: Column[],
+  rows: { id: string; texts: Cell[] }[],
+  assignments: Assignment[] = [],
+): SQL {
   const all = [...columns, ...table.key];
   const values = all.map((column, index) => typed(ownName('t', index), column));
-  const sets = commaList(columns.map((column, index) => sql`${column.sql} = ${values[index]}`));
+  const sets = commaList([
+    ...columns.map((column, index) => sql`${column.sql} = ${values[index]}`),
+    ...assignments.map(assignmentSql),
+  ]);
   return sql`update ${table.sql}
 set ${sets}
 from ${unnestRows(

@@ -11,7 +11,7 @@ import { PostgresError } from '@/outbox/postgres/postgres-error';
 import { allOf, isNotTrue } from '@/outbox/postgres/sql';
 import { readStaged, stagePieces } from '@/outbox/postgres/staged-texts';
 import { readByIds, readFingerprints, readVersions } from './locate-rows';
-import type { Assignment } from './plan-change';
+import type { Assignment } from './planned-change';
 import { type Cell, guardOf, insertStatement, rowTexts, takeStatement, type Taking } from './statements';
 
 export interface TakenRow {
@@ -33,6 +33,8 @@ export interface Steps {
   stagesLongTexts?: boolean;
   values: Assignment[];
   hasCause?: HasCause;
+  /** A row with other `values`. Undefined if it no longer fits. */
+  rewrite?(row: TakenRow): TakenRow | undefined;
   alter?(rows: TakenRow[]): Promise<unknown>;
   insert?(rows: TakenRow[]): Promise<RowVersion[]>;
 }
@@ -43,10 +45,13 @@ export const skipReasons = {
   vetoed: 'Left as it was by a trigger or a function',
 };
 
-/** A cause can be judged only once a row is locked or deleted, so the batch is rolled back and run without these rows. */
-export class CauseChanged extends Error {
+/**
+ * A row's cause, and whether a patch fits it, can be judged only once it is locked or deleted. So the batch is rolled
+ * back, and run without these rows.
+ */
+export class NoLongerSelected extends Error {
   constructor(readonly ids: string[]) {
-    super('Some rows no longer have the selected cause.');
+    super('Some rows no longer have the selected cause, or no longer fit the change.');
   }
 }
 
@@ -127,7 +132,8 @@ export async function finishRows(
   const { table } = steps.scope;
   const areGone = steps.taking === 'delete' && table.isPlain;
   const found = await readFingerprints(transaction, table, areGone ? [] : taken.map(({ id }) => id));
-  const isUntouched = ({ id, version }: TakenRow): boolean => !areGone && found.get(id)?.version === version;
+  const isUntouched = ({ id, version }: TakenRow): boolean =>
+    !areGone && steps.taking !== 'read' && found.get(id)?.version === version;
   const changed = taken.filter((row) => !isUntouched(row));
   const inserted = changed.length > 0 ? await steps.insert?.(changed) : undefined;
   return {
@@ -152,9 +158,14 @@ export async function applySteps(
 ): Promise<BatchResult> {
   const { scope } = steps;
   const guard = allOf(guardOf(scope, targets), noneOf(exclusions));
-  const taken = new Map((await takeRows(transaction, steps, guard)).map((row) => [row.id, row]));
-  const strayed = [...taken.values()].filter(({ error }) => steps.hasCause?.(error) === false);
-  if (strayed.length > 0) throw new CauseChanged(strayed.map(({ id }) => id));
+  const taken = new Map<string, TakenRow>();
+  const strayed: string[] = [];
+  for (const row of await takeRows(transaction, steps, guard)) {
+    const rewritten = steps.rewrite ? steps.rewrite(row) : row;
+    if (rewritten && steps.hasCause?.(row.error) !== false) taken.set(row.id, rewritten);
+    else strayed.push(row.id);
+  }
+  if (strayed.length > 0) throw new NoLongerSelected(strayed);
   const missed = targets.filter(({ id }) => !taken.has(id));
   const changed = { reason: skipReasons.changed, condition: isNotTrue(guardOf(scope, missed)) };
   // Null for a row that still matches, and so was locked or vetoed.

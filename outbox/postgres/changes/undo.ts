@@ -11,9 +11,10 @@ import { PostgresError } from '@/outbox/postgres/postgres-error';
 import { publishesInserts } from '@/outbox/postgres/side-effects';
 import { leftBehind, type Origin } from '@/outbox/undoing';
 import { describeReference, readVersions } from './locate-rows';
-import { referenceTo, refuseCascades, requireWritableTable } from './plan-change';
+import { refuseCascades, requireWritableTable } from './plan-change';
+import { referenceTo } from './planned-change';
 import type { Privilege } from './privileges';
-import { guardOf, insertStatement, revertStatement } from './statements';
+import { guardOf, insertStatement, setTextsStatement } from './statements';
 import {
   applySteps,
   cellsOf,
@@ -106,7 +107,7 @@ async function revert(
     origins.map(({ image }) => textsOf(columns, image)),
   );
   const values = origins.map(({ id }, index) => ({ id, texts: cells[index] ?? [] }));
-  if (columns.length > 0) await transaction.rows(revertStatement(undo.home, columns, values));
+  if (columns.length > 0) await transaction.rows(setTextsStatement(undo.home, columns, values));
 }
 
 /** Sets back the originals of copies that are being deleted. A copy whose original is gone is the only one left, and stays. */
@@ -174,7 +175,10 @@ export function applyUndo(transaction: Transaction, undo: Undo, origins: Origin[
   const originsOf = (rows: TakenRow[]): Origin[] => rows.flatMap(({ id }) => byId.get(id) ?? []);
   const putBack = action === 'move' ? reinsert : revertOriginals;
   const steps: Steps = undo.original.into
-    ? { ...takingSteps(undo), insert: (rows) => putBack(transaction, undo, originsOf(rows)) }
+    ? {
+        ...takingSteps(undo),
+        insert: action === 'insert' ? undefined : (rows) => putBack(transaction, undo, originsOf(rows)),
+      }
     : { ...takingSteps(undo), alter: (rows) => revert(transaction, undo, originsOf(rows), rows) };
   return applySteps(
     transaction,
@@ -184,7 +188,7 @@ export function applyUndo(transaction: Transaction, undo: Undo, origins: Origin[
 }
 
 export function undoSummaryOf(undo: Undo): ChangeSummary {
-  const into = reinserts(undo) || undo.original.into ? referenceTo(undo.home) : null;
+  const into = reinserts(undo) || undo.original.action === 'copy' ? referenceTo(undo.home) : null;
   return { action: 'undo', table: referenceTo(undo.current), into, columns: [] };
 }
 
@@ -197,16 +201,18 @@ export function undoStatements(undo: Undo): SQL[] {
   const steps = takingSteps(undo);
   const take = undo.original.action === 'delete' ? [] : [takeStatementOf(steps, guardOf(steps.scope, []))];
   const { home } = undo;
+  if (undo.original.action === 'insert') return take;
   return [
     ...take,
     reinserts(undo)
       ? insertStatement(home, restorable(home), [])
-      : revertStatement(home, shownColumns(undo), []),
+      : setTextsStatement(home, shownColumns(undo), []),
   ];
 }
 
 export function undoPrivileges(undo: Undo): Privilege[] {
   const { home, current, original } = undo;
+  if (original.action === 'insert') return [{ table: current, name: 'DELETE' }];
   const putBack: Privilege = reinserts(undo)
     ? { table: home, name: 'INSERT' }
     : { table: home, name: 'UPDATE', columns: shownColumns(undo) };

@@ -60,6 +60,8 @@ export async function findUntouched(
   { table, action }: ChangeSummary,
   targets: Target[],
 ): Promise<Set<string>> {
+  // An insert leaves no mark on the selected rows, so none is known to have been left out.
+  if (action === 'insert') return new Set();
   const ids = targets.map(({ id }) => id);
   const xmins = await readVersions(transaction, await describeReference(transaction, table), ids);
   const isUntouched = ({ id, version }: Target): boolean =>

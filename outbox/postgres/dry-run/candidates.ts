@@ -25,7 +25,7 @@ export function typeLabel({ columns }: Pick<Scope, 'columns'>): SQL {
 /** The rows that meet a condition, in an order that keeps each aggregate's own. */
 export async function* readCandidates(
   transaction: Transaction,
-  { scope, condition, exclusions, version, isMisdated }: ResolvedSelection,
+  { scope, condition, exclusions, version, isMisdated, content }: ResolvedSelection,
 ): AsyncIterable<Candidate[]> {
   const { table, columns, state } = scope;
   const error = state === 'dead' || state === 'retrying' ? errorTextOf(scope) : sql`null::text`;
@@ -39,6 +39,9 @@ export async function* readCandidates(
     error,
     bytes: storedBytes(table),
     leftOut: exclusionOf(exclusions),
+    content: content
+      ? sql`case when ${exclusionOf(exclusions)} is null then ${content} end`
+      : sql`null::json`,
   };
   const order = [columns.sequence, columns.createdAt?.stored, keyColumns(table)].filter(
     (part) => part !== undefined,
@@ -49,7 +52,7 @@ export async function* readCandidates(
   );
   const query = sql`select ${selected} from ${table.sql} where ${allOf(scope.predicate, condition)} order by ${commaList(order)}`;
   type Selected = { [Name in keyof typeof values as `_oc_${Name}`]: Candidate[Name] };
-  for await (const page of transaction.pages<Selected>(query, 2500)) {
+  for await (const page of transaction.pages<Selected>(query, content ? 50 : 2500)) {
     yield page.map((row) => ({
       id: row._oc_id,
       version: row._oc_version,
@@ -61,6 +64,7 @@ export async function* readCandidates(
       bytes: row._oc_bytes,
       largeValueBytes: Math.max(row._oc_bytes - toastChunkBytes, 0),
       leftOut: row._oc_leftOut,
+      content: row._oc_content ?? undefined,
     }));
   }
 }

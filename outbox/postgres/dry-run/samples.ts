@@ -2,7 +2,7 @@ import { type SQL, sql } from 'drizzle-orm';
 import { longestSampleText, type RowText, type SampleRow } from '@/outbox/changes';
 import type { Table } from '@/outbox/postgres/catalog';
 import { readByIds } from '@/outbox/postgres/changes/locate-rows';
-import type { Assignment, PlannedChange } from '@/outbox/postgres/changes/plan-change';
+import type { Assignment, PlannedChange } from '@/outbox/postgres/changes/planned-change';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { hasIdIn, idOf } from '@/outbox/postgres/keys';
 import type { Scope } from '@/outbox/postgres/mapping';
@@ -53,14 +53,16 @@ async function evaluate(
 /** These rows, with what each column that the change writes would become. It is worked out by reading alone. */
 export async function readSamples(
   transaction: Transaction,
-  { scope, assignments, insertion }: PlannedChange,
+  { scope, assignments, insertion, rewritten = [] }: PlannedChange,
   ids: string[],
 ): Promise<SampleRow[]> {
   const rows = await readRowTexts(transaction, scope, hasIdIn(scope.table, ids), ids.length);
   const samples: SampleRow[] = ids.flatMap((id) =>
     rows.filter((row) => row.id === id).map((row) => ({ ...row, written: [] })),
   );
-  const given = insertion?.values.filter(({ column, expression }) => expression !== column.sql);
+  const given = insertion?.values.filter(
+    ({ column, expression }) => expression !== column.sql && !rewritten.some((one) => one.column === column),
+  );
   for (const assignment of given ?? assignments) {
     const texts = await evaluate(transaction, scope.table, ids, assignment);
     for (const { id, written } of samples)

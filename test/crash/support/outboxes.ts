@@ -34,7 +34,8 @@ export function sourcesAt(url) {
     names.map((name) => {
       const { states = ordersMapping.states, replay = ordersMapping.replay } = outboxes[name];
       const table = `${name}.outbox`;
-      return [name, { ...ordersMapping, url, table, states, replay, pace: { maxDeadShare: 1 } }];
+      const allow = ['edit', 'correct'];
+      return [name, { ...ordersMapping, url, table, states, replay, allow, pace: { maxDeadShare: 1 } }];
     }),
   );
 }

@@ -1,4 +1,5 @@
 import type { SourceSettings } from '@/contract/config/source';
+import { rewriteContent, type Rewritten } from '@/core/operations/content/rewrite-content';
 import type { AskedRow } from '@/core/operations/dry-run/freeze';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { causeOf } from '@/core/triage/causes/cause-of';
@@ -8,10 +9,13 @@ import { overtakenReason } from './overtaken';
 /** The candidates that have the selection's cause, if it names one. A cause is worked out here, not in the source. */
 export async function* askedRows(
   settings: SourceSettings,
-  { state, selection }: StoredOperation,
+  operation: StoredOperation,
   pages: AsyncIterable<Candidate[]>,
   overtakenIds?: Set<string>,
-): AsyncIterable<(AskedRow & Pick<Candidate, 'largeValueBytes' | 'isMisdated'>)[]> {
+): AsyncIterable<
+  (AskedRow & Pick<Candidate, 'largeValueBytes' | 'isMisdated'> & { rewritten?: Rewritten })[]
+> {
+  const { state, selection } = operation;
   const hasCauses = state === 'dead' || state === 'retrying';
   for await (const page of pages) {
     const rows = [];
@@ -25,16 +29,21 @@ export async function* askedRows(
       createdAt,
       isMisdated,
       error,
+      content,
       leftOut: excluded,
     } of page) {
       const cause = hasCauses ? causeOf(settings, error) : undefined;
       if (selection.cause !== undefined && cause?.id !== selection.cause) continue;
-      const leftOut = excluded ?? (overtakenIds?.has(id) ? overtakenReason : null);
+      const result = content && rewriteContent(settings, operation, content);
+      const [rewritten, misfit] = typeof result === 'string' ? [undefined, result] : [result, undefined];
+      const leftOut = excluded ?? misfit ?? (overtakenIds?.has(id) ? overtakenReason : null);
       rows.push({
         id,
         version,
         aggregate,
-        bytes,
+        // The stored size may be compressed, and a batch holds the texts themselves.
+        bytes: Math.max(bytes, rewritten?.after.payload?.length ?? 0),
+        rewritten,
         largeValueBytes,
         type,
         createdAt,

@@ -1,5 +1,6 @@
 import type { Context } from '@/core/context';
 import type { Step } from '@/core/operations/batches/step';
+import { rewriteContent } from '@/core/operations/content/rewrite-content';
 import type { FrozenRow } from '@/core/operations/frozen-rows';
 import { type PrepareBatch, runFrozenBatch } from '@/core/operations/runner/frozen-batch';
 import type { Progress } from '@/core/operations/runner/progress';
@@ -13,6 +14,7 @@ import {
 import type { Strategy } from '@/core/operations/strategies/strategy';
 import { confirmWithInboxes } from '@/core/protection/ask-inboxes';
 import { causeOf } from '@/core/triage/causes/cause-of';
+import type { Rewrite } from '@/outbox/batches';
 import type { Repair } from '@/outbox/changes';
 import { askedRows } from './asked-rows';
 import { overtakenReason, overtakenToLeaveOut } from './overtaken';
@@ -34,6 +36,10 @@ async function prepareBatch(
   };
   const selection = await rowSelectionOf(context, source, repair, withoutIds, frozenCutoffs(operation));
   const overtaken = (progress.overtakenIds ??= await overtakenToLeaveOut(source, operation, selection));
+  const rewrite: Rewrite = (content) => {
+    const result = rewriteContent(source.settings, operation, content);
+    return typeof result === 'string' ? undefined : result.after;
+  };
   return {
     work: {
       type: 'rows',
@@ -41,6 +47,7 @@ async function prepareBatch(
       keepsImages: operation.archive,
       targets: rows.filter(({ id }) => !overtaken?.has(id)),
       hasCause: cause === undefined ? undefined : (error) => causeOf(source.settings, error).id === cause,
+      rewrite: operation.change ? rewrite : undefined,
     },
     skipped: rows.filter(({ id }) => overtaken?.has(id)).map(({ id }) => ({ id, reason: overtakenReason })),
   };

@@ -1,5 +1,6 @@
 import { kindTraits } from '@/contract/kinds';
 import type { Context } from '@/core/context';
+import { startContentPreview } from '@/core/operations/content/preview-content';
 import { deletionCosts } from '@/core/operations/dry-run/deletion-costs';
 import { freeze } from '@/core/operations/dry-run/freeze';
 import { describeSamples } from '@/core/operations/dry-run/samples';
@@ -33,39 +34,42 @@ export async function previewFrozenSet(
   const warnsOfOvertaken = kindTraits[kind].followsDelivery && !leftOutIds && plan.hasAggregates;
   const overtaken = warnsOfOvertaken ? findOvertaken(source, selection) : undefined;
 
+  const content = operation.change && startContentPreview(settings);
   const selectedIds: string[] = [];
   let largeValueBytes = 0;
   let misdated = 0;
-  const { selected, breakdown, firstIds } = await outbox.changes.select(selection, (pages) =>
-    freeze(context, operation, askedRows(settings, operation, pages, leftOutIds), (row) => {
+  const { selected, breakdown, firstIds } = await outbox.changes.select(selection, (pages) => {
+    const asked = askedRows(settings, operation, pages, leftOutIds);
+    return freeze(context, operation, content?.watch(asked) ?? asked, (row) => {
       largeValueBytes += row.largeValueBytes;
       if (row.isMisdated) misdated += 1;
       if (warnsOfOvertaken) selectedIds.push(row.id);
-    }),
-  );
+    });
+  });
 
   const rows = await outbox.changes.samples(selection, firstIds);
   const costs = options.estimatesCosts
     ? await deletionCosts(source, selection, { rows: selected, largeValueBytes }, archive, rows)
     : { expectedWalBytes: null, expectedArchiveBytes: null };
+  const preview: DryRunResult['preview'] = {
+    ...breakdown,
+    ...costs,
+    quality: 'exact',
+    cutoff: cutoffs?.cutoff ?? null,
+    samples: describeSamples(settings, plan.changeSummary, archive, rows),
+    change: plan.description,
+    sql: plan.statements,
+    warnings: [
+      ...misdatedWarnings(misdated),
+      ...repairWarnings(options, source, operation, plan),
+      ...(await unconsumedWarnings(context, source, selection)),
+    ],
+    advice: [],
+  };
   return {
     selected,
     changeSummary: plan.changeSummary,
-    preview: {
-      ...breakdown,
-      ...costs,
-      quality: 'exact',
-      cutoff: cutoffs?.cutoff ?? null,
-      samples: describeSamples(settings, plan.changeSummary, archive, rows),
-      change: plan.description,
-      sql: plan.statements,
-      warnings: [
-        ...misdatedWarnings(misdated),
-        ...repairWarnings(options, source, operation, plan),
-        ...(await unconsumedWarnings(context, source, selection)),
-      ],
-      advice: [],
-    },
+    preview: content?.addTo(preview) ?? preview,
     lateWarnings: async () => overtakenWarnings(await overtaken, selectedIds),
   };
 }

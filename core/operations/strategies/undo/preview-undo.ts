@@ -20,6 +20,7 @@ import { loadUndone, readOrigins } from './origins';
 
 function effectOf({ action, table, into }: ChangeSummary): string {
   if (action === 'delete') return `Inserted into ${table.name}, as it was`;
+  if (action === 'insert') return `Its correction is deleted from ${into?.name}`;
   if (action === 'move') return `Deleted from ${into?.name}, and inserted into ${table.name} as it was`;
   return action === 'copy' ? 'The copy is deleted, and the original set back' : 'Set back to what it was';
 }
@@ -46,7 +47,8 @@ async function readUndoSamples(
   const samples = [];
   for (const { id, before } of origins.filter((origin) => ids.includes(leftBehind(origin).id))) {
     const now = rows.find((row) => row.id === id)?.texts;
-    const archived = wholeRow(await cutImage(before.row, longestSampleText), 'after').flatMap((change) => {
+    const putBack = original.action === 'insert' ? {} : await cutImage(before.row, longestSampleText);
+    const archived = wholeRow(putBack, 'after').flatMap((change) => {
       const name = presentName(selection, change.column);
       return name === null ? [] : { ...change, before: now?.[name] };
     });
