@@ -49,6 +49,7 @@ const subjects = [
   'operations',
   'access',
   'retention',
+  'auto-replay',
   'alerts',
   'store',
   'metrics',

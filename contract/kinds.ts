@@ -19,8 +19,8 @@ export interface KindTraits {
   needsNarrowing: boolean;
   /** The requester confirms by typing the source's name. */
   needsTypedName: boolean;
-  /** A small one may run without approval, under `approval.waiveUpTo`. */
-  canBeWaived: boolean;
+  /** The setting of `approval` under which a small one may run without approval. */
+  waivedBy: 'waiveUpTo' | 'waiveDiscardsUpTo' | null;
   /** It hands rows to the relay, so it has a canary, and its receipt says whether they were delivered. */
   followsDelivery: boolean;
   /** Its rows can join the backlog with their old creation time. */
@@ -47,7 +47,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     undoneBy: 'recall',
     needsNarrowing: false,
     needsTypedName: false,
-    canBeWaived: true,
+    waivedBy: 'waiveUpTo',
     followsDelivery: true,
     returnsRows: true,
     respectsHolds: false,
@@ -64,7 +64,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     undoneBy: 'restore',
     needsNarrowing: false,
     needsTypedName: false,
-    canBeWaived: false,
+    waivedBy: 'waiveDiscardsUpTo',
     followsDelivery: false,
     returnsRows: false,
     respectsHolds: false,
@@ -80,7 +80,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     undoneBy: 'restore',
     needsNarrowing: true,
     needsTypedName: true,
-    canBeWaived: false,
+    waivedBy: null,
     followsDelivery: false,
     returnsRows: false,
     respectsHolds: true,
@@ -97,7 +97,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     offer: { label: 'Restore these rows', text: 'Put the rows back as they were, from the archive.' },
     needsNarrowing: false,
     needsTypedName: false,
-    canBeWaived: false,
+    waivedBy: null,
     followsDelivery: false,
     returnsRows: true,
     respectsHolds: false,
@@ -117,7 +117,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     },
     needsNarrowing: false,
     needsTypedName: false,
-    canBeWaived: false,
+    waivedBy: null,
     followsDelivery: false,
     returnsRows: false,
     respectsHolds: false,
@@ -133,7 +133,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     undoneBy: 'recall',
     needsNarrowing: false,
     needsTypedName: false,
-    canBeWaived: false,
+    waivedBy: null,
     followsDelivery: true,
     returnsRows: true,
     respectsHolds: false,
@@ -149,7 +149,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     undoneBy: 'recall',
     needsNarrowing: true,
     needsTypedName: false,
-    canBeWaived: false,
+    waivedBy: null,
     followsDelivery: true,
     returnsRows: false,
     respectsHolds: false,

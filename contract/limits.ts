@@ -27,6 +27,11 @@ export const limits = {
   patchSteps: 100,
   /** Rows that a dry run lists by id because a patch does not fit them. It counts them all. */
   misfitsListed: 100,
+  /** Rules of automatic replay for one source, and the matching dead rows that each looks at. */
+  autoReplayRules: 20,
+  autoReplayedRows: 200_000,
+  /** Causes that one selection can name. */
+  selectedCauses: 100,
   /** Ids that one selection can name. */
   selectedIds: 10_000,
   /** Unconsumed messages that are kept track of for one inbox. Comparing waits while there are this many. */

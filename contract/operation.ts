@@ -38,6 +38,8 @@ export const selection = z.strictObject({
   ids: z.array(text).min(1).max(limits.selectedIds).optional(),
   q: text.optional(),
   cause: text.optional(),
+  /** Rows with any of these causes. */
+  causes: z.array(text).min(1).max(limits.selectedCauses).optional(),
   olderThan: durationText.optional(),
   /** The operation that a restore or a recall undoes. */
   operation: z.uuid().optional(),
@@ -53,6 +55,11 @@ export const selection = z.strictObject({
   keepUnconsumed: z.boolean().optional(),
 });
 export type Selection = z.infer<typeof selection>;
+
+/** The ids of the causes that a selection is limited to, if it is. */
+export function selectedCauses({ cause, causes }: Selection): string[] | undefined {
+  return cause === undefined ? causes : [cause];
+}
 
 const counts = z.object({
   selected: z.number(),

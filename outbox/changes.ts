@@ -56,10 +56,13 @@ export interface RowSelection extends Change {
   filter?: RowFilter;
   cutoffs?: Cutoffs;
   protection?: Protection;
+  /** Rows that the filter does not match come too, left out for the reason `notMatching`; and each has its `messageId`. */
+  showsNeighbours?: boolean;
   /** Rows outside it are left out, for the reason `outsideRange`. */
   range?: KeyRange;
 }
 
+export const notMatching = 'Does not match the filter';
 export const outsideRange = 'Outside the range of keys';
 
 /** Whether a change could run: the grants that it lacks, or the reason why no grant would help. */
@@ -107,6 +110,8 @@ export interface Candidate {
   largeValueBytes: number;
   /** Why it is not selected after all. */
   leftOut: string | null;
+  /** For a selection that `showsNeighbours`. Its key's text, where no message id is mapped. */
+  messageId?: string;
   /** For a selection with `fields`, unless it is left out. */
   content?: RowContent;
 }

@@ -1,6 +1,7 @@
 import { second } from '@/contract/duration';
 import { runAlerts } from '@/core/alerts/run-alerts';
 import { logAudit } from '@/core/audit/log-audit';
+import { runAutoReplay } from '@/core/auto-replay/run-auto-replay';
 import { asSystem, type Context } from '@/core/context';
 import { runSamplers } from '@/core/health/run-samplers';
 import { releaseLeases } from '@/core/leases';
@@ -15,6 +16,7 @@ const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<v
   sampler: runSamplers,
   runner: runOperations,
   retention: runRetention,
+  autoReplay: runAutoReplay,
   reconciliation: runReconciliation,
   alerts: runAlerts,
   audit: logAudit,

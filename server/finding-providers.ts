@@ -1,3 +1,4 @@
+import { autoReplayFindings } from '@/core/auto-replay/auto-replay-findings';
 import type { FindingProvider } from '@/core/context';
 import { reconciliationFindings } from '@/core/reconciliation/reconciliation-findings';
 import { expiryFindings, lostChunkFindings } from '@/core/retention/archives/archive-findings';
@@ -7,6 +8,7 @@ import { voidedFindings } from '@/core/retention/voided-findings';
 /** Listed here, so that health does not import the subjects that depend on it. */
 export const findingProviders: FindingProvider[] = [
   policyFindings,
+  autoReplayFindings,
   voidedFindings,
   lostChunkFindings,
   expiryFindings,

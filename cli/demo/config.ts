@@ -61,7 +61,7 @@ const stuckSaga = {
 
 const ownSettings = {
   orders: { checks: { 'paid-without-event': paidWithoutEvent } },
-  payments: { retention },
+  payments: { retention, autoReplay: [{ q: 'error:EHOSTUNREACH', every: '30s', mostTimes: 5 }] },
   shipping: { checks: { 'stuck-saga': stuckSaga } },
 };
 

@@ -1,18 +1,20 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { AutoReplayRules } from '@/components/auto-replay/rule-card';
 import { LinkButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Notice } from '@/components/ui/notice';
+import { Sentences } from '@/components/ui/sentences';
 import { Loaded, Loading } from '@/components/ui/states';
 import { type SourceHealth, sourcePath } from '@/contract/health';
 import { stateLabels } from '@/contract/states';
-import { Assumptions, OpenQuestions } from './assumptions';
+import { OpenQuestions } from './open-questions';
 import { Breakdown } from './breakdown';
 import { Figures } from './figures';
 import { Findings } from './findings';
 import { HistoryCard } from './history-card';
-import { useHealth } from './use-health';
+import { refreshMs, useHealth } from './use-health';
 
 function IndexAdvice({ health: { name, unindexed } }: { health: SourceHealth }): ReactNode {
   const states = new Intl.ListFormat('en-US', { type: 'disjunction' }).format(
@@ -38,6 +40,7 @@ export function SourceScreen({ name }: { name: string }): ReactNode {
         <>
           <Findings health={health} />
           <Figures health={health} />
+          <AutoReplayRules source={name} refreshMs={refreshMs} />
           {health.openQuestions.length > 0 && (
             <Card
               title="Open questions"
@@ -48,7 +51,7 @@ export function SourceScreen({ name }: { name: string }): ReactNode {
           )}
           {health.assumptions.length > 0 && (
             <Card title="Assumptions" description="The figures depend on these">
-              <Assumptions assumptions={health.assumptions} />
+              <Sentences sentences={health.assumptions} />
             </Card>
           )}
           <HistoryCard health={health} />

@@ -4,7 +4,7 @@ import { Editor, type EditorProps } from '@/components/edit/editor';
 import { OperationButton } from '@/components/operations/operation-button';
 import { minute } from '@/contract/duration';
 import { kindTraits } from '@/contract/kinds';
-import type { Selection } from '@/contract/operation';
+import { selectedCauses, type Selection } from '@/contract/operation';
 
 interface RepairButtonsProps {
   name: string;
@@ -16,7 +16,7 @@ interface RepairButtonsProps {
 /** A button for each kind of operation that the selection's state has. */
 export function RepairButtons({ name, select, ...label }: RepairButtonsProps): ReactNode {
   const capabilities = useApi('listCapabilities', { name }, { staleTime: minute }).data?.items ?? [];
-  const narrowed = select.ids ?? select.q ?? select.cause;
+  const narrowed = select.ids ?? select.q ?? selectedCauses(select);
   // Kept here, so that what was typed stays when the relay takes the row for a moment and its buttons change.
   const [editing, setEditing] = useState<Pick<EditorProps, 'kind' | 'select'>>();
   const buttons = capabilities

@@ -8,6 +8,7 @@ import { FigureValue } from '@/components/ui/figure';
 import { FormDialog, ReasonField } from '@/components/ui/form-dialog';
 import { Notice } from '@/components/ui/notice';
 import { Prose } from '@/components/ui/prose';
+import { Sentences } from '@/components/ui/sentences';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import type { Policy } from '@/contract/api/retention';
@@ -51,18 +52,6 @@ function ForecastWarnings({ source }: { source: string }): ReactNode {
   ));
 }
 
-function Sentences({ policy }: { policy: Policy }): ReactNode {
-  return (
-    <ul className="flex list-disc flex-col gap-1 pl-4 marker:text-line-strong">
-      {policy.sentences.map((sentence) => (
-        <li key={sentence}>
-          <Prose>{sentence}</Prose>
-        </li>
-      ))}
-    </ul>
-  );
-}
-
 function ApproveDialog(props: { source: string; policy: Policy; onClose: () => void }): ReactNode {
   // What is approved is what the dialog showed when it opened, even if the config changes meanwhile.
   const [policy] = useState(props.policy);
@@ -82,7 +71,7 @@ function ApproveDialog(props: { source: string; policy: Policy; onClose: () => v
       }
       onClose={props.onClose}
     >
-      <Sentences policy={policy} />
+      <Sentences sentences={policy.sentences} />
       <Facts>
         <Forecast source={props.source} />
       </Facts>
@@ -114,7 +103,7 @@ export function PolicyCard({ source, policy }: { source: string; policy: Policy 
     <Card title="Policy" description={<PolicyBadge policy={policy} />} actions={approve}>
       <div className="flex flex-col gap-3">
         {problem && <Notice tone={policyLooks[status].tone}>{problem}</Notice>}
-        <Sentences policy={policy} />
+        <Sentences sentences={policy.sentences} />
         <hr />
         <Facts>
           <Forecast source={source} />

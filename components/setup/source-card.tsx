@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
-import { Assumptions, OpenQuestions } from '@/components/health/assumptions';
+import { OpenQuestions } from '@/components/health/open-questions';
 import { Card } from '@/components/ui/card';
 import { CodeBlock } from '@/components/ui/copy';
 import { Fact, Facts } from '@/components/ui/facts';
 import { capitalize } from '@/components/ui/format';
 import { Link } from '@/components/ui/link';
+import { Sentences } from '@/components/ui/sentences';
 import type { SetupSource } from '@/contract/api/setup';
 import { sourcePath } from '@/contract/health';
 import { stateLabels } from '@/contract/states';
@@ -58,7 +59,7 @@ export function SourceCard({ source }: { source: SetupSource }): ReactNode {
         )}
         {assumptions.length > 0 && (
           <Part title="What was assumed">
-            <Assumptions assumptions={assumptions} />
+            <Sentences sentences={assumptions} />
           </Part>
         )}
         {origin === 'table' && (

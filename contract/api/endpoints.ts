@@ -1,6 +1,7 @@
 import { accessEndpoints } from './access';
 import { alertEndpoints } from './alerts';
 import { auditEndpoints } from './audit';
+import { autoReplayEndpoints } from './auto-replay';
 import { demoEndpoints } from './demo';
 import { doctorEndpoints } from './doctor';
 import { healthEndpoints } from './health';
@@ -17,6 +18,7 @@ export const endpoints = {
   ...messageEndpoints,
   ...operationEndpoints,
   ...retentionEndpoints,
+  ...autoReplayEndpoints,
   ...reconciliationEndpoints,
   ...alertEndpoints,
   ...storeEndpoints,

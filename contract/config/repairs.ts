@@ -92,6 +92,8 @@ export const approvalSettings = z.strictObject({
   approvers: count.default(1),
   /** How many rows may be replayed without approval within `window`, counted across all users. */
   waiveUpTo: count.default(0),
+  /** The same for discarded rows, which have an allowance of their own. */
+  waiveDiscardsUpTo: count.default(0),
   window: duration.prefault('1h'),
   /** How long a dry run can be submitted, and a request approved. */
   expiry: duration.prefault('4h'),

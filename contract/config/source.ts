@@ -1,7 +1,8 @@
 import { z } from 'zod';
-import { describeDuration } from '@/contract/duration';
+import { day, describeDuration, duration } from '@/contract/duration';
 import { kindsThat } from '@/contract/kinds';
 import { openQuestion } from '@/contract/open-question';
+import { autoReplaySettings } from './auto-replay';
 import { healthSettings } from './health';
 import { mappingSettings } from './mapping';
 import { messageSettings } from './messages';
@@ -37,6 +38,14 @@ export const sourceSettings = z.strictObject({
   approval: approvalSettings.prefault({}),
   pace: paceSettings.prefault({}),
   retention: retentionSettings.optional(),
+  autoReplay: autoReplaySettings,
+  /** How long after an operation's end its list of rows is kept. Default: for ever. */
+  pruneAfter: duration
+    .refine(
+      (value) => value >= 2 * day,
+      'expected at least 2d, since a failover makes the console check the last day',
+    )
+    .optional(),
   /** What the mapping takes for granted or leaves open; shown on the source's page. */
   assumptions: sentences,
   /** Each figure that a question `affects` says so. */

@@ -6,21 +6,27 @@ import { type Context, findSource } from '@/core/context';
 import { operations } from '@/db/schema/operations';
 import { sourceOf, type StoredOperation } from './stored-operation';
 
-/** The allowance is shared by everyone over a window, so that splitting a replay does not get round it. */
+/** The allowance is shared by everyone over a window, so that splitting an operation does not get round it. */
 export async function isWaived(
   context: Context,
   { sourceId, kind, selected }: StoredOperation,
 ): Promise<boolean> {
   const approval = findSource(context, sourceId)?.settings.approval;
-  if (!kindTraits[kind].canBeWaived || !approval?.waiveUpTo || approval.approvers === 0) return false;
+  const { waivedBy } = kindTraits[kind];
+  if (!waivedBy || !approval?.[waivedBy] || approval.approvers === 0) return false;
   const since = new Date(context.now().getTime() - approval.window);
   const [used] = await context.store
     .select({ rows: sum(operations.selected) })
     .from(operations)
     .where(
-      and(eq(operations.sourceId, sourceId), eq(operations.waived, true), gt(operations.submittedAt, since)),
+      and(
+        eq(operations.sourceId, sourceId),
+        eq(operations.kind, kind),
+        eq(operations.waived, true),
+        gt(operations.submittedAt, since),
+      ),
     );
-  return Number(used?.rows ?? 0) + selected <= approval.waiveUpTo;
+  return Number(used?.rows ?? 0) + selected <= approval[waivedBy];
 }
 
 export function expiryOf(context: Context, operation: StoredOperation): Date {

@@ -5,13 +5,13 @@ import { operations } from '@/db/schema/operations';
 import { auditOperation, operationColumns, type StoredOperation } from './stored-operation';
 
 export type OperationRequest = Pick<StoredOperation, 'kind' | 'selection' | 'archive'> &
-  Partial<Pick<StoredOperation, 'change'>>;
+  Partial<Pick<StoredOperation, 'change' | 'policyHash'>>;
 
 /** The runner picks it up and makes its dry run. */
 export async function insertOperation(
   context: Context,
   source: Source,
-  request: OperationRequest & Pick<typeof operations.$inferInsert, 'state' | 'policyHash'>,
+  request: OperationRequest & Pick<typeof operations.$inferInsert, 'state'>,
 ): Promise<StoredOperation> {
   const { actor } = context;
   const { id: sourceId, settings } = source;

@@ -1,6 +1,7 @@
 import type { Stop } from '@/contract/operation';
 import type { Context } from '@/core/context';
-import { auditOperation, type StoredOperation, updateOperation } from './stored-operation';
+import { endOperation } from './end-operation';
+import { auditOperation, isAutoReplay, type StoredOperation, updateOperation } from './stored-operation';
 import { changeStatus } from './transitions';
 
 /** `cause` comes from a row's error, so it is shown and not audited. */
@@ -18,6 +19,11 @@ export async function stopRun(
 ): Promise<void> {
   const stopped = { stop, statusReason: stopReason(reason, cause), pausedItself: true };
   if (operation.status === 'paused') return updateOperation(context, operation, stopped);
+  // Its rule backs off and tries again, so nobody has to look.
+  if (isAutoReplay(operation) && (stop === 'canary' || stop === 'deadAgain')) {
+    await updateOperation(context, operation, { stop });
+    return endOperation(context, operation, 'cancel', stopped.statusReason, reason);
+  }
   await changeStatus(context, operation, 'pause', stopped);
   await auditOperation(context, operation, {
     action: 'operation.paused',

@@ -1,6 +1,7 @@
 import { and, eq, getTableColumns, type SQL, sql } from 'drizzle-orm';
 import type { ChangeSummary } from '@/contract/change-summary';
 import { ConsoleError } from '@/contract/errors';
+import { kindTraits, type OperationKind } from '@/contract/kinds';
 import { type AuditEvent, recordAudit } from '@/core/audit/record-audit';
 import { actorName, type Context, findSource, requireUser } from '@/core/context';
 import type { Source } from '@/core/sources/source';
@@ -23,9 +24,13 @@ export const presetCorrected =
 
 export const wasVoidedByPreset = sql<boolean>`${operations.statusReason} is not distinct from ${presetCorrected}`;
 
-/** It was requested, has ended without doing what it was for, and nobody has acknowledged that. A cancel is no failure. */
+/**
+ * It was requested, has ended without doing what it was for, and nobody has acknowledged that. A cancel is no failure,
+ * and an automatic replay whose rows die again is tried again.
+ */
 export const didNotWork = sql<boolean>`(${operations.acknowledgedAt} is null and ${operations.submittedAt} is not null and ${operations.finishedAt} is not null
-  and (${operations.status} = 'failed' or ${wasVoidedByPreset} or ${operations.undelivered} + ${operations.unknown} + ${operations.rolledBack} > 0
+  and (${operations.status} = 'failed' or ${wasVoidedByPreset} or ${operations.unknown} + ${operations.rolledBack} > 0
+    or (${operations.undelivered} > 0 and ${operations.policyHash} is null)
     or (${operations.status} = 'completed' and ${operations.applied} = 0 and ${operations.selected} > 0 and ${operations.policyHash} is null)))`;
 
 export const wasRejected = sql<boolean>`(${operations.acknowledgedAt} is null and ${operations.status} = 'rejected')`;
@@ -118,6 +123,17 @@ export function auditOperation(
   event: AuditEvent,
 ): Promise<void> {
   return recordAudit(context, { ...event, source, operation: id, detail: { kind, ...event.detail } });
+}
+
+/** A rule of automatic replay started it. */
+export function isAutoReplay({
+  kind,
+  policyHash,
+}: {
+  kind: OperationKind;
+  policyHash?: string | null;
+}): boolean {
+  return !!policyHash && kindTraits[kind].followsDelivery;
 }
 
 export function doneCount({ applied, skipped, unknown }: StoredOperation): number {

@@ -1,16 +1,21 @@
 import { countOf } from '@/contract/wording';
 import { asSystem, type Context } from '@/core/context';
-import { auditOperation, type StoredOperation } from '@/core/operations/stored-operation';
-import { confirmDatabase, findApproval, mostRowsOf } from '@/core/policies/approval';
+import { auditOperation, isAutoReplay, type StoredOperation } from '@/core/operations/stored-operation';
+import { confirmDatabase, mostRowsOf, readApprovals } from '@/core/policies/approval';
 import { endOperation } from './end-operation';
 import { sourceOf } from './stored-operation';
 import { changeStatus } from './transitions';
 
 /** In the transaction that ends its dry run. It runs on the policy's approval, unless it is far larger than was approved. */
 export async function submitPolicyRun(outer: Context, operation: StoredOperation): Promise<void> {
-  const context = asSystem(outer, 'retention');
+  const [part, what] = isAutoReplay(operation)
+    ? ['autoReplay', 'rule of automatic replay']
+    : ['retention', 'retention policy'];
+  const context = asSystem(outer, part);
   const source = sourceOf(context, operation);
-  const policy = await findApproval(context, source);
+  const policy = (await readApprovals(context, [source])).find(({ hash }) => hash === operation.policyHash);
+  if (!policy && isAutoReplay(operation))
+    return endOperation(context, operation, 'expire', "The rule's approval was withdrawn.");
   if (
     policy &&
     operation.incarnation &&
@@ -20,9 +25,7 @@ export async function submitPolicyRun(outer: Context, operation: StoredOperation
   const mostRows = policy ? await mostRowsOf(context, source, policy) : 0;
   const { selected } = operation;
   const approvalsNeeded = selected > mostRows ? Math.max(operation.approvalsNeeded, 1) : 0;
-  const reason = policy
-    ? `The retention policy that ${policy.approvedBy} approved.`
-    : 'The retention policy.';
+  const reason = policy ? `The ${what} that ${policy.approvedBy} approved.` : `The ${what}.`;
   const statusReason = `This run would delete ${countOf(selected, 'row')}, and the policy is approved for ${mostRows.toLocaleString('en-US')}.`;
   const request = { reason, approvalsNeeded, submittedAt: context.now() };
   if (approvalsNeeded === 0) await changeStatus(context, operation, 'run', request);

@@ -5,13 +5,13 @@ import {
   connectsAsBefore,
   isOfEarlierPreset,
   operationHashesOf,
-  policyHashesOf,
+  standingHashesOf,
 } from '@/core/sources/binding';
 import { mayRunElsewhere } from '@/core/sources/replicas';
 import type { Source } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
 import { whyNotAllowed } from './allowed-kinds';
-import { presetCorrected, type StoredOperation } from './stored-operation';
+import { isAutoReplay, presetCorrected, type StoredOperation } from './stored-operation';
 
 export const voidingColumns = {
   id: operations.id,
@@ -56,8 +56,10 @@ export function whyNotRunnable(context: Context, operation: Voidable): string | 
   const unbound = whyNotAllowed(settings, operation.kind) ?? whyNotBound(context, source, operation);
   if (unbound) return unbound;
   if (!connectsAsBefore(context, source, operation)) return sourceEventSentences.replaced;
-  if (operation.policyHash !== null && !policyHashesOf(context, settings).includes(operation.policyHash))
-    return 'The retention policy has changed.';
+  if (operation.policyHash !== null && !standingHashesOf(context, settings).includes(operation.policyHash))
+    return isAutoReplay(operation)
+      ? 'The rule of automatic replay has changed.'
+      : 'The retention policy has changed.';
   return undefined;
 }
 

@@ -2,13 +2,11 @@ import { retentionEndpoints } from '@/contract/api/retention';
 import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
-import { inTransaction, requireSource, requireUser } from '@/core/context';
+import { inTransaction, requireSource } from '@/core/context';
 import { checkRequest } from '@/core/operations/check-request';
-import { findApproval, mostRowsFor, requireRetention } from '@/core/policies/approval';
+import { mostRowsFor, requireRetention, retentionName, storeApproval } from '@/core/policies/approval';
 import { ticksAfter } from '@/core/policies/schedule';
-import { connectionHashOf, policyHashesOf } from '@/core/sources/binding';
-import { lockName } from '@/db/advisory-lock';
-import { policies } from '@/db/schema/retention';
+import { policyHashesOf } from '@/core/sources/binding';
 import { describeRetention } from './describe-retention';
 import { readForecast } from './forecast';
 import { policyRequests } from './policy-requests';
@@ -28,23 +26,8 @@ export const approvePolicy = defineAction(
     const incarnation = await source.outbox.incarnation();
 
     await inTransaction(outer, async (context) => {
-      await lockName(context.store, `policy ${source.id}`);
-      if (await findApproval(context, source))
-        throw new ConsoleError('wrong-status', 'This policy is approved already.');
-      const approval = {
-        hash,
-        connectionHash: connectionHashOf(context, source),
-        incarnation,
-        approvedBy: requireUser(context).email,
-        approvedAt: context.now(),
-        mostRows,
-        dueAt: ticksAfter(retention, context.now())[0] ?? null,
-        latestRun: [],
-      };
-      await context.store
-        .insert(policies)
-        .values({ sourceId: source.id, ...approval })
-        .onConflictDoUpdate({ target: policies.sourceId, set: approval });
+      const [dueAt = null] = ticksAfter(retention, context.now());
+      await storeApproval(context, source, { name: retentionName, hash, incarnation, mostRows, dueAt });
       await recordAudit(context, {
         action: 'policy.approved',
         source: name,

@@ -1,23 +1,19 @@
 import type { Policy, Retention } from '@/contract/api/retention';
-import { includesRole } from '@/contract/roles';
 import type { Context } from '@/core/context';
-import { findApproval, mostRowsOf } from '@/core/policies/approval';
+import { findApproval, mostRowsOf, whyNotApprovable } from '@/core/policies/approval';
 import { ticksAfter } from '@/core/policies/schedule';
 import { readHolds } from '@/core/protection/holds';
 import { bindingOf } from '@/core/sources/binding';
 import type { Source } from '@/core/sources/source';
-import { readOnlyReasons } from '@/outbox/changes';
 import { describeHold } from './describe-hold';
 import { readPastRuns } from './past-runs';
 import { policySentences } from './policy-sentences';
 import { policyStatusOf } from './policy-status';
 
 async function describePolicy(context: Context, source: Source): Promise<Policy | null> {
-  const { actor } = context;
   const { retention, writable } = source.settings;
   if (!retention) return null;
   const approved = await findApproval(context, source);
-  const mayApprove = actor.type === 'user' && includesRole(actor.role, 'approver');
   return {
     hash: approved?.hash ?? bindingOf(context, source.settings).policy,
     sentences: policySentences(retention, source.settings.inboxes),
@@ -29,13 +25,7 @@ async function describePolicy(context: Context, source: Source): Promise<Policy 
           mostRows: await mostRowsOf(context, source, approved),
         }
       : null,
-    approveUnavailable: approved
-      ? 'It is approved already.'
-      : !writable
-        ? readOnlyReasons.setting
-        : mayApprove
-          ? null
-          : 'This takes the approver role.',
+    approveUnavailable: whyNotApprovable(context, source, approved),
     nextRuns: ticksAfter(retention, context.now(), 3).map((tick) => tick.toISOString()),
   };
 }

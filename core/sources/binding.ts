@@ -1,5 +1,6 @@
 // An approval is bound to the settings that decide which rows it changes, and how. The store keeps their keyed hash.
 import { z } from 'zod';
+import type { AutoReplayRule } from '@/contract/config/auto-replay';
 import { mappingSettings } from '@/contract/config/mapping';
 import { repairSettings } from '@/contract/config/repairs';
 import { retentionSettings } from '@/contract/config/retention';
@@ -86,6 +87,33 @@ export function operationHashesOf(context: Secret, settings: SourceSettings, wor
 export function policyHashesOf(context: Secret, settings: SourceSettings): string[] {
   const same = settings.underEarlierPresets?.filter((earlier) => isSamePolicy(earlier, settings)) ?? [];
   return hashesOf(context, [settings, ...same], 'policy');
+}
+
+/** A rule of automatic replay keeps its name while its filter stays. Its approval is bound to all of it, and to the mapping. */
+export function autoReplayBindingOf(
+  context: Secret,
+  settings: SourceSettings,
+  rule: AutoReplayRule,
+): { name: string; hash: string } {
+  const { q, every, mostRows, mostTimes } = rule;
+  return {
+    name: `autoReplay ${keyedHash(context.secret, 'rule', q)}`,
+    hash: keyedHash(
+      context.secret,
+      'autoReplay',
+      bindingOf(context, settings).mapping,
+      q,
+      every,
+      mostRows,
+      mostTimes,
+    ),
+  };
+}
+
+/** The stored hashes under which a standing approval of the source holds, whichever it is for. */
+export function standingHashesOf(context: Secret, settings: SourceSettings): string[] {
+  const rules = settings.autoReplay.map((rule) => autoReplayBindingOf(context, settings, rule).hash);
+  return [...policyHashesOf(context, settings), ...rules];
 }
 
 /** Whether the hash is of this very config, from before its preset was corrected. */

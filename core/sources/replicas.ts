@@ -9,7 +9,14 @@ import { operations } from '@/db/schema/operations';
 import { replicas } from '@/db/schema/replicas';
 import { policies } from '@/db/schema/retention';
 import type { SourceId } from '@/db/schema/sources';
-import { addressHashOf, bindingOf, connectionHashOf, operationHashesOf, policyHashesOf } from './binding';
+import {
+  addressHashOf,
+  bindingOf,
+  connectionHashOf,
+  operationHashesOf,
+  policyHashesOf,
+  standingHashesOf,
+} from './binding';
 import type { Work } from './same-work';
 import type { Source } from './source';
 
@@ -39,7 +46,7 @@ function runnableHashes(context: Context, { settings }: Source): string[] {
         .filter((hash) => !current.includes(hash))
         .map((hash) => withWork(hash, work)),
     );
-  return [...current, ...earlier, ...policyHashesOf(context, settings)];
+  return [...current, ...earlier, ...standingHashesOf(context, settings)];
 }
 
 function bindingsOf(context: Context): string[] {

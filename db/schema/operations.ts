@@ -74,7 +74,7 @@ export const operations = pgTable(
     storeIdentity: text()
       .notNull()
       .default(sql`store_identity()`),
-    /** The retention policy that started it. */
+    /** The retention policy, or the rule of automatic replay, that started it. */
     policyHash: text(),
     /** Names the one attempt at the dry run that may write its rows. */
     dryRunAttempt: uuid(),
@@ -105,14 +105,16 @@ export const operations = pgTable(
     totals: jsonb().$type<Pick<Receipt, 'outcomes' | 'consumed' | 'lacking'>>(),
     /** It ended before outcomes were stored, so its receipt is read from the source. */
     receiptIsLive: boolean().notNull().default(false),
+    /** Its frozen rows have been deleted, under `pruneAfter`. */
+    isPruned: boolean().notNull().default(false),
     acknowledgedAt: instant(),
-    /** Null when a retention policy started it. */
+    /** Null when a policy started it. */
     requesterId: text(),
     requestedBy: text().notNull(),
     reason: text(),
     approvals: jsonb().$type<StoredSignature[]>().notNull().default([]),
     approvalsNeeded: integer().notNull(),
-    /** It ran under the source's allowance for small replays, and counts against it. */
+    /** It ran under the source's allowance for small operations of its kind, and counts against it. */
     waived: boolean().notNull().default(false),
     brokenGlass: jsonb().$type<StoredSignature>(),
     review: jsonb().$type<StoredSignature>(),

@@ -21,6 +21,10 @@ export const leastRoles = {
   'GET /sources/{name}/messages/{id}/timeline': ['viewer'],
   'POST /sources/{name}/messages/{id}/reveal': ['operator', { reason: 'To test' }],
 
+  'GET /sources/{name}/auto-replay': ['viewer'],
+  'POST /sources/{name}/auto-replay/approve': ['approver', { hash: 'x' }],
+  'POST /sources/{name}/auto-replay/withdraw': ['operator', { hash: 'x' }],
+
   'GET /sources/{name}/capabilities': ['viewer'],
   'GET /operations': ['viewer'],
   'POST /operations': ['operator', { source: 'billing', kind: 'replay' }],

@@ -6,7 +6,7 @@ import { FigureValue, Stat, Stats } from '@/components/ui/figure';
 import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
 import { kindTraits } from '@/contract/kinds';
-import type { Operation, Preview } from '@/contract/operation';
+import { type Operation, type Preview, selectedCauses } from '@/contract/operation';
 import { formatBytes, formatSeconds } from '@/contract/quantities';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
@@ -58,7 +58,7 @@ function Selected({
           </Link>
         ) : (
           !select.ids &&
-          `All ${stateLabels[state]} rows${select.q || select.cause || select.olderThan ? ' that match' : ''}`
+          `All ${stateLabels[state]} rows${select.q || selectedCauses(select) || select.olderThan ? ' that match' : ''}`
         )}
         {select.ids && <p>{countOf(select.ids.length, 'row')}, picked by id</p>}
       </Fact>

@@ -2,10 +2,16 @@ import { kindTraits } from '@/contract/kinds';
 import { type Chunk, insertChunk, writeChunk } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
 import type { Context } from '@/core/context';
+import { countReplays } from '@/core/operations/automatic/replay-counts';
 import { markRows, type RowMark } from '@/core/operations/frozen-rows';
 import { takeFollowedRows } from '@/core/operations/outcomes/take-rows';
 import { refuseUnconfirmedRows } from '@/core/operations/outcomes/unconfirmed-rows';
-import { auditOperation, type StoredOperation, updateOperation } from '@/core/operations/stored-operation';
+import {
+  auditOperation,
+  isAutoReplay,
+  type StoredOperation,
+  updateOperation,
+} from '@/core/operations/stored-operation';
 import { markPurged } from '@/core/reconciliation/unconsumed';
 import { batches } from '@/db/schema/operations';
 import type { BatchResult, BatchWork, BeforeImage } from '@/outbox/batches';
@@ -80,6 +86,12 @@ async function recordBatch(
       if (rows.length === 0 && current.sweep && cursor !== undefined)
         await updateOperation(context, current, { sweep: { ...current.sweep, cursor } });
       await takeFollowedRows(context, current, rows);
+      if (isAutoReplay(current))
+        await countReplays(
+          context,
+          current.sourceId,
+          beforeImages.map(({ id, messageId }) => messageId ?? id),
+        );
       if (mayDeleteUnconsumed(step)) await markPurged(context, current, rows);
       await recordSkipped(context, current, skipped);
       return batchId;

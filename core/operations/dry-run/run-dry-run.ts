@@ -84,6 +84,7 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
     const previewed = {
       ...result,
       ...pace,
+      canary: result.canary ?? pace.canary,
       preview,
       incarnation,
       expiresAt: expiryOf(context, operation),

@@ -1,6 +1,6 @@
 import { second } from '@/contract/duration';
 import { selectedState } from '@/contract/kinds';
-import type { PreviewWarning } from '@/contract/operation';
+import { type PreviewWarning, selectedCauses } from '@/contract/operation';
 import type { Context } from '@/core/context';
 import type { Step } from '@/core/operations/batches/step';
 import type { OperationRequest } from '@/core/operations/insert-operation';
@@ -30,7 +30,8 @@ const options: RepairOptions = { repair: 'purge', warnings: deletionWarnings, es
 
 /** Sent rows that are selected by age alone can be too many to freeze, so those are swept. */
 function strategy({ kind, selection }: OperationRequest): Strategy {
-  const isByAgeAlone = !selection.ids && !selection.q?.trim() && !selection.cause && !selection.receipt;
+  const isByAgeAlone =
+    !selection.ids && !selection.q?.trim() && !selectedCauses(selection) && !selection.receipt;
   return isByAgeAlone && selectedState(kind, selection.state) === 'sent'
     ? sweep(options)
     : frozenSet(options);

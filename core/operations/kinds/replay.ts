@@ -4,12 +4,13 @@ import type { State } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
 import { readHealth } from '@/core/health/read-health';
+import { arrangeAutoReplay } from '@/core/operations/automatic/arrange-rows';
 import type { Step } from '@/core/operations/batches/step';
 import { repeatWarnings } from '@/core/operations/dry-run/history-warnings';
 import { judgeCanary } from '@/core/operations/runner/canary';
 import type { Progress } from '@/core/operations/runner/progress';
 import { judgeReplayedRows } from '@/core/operations/runner/sample-outcomes';
-import { sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
+import { isAutoReplay, sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { frozenSet } from '@/core/operations/strategies/frozen-set/frozen-set';
 import type { Gate, Kind } from './kind';
 
@@ -68,7 +69,12 @@ async function gate(context: Context, step: Step, progress: Progress): Promise<G
 
 export const replay: Kind = {
   repair: 'replay',
-  strategy: () => frozenSet({ repair: 'replay', warnings: duplicateWarnings }),
+  strategy: (request) =>
+    frozenSet({
+      repair: 'replay',
+      warnings: duplicateWarnings,
+      arrange: isAutoReplay(request) ? arrangeAutoReplay : undefined,
+    }),
   warnings: async (context, operation) => [
     ...(await relayWarnings(context, operation)),
     ...(await repeatWarnings(

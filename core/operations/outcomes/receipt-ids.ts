@@ -2,6 +2,7 @@ import { eq, sql } from 'drizzle-orm';
 import type { Selection } from '@/contract/operation';
 import type { Context } from '@/core/context';
 import { currentIdOf, pagesOfFrozenRows } from '@/core/operations/frozen-rows';
+import { requireRows } from '@/core/operations/require-rows';
 import { loadOperation } from '@/core/operations/stored-operation';
 import { operationRows } from '@/db/schema/operations';
 
@@ -11,6 +12,7 @@ export async function readReceiptIds(
   { operation: id, rows }: NonNullable<Selection['receipt']>,
 ): Promise<string[]> {
   const operation = await loadOperation(context, id);
+  requireRows(operation);
   const isLacking = sql`${operationRows.outcome} = 'delivered' and ${operationRows.inboxAnswers} @? '$.* ? (@ == "lacking")'`;
   const isRolledBack = rows === 'rolledBack';
   const ids: string[] = [];

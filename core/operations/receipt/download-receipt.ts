@@ -6,6 +6,7 @@ import { type Context, findSource } from '@/core/context';
 import { startExport } from '@/core/export-slots';
 import { summarizeOperation } from '@/core/operations/describe-operation';
 import { followReplay } from '@/core/operations/outcomes/follow-replay';
+import { requireRows } from '@/core/operations/require-rows';
 import type { StartedOperation } from '@/core/operations/stored-operation';
 import { readReceipt } from './read-receipt';
 import { receiptMarkdown } from './receipt-markdown';
@@ -50,6 +51,7 @@ export const downloadReceipt = defineAction(
   async (context, { id, format }) => {
     const operation = await loadStarted(context, id);
     const name = `receipt-${operation.id}`;
+    if (format === 'csv') requireRows(operation);
     if (format === 'csv')
       return {
         filename: `${name}.csv`,

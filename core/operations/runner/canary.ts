@@ -5,7 +5,7 @@ import { inStep, StaleStep, type Step } from '@/core/operations/batches/step';
 import type { Gate } from '@/core/operations/kinds/kind';
 import { storeOutcomes } from '@/core/operations/outcomes/store-outcomes';
 import { describeFailedCanary, tallyOutcomes } from '@/core/operations/outcomes/tally-outcomes';
-import { auditOperation, updateOperation } from '@/core/operations/stored-operation';
+import { auditOperation, isAutoReplay, updateOperation } from '@/core/operations/stored-operation';
 import type { Progress } from './progress';
 
 /** How long a canary that can no longer pass waits for its other rows, so that the stop gives the whole count. */
@@ -18,7 +18,9 @@ export async function judgeCanary(
   progress: Progress,
 ): Promise<Gate | undefined> {
   const { operation, source } = step;
-  const { maxDeadShare, canaryTimeout } = source.settings.pace;
+  const { canaryTimeout } = source.settings.pace;
+  // With nobody watching, the cause counts as over only if every row of the canary gets through.
+  const maxDeadShare = isAutoReplay(operation) ? 0 : source.settings.pace.maxDeadShare;
   if (!(await storeOutcomes(context, source, operation))) throw new StaleStep();
   const canary = await tallyOutcomes(context, operation);
   const { rows, waiting, dead, lost } = canary;

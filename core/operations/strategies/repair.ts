@@ -2,7 +2,7 @@
 import { describeDuration, duration } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
 import { kindTraits, selectedState } from '@/contract/kinds';
-import type { PreviewWarning, Selection } from '@/contract/operation';
+import { type PreviewWarning, selectedCauses, type Selection } from '@/contract/operation';
 import { type State, stateLabels } from '@/contract/states';
 import type { Context } from '@/core/context';
 import { checkChange } from '@/core/operations/content/check-change';
@@ -15,6 +15,7 @@ import { readProtection } from '@/core/protection/read-protection';
 import type { Source } from '@/core/sources/source';
 import { checkFilter } from '@/core/triage/check-filter';
 import {
+  type Candidate,
   type ChangePlan,
   configuredRepairOf,
   type Cutoffs,
@@ -22,12 +23,26 @@ import {
   type RowSelection,
 } from '@/outbox/changes';
 
+/** Chooses among a frozen set's rows, and puts the first `canary` of them ahead of the others. */
+export type Arrange = (
+  context: Context,
+  source: Source,
+  operation: StoredOperation,
+  selection: RowSelection,
+  overtakenIds: Set<string> | undefined,
+) => Promise<{
+  selection: RowSelection;
+  canary: number;
+  reorder(pages: AsyncIterable<Candidate[]>): AsyncIterable<Candidate[]>;
+}>;
+
 export interface RepairOptions {
   repair: Repair;
   /** What the kind has to say about its plan. */
   warnings?(operation: StoredOperation, plan: ChangePlan): PreviewWarning[];
   /** The dry run estimates how much log and archive the deletion writes. */
   estimatesCosts?: boolean;
+  arrange?: Arrange;
 }
 
 function invalid(message: string): never {
@@ -35,15 +50,18 @@ function invalid(message: string): never {
 }
 
 function checkParts({ settings }: Source, { kind, selection }: OperationRequest, state: State): void {
-  const { ids, q, cause, olderThan, operation, keepUnconsumed, receipt } = selection;
+  const { ids, q, olderThan, operation, keepUnconsumed, receipt } = selection;
+  const causes = selectedCauses(selection);
   const { needsNarrowing, respectsHolds } = kindTraits[kind];
   if (operation) invalid('select.operation: only a restore or a recall selects by operation.');
   if (selection.columns || selection.convert)
     invalid('select: `columns` and `convert` are for a restore or a recall.');
   if (receipt && ids) invalid('select: give `receipt` or `ids`, not both.');
-  if (cause !== undefined && state !== 'dead' && state !== 'retrying')
+  if (selection.cause !== undefined && selection.causes)
+    invalid('select: give `cause` or `causes`, not both.');
+  if (causes && state !== 'dead' && state !== 'retrying')
     invalid('select.cause: only dead and retrying rows have a cause.');
-  if (needsNarrowing && !olderThan && !ids && !q?.trim() && !cause && !receipt)
+  if (needsNarrowing && !olderThan && !ids && !q?.trim() && !causes && !receipt)
     invalid(`select: a ${kind} needs \`olderThan\`, \`ids\`, \`q\` or \`cause\`.`);
   if (keepUnconsumed && (!respectsHolds || state !== 'sent' || Object.keys(settings.inboxes).length === 0))
     invalid('select.keepUnconsumed: it is for a purge of sent rows, in a source that names its `inboxes`.');

@@ -15,6 +15,8 @@ export interface DryRunResult {
   selected: number;
   changeSummary: ChangeSummary;
   sweep?: Sweep;
+  /** In place of the source's `pace.canary`. */
+  canary?: number;
   preview: Omit<Preview, 'at' | 'suggestedPace' | 'expectedSeconds'>;
   /** Waits for a search that may still be running, so that other warnings can be worked out meanwhile. */
   lateWarnings?: () => Promise<PreviewWarning[]>;

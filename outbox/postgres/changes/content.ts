@@ -20,11 +20,13 @@ export function oversizedContent(scope: Scope, fields: ContentField[]): Exclusio
   }));
 }
 
+export const messageIdOf = ({ columns, table }: Scope): SQL =>
+  sql`coalesce(${asText(columns.messageId)}, ${idOf(table)})`;
+
 /** A row's `RowContent`, as JSON. */
 export function contentOf(scope: Scope, fields: ContentField[]): SQL {
   const texts = fields.map((field) => sql`${sql.raw(`'${field}'`)}, ${asText(scope.columns[field])}`);
-  const messageId = sql`coalesce(${asText(scope.columns.messageId)}, ${idOf(scope.table)})`;
-  return sql`json_build_object('messageId', ${messageId}, ${commaList(texts)})`;
+  return sql`json_build_object('messageId', ${messageIdOf(scope)}, ${commaList(texts)})`;
 }
 
 const comparedRows = 50;

@@ -1,5 +1,5 @@
 import type { SQL } from 'drizzle-orm';
-import { outsideRange, type RowSelection } from '@/outbox/changes';
+import { notMatching, outsideRange, type RowSelection } from '@/outbox/changes';
 import { earliestRealTime } from '@/outbox/health-answers';
 import { type Exclusion, isPastCutoffs, noneOf } from '@/outbox/postgres/dry-run/conditions';
 import { hasIdIn } from '@/outbox/postgres/keys';
@@ -9,7 +9,7 @@ import { protectedFromPurge } from '@/outbox/postgres/purge/protection';
 import { inKeyRange } from '@/outbox/postgres/purge/sweep';
 import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
 import { isMisdated } from '@/outbox/postgres/time';
-import { contentOf, oversizedContent } from './content';
+import { contentOf, messageIdOf, oversizedContent } from './content';
 import { givesUpClaims, liveClaims } from './live-claims';
 import { repairScope } from './plan-change';
 import { versionOf } from './versions';
@@ -25,27 +25,31 @@ export interface ResolvedSelection {
   isMisdated: SQL;
   /** A row's payload and headers, if the change rewrites any. */
   content?: SQL;
+  messageId?: SQL;
 }
 
 /** The one meaning of a selection, for dry runs, drift, forecasts and batches. */
 export function resolveSelection(mapping: Mapping, selection: RowSelection): ResolvedSelection {
-  const { ids, filter, cutoffs, protection, range, fields } = selection;
+  const { ids, filter, cutoffs, protection, range, fields, showsNeighbours } = selection;
   const scope = repairScope(mapping, selection);
   const { createdAt } = scope.columns;
+  const matches = filter && filterPredicate(scope, filter);
   return {
     scope,
     condition: allOf(
       ids && hasIdIn(scope.table, ids),
-      filter && filterPredicate(scope, filter),
+      showsNeighbours ? undefined : matches,
       cutoffs && isPastCutoffs(scope, cutoffs),
     ),
     exclusions: [
+      ...(showsNeighbours && matches ? [{ reason: notMatching, condition: isNotTrue(matches) }] : []),
       ...(protection ? protectedFromPurge(mapping, scope, protection) : []),
       ...(givesUpClaims(selection) ? liveClaims(scope, mapping.settings.thresholds) : []),
       ...oversizedContent(scope, fields ?? []),
       ...(range ? [{ reason: outsideRange, condition: isNotTrue(inKeyRange(scope.table, range)) }] : []),
     ],
     version: versionOf(scope, selection),
+    messageId: showsNeighbours ? messageIdOf(scope) : undefined,
     content: fields && contentOf(scope, fields),
     isMisdated: anyOf(
       cutoffs && isPastCutoffs(scope, { cutoff: earliestRealTime, typeCutoffs: {} }),

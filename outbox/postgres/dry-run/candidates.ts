@@ -25,7 +25,7 @@ export function typeLabel({ columns }: Pick<Scope, 'columns'>): SQL {
 /** The rows that meet a condition, in an order that keeps each aggregate's own. */
 export async function* readCandidates(
   transaction: Transaction,
-  { scope, condition, exclusions, version, isMisdated, content }: ResolvedSelection,
+  { scope, condition, exclusions, version, isMisdated, content, messageId }: ResolvedSelection,
 ): AsyncIterable<Candidate[]> {
   const { table, columns, state } = scope;
   const error = state === 'dead' || state === 'retrying' ? errorTextOf(scope) : sql`null::text`;
@@ -39,6 +39,7 @@ export async function* readCandidates(
     error,
     bytes: storedBytes(table),
     leftOut: exclusionOf(exclusions),
+    messageId: messageId ?? sql`null::text`,
     content: content
       ? sql`case when ${exclusionOf(exclusions)} is null then ${content} end`
       : sql`null::json`,
@@ -64,6 +65,7 @@ export async function* readCandidates(
       bytes: row._oc_bytes,
       largeValueBytes: Math.max(row._oc_bytes - toastChunkBytes, 0),
       leftOut: row._oc_leftOut,
+      messageId: row._oc_messageId ?? undefined,
       content: row._oc_content ?? undefined,
     }));
   }

@@ -1,4 +1,5 @@
 import type { SourceSettings } from '@/contract/config/source';
+import { selectedCauses } from '@/contract/operation';
 import { rewriteContent, type Rewritten } from '@/core/operations/content/rewrite-content';
 import type { AskedRow } from '@/core/operations/dry-run/freeze';
 import type { StoredOperation } from '@/core/operations/stored-operation';
@@ -6,7 +7,7 @@ import { causeOf } from '@/core/triage/causes/cause-of';
 import type { Candidate } from '@/outbox/changes';
 import { overtakenReason } from './overtaken';
 
-/** The candidates that have the selection's cause, if it names one. A cause is worked out here, not in the source. */
+/** The candidates that have one of the selection's causes, if it names any. A cause is worked out here, not in the source. */
 export async function* askedRows(
   settings: SourceSettings,
   operation: StoredOperation,
@@ -16,6 +17,7 @@ export async function* askedRows(
   (AskedRow & Pick<Candidate, 'largeValueBytes' | 'isMisdated'> & { rewritten?: Rewritten })[]
 > {
   const { state, selection } = operation;
+  const causes = selectedCauses(selection);
   const hasCauses = state === 'dead' || state === 'retrying';
   for await (const page of pages) {
     const rows = [];
@@ -33,7 +35,7 @@ export async function* askedRows(
       leftOut: excluded,
     } of page) {
       const cause = hasCauses ? causeOf(settings, error) : undefined;
-      if (selection.cause !== undefined && cause?.id !== selection.cause) continue;
+      if (causes && !causes.includes(cause?.id ?? '')) continue;
       const result = content && rewriteContent(settings, operation, content);
       const [rewritten, misfit] = typeof result === 'string' ? [undefined, result] : [result, undefined];
       const leftOut = excluded ?? misfit ?? (overtakenIds?.has(id) ? overtakenReason : null);

@@ -1,3 +1,4 @@
+import { selectedCauses } from '@/contract/operation';
 import type { Context } from '@/core/context';
 import type { Step } from '@/core/operations/batches/step';
 import { rewriteContent } from '@/core/operations/content/rewrite-content';
@@ -28,7 +29,7 @@ async function prepareBatch(
   progress: Progress,
   rows: FrozenRow[],
 ): ReturnType<PrepareBatch> {
-  const { cause } = operation.selection;
+  const causes = selectedCauses(operation.selection);
   // The rows of the batch stand in for the selection's ids.
   const withoutIds = {
     ...operation,
@@ -46,7 +47,7 @@ async function prepareBatch(
       selection: await confirmWithInboxes(context, source, selection, { ids: rows.map(({ id }) => id) }),
       keepsImages: operation.archive,
       targets: rows.filter(({ id }) => !overtaken?.has(id)),
-      hasCause: cause === undefined ? undefined : (error) => causeOf(source.settings, error).id === cause,
+      hasCause: causes && ((error) => causes.includes(causeOf(source.settings, error).id)),
       rewrite: operation.change ? rewrite : undefined,
     },
     skipped: rows.filter(({ id }) => overtaken?.has(id)).map(({ id }) => ({ id, reason: overtakenReason })),

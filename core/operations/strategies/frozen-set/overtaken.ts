@@ -3,7 +3,7 @@ import { kindTraits } from '@/contract/kinds';
 import type { PreviewWarning } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import { maskerFor } from '@/core/masking/masker';
-import type { StoredOperation } from '@/core/operations/stored-operation';
+import type { OperationRequest } from '@/core/operations/insert-operation';
 import type { Source } from '@/core/sources/source';
 import type { RowSelection } from '@/outbox/changes';
 import { isSourceError } from '@/outbox/source-error';
@@ -44,7 +44,7 @@ export function findOvertaken(source: Source, selection: RowSelection): Promise<
 /** The ids that `leaveOutOvertaken` stands for, if a selection says it. */
 export async function overtakenToLeaveOut(
   source: Source,
-  operation: StoredOperation,
+  operation: OperationRequest,
   selection: RowSelection,
 ): Promise<Set<string> | undefined> {
   if (!kindTraits[operation.kind].followsDelivery || !operation.selection.leaveOutOvertaken) return undefined;

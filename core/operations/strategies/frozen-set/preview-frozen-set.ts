@@ -34,18 +34,22 @@ export async function previewFrozenSet(
   const warnsOfOvertaken = kindTraits[kind].followsDelivery && !leftOutIds && plan.hasAggregates;
   const overtaken = warnsOfOvertaken ? findOvertaken(source, selection) : undefined;
 
+  const arranged = await options.arrange?.(context, source, operation, selection, leftOutIds);
   const content = operation.change && startContentPreview(settings);
   const selectedIds: string[] = [];
   let largeValueBytes = 0;
   let misdated = 0;
-  const { selected, breakdown, firstIds } = await outbox.changes.select(selection, (pages) => {
-    const asked = askedRows(settings, operation, pages, leftOutIds);
-    return freeze(context, operation, content?.watch(asked) ?? asked, (row) => {
-      largeValueBytes += row.largeValueBytes;
-      if (row.isMisdated) misdated += 1;
-      if (warnsOfOvertaken) selectedIds.push(row.id);
-    });
-  });
+  const { selected, breakdown, firstIds } = await outbox.changes.select(
+    arranged?.selection ?? selection,
+    (pages) => {
+      const asked = askedRows(settings, operation, arranged?.reorder(pages) ?? pages, leftOutIds);
+      return freeze(context, operation, content?.watch(asked) ?? asked, (row) => {
+        largeValueBytes += row.largeValueBytes;
+        if (row.isMisdated) misdated += 1;
+        if (warnsOfOvertaken) selectedIds.push(row.id);
+      });
+    },
+  );
 
   const rows = await outbox.changes.samples(selection, firstIds);
   const costs = options.estimatesCosts
@@ -69,6 +73,7 @@ export async function previewFrozenSet(
   return {
     selected,
     changeSummary: plan.changeSummary,
+    canary: arranged?.canary,
     preview: content?.addTo(preview) ?? preview,
     lateWarnings: async () => overtakenWarnings(await overtaken, selectedIds),
   };

@@ -24,9 +24,9 @@ async function check(
   { kind, selection }: OperationRequest,
 ): Promise<State> {
   const invalid = (message: string): ConsoleError => new ConsoleError('invalid-input', message);
-  const { operation, q, cause, olderThan, leaveOutOvertaken, receipt } = selection;
+  const { operation, q, cause, causes, olderThan, leaveOutOvertaken, receipt } = selection;
   if (!operation) throw invalid(`select.operation: a ${kind} needs the operation that it undoes.`);
-  if (q || cause || olderThan || leaveOutOvertaken || receipt)
+  if (q || cause || causes || olderThan || leaveOutOvertaken || receipt)
     throw invalid(`select: a ${kind} selects by \`operation\`, and within it by \`ids\` alone.`);
   const undone = await loadOperation(context, operation);
   if (undone.sourceId !== source.id)
