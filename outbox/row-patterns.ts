@@ -60,6 +60,8 @@ export interface Waiting {
   lateUntil: string | null;
   /** The rows past `undeliveredAfter`, in flight too. */
   oldCount: number;
+  /** No row and no group was left out. */
+  isWhole: boolean;
 }
 
 /** Of the rows that were delivered lately. */

@@ -1,8 +1,8 @@
 // Finds pending rows that the relay leaves where they are, and what sets them apart.
 import { second } from '@/contract/duration';
-import { answered } from '@/core/health/sampler/state';
+import { type Answered, answered } from '@/core/health/sampler/state';
 import { maskerFor } from '@/core/masking/masker';
-import { mostWaitingGroups, type RowTrait, type WaitingGroup } from '@/outbox/row-patterns';
+import type { RowTrait, Waiting, WaitingGroup } from '@/outbox/row-patterns';
 import type { Facts } from './facts';
 
 export interface LeftRows {
@@ -17,6 +17,12 @@ export const rowsIn = (groups: WaitingGroup[]): number => groups.reduce((sum, { 
 const attemptsOf = ({ attempts }: WaitingGroup): number => attempts ?? 0;
 const distinct = (values: (string | null)[]): string[] =>
   [...new Set(values)].filter((value) => value !== null).sort();
+
+/** The groups of waiting rows, unless some rows were left out. */
+export function wholeWaiting({ state }: Facts): Answered<Waiting> | undefined {
+  const reading = answered(state, 'waiting');
+  return reading?.answer.isWhole && !reading.partial ? reading : undefined;
+}
 
 /** When the newest delivered row that was seen was created. */
 export function newestDeliveredAt({ state }: Facts): number | undefined {
@@ -52,7 +58,7 @@ function isLeftAlone({ state, settings, at }: Facts, group: WaitingGroup): boole
   );
 }
 
-export function hasTrait(group: WaitingGroup, trait: RowTrait): boolean {
+function hasTrait(group: WaitingGroup, trait: RowTrait): boolean {
   switch (trait.by) {
     case 'status':
     case 'type':
@@ -154,11 +160,10 @@ export function findLeftRows(facts: Facts): LeftRows | undefined {
 
 /** The longest wait among the rows that the relay is not seen to leave by choice. Infinity if that excuses none. */
 export function takeableWaitMs(facts: Facts, at: number): number {
-  const reading = answered(facts.state, 'waiting');
+  const reading = wholeWaiting(facts);
   const left = findLeftRows(facts);
   if (!reading || !left?.arePassedOver || left.trait.by === 'creation') return Infinity;
   const { groups } = reading.answer;
-  if (reading.partial || groups.length === mostWaitingGroups) return Infinity;
   const others = groups.filter((group) => !hasTrait(group, left.trait));
   return Math.max(0, ...others.map(({ longestSeconds }) => longestSeconds ?? 0)) * second + at - reading.at;
 }

@@ -2,12 +2,18 @@
 import { second } from '@/contract/duration';
 import type { Finding } from '@/contract/health';
 import { countOf } from '@/contract/wording';
-import { answered } from '@/core/health/sampler/state';
 import { changeOver } from '@/core/health/sampler/trends';
 import { watchedRows } from '@/outbox/health-answers';
 import type { RowTrait } from '@/outbox/row-patterns';
 import { type Facts, messagesLink, type Rule, span } from './facts';
-import { findLeftRows, hasGonePast, type LeftRows, newestDeliveredAt, rowsIn } from './left-rows';
+import {
+  findLeftRows,
+  hasGonePast,
+  type LeftRows,
+  newestDeliveredAt,
+  rowsIn,
+  wholeWaiting,
+} from './left-rows';
 import { isUntouchedReplay, jobEvidence, longWaiting } from './replayed-rows';
 
 const quoted = (values: string[]): string => values.map((value) => `\`${value}\``).join(' or ');
@@ -40,7 +46,7 @@ function describeLeft(
   facts: Facts,
   left: LeftRows,
 ): Omit<Finding, 'code' | 'message'> & { count: string; waited: string } {
-  const { settings, state } = facts;
+  const { settings } = facts;
   const { trait, groups } = left;
   const yaml = facts.changes.takeOutOfPending(trait);
   const effect =
@@ -50,7 +56,7 @@ function describeLeft(
   const mend = yaml ? `change the mapping as shown: it ${effect}` : 'narrow `states.pending`';
   return {
     severity: 'warning',
-    count: `${answered(state, 'waiting')?.partial ? 'At least ' : ''}${countOf(rowsIn(groups), 'row has', 'rows have')}`,
+    count: `${wholeWaiting(facts) ? '' : 'At least '}${countOf(rowsIn(groups), 'row has', 'rows have')}`,
     waited: span(Math.max(...groups.map(({ longestSeconds }) => longestSeconds ?? 0)) * second),
     evidence: [relayEvidence(facts, left), traitEvidence(trait)],
     rows: groups.slice(0, 5).flatMap(({ exampleId: id, count }) =>

@@ -3,6 +3,7 @@ import { countOf } from '@/contract/wording';
 import { type AgingRow, answered } from '@/core/health/sampler/state';
 import { watchedRows } from '@/outbox/health-answers';
 import { type Facts, messagesLink, type Rule, span } from './facts';
+import { wholeWaiting } from './left-rows';
 import { findPoisonRow } from './poison-rule';
 import { errorOf, oldRows, waitWords } from './undelivered-rows';
 
@@ -38,11 +39,9 @@ function countOld(facts: Facts, rows: AgingRow[]): string {
     new Set([...old, ...undated].map(({ id }) => id)).size < watchedRows &&
     rows.every(({ id }) => id !== null);
   if (isListed) return words(rows.length);
-  const counted = answered(facts.state, 'waiting');
-  const isCounted =
-    counted?.partial === false &&
-    facts.state.undelivered.every((row) => row.isDated && row.replayedAt === null);
-  if (isCounted && counted.answer.oldCount > 0) return words(counted.answer.oldCount);
+  const noneIsExcused = facts.state.undelivered.every((row) => row.isDated && row.replayedAt === null);
+  const counted = noneIsExcused ? answered(facts.state, 'waiting')?.answer.oldCount : undefined;
+  if (counted) return `${wholeWaiting(facts) ? '' : 'At least '}${words(counted)}`;
   return `At least ${words(new Set(rows.map(({ id }) => id)).size)}`;
 }
 

@@ -37,6 +37,8 @@ test('undelivered counts every old row, quotes errors masked, obeys its threshol
   expect(finding.message).toMatch(/^70 rows have been undelivered for over 1h, the oldest for 2h/);
   expect(finding.rows[0].note).toMatch(/2 attempts, next try not yet due, "no mailbox /);
   expect(JSON.stringify(await watched.storeSql`select * from health_readings`)).not.toContain('ann@');
+  const bounded = await quickReading({ ...orders.source, sampling: { boundedRows: 60 } });
+  expect(findingIn(bounded, 'undelivered').message).toMatch(/^At least 60 rows/);
   expect(await ruledOut(watched)).not.toContain('undelivered');
   expect(
     codesOf(await quickReading({ ...orders.source, thresholds: { ...patient, undeliveredAfter: '3h' } })),

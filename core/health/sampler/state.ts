@@ -111,7 +111,7 @@ export interface SamplerState extends Readings, Changes {
 }
 
 /** Raise it when `SamplerState` or a probe's answer changes shape. */
-const version = 3;
+const version = 4;
 
 export function newSamplerState({ url, ...settings }: SourceSettings): SamplerState {
   // The password stays out of the store, even as a hash.

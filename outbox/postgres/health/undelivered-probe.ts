@@ -59,12 +59,12 @@ function queriesFor(
       from ${source} where ${isUnscheduled(state)}`;
   const all = from(rows);
   // With no fitting index, ORDER BY the time itself could pick an index on it alone, and walk every sent row.
-  const byCreation = ordered ? sql`_oc_created` : sql`${secondsSince(sql`_oc_created_at`)} * -1`;
+  const byCreation = ordered ? sql`_oc_created` : sql`_oc_created_at + interval '0'`;
   const isOld = sql`${createdAt && ordered ? sql`_oc_created <= ${createdAt.fromInstant(cutoff)} and` : sql``}
-    ${age} >= ${undeliveredAfterSeconds(mapping)}`;
+    coalesce(${waitStart(state)}, _oc_due_at) <= ${cutoff}`;
   const undated = sql`${all} and ${waitStart(state)} is null`;
   return {
-    head: sql`${all} order by ${createdAt ? sql`${byCreation}` : sql`_oc_sequence, length(_oc_id), _oc_id`} ${limit(headRows)}`,
+    head: sql`${all} order by ${createdAt ? byCreation : sql`_oc_sequence, length(_oc_id), _oc_id`} ${limit(headRows)}`,
     // The youngest of them too, so that a flood of older, replayed rows cannot hide one that has just become old.
     old: unionOf(
       [sql`asc`, sql`desc`].map(
