@@ -68,7 +68,7 @@ export const health = z.object({
   wal: z.object({ lagBytes: figure, slots: z.array(slot) }).nullable(),
   /** Worst first. */
   findings: z.array(finding),
-  /** What the readings leave open. Unless it `isMinor`, the source is not called healthy. */
+  /** What the readings leave open. It makes the verdict unknown or, if it `isMinor`, a notice. */
   gap: z.object({ reason: z.string(), isMinor: z.boolean() }).optional(),
   /** The last half hour, a value a minute. For a WAL relay `backlog` is its lag. */
   sparklines: z.object({ backlog: values, oldestAgeSeconds: values, dead: values }),

@@ -87,6 +87,8 @@ export interface Stretch {
   misdated: number;
   misdatedId: string | null;
   hasMore: boolean;
+  /** It is the whole table. */
+  isWhole: boolean;
   /** Where the next stretch begins. Absent in a table with no unique key. */
   lastId?: string | null;
   /** The same for the newest rows, if some of them are in no state. */

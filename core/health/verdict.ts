@@ -32,7 +32,7 @@ function verdictOf(
     : waiting.value === 0
       ? 'Nothing is waiting.'
       : `${countOf(waiting.value, 'row is', 'rows are')} on the way.`;
-  return { level: 'healthy', message: gap ? `${message} ${gap.reason}` : message };
+  return gap ? { level: 'notice', message: `${message} ${gap.reason}` } : { level: 'healthy', message };
 }
 
 /** Puts the findings in order, worst first, and gives the verdict. */

@@ -58,10 +58,13 @@ test('where only the pending rows are mapped, finished ones are a notice, and ot
 test('a large table is searched a stretch at a time, says so meanwhile, and keeps a finding until its rows are gone', async () => {
   const sampling = { ...quickSampling.sampling, interval: '50ms', boundedRows: 100 };
   const orders = await createOrders({ sampling });
+  // To the planner, the table is now large.
+  await orders.sql.unsafe(`alter database ${orders.name} set seq_page_cost = 100000`);
   await orders.add(550, { ...old, status: "case when n = 333 then 'lost' else 'sent' end" });
-  expect((await quickReading(orders.source)).verdict.message).toContain(
-    'Only a part of the table has been searched',
-  );
+  expect((await quickReading(orders.source)).verdict).toEqual({
+    level: 'notice',
+    message: expect.stringContaining('Only a part of the table has been searched'),
+  });
 
   const watched = await watchSource(orders.source);
   expect((await watched.finding('no-state')).message).toMatch(/^At least 1 row is in no state/);

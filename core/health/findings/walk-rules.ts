@@ -31,7 +31,7 @@ function guessState(
 
 export const inNoState: Rule = (facts) => {
   const { state, settings, name } = facts;
-  const groups = answered(state, 'walk')?.answer.inNoState ?? [];
+  const { inNoState: groups = [], isWhole } = answered(state, 'walk')?.answer ?? {};
   if (groups.length === 0) return undefined;
   const column = state.columns.status;
   const shown = (status: string | null): string | null => maskerFor(settings).column(column ?? '', status);
@@ -50,7 +50,7 @@ export const inNoState: Rule = (facts) => {
     severity: guessed.every((group) => group.state === 'sent' || group.state === 'discarded')
       ? 'notice'
       : 'warning',
-    message: `${state.walk.wasWhole ? '' : 'At least '}${count} in no state, so no figure counts such rows.${oldestMs > 0 ? ` The oldest is ${span(oldestMs)} old.` : ''}`,
+    message: `${isWhole ? '' : 'At least '}${count} in no state, so no figure counts such rows.${oldestMs > 0 ? ` The oldest is ${span(oldestMs)} old.` : ''}`,
     evidence: guessed.map(({ status, count, exampleId, state }) => {
       const kind =
         column === null ? '' : status === null ? ' with no status' : ` with the status \`${shown(status)}\``;
@@ -65,7 +65,7 @@ export const inNoState: Rule = (facts) => {
 
 export const timesFrom1970: Rule = (facts) => {
   const { state, settings, headline, figures, name, at } = facts;
-  const { misdated, lastMisdated, wasWhole } = state.walk;
+  const { misdated, lastMisdated } = state.walk;
   const stretch = answered(state, 'walk')?.answer;
   // The walk covers the main table alone. These ages also come from the states' own tables.
   const ages = [
@@ -75,7 +75,7 @@ export const timesFrom1970: Rule = (facts) => {
   ];
   const hasOwnTables = Object.values(settings.states).some((rows) => typeof rows === 'object');
   const isAncient =
-    (hasOwnTables || !wasWhole) &&
+    (hasOwnTables || !stretch?.isWhole) &&
     ages.some((seconds) => at - (seconds ?? 0) * second < Date.parse(earliestRealTime));
   const count = stretch ? Math.max(misdated.count, lastMisdated?.count ?? 0, stretch.misdated) : 0;
   if (count === 0 && !isAncient) return undefined;
@@ -84,7 +84,7 @@ export const timesFrom1970: Rule = (facts) => {
   return {
     code: 'times-from-1970',
     severity: 'warning',
-    message: `${wasWhole && !isAncient ? '' : 'At least '}${rows} a time from the 1970s or before, so ages are wrong.`,
+    message: `${stretch?.isWhole && !isAncient ? '' : 'At least '}${rows} a time from the 1970s or before, so ages are wrong.`,
     evidence: [
       `Such a time was never set, or is an epoch in the wrong unit.${id ? ` Row ${id} has one.` : ''}`,
       'A purge by age takes these rows however new they are, and so does a retention policy.',

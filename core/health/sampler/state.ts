@@ -41,8 +41,6 @@ export interface AgingRow extends UndeliveredRow {
 export interface Walk {
   /** The id after which it goes on; null at the start. */
   after: string | null;
-  /** The last stretch was the whole table. */
-  wasWhole: boolean;
   /** This pass began at the start, and has met no row in no state. */
   isClear: boolean;
   /** So did the last whole pass, and none has been met since. */
@@ -133,7 +131,6 @@ export function newSamplerState({ url, ...settings }: SourceSettings): SamplerSt
     undatedListedAt: null,
     walk: {
       after: null,
-      wasWhole: false,
       isClear: true,
       wasClear: false,
       misdated: { count: 0, id: null },

@@ -18,6 +18,8 @@ export interface AccessPath {
 
 export interface AccessPaths {
   sets: Partial<Record<SetName, AccessPath>>;
+  /** The main table is too large to scan in one go. */
+  isLarge: boolean;
   /** What is wrong with a part of the mapping that no figure depends on. */
   mappingProblem: string | null;
 }
@@ -112,15 +114,20 @@ async function findMappingProblem(transaction: Transaction, mapping: Mapping): P
 /** Asks the planner how each set can be read; no row is read. It calls `preferIndexes`, which must not have been called before it. */
 export async function findAccessPaths(transaction: Transaction, mapping: Mapping): Promise<AccessPaths> {
   const scopes = Object.entries(rowSetsOf(mapping)).filter((entry): entry is [SetName, Scope] => !!entry[1]);
+  const costsMuch = async (rows: SQL): Promise<boolean> =>
+    ((await explain(transaction, sql`select from ${rows}`))[0]?.['Total Cost'] ?? 0) > largeScanCost;
   const large = new Set<SetName>();
   for (const [name, scope] of scopes.filter(([name]) => isRecent(name))) {
-    const [plan] = await explain(transaction, sql`select from ${rowsOf(scope)}`);
-    if ((plan?.['Total Cost'] ?? 0) > largeScanCost) large.add(name);
+    if (await costsMuch(rowsOf(scope))) large.add(name);
   }
+  // A small index could stand in for the table, as no column is selected.
+  await transaction.rows(sql`select set_config('enable_indexonlyscan', 'off', true)`);
+  const isLarge = await costsMuch(mapping.main.table.sql);
+  await transaction.rows(sql`select set_config('enable_indexonlyscan', null, true)`);
   await preferIndexes(transaction);
   const sets: AccessPaths['sets'] = {};
   for (const [name, scope] of scopes) {
     sets[name] = await pathTo(transaction, name, scope, large.has(name));
   }
-  return { sets, mappingProblem: await findMappingProblem(transaction, mapping) };
+  return { sets, isLarge, mappingProblem: await findMappingProblem(transaction, mapping) };
 }

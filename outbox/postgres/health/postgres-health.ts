@@ -31,9 +31,9 @@ async function findTellingColumns(
   };
 }
 
-function surveyOf(mapping: Mapping, { paths: { sets, mappingProblem }, columns }: Surveyed): Survey {
+function surveyOf(mapping: Mapping, { paths: { sets, isLarge, mappingProblem }, columns }: Surveyed): Survey {
   const watched = { due: [], claimed: [], retrying: [], undelivered: [], quoted: [], walkAfter: null };
-  const question = { mapping, paths: sets, watched };
+  const question = { mapping, paths: sets, isLarge, watched };
   const scans: Survey['scans'] = {};
   for (const name of Object.keys(probes) as ProbeName[])
     scans[name] = scansNeeded(name, question)?.map(({ scope, large }) => ({
@@ -58,7 +58,12 @@ function sessionOf(transaction: Transaction, mapping: Mapping): HealthSession {
       return surveyOf(mapping, surveyed);
     },
     ask: (names, options) =>
-      readProbes(transaction, names, { ...options, mapping, paths: surveyed?.paths.sets ?? {} }),
+      readProbes(transaction, names, {
+        ...options,
+        mapping,
+        paths: surveyed?.paths.sets ?? {},
+        isLarge: surveyed?.paths.isLarge ?? true,
+      }),
   };
 }
 

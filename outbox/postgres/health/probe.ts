@@ -14,6 +14,8 @@ export interface ProbeInput {
   sets: Partial<Record<SetName, ReadableSet>>;
   watched: Watched;
   bound?: number;
+  /** The main table is too large to scan in one go. */
+  isLarge: boolean;
 }
 
 /** One question to a source. */

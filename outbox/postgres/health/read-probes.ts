@@ -38,6 +38,7 @@ export const probes: Record<ProbeName, Probe> = {
 export interface Question extends ProbeOptions {
   mapping: Mapping;
   paths: AccessPaths['sets'];
+  isLarge: boolean;
 }
 
 function pathsRead(names: ProbeName[], paths: Question['paths']): [SetName, AccessPath][] {

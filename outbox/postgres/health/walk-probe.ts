@@ -1,6 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { idOf, keyColumns, keyValues } from '@/outbox/postgres/keys';
-import { type Mapping, scopesIn } from '@/outbox/postgres/mapping';
+import { type Mapping, type Scope, scopesIn } from '@/outbox/postgres/mapping';
 import { allOf, anyOf, asText, commaList, isNotTrue } from '@/outbox/postgres/sql';
 import { isMisdated } from '@/outbox/postgres/time';
 import { jsonObject, jsonRows, type Probe } from './probe';
@@ -33,36 +33,64 @@ function hasWrongTime({ main, states: { sent } }: Mapping): SQL {
   );
 }
 
+const idText = ({ table }: Scope): SQL => (table.key.length > 0 ? idOf(table) : sql`null::text`);
+
+/** The next `size` rows by key, and the fields of the answer that say where the walk goes on. */
+function stretchOf(
+  mapping: Mapping,
+  afterId: string | null,
+  size: number,
+): { rows: SQL; extent: Record<string, SQL> } {
+  const { table } = mapping.main;
+  const after =
+    afterId === null || !table.keyIsUnique
+      ? sql`true`
+      : sql`(${keyColumns(table)}) > (${keyValues(table, afterId)})`;
+  const rest = sql`from ${table.sql} where ${after} ${table.keyIsUnique ? sql`order by ${keyColumns(table)}` : sql``}`;
+  const rows = sql`${rest} limit ${size}::bigint`;
+  const hasMore = sql`exists (select ${rest} offset ${size}::bigint)`;
+  const extent = { hasMore, isWhole: afterId === null ? sql`not ${hasMore}` : sql`false` };
+  if (!table.keyIsUnique) return { rows, extent };
+
+  const newest = sql`from ${table.sql} order by ${commaList(table.key.map((column) => sql`${column.sql} desc`))}`;
+  const newestRows = Math.ceil(size / 10);
+  const inNewest = sql`exists (
+    select from (select ${isInNoState(mapping)} as _oc_in_no_state ${newest} limit ${newestRows}::bigint) _oc_newest where _oc_in_no_state)`;
+  const idAt = (from: SQL, offset: number): SQL =>
+    sql`(select ${idOf(table)} as _oc_id ${from} offset ${offset}::bigint limit 1)`;
+  const lastId = sql`case when ${hasMore} then ${idAt(rest, size - 1)} end`;
+  return {
+    rows,
+    extent: {
+      ...extent,
+      lastId,
+      skipTo: sql`case when ${inNewest} and ${hasMore} then ${idAt(newest, newestRows)} end`,
+    },
+  };
+}
+
 /**
- * No index finds rows that are in no state, or that have a wrong time in any state. So each run reads the next stretch
- * of the table by key. Where more follows, it also looks at the newest rows, which would otherwise wait longest.
+ * No index finds rows that are in no state, or that have a wrong time in any state. A small table is scanned. Of a large
+ * or slow one, each run reads the next stretch by key, and looks at the newest rows, which would otherwise wait longest.
  */
 export const walkProbe: Probe = {
   reads: [],
   boundsItself: true,
-  query({ mapping, watched: { walkAfter }, bound }) {
-    const { table, columns } = mapping.main;
-    const { boundedRows } = mapping.settings.sampling;
-    const size = bound === undefined ? boundedRows : Math.ceil(bound / 20);
-    const id = table.key.length > 0 ? idOf(table) : sql`null::text`;
-    const after =
-      walkAfter === null || !table.keyIsUnique
-        ? sql`true`
-        : sql`(${keyColumns(table)}) > (${keyValues(table, walkAfter)})`;
-    const stretch = sql`from ${table.sql} where ${after} ${table.keyIsUnique ? sql`order by ${keyColumns(table)}` : sql``}`;
-    const hasMore = sql`exists (select ${stretch} offset ${size}::bigint)`;
-    const newest = sql`from ${table.sql} order by ${commaList(table.key.map((column) => sql`${column.sql} desc`))}`;
-    const newestRows = Math.ceil(size / 10);
-    const inNewest = sql`exists (select from (select ${isInNoState(mapping)} as _oc_in_no_state ${newest} limit ${newestRows}::bigint) _oc_newest where _oc_in_no_state)`;
-    const { createdAt, finishedAt, status } = columns;
+  query({ mapping, watched: { walkAfter }, bound, isLarge }) {
+    const { main, settings } = mapping;
+    const { createdAt, finishedAt, status } = main.columns;
+    const size = bound === undefined ? settings.sampling.boundedRows : Math.ceil(bound / 20);
+    const { rows, extent } =
+      isLarge || bound !== undefined
+        ? stretchOf(mapping, walkAfter, size)
+        : { rows: sql`from ${main.table.sql}`, extent: { hasMore: sql`false`, isWhole: sql`true` } };
     return sql`(with _oc_found as materialized (
         select * from (
-          select ${id} as _oc_id, ${isInNoState(mapping)} as _oc_in_no_state, ${hasWrongTime(mapping)} as _oc_misdated,
+          select ${idText(main)} as _oc_id, ${isInNoState(mapping)} as _oc_in_no_state, ${hasWrongTime(mapping)} as _oc_misdated,
                  left(${asText(status)}, 100) as _oc_status, ${createdAt?.toInstant() ?? sql`null::timestamptz`} as _oc_created_at,
                  ${finishedAt ? sql`${finishedAt.stored} is not null` : sql`null::boolean`} as _oc_is_finished
-            ${stretch} limit ${size}::bigint) _oc_stretch
-         where _oc_in_no_state or _oc_misdated),
-      _oc_extent as materialized (select ${hasMore} as _oc_has_more)
+            ${rows}) _oc_stretch
+         where _oc_in_no_state or _oc_misdated)
       select ${jsonObject({
         inNoState: jsonRows(sql`
           select _oc_status as status, _oc_is_finished as "isFinished", count(*), min(_oc_id) as "exampleId",
@@ -70,11 +98,7 @@ export const walkProbe: Probe = {
             from _oc_found where _oc_in_no_state group by 1, 2 order by count(*) desc, 1, 2 limit 20`),
         misdated: sql`select count(*) from _oc_found where _oc_misdated`,
         misdatedId: sql`select min(_oc_id) from _oc_found where _oc_misdated`,
-        hasMore: sql`_oc_has_more`,
-        ...(table.keyIsUnique && {
-          lastId: sql`case when _oc_has_more then (select ${id} as _oc_id ${stretch} offset ${size - 1}::bigint limit 1) end`,
-          skipTo: sql`case when _oc_has_more and ${inNewest} then (select ${id} as _oc_id ${newest} offset ${newestRows}::bigint limit 1) end`,
-        }),
-      })} from _oc_extent)`;
+        ...extent,
+      })})`;
   },
 };
