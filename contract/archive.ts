@@ -16,6 +16,15 @@ export const lostRows = z.object({
 });
 export type LostRows = z.infer<typeof lostRows>;
 
+/** In chunks. */
+export const searchProgress = z.object({
+  read: z.number(),
+  left: z.number(),
+  /** Their index shows that they cannot match. */
+  spared: z.number(),
+});
+export type SearchProgress = z.infer<typeof searchProgress>;
+
 export const chunkProblemPhrases: Record<ChunkProblem, string> = {
   damaged: 'is damaged: it does not match its checksum',
   missing: 'is missing',

@@ -93,6 +93,8 @@ export interface BatchEvidence {
 
 export interface BatchResult extends BatchEvidence {
   beforeImages: BeforeImage[];
+  /** The `finishedAt` of each before-image, which the archive's index needs and its lines do not have. */
+  finishTimes?: (string | null)[];
   skipped: { id: string; reason: string }[];
   /** The ids of rows to try again later. */
   locked: string[];

@@ -1,6 +1,7 @@
 import type { Check } from '@/contract/api/doctor';
 import type { ChangeSummary } from '@/contract/change-summary';
 import type { Incarnation } from '@/contract/incarnation';
+import type { Archived } from './archived';
 import type { Batches } from './batches';
 import type { Changes } from './changes';
 import type { HealthReader } from './health';
@@ -20,6 +21,7 @@ export interface Outbox {
   sweeps: Sweeps;
   holds: Holds;
   undoing: Undoing;
+  archived: Archived;
   batches: Batches;
   health: HealthReader;
   messages: Messages;

@@ -15,7 +15,7 @@ export type RowCondition =
   | { kind: 'id'; value: string }
   | { kind: 'equal' | 'contains'; field: ValueField; value: string }
   | { kind: 'number'; field: ValueField; comparison: Comparison; value: string }
-  | { kind: 'created'; comparison: Comparison; time: string }
+  | { kind: 'created' | 'sent'; comparison: Comparison; time: string }
   | { kind: 'age'; comparison: Comparison; ms: number }
   | PathCondition;
 

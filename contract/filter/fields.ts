@@ -20,6 +20,7 @@ export const filterFields = {
     hint: 'Time of creation',
     example: 'created:>2026-02-03T04:05Z',
   },
+  sent: { column: 'finishedAt', kind: 'time', hint: 'Time of delivery', example: 'sent:>2026-02-03T04:05Z' },
   payload: {
     column: 'payload',
     kind: 'path',

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { eq } from 'drizzle-orm';
 import type { Context } from '@/core/context';
+import type { ChunkIndex } from '@/db/schema/archive';
 import { archiveChunks } from '@/db/schema/operations';
 import { stageBytes } from '@/db/staged-bytes';
 import type { BeforeImage } from '@/outbox/batches';
@@ -35,11 +36,17 @@ export async function writeChunk(
   context: Context,
   operation: ChunkOwner,
   images: BeforeImage[],
+  index: ChunkIndex | null = null,
 ): Promise<Chunk> {
   const packing = packImages(images);
   const terms = termsOf(images.flatMap(searchableTexts));
   const parts = await packing;
-  const chunk = { sha256: sha256Of(parts), bytes: parts.reduce((sum, { length }) => sum + length, 0), terms };
+  const chunk = {
+    sha256: sha256Of(parts),
+    bytes: parts.reduce((sum, { length }) => sum + length, 0),
+    terms,
+    index,
+  };
   if (!context.config.archive) return { ...chunk, parts, objectName: null };
   return { ...chunk, parts: null, objectName: await putObject(context, operation, Buffer.concat(parts)) };
 }

@@ -55,7 +55,7 @@ function termCondition(settings: SourceSettings, term: Term): RowCondition {
   if (masker.hides(column, path)) refuseGuess(term, [field, ...path].join('.'));
   guardValue(masker, term, column);
 
-  if (kind === 'time') return { kind: 'created', comparison, time: value };
+  if (kind === 'time') return { kind: field === 'sent' ? field : 'created', comparison, time: value };
   if (kind === 'age') return { kind, comparison, ms: parseDuration(value) ?? 0 };
   if (kind === 'number') return { kind, field: column, comparison, value };
   if (kind === 'path') {

@@ -12,7 +12,7 @@ import {
   uniqueIndex,
   uuid,
 } from 'drizzle-orm/pg-core';
-import type { ChunkProblem } from '@/contract/archive';
+import type { ChunkProblem, SearchProgress } from '@/contract/archive';
 import type { ChangeSummary } from '@/contract/change-summary';
 import type { ColumnProblem } from '@/contract/column-problem';
 import type { ContentChange } from '@/contract/content-change';
@@ -29,6 +29,7 @@ import type {
 import type { Outcome, Receipt } from '@/contract/receipt';
 import type { State } from '@/contract/states';
 import { bytea, instant } from '@/db/columns';
+import type { ChunkIndex } from './archive';
 import { sourceIdColumn } from './sources';
 
 export type StoredSignature = Signature & { userId: string };
@@ -78,6 +79,8 @@ export const operations = pgTable(
     policyHash: text(),
     /** Names the one attempt at the dry run that may write its rows. */
     dryRunAttempt: uuid(),
+    /** How far the dry run has read the archive. */
+    archiveProgress: jsonb().$type<SearchProgress>(),
     changeSummary: jsonb('footprint').$type<ChangeSummary>(),
     status: text().$type<OperationStatus>().notNull(),
     statusReason: text(),
@@ -222,6 +225,8 @@ export const archiveChunks = pgTable('archive_chunks', {
   bytes: integer().notNull(),
   /** The CRC-32 of each id, message id and aggregate in it, so that a search opens few chunks. */
   terms: bytea().notNull(),
+  /** Where it is null, the first filter that reads the chunk fills it. */
+  index: jsonb().$type<ChunkIndex>(),
   /** It has either its data, or the name of the object in the bucket that holds them. */
   data: bytea(),
   objectName: text(),

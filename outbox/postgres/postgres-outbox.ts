@@ -1,5 +1,6 @@
 import type { Outbox } from '@/outbox/outbox';
 import { addressOf } from './address';
+import { postgresArchived } from './archived/postgres-archived';
 import { postgresBatches } from './changes/postgres-batches';
 import { postgresChanges } from './changes/postgres-changes';
 import { postgresUndoing } from './changes/postgres-undoing';
@@ -20,6 +21,7 @@ export function postgresOutbox(database: SourceDatabase): Outbox {
     sweeps: postgresSweeps(database),
     holds: postgresHolds(database),
     undoing: postgresUndoing(database),
+    archived: postgresArchived(database),
     batches: postgresBatches(database),
     health: postgresHealth(database),
     messages: postgresMessages(database),

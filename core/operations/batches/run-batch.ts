@@ -1,4 +1,5 @@
 import { kindTraits } from '@/contract/kinds';
+import { indexOf } from '@/core/archive/chunk-index';
 import { type Chunk, insertChunk, writeChunk } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
 import type { Context } from '@/core/context';
@@ -14,7 +15,7 @@ import {
 } from '@/core/operations/stored-operation';
 import { markPurged } from '@/core/reconciliation/unconsumed';
 import { batches } from '@/db/schema/operations';
-import type { BatchResult, BatchWork, BeforeImage } from '@/outbox/batches';
+import type { BatchResult, BatchWork } from '@/outbox/batches';
 import { type BatchRecord, packRecord } from './batch-records';
 import { closeBatch } from './settle-batch';
 import { inStep, StaleStep, type Step } from './step';
@@ -65,19 +66,35 @@ function mayDeleteUnconsumed({ operation: { kind, state }, source }: Step): bool
   );
 }
 
+async function archiveBatch(
+  context: Context,
+  { operation, source }: Step,
+  { beforeImages, finishTimes }: BatchResult,
+): Promise<Chunk | undefined> {
+  if (beforeImages.length === 0) return undefined;
+  // Other before-images are seldom searched, and get their index when they are.
+  if (!kindTraits[operation.kind].archives || !finishTimes)
+    return writeChunk(context, operation, beforeImages);
+  const labels = beforeImages.map(({ messageId, aggregate, type, createdAt }, row) => ({
+    messageId,
+    aggregate,
+    type,
+    createdAt,
+    finishedAt: finishTimes[row] ?? null,
+  }));
+  return writeChunk(context, operation, beforeImages, indexOf(source.settings, labels, true));
+}
+
 /** Returns the id of the unconfirmed batch, if any row was changed. */
 async function recordBatch(
   outer: Context,
   step: Step,
   record: BatchRecord,
-  beforeImages: BeforeImage[],
+  result: BatchResult,
   skipped: RowMark[],
 ): Promise<number | undefined> {
   await refuseUnconfirmedRows(outer, step.operation, record.rows);
-  const [packed, chunk] = await Promise.all([
-    packRecord(record),
-    beforeImages.length > 0 ? writeChunk(outer, step.operation, beforeImages) : undefined,
-  ]);
+  const [packed, chunk] = await Promise.all([packRecord(record), archiveBatch(outer, step, result)]);
   try {
     return await inStep(outer, step, async (context, current) => {
       const { rows, cursor } = record;
@@ -90,7 +107,7 @@ async function recordBatch(
         await countReplays(
           context,
           current.sourceId,
-          beforeImages.map(({ id, messageId }) => messageId ?? id),
+          result.beforeImages.map(({ id, messageId }) => messageId ?? id),
         );
       if (mayDeleteUnconsumed(step)) await markPurged(context, current, rows);
       await recordSkipped(context, current, skipped);
@@ -124,11 +141,11 @@ export async function runBatch(
     idleMs: Math.max(context.config.takeoverAfter, 5000),
   };
   const { record, batchId, ...finished } = await source.outbox.batches.apply(batch, async (result) => {
-    const { rows, digests, transaction, beforeImages, locked } = result;
+    const { rows, digests, transaction, locked } = result;
     const { skipped, ...place } = placeOf(result);
     const record = { rows, digests, transaction, ...place };
     const changedAt = Date.now();
-    const batchId = await recordBatch(context, step, record, beforeImages, skipped);
+    const batchId = await recordBatch(context, step, record, result, skipped);
     return { record, batchId, rows, locked, recordingMs: Date.now() - changedAt };
   });
   const committedAt = Date.now();

@@ -28,8 +28,8 @@ export function guardOf(scope: Scope, targets: Target[]): SQL {
 }
 
 /** What an archived row can be found and held by. */
-function labelsOf({ messageId, aggregate, type, createdAt }: Expressions): SQL {
-  return sql`${asText(messageId)} as _oc_message, ${asText(aggregate)} as _oc_aggregate, ${asText(type)} as _oc_type, ${timeText(createdAt)} as _oc_created`;
+function labelsOf({ messageId, aggregate, type, createdAt, finishedAt }: Expressions): SQL {
+  return sql`${asText(messageId)} as _oc_message, ${asText(aggregate)} as _oc_aggregate, ${asText(type)} as _oc_type, ${timeText(createdAt)} as _oc_created, ${timeText(finishedAt)} as _oc_finished`;
 }
 
 /** Each column as `_oc_c<n>` and each value as `_oc_v<n>`, all as text. */

@@ -18,6 +18,7 @@ export interface TakenRow {
   id: string;
   version: string;
   before: BeforeImage | null;
+  finishedAt: string | null;
   /** The texts of `Steps.values`. */
   values: StoredText[];
   /** Read only for `Steps.hasCause`. */
@@ -57,7 +58,7 @@ export class NoLongerSelected extends Error {
 
 /** In the order of `takeStatement` and `rowTexts`. */
 type Texts = [id: string, version: string, ...labelsColumnsAndValues: (string | null)[]];
-const firstColumn = 6;
+const firstColumn = 7;
 
 export function takeStatementOf(
   { scope, taking, keepsImages, values, stagesLongTexts, hasCause }: Steps,
@@ -86,6 +87,7 @@ export async function takeRows(transaction: Transaction, steps: Steps, guard: SQ
     id: texts[0],
     version: texts[1],
     before: steps.keepsImages ? beforeImageOf(texts) : null,
+    finishedAt: steps.keepsImages ? (texts[firstColumn - 1] ?? null) : null,
     values: texts
       .slice(firstColumn + columns.length, steps.hasCause && -1)
       .map((selected) => textOf(selected)),
@@ -145,6 +147,7 @@ export async function finishRows(
     })),
     digests: [...found].map(([id, { digest }]) => [id, digest]),
     beforeImages: changed.map(({ before }) => before).filter((before) => before !== null),
+    finishTimes: changed.map(({ finishedAt }) => finishedAt),
     skipped: taken.filter(isUntouched).map(({ id }) => ({ id, reason: skipReasons.vetoed })),
   };
 }

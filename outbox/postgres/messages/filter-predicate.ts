@@ -13,7 +13,8 @@ import {
   matchesAt,
 } from './conditions';
 
-const reversed = { '=': '=', '>': '<', '>=': '<=', '<': '>', '<=': '>=' } as const;
+/** An age above a duration is a time before its start. */
+export const reversed = { '=': '=', '>': '<', '>=': '<=', '<': '>', '<=': '>=' } as const;
 
 /** The one meaning of a filter, for lists, counts, exports and dry runs. Its values travel as parameters. */
 export function filterPredicate({ table, columns }: Scope, filter: RowFilter): SQL {
@@ -39,9 +40,12 @@ export function filterPredicate({ table, columns }: Scope, filter: RowFilter): S
         return column && containsOutside(column, condition.value, blindSpots);
       case 'number':
         return column && comparesToNumber(column, condition.comparison, condition.value);
-      case 'created': {
-        const time = sql`${condition.time}::text::timestamptz`;
-        return createdAt && comparesToInstant(createdAt, condition.comparison, time);
+      case 'created':
+      case 'sent': {
+        const time = condition.kind === 'sent' ? columns.finishedAt : createdAt;
+        return (
+          time && comparesToInstant(time, condition.comparison, sql`${condition.time}::text::timestamptz`)
+        );
       }
       case 'age': {
         const cutoff = sql`(now() - ${condition.ms}::float8 * interval '1 millisecond')`;

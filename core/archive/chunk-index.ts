@@ -1,0 +1,91 @@
+// A chunk's index says what cannot be in it. It stays true when rows are taken out of the chunk.
+import { createHash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
+import type { SourceSettings } from '@/contract/config/source';
+import { second } from '@/contract/duration';
+import type { ChunkIndex, TimeSpan } from '@/db/schema/archive';
+import type { RowLabels } from '@/outbox/archived';
+import type { RowCondition } from '@/outbox/row-query';
+
+const mostTypes = 200;
+const farthestTime = Number.MAX_SAFE_INTEGER;
+/** A filter's time is rounded down to the unit of its column, which may be a second. */
+const rounding = second;
+
+/** Names the settings that decide what an index holds. An index that was made under others is made again. */
+export function indexVersionOf({ columns, states, timezone }: SourceSettings): string {
+  const ownTables = Object.values(states).flatMap((rows) => (typeof rows === 'object' ? [rows.columns] : []));
+  const mapped = [columns, ...ownTables].map(({ messageId, aggregate, type, createdAt, finishedAt }) => [
+    messageId,
+    aggregate,
+    type,
+    createdAt,
+    finishedAt,
+  ]);
+  return createHash('sha256')
+    .update(JSON.stringify([timezone, mapped]))
+    .digest('hex')
+    .slice(0, 16);
+}
+
+function spanOf(times: (string | null)[]): TimeSpan | null {
+  let [from, through] = [Infinity, -Infinity];
+  for (const text of times) {
+    if (text === null) continue;
+    const time = Date.parse(text);
+    // Such as `infinity`.
+    if (Number.isNaN(time)) return [-farthestTime, farthestTime];
+    from = Math.min(from, time);
+    through = Math.max(through, time);
+  }
+  return from <= through ? [from, through] : null;
+}
+
+/** A number or a UUID is compared as one, so its column may hold another spelling than the filter has. */
+function spellingsOf(value: string): string[] {
+  return [...new Set([value, /^-?\d{1,19}$/.test(value) ? String(BigInt(value)) : value.toLowerCase()])];
+}
+
+/** `hasTerms`: the chunk's terms were made of these same message ids and aggregates. */
+export function indexOf(settings: SourceSettings, rows: RowLabels[], hasTerms: boolean): ChunkIndex {
+  const types = [...new Set(rows.map(({ type }) => type))].filter((type) => type !== null);
+  return {
+    version: indexVersionOf(settings),
+    created: spanOf(rows.map(({ createdAt }) => createdAt)),
+    sent: spanOf(rows.map(({ finishedAt }) => finishedAt)),
+    types: types.length > mostTypes ? null : types.map((type) => crc32(type)),
+    hasTerms,
+  };
+}
+
+/** The texts of which a chunk's terms must have one, if a row of it is to meet this condition. */
+function termsNeededBy(condition: RowCondition): string[] | undefined {
+  // A composite id has many spellings.
+  const isId = condition.kind === 'id' && !/^\s*\[/.test(condition.value);
+  const isLabel = condition.kind === 'equal' && ['messageId', 'aggregate'].includes(condition.field);
+  return isId || isLabel ? spellingsOf(condition.value) : undefined;
+}
+
+/** Every text that `mayMatch` can ask about. */
+export function termsIn(condition: RowCondition): string[] {
+  return 'conditions' in condition ? condition.conditions.flatMap(termsIn) : (termsNeededBy(condition) ?? []);
+}
+
+/** False only if no row of the chunk can meet the condition, whose times are in UTC. */
+export function mayMatch(condition: RowCondition, index: ChunkIndex, foundTerms: string[]): boolean {
+  if (condition.kind === 'and')
+    return condition.conditions.every((part) => mayMatch(part, index, foundTerms));
+  if (condition.kind === 'or') return condition.conditions.some((part) => mayMatch(part, index, foundTerms));
+  if (condition.kind === 'created' || condition.kind === 'sent') {
+    const span = index[condition.kind];
+    if (!span) return false;
+    const time = Date.parse(condition.time);
+    const isTooEarly = !condition.comparison.startsWith('<') && span[1] < time - rounding;
+    const isTooLate = !condition.comparison.startsWith('>') && span[0] > time + rounding;
+    return !isTooEarly && !isTooLate;
+  }
+  if (condition.kind === 'equal' && condition.field === 'type')
+    return spellingsOf(condition.value).some((type) => index.types?.includes(crc32(type)) ?? true);
+  const needed = index.hasTerms ? termsNeededBy(condition) : undefined;
+  return needed?.some((term) => foundTerms.includes(term)) ?? true;
+}
