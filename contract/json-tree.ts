@@ -1,3 +1,4 @@
+import { jsonErrorAt } from './json-error';
 import { contentOf, type JsonToken, jsonTokens, unescapeJson } from './json-tokens';
 
 export interface JsonNode {
@@ -14,14 +15,13 @@ const stringOf = (text: string, token: JsonToken): string => unescapeJson(conten
 
 /** Undefined if the text is not one JSON value. One that is cut short gives as much as it holds. */
 export function jsonTree(text: string): JsonNode | undefined {
+  if ((jsonErrorAt(text) ?? text.length) < text.length) return undefined;
   const roots: JsonNode[] = [];
   const open = [roots];
   let key: string | undefined;
   for (const token of jsonTokens(text)) {
     const siblings = open.at(-1);
-    // A cut can fall in the middle of `true`.
-    if (!siblings || (token.kind === 'junk' && (open.length === 1 || token.end - token.start > 4)))
-      return undefined;
+    if (!siblings) return undefined;
     if (token.kind === 'key') key = stringOf(text, token);
     else if (token.kind === 'close') open.pop();
     else {
@@ -32,7 +32,7 @@ export function jsonTree(text: string): JsonNode | undefined {
     }
   }
   for (const siblings of open.slice(0, -1)) Object.assign(siblings.at(-1) ?? {}, { cut: true });
-  return roots.length === 1 && roots[0]?.key === undefined ? roots[0] : undefined;
+  return roots[0];
 }
 
 /** A string's content, or another scalar's text. */

@@ -9,6 +9,14 @@ export const limits = {
   filterTerms: 50,
   /** Levels of parentheses in a filter, and of keys in one of its paths. */
   filterNesting: 16,
+  /** Characters in a text that messages are found by. */
+  findLength: 500,
+  /** Messages that one search for a text gives. */
+  matchesListed: 50,
+  /** Rows that may have such a text only in a masked value, before the search takes it for a secret. */
+  maskedMatches: 40,
+  /** Levels of JSON in a text or binary column that a path can be looked up in. */
+  jsonDepth: 100,
   /** Characters shown of a payload; bytes, if it is binary. The download has the rest. */
   payloadShown: 256 * 1024,
   /** The same for an error, the headers and each other column. */

@@ -14,12 +14,21 @@ export interface Messages {
   scan(query: RowQuery, cursor: Cursor, options: ScanOptions): Promise<ScanStep>;
   /** In the order given. A row that has left the state since the scan is left out. */
   summaries(state: State | undefined, rows: ScannedRow[]): Promise<StoredSummary[]>;
-  /** The rows of any state that have this key, or this message id. */
+  /** The rows of any state whose key, or field, is one of these values. */
   find(
-    by: 'id' | 'messageId',
-    value: string,
+    by: 'id' | ValueField,
+    values: string[],
     options: { most: number; timeoutMs: number },
   ): Promise<StoredSummary[]>;
+  /**
+   * Gives `take` the rows of any state, in the next window of keys, that may mention a text. Returns where the next
+   * window starts, null after the last, or the same cursor if `take` returned false.
+   */
+  mentions(
+    cursor: Cursor & { window: number },
+    search: MentionSearch,
+    take: (rows: MentioningRow[]) => boolean,
+  ): Promise<Cursor | null>;
   get(address: MessageAddress): Promise<StoredMessage>;
   payload(address: MessageAddress): Promise<ExportedValue | null>;
   /** The rows of a message's aggregate on both sides of it. Empty where it has no aggregate. */
@@ -59,6 +68,23 @@ export interface ScanStep {
   rows: ScannedRow[];
   /** Null after the last row. */
   next: Cursor | null;
+}
+
+export interface MentionSearch {
+  /** A row may mention the text if a value has one of these as a word, in any case, or is longer than `longest`. */
+  spellings: string[];
+  fields: ValueField[];
+  /** Which further columns to search. */
+  readsColumn(name: string): boolean;
+  /** Characters to read of each value. */
+  longest: number;
+  timeoutMs: number;
+}
+
+export interface MentioningRow {
+  summary: StoredSummary;
+  /** By the name of the mapped field, or of the column. */
+  values: { name: string; isField: boolean; value: StoredValue | null }[];
 }
 
 export interface SampleOptions {

@@ -17,6 +17,7 @@ export type RowCondition =
   | { kind: 'number'; field: ValueField; comparison: Comparison; value: string }
   | { kind: 'created' | 'sent'; comparison: Comparison; time: string }
   | { kind: 'age'; comparison: Comparison; ms: number }
+  | { kind: 'invalidJson'; field: ValueField }
   | PathCondition;
 
 export interface PathCondition {

@@ -1,9 +1,9 @@
 'use client';
 
 import { type ReactNode, useMemo, useState } from 'react';
-import { formatExact } from '@/components/ui/format';
+import { formatExact, formatSeconds } from '@/components/ui/format';
 import { Loaded, Loading } from '@/components/ui/states';
-import type { History, HistoryRange } from '@/contract/health';
+import { type History, type HistoryRange, peakSeries } from '@/contract/health';
 import type { OperationSummary } from '@/contract/operation';
 import { type ChartName, charts, type ChartSpec, type Colour, type Line } from './charts';
 import { Plot } from './plot';
@@ -58,6 +58,8 @@ export function Chart(props: {
   const marks = useMemo(() => marksOf(operations), [operations]);
   const { format } = units[spec.unit];
   const known = spec.lines.flatMap(({ name }) => history.series[name].filter((value) => value !== null));
+  // The figure above the chart is the latest reading, which can be far below the highest of its interval.
+  const isPeak = spec.lines.every(({ name }) => peakSeries.some((peak) => peak === name));
   const time = cursor === null ? undefined : history.times[cursor];
 
   function shown({ name }: Line): string {
@@ -71,6 +73,11 @@ export function Chart(props: {
     <figure aria-label={`${spec.title} over time`} className="relative min-w-0">
       <figcaption className="flex h-6 items-center gap-x-3 overflow-hidden text-xs whitespace-nowrap">
         <span className="mr-auto text-sm font-medium">{spec.title}</span>
+        {isPeak && known.length > 0 && (
+          <span className="-mr-1 text-muted">
+            {spec.lines.length === 1 && formatSeconds(history.stepSeconds)} peak
+          </span>
+        )}
         {spec.lines.map((line) => (
           <span key={line.name} className="flex items-center gap-1 tabular-nums">
             {spec.lines.length > 1 && <Key line={line} />}

@@ -47,7 +47,7 @@ function CauseRow({
           aria-pressed={chosen}
           title={chosen ? 'List all causes’ rows' : 'List this cause’s rows'}
           onClick={() => listing.show({ cause: chosen ? null : id })}
-          className="block py-0.5 text-left font-mono leading-5 font-medium wrap-anywhere hover:underline"
+          className="block py-0.5 text-left font-mono leading-5 font-medium wrap-anywhere hover:underline max-md:relative max-md:-my-2.5 max-md:w-full max-md:py-3"
         >
           <CauseTemplate template={cause.template} />
         </button>
@@ -132,11 +132,11 @@ function ExpectedCauses({ listing }: { listing: Listing }): ReactNode {
   return (
     <div role="status" aria-label="Loading" className="divide-y motion-safe:animate-pulse">
       {Array.from({ length: Math.min(Math.max(expected, 1), shownAtFirst) }, (_, row) => (
-        <div key={row} className="box-content flex h-16 items-center px-4 max-md:h-29">
+        <div key={row} className="box-content flex h-16 items-center px-4 max-md:h-33">
           <div className="h-4 w-2/3 rounded bg-line/70" />
         </div>
       ))}
-      {expected > shownAtFirst && <div className="box-content h-10" />}
+      {expected > shownAtFirst && <div className="box-content h-10 max-md:h-14" />}
     </div>
   );
 }

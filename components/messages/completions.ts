@@ -9,7 +9,16 @@ export interface Completion {
 }
 
 const mostShown = 10;
-const usualValues = ['age:>15m', 'age:>1h', 'age:>1d', 'age:<15m', 'age:<1h', 'attempts:>3', 'attempts:0'];
+const usualValues = [
+  'age:>15m',
+  'age:>1h',
+  'age:>1d',
+  'age:<15m',
+  'age:<1h',
+  'attempts:>3',
+  'attempts:0',
+  'invalid:payload',
+];
 
 /** The word that ends at the caret, without a minus or a parenthesis before it. Undefined inside quotes. */
 export function wordBefore(text: string, caret: number): string | undefined {
@@ -21,7 +30,9 @@ export function completionsOf(word: string, mapped: string[], seen: Suggestions 
   const typed = word.toLowerCase();
   const begins = ({ text }: Completion): boolean => text.toLowerCase().startsWith(typed);
   const fields = filterFieldNames
-    .filter((name) => name === 'id' || mapped.includes(filterFields[name].column))
+    .filter(
+      (name) => name === 'id' || mapped.includes(name === 'invalid' ? 'payload' : filterFields[name].column),
+    )
     .map((name) => ({
       text: name + (filterFields[name].kind === 'path' ? '.' : ':'),
       hint: filterFields[name].hint,

@@ -5,14 +5,18 @@ import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { FigureValue } from '@/components/ui/figure';
 import { capitalize } from '@/components/ui/format';
-import { ErrorNotice, Notice } from '@/components/ui/notice';
+import { ErrorNotice } from '@/components/ui/notice';
 import { Pager } from '@/components/ui/pager';
 import { Empty, Loaded, Loading, NoMatch } from '@/components/ui/states';
+import { useScrollIntoView } from '@/components/ui/use-scroll-into-view';
 import type { MessagePage } from '@/contract/api/messages';
+import type { Figure } from '@/contract/figure';
+import { fieldsIn, pastedTextOf } from '@/contract/filter/typed-filter';
 import { type Causes, isNewestFirst } from '@/contract/message';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 import { ExportMenu } from './export-menu';
+import { ChangeNotice, InvalidJsonNotices, UnfinishedNotice } from './list-notices';
 import { MessageTable } from './message-table';
 import { RepairButtons } from './repair-buttons';
 import { refreshMs, useCount } from './use-count';
@@ -27,49 +31,17 @@ interface PageProps {
 const nounOf = ({ matching: { state } }: Listing): string =>
   state ? `${stateLabels[state]} messages` : 'messages';
 
-function PageNotices({ listing, page: { elsewhere, searched, nextCursor } }: PageProps): ReactNode {
-  return (
-    <div className="flex flex-col gap-2 p-2 empty:hidden">
-      {elsewhere.map((found) => (
-        <Notice
-          key={`${found.state} ${found.id}`}
-          tone="info"
-          action={
-            <Button size="sm" onClick={() => listing.open(found)}>
-              Open it
-            </Button>
-          }
-        >
-          Message <span className="font-mono text-xs">{found.id}</span> has this id, and is{' '}
-          {found.state ? stateLabels[found.state] : 'in none of the states'}.
-        </Notice>
-      ))}
-      {searched && (
-        <Notice
-          tone="warn"
-          role="status"
-          title="The search is not finished"
-          action={
-            <Button size="sm" onClick={() => listing.turnTo(nextCursor)}>
-              Keep searching
-            </Button>
-          }
-        >
-          Time ran out{' '}
-          {searched.upTo === null
-            ? 'before any row was searched'
-            : `after ${countOf(searched.rows, 'row')}, at id ${searched.upTo}`}
-          . Rows further on may match.
-        </Notice>
-      )}
-    </div>
-  );
-}
-
 function NoRows({ listing, page }: PageProps): ReactNode {
   const { q, cause } = listing.matching;
-  if (page.nextCursor || page.elsewhere.length > 0) return null;
+  if (page.nextCursor) return null;
   if (listing.cursor) return <Empty title={`No further ${nounOf(listing)}`} />;
+  // The search of everything stands above this list, and may have found it.
+  if (q && !cause && pastedTextOf(q) && fieldsIn(q).length === 0)
+    return (
+      <p className="px-4 py-3 text-muted">
+        None of the {nounOf(listing)} in this table has it as an id, or in its type or error.
+      </p>
+    );
   if (q || cause)
     return <NoMatch what={nounOf(listing)} onClear={() => listing.show({ q: null, cause: null })} />;
   return <Empty title={`No ${nounOf(listing)}`} />;
@@ -98,21 +70,22 @@ interface MessageListProps {
   listing: Listing;
   fields: string[];
   causes?: ApiQuery<Causes>;
+  onRefresh: () => void;
 }
 
-export function MessageList({ listing, fields, causes }: MessageListProps): ReactNode {
-  const { matching, direction, cursor } = listing;
+export function MessageList({ listing, fields, causes, onRefresh }: MessageListProps): ReactNode {
+  const { matching, cursor } = listing;
   const { name, ...select } = matching;
   const selection = useRowSelection();
   const ids = selection.frozenRows && [...selection.selected].map(({ id }) => id);
   // A search can be costly, and is run only when asked for.
   const live = !ids && !select.q && !select.cause;
-  const query = useApi(
-    'listMessages',
-    { ...matching, direction, cursor: cursor ?? undefined },
-    { refetchInterval: live && refreshMs, refetchOnWindowFocus: live },
-  );
-  const count = useCount(matching, causes);
+  const query = useApi('listMessages', listing.request, {
+    refetchInterval: live && refreshMs,
+    refetchOnWindowFocus: live,
+  });
+  const counted = useCount(matching, causes);
+  const card = useScrollIntoView(select.cause !== undefined && query.data !== undefined);
   if (query.error?.code === 'invalid-input') return <ErrorNotice error={query.error} />;
 
   // Wait for the rows or the causes, or this card would jump when the causes above it load.
@@ -120,6 +93,12 @@ export function MessageList({ listing, fields, causes }: MessageListProps): Reac
 
   const page = query.data;
   const rows = selection.frozenRows ?? page?.items ?? [];
+  const isWhole = !cursor && page?.nextCursor === null;
+  // The causes' count may be older than the list.
+  const count: Figure | undefined =
+    page && isWhole && (counted?.at ?? '') < page.at
+      ? { value: page.items.length, quality: 'exact', at: page.at }
+      : counted;
   const description = (
     <div className="flex flex-wrap items-center gap-2">
       {count && <FigureValue figure={count} />}
@@ -161,20 +140,34 @@ export function MessageList({ listing, fields, causes }: MessageListProps): Reac
     </>
   );
   return (
-    <Card title={capitalize(nounOf(listing))} description={description} actions={actions} manyActions flush>
-      <Loaded query={query} loading={<Loading rows={8} />}>
-        {(loaded) => (
-          <>
-            <PageNotices listing={listing} page={loaded} />
-            {rows.length > 0 ? (
-              <MessageTable listing={listing} fields={fields} rows={rows} selection={selection} />
-            ) : (
-              <NoRows listing={listing} page={loaded} />
-            )}
-            <Pager cursor={cursor} nextCursor={loaded.nextCursor} onChange={listing.turnTo} />
-          </>
-        )}
-      </Loaded>
-    </Card>
+    <div ref={card} className="scroll-mt-2">
+      <Card title={capitalize(nounOf(listing))} description={description} actions={actions} manyActions flush>
+        <Loaded query={query} loading={<Loading rows={8} />}>
+          {(loaded) => (
+            <>
+              <div className="flex flex-col gap-2 p-2 empty:hidden">
+                {!live && (
+                  <ChangeNotice
+                    key={loaded.at}
+                    page={loaded}
+                    isWhole={isWhole}
+                    count={query.isFetching || causes?.isPlaceholderData ? undefined : counted}
+                    onRefresh={onRefresh}
+                  />
+                )}
+                <UnfinishedNotice listing={listing} page={loaded} />
+                <InvalidJsonNotices listing={listing} />
+              </div>
+              {rows.length > 0 ? (
+                <MessageTable listing={listing} fields={fields} rows={rows} selection={selection} />
+              ) : (
+                <NoRows listing={listing} page={loaded} />
+              )}
+              <Pager cursor={cursor} nextCursor={loaded.nextCursor} onChange={listing.turnTo} />
+            </>
+          )}
+        </Loaded>
+      </Card>
+    </div>
   );
 }

@@ -1,7 +1,8 @@
 import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { downloadUrl } from '@/components/api/client';
-import { useApi } from '@/components/api/hooks';
+import { archivedPath } from '@/components/find/wording';
+import { LinkButton } from '@/components/ui/button';
 import { Id } from '@/components/ui/copy';
 import { SidePanel } from '@/components/ui/dialog';
 import { Fact, Facts } from '@/components/ui/facts';
@@ -16,6 +17,7 @@ import { RepairButtons } from './repair-buttons';
 import { Reveal } from './reveal';
 import { Section } from './section';
 import { StateBadge } from './state-badge';
+import { useFollowedMessage } from './use-followed-message';
 import type { Listing } from './use-listing';
 import { ValueSection } from './value-section';
 
@@ -87,7 +89,7 @@ function Contents({ name, message, view }: { name: string; message: Message; vie
   return (
     <>
       <MessageFacts message={message} />
-      {error && <ValueSection title="Error" value={error} />}
+      {error && <ValueSection title="Error" value={error} mayBeProse />}
       {payloadForm && payload !== null ? (
         <ValueSection
           title="Payload"
@@ -116,8 +118,7 @@ interface MessagePanelProps {
 
 export function MessagePanel({ address, view, onOpen }: MessagePanelProps): ReactNode {
   const { name, id } = address;
-  const query = useApi('getMessage', address);
-  const gone = query.error?.code === 'not-found';
+  const { query, isGone: gone } = useFollowedMessage(address);
   const message = gone ? undefined : query.data;
   const title = (
     <span className="flex items-center gap-2">
@@ -132,7 +133,12 @@ export function MessagePanel({ address, view, onOpen }: MessagePanelProps): Reac
   return (
     <SidePanel title={title} actions={actions} onClose={() => onOpen(null)}>
       {gone ? (
-        <Empty title="Not in the table">{query.error?.message}</Empty>
+        <Empty
+          title="Not in the table"
+          action={<LinkButton href={archivedPath(name, id)}>Look in the archive</LinkButton>}
+        >
+          There is no message with this id. It may have been delivered and deleted, or purged.
+        </Empty>
       ) : (
         <Loaded query={query} loading={<Loading rows={8} />}>
           {(loaded) => (

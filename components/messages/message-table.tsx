@@ -28,8 +28,13 @@ const clipped = (text: string | null, className: string): ReactNode => (
 const time = (value: string | null): ReactNode => value && <Time value={value} />;
 
 const listColumns: ListColumn[] = [
-  { label: 'State', states: [undefined], cell: (row) => <StateBadge state={row.state} /> },
-  { label: 'Type', field: 'type', cell: (row) => clipped(row.type, 'max-w-56 max-md:max-w-28') },
+  {
+    label: 'State',
+    states: [undefined],
+    look: { wide: true },
+    cell: (row) => <StateBadge state={row.state} />,
+  },
+  { label: 'Type', field: 'type', look: { wide: true }, cell: (row) => clipped(row.type, 'max-w-56') },
   {
     label: 'Aggregate',
     field: 'aggregate',
@@ -60,6 +65,20 @@ const listColumns: ListColumn[] = [
   },
   { label: 'Created', field: 'createdAt', look: { numeric: true }, cell: (row) => time(row.createdAt) },
 ];
+
+/** A phone has no room for the columns that tell rows apart, so they stand under the id. */
+function PhoneDetails({ row, showsState }: { row: MessageSummary; showsState: boolean }): ReactNode {
+  return (
+    <div className="text-xs md:hidden">
+      <div className="flex items-center gap-x-2">
+        {showsState && <StateBadge state={row.state} />}
+        <span className="max-w-full shrink-0 truncate empty:hidden">{row.type}</span>
+      </div>
+      <div className="truncate font-mono">{row.aggregate}</div>
+      {row.state !== 'sent' && <div className="line-clamp-2 text-muted wrap-anywhere">{row.errorLine}</div>}
+    </div>
+  );
+}
 
 /** The server renders only a screenful of rows, so that the page shows sooner. The browser adds the rest. */
 const rowsSentWithPage = 20;
@@ -121,7 +140,7 @@ export function MessageTable({ listing, fields, rows, selection }: MessageTableP
           onChange={() => (selected.size === rows.length ? selection.clear() : selection.selectAll(rows))}
         />
       </Th>
-      <Th>Id</Th>
+      <Th className="max-md:pl-0">Id</Th>
       {columns.map(({ label, look }) => (
         <Th key={label} {...look}>
           {label}
@@ -143,16 +162,17 @@ export function MessageTable({ listing, fields, rows, selection }: MessageTableP
           <Td>
             <Checkbox aria-label={`Select ${row.id}`} checked={selected.has(row)} readOnly />
           </Td>
-          <Td>
+          <Td className="max-md:w-full max-md:max-w-0 max-md:pl-0">
             <button
               ref={(opener) => void (openers.current[index] = opener)}
               type="button"
               title={row.id}
               aria-current={isOpen(row)}
-              className="link block min-h-6 max-w-44 min-w-6 scroll-my-20 truncate text-left font-mono text-xs max-md:max-w-24"
+              className="link block min-h-6 max-w-44 min-w-6 scroll-my-20 truncate text-left font-mono text-xs max-md:max-w-full"
             >
               {row.id}
             </button>
+            <PhoneDetails row={row} showsState={matching.state === undefined} />
           </Td>
           {columns.map(({ label, look, cell }) => (
             <Td key={label} {...look}>

@@ -1,60 +1,49 @@
 'use client';
 
-import { keepPreviousData } from '@tanstack/react-query';
+import { useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useApi } from '@/components/api/hooks';
+import { findEndpoints } from '@/components/find/use-find';
 import { Card } from '@/components/ui/card';
 import { capitalize } from '@/components/ui/format';
 import { Empty, Loaded } from '@/components/ui/states';
 import { Segmented } from '@/components/ui/tabs';
-import { type MessageView, stateWithCauses } from '@/contract/api/messages';
+import type { MessageView } from '@/contract/api/messages';
 import { minute } from '@/contract/duration';
+import { pastedTextOf } from '@/contract/filter/typed-filter';
 import { stateLabels } from '@/contract/states';
 import { CauseList } from './cause-list';
+import { FoundAnywhere } from './found-anywhere';
 import { MessageList } from './message-list';
 import { MessagePanel } from './message-panel';
 import { SearchBox } from './search-box';
-import { refreshMs } from './use-count';
-import { type Listing, useListing } from './use-listing';
-
-function Matches({ listing, view }: { listing: Listing; view: MessageView }): ReactNode {
-  const { name, state, q, cause } = listing.matching;
-  const failed = stateWithCauses(view, state);
-  const [since, setSince] = useState<string>();
-  const causes = useApi(
-    'listCauses',
-    { name, state: failed, q, since },
-    {
-      enabled: failed !== undefined,
-      refetchInterval: (query) => !query.state.error && refreshMs,
-      placeholderData: keepPreviousData,
-    },
-  );
-  // `since` comes from the last reading's time, not from the browser's clock, which may be wrong.
-  const readAgain = (): void =>
-    setSince(causes.data && new Date(Date.parse(causes.data.at) + 1).toISOString());
-  return (
-    <>
-      {failed && <CauseList listing={listing} causes={causes} onReadAgain={readAgain} />}
-      <MessageList
-        // Each page has a selection of its own.
-        key={JSON.stringify([state, q, cause, listing.direction, listing.cursor])}
-        listing={listing}
-        fields={view.fields}
-        causes={failed && causes}
-      />
-    </>
-  );
-}
+import { useCauses } from './use-causes';
+import { useListing } from './use-listing';
 
 function Messages({ name, view }: { name: string; view: MessageView }): ReactNode {
   const listing = useListing(name, view);
   const { state, q } = listing.matching;
+  const { causes, readAgain } = useCauses(listing.matching, view);
+  const queries = useQueryClient();
+  const [refreshes, setRefreshes] = useState(0);
+  const pasted = q && pastedTextOf(q);
   const unavailable = view.states.find((known) => known.state === state)?.unavailable;
   // The Dead tab is the one most wanted, so it stays even when it can only say why it is unavailable.
   const tabs = view.states
     .filter((known) => !known.unavailable || known.state === 'dead' || known.state === state)
     .map((known) => ({ value: known.state, label: capitalize(stateLabels[known.state]) }));
+
+  function refresh(): void {
+    readAgain();
+    setRefreshes(refreshes + 1);
+    for (const endpoint of ['listMessages', 'countMessages', ...findEndpoints])
+      void queries.invalidateQueries({ queryKey: [endpoint] });
+  }
+  function search(text: string): void {
+    if (text === (q ?? '')) refresh();
+    if (text !== (q ?? '') || listing.cursor) listing.show({ q: text || null });
+  }
+
   return (
     <div className="flex flex-col gap-4">
       <div className="flex flex-wrap items-start gap-3">
@@ -69,15 +58,26 @@ function Messages({ name, view }: { name: string; view: MessageView }): ReactNod
           state={unavailable ? undefined : state}
           fields={view.fields}
           q={q ?? ''}
-          onSearch={(text) => listing.show({ q: text || null })}
+          onSearch={search}
         />
       </div>
+      {pasted && <FoundAnywhere key={pasted} listing={listing} text={pasted} />}
+      {causes && (
+        <CauseList key={JSON.stringify([state, q])} listing={listing} causes={causes} onReadAgain={refresh} />
+      )}
       {state && unavailable ? (
         <Card>
           <Empty title={`This source cannot list ${stateLabels[state]} messages`}>{unavailable}</Empty>
         </Card>
       ) : (
-        <Matches key={JSON.stringify([state, q])} listing={listing} view={view} />
+        <MessageList
+          // Each page has a selection of its own, and a refresh ends it.
+          key={JSON.stringify([listing.request, refreshes])}
+          listing={listing}
+          fields={view.fields}
+          causes={causes}
+          onRefresh={refresh}
+        />
       )}
       {listing.opened && <MessagePanel address={listing.opened} view={view} onOpen={listing.open} />}
     </div>

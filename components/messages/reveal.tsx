@@ -23,6 +23,9 @@ export function Reveal({ name, message, revealRole, children }: RevealProps): Re
   const refusal = revealRole ? roleRefusal : 'This source lets nobody reveal them.';
   const reveal = useReveal(name, message);
 
+  // These are never masked, and go on following the row.
+  const { state, attempts, dueAt, leaseUntil, finishedAt } = message;
+
   function cancel(): void {
     setAsking(false);
     reveal.reset();
@@ -74,7 +77,7 @@ export function Reveal({ name, message, revealRole, children }: RevealProps): Re
         </Form>
       )}
       <ErrorNotice error={reveal.error} />
-      {children(reveal.data ?? message)}
+      {children(reveal.data ? { ...reveal.data, state, attempts, dueAt, leaseUntil, finishedAt } : message)}
     </>
   );
 }

@@ -9,20 +9,12 @@ import { Form } from '@/components/ui/form';
 import { Kbd } from '@/components/ui/kbd';
 import { useShortcut } from '@/components/ui/use-shortcut';
 import { minute } from '@/contract/duration';
-import { FilterError } from '@/contract/filter/filter';
-import { parseFilter } from '@/contract/filter/parse-filter';
+import { filterFields } from '@/contract/filter/fields';
+import type { FilterError } from '@/contract/filter/filter';
+import { withLocalTimes } from '@/contract/filter/local-times';
+import { asFilter, fieldsIn, problemIn } from '@/contract/filter/typed-filter';
 import type { State } from '@/contract/states';
 import { type Completion, completionsOf, wordBefore } from './completions';
-
-function problemIn(text: string): FilterError | null {
-  try {
-    parseFilter(text);
-    return null;
-  } catch (error) {
-    if (error instanceof FilterError) return error;
-    throw error;
-  }
-}
 
 function Problem({ id, text, error }: { id: string; text: string; error: FilterError }): ReactNode {
   const { start, end } = error.place;
@@ -95,11 +87,14 @@ export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps):
     input()?.setSelectionRange(head.length, head.length);
   }
   function search(): void {
-    const found = problemIn(text);
+    const filter = withLocalTimes(asFilter(text.trim()));
+    const found = problemIn(filter);
+    // A problem's place is in the text as it was rewritten.
+    flushSync(() => setDraft({ of: q, text: filter }));
     setProblem(found);
     close();
     if (found) input()?.setSelectionRange(found.place.start, found.place.end);
-    else onSearch(text.trim());
+    else onSearch(filter);
   }
   function onKeyDown(event: KeyboardEvent<HTMLInputElement> & { preventDownshiftDefault?: boolean }): void {
     const { key, shiftKey, currentTarget } = event;
@@ -131,7 +126,7 @@ export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps):
           })}
           aria-invalid={problem !== null}
           aria-describedby={problem ? `${id}-problem` : undefined}
-          placeholder="An id, or error:timeout age:>1h"
+          placeholder="Any id or value, or error:timeout"
           autoCapitalize="off"
           spellCheck={false}
           enterKeyHint="search"
@@ -161,6 +156,12 @@ export function SearchBox({ name, state, fields, q, onSearch }: SearchBoxProps):
         ))}
       </ul>
       {problem && <Problem id={`${id}-problem`} text={text} error={problem} />}
+      {!problem && fieldsIn(q).some((field) => filterFields[field].kind === 'time') && (
+        <p className="mt-1.5 text-xs text-muted">
+          A time without an offset is read in your zone, {Intl.DateTimeFormat().resolvedOptions().timeZone},
+          as the list shows it.
+        </p>
+      )}
     </Form>
   );
 }

@@ -1,5 +1,6 @@
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { firstState, type MessageView } from '@/contract/api/messages';
+import { withLocalTimes } from '@/contract/filter/local-times';
 import type { MessageSummary } from '@/contract/message';
 import { type State, states } from '@/contract/states';
 
@@ -27,6 +28,8 @@ export type MessageLink = Pick<MessageSummary, 'id' | 'state'>;
 
 export interface Listing {
   matching: Matching;
+  /** What the list asks the API for. */
+  request: Matching & { direction?: Direction; cursor?: string };
   direction?: Direction;
   cursor: string | null;
   opened: { name: string; id: string; state?: State } | null;
@@ -46,8 +49,15 @@ export function useListing(name: string, view: MessageView): Listing {
   const [given, set] = useQueryStates(parameters, { history: 'push' });
   const named = given.state ?? (given.q ? undefined : firstState(view)) ?? 'all';
   const state = named === 'all' ? undefined : named;
+  const matching = {
+    name,
+    state,
+    q: withLocalTimes(given.q ?? '') || undefined,
+    cause: given.cause || undefined,
+  };
   return {
-    matching: { name, state, q: given.q || undefined, cause: given.cause || undefined },
+    matching,
+    request: { ...matching, direction: given.direction ?? undefined, cursor: given.cursor ?? undefined },
     direction: given.direction ?? undefined,
     cursor: given.cursor,
     opened: given.message ? { name, id: given.message, state: given.messageState ?? state } : null,

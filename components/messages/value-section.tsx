@@ -6,6 +6,7 @@ import { Segmented } from '@/components/ui/tabs';
 import { jsonTree } from '@/contract/json-tree';
 import type { ShownValue } from '@/contract/message';
 import { formatBytes } from '@/contract/quantities';
+import { InvalidJson } from './invalid-json';
 import { JsonView } from './json-view';
 import { Section } from './section';
 
@@ -20,15 +21,18 @@ export function ValueSection({
   title,
   value,
   downloadHref,
+  mayBeProse,
 }: {
   title: string;
   value: ShownValue;
   downloadHref?: string;
+  /** It need not be JSON, however it begins. */
+  mayBeProse?: boolean;
 }): ReactNode {
   const { text, bytes, encoding, cut } = value;
   const [view, setView] = useState<'tree' | 'raw'>('tree');
   const parsed = useMemo(() => jsonTree(text), [text]);
-  const tree = parsed?.children?.length ? parsed : undefined;
+  const tree = parsed?.children?.length && (cut || !parsed.cut) ? parsed : undefined;
   const actions = (
     <>
       {tree && <Segmented label={`${title} view`} options={views} value={view} onChange={setView} />}
@@ -46,6 +50,7 @@ export function ValueSection({
           Only its beginning is shown. {downloadHref ? 'The download' : 'An export'} has all of it.
         </Notice>
       )}
+      {!mayBeProse && !tree && <InvalidJson value={value} />}
       {tree && view === 'tree' ? (
         <JsonView root={tree} label={`${title} as a tree`} />
       ) : (

@@ -16,6 +16,7 @@ import { Link } from '@/components/ui/link';
 import { Pager } from '@/components/ui/pager';
 import { Empty, Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
+import { useScrollIntoView } from '@/components/ui/use-scroll-into-view';
 import type { Archive } from '@/contract/api/retention';
 import { formatBytes } from '@/contract/quantities';
 import { ArchivedMessages } from './archived-messages';
@@ -64,6 +65,7 @@ export function Archives({ source }: { source: string }): ReactNode {
     { name: source, limit: 10, cursor: cursor ?? undefined },
     { refetchInterval: 30_000 },
   );
+  const card = useScrollIntoView(find !== null && archives.data !== undefined);
   const search = (
     <Form
       className="flex gap-2"
@@ -73,8 +75,8 @@ export function Archives({ source }: { source: string }): ReactNode {
         key={find}
         name="find"
         type="search"
-        aria-label="Id or aggregate"
-        placeholder="Id or aggregate"
+        aria-label="Id or aggregate, or any value"
+        placeholder="Id, aggregate or any value"
         defaultValue={find ?? ''}
         className="w-44 md:w-64"
       />
@@ -84,33 +86,40 @@ export function Archives({ source }: { source: string }): ReactNode {
     </Form>
   );
   return (
-    <Card title="Archives" actions={search} flush>
-      {find ? (
-        <ArchivedMessages source={source} find={find} onClear={() => setParameters({ find: null })} />
-      ) : (
-        <Loaded query={archives}>
-          {({ items, nextCursor }) => (
-            <>
-              {items.length === 0 ? (
-                <Empty icon={ArchiveIcon} title="No archives">
-                  Purged and discarded rows are kept here, and can be restored.
-                </Empty>
-              ) : (
-                <ul className="divide-y">
-                  {items.map((archive) => (
-                    <ArchiveItem key={archive.operation.id} {...archive} />
-                  ))}
-                </ul>
-              )}
-              <Pager
-                cursor={cursor}
-                nextCursor={nextCursor}
-                onChange={(cursor) => setParameters({ cursor })}
-              />
-            </>
-          )}
-        </Loaded>
-      )}
-    </Card>
+    <div ref={card} className="min-w-0 scroll-mt-2">
+      <Card title="Archives" actions={search} flush>
+        {find ? (
+          <ArchivedMessages
+            key={find}
+            source={source}
+            find={find}
+            onClear={() => setParameters({ find: null })}
+          />
+        ) : (
+          <Loaded query={archives}>
+            {({ items, nextCursor }) => (
+              <>
+                {items.length === 0 ? (
+                  <Empty icon={ArchiveIcon} title="No archives">
+                    Purged and discarded rows are kept here, and can be restored.
+                  </Empty>
+                ) : (
+                  <ul className="divide-y">
+                    {items.map((archive) => (
+                      <ArchiveItem key={archive.operation.id} {...archive} />
+                    ))}
+                  </ul>
+                )}
+                <Pager
+                  cursor={cursor}
+                  nextCursor={nextCursor}
+                  onChange={(cursor) => setParameters({ cursor })}
+                />
+              </>
+            )}
+          </Loaded>
+        )}
+      </Card>
+    </div>
   );
 }

@@ -1,35 +1,49 @@
 import { Command } from 'cmdk';
 import {
   Archive,
+  BookOpen,
   Database,
   Keyboard,
   ListChecks,
   type LucideIcon,
+  Mail,
   MailX,
   Search,
   Stethoscope,
 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { useSourceNames } from '@/components/api/source-names';
+import { useFoundByIds } from '@/components/find/use-find';
+import { groupsOf, matchedAs, pathOf, searchPath, stateOf } from '@/components/find/wording';
 import { useAttention } from '@/components/operations/use-attention';
 import { operationTitle } from '@/components/operations/wording';
 import { Dialog } from '@/components/ui/dialog';
 import { operationIdStart } from '@/contract/api/audit';
+import { asFilter, fieldsIn } from '@/contract/filter/typed-filter';
 import { sourcePath } from '@/contract/health';
+import { limits } from '@/contract/limits';
 import { screens } from './screens';
 
 interface Destination {
   href: string;
   label: string;
+  hint?: string;
   icon: LucideIcon;
 }
+
+const otherScreens: Destination[] = [
+  { href: '/find', label: 'Find a message', icon: Search },
+  { href: '/runbook', label: 'Runbook', icon: BookOpen },
+];
 
 function destinationsOf(source: string): Destination[] {
   return [
     { href: sourcePath(source), label: source, icon: Database },
     { href: sourcePath(source, '/messages?state=dead'), label: `${source}: dead rows`, icon: MailX },
+    { href: sourcePath(source, '/messages?state=all'), label: `${source}: all messages`, icon: Mail },
+    { href: sourcePath(source, '/reconciliation'), label: `${source}: reconciliation`, icon: ListChecks },
     { href: `/retention/${encodeURIComponent(source)}`, label: `${source}: retention`, icon: Archive },
     { href: sourcePath(source, '/doctor'), label: `${source}: doctor report`, icon: Stethoscope },
   ];
@@ -48,6 +62,48 @@ function useOperationsById(text: string): Destination[] {
   }));
 }
 
+const typingPauseMs = 400;
+const mostMessages = 6;
+
+/** The messages that have the text as an id. The sources are asked once typing pauses, and only for what looks like an id. */
+function useMessagesById(text: string, sources: string[]): Destination[] {
+  const [settled, setSettled] = useState('');
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(text), typingPauseMs);
+    return () => clearTimeout(timer);
+  }, [text]);
+  const isId =
+    settled === text &&
+    /^(?=.*\d)\S{3,}$/.test(text) &&
+    text.length <= limits.findLength &&
+    fieldsIn(text).length === 0;
+  const found = groupsOf(useFoundByIds(text, isId ? sources : [])).flat();
+  return found.slice(0, mostMessages).map((one) => ({
+    href: pathOf(one, text),
+    label: `${one.source}: ${one.type ?? 'message'} ${one.id}, ${stateOf(one)}`,
+    hint: matchedAs(one.match),
+    icon: one.state === 'archived' ? Archive : Mail,
+  }));
+}
+
+/** A filter needs a source. Any other text is looked for in all of them. */
+function searchesFor(text: string, sources: string[]): Destination[] {
+  const inEach = sources.map((source) => ({
+    href: searchPath(source, asFilter(text)),
+    label: `Search ${source}`,
+    icon: Search,
+  }));
+  if (sources.length < 2 || fieldsIn(text).length > 0) return inEach;
+  return [
+    {
+      href: `/find?${new URLSearchParams({ text })}`,
+      label: 'Search all sources and their archives',
+      icon: Search,
+    },
+    ...inEach,
+  ];
+}
+
 /** The destinations that match every typed word, in groups. The last group searches messages for the text. */
 function useGroups(search: string): [string, Destination[]][] {
   const sources = useSourceNames();
@@ -62,16 +118,14 @@ function useGroups(search: string): [string, Destination[]][] {
   const groups = Object.entries({
     Operations: useOperationsById(search.trim()),
     'Needs attention': waiting.filter(matches),
-    Screens: screens.filter(matches),
+    Screens: [...screens, ...otherScreens].filter(matches),
     Sources: sources.flatMap(destinationsOf).filter(matches),
   }).filter(([, destinations]) => destinations.length > 0);
+  const found = useMessagesById(search.trim(), sources);
   if (!search.trim()) return groups;
-  const searches = sources.map((source) => ({
-    href: sourcePath(source, `/messages?${new URLSearchParams({ state: 'all', q: search.trim() })}`),
-    label: `Search ${source}`,
-    icon: Search,
-  }));
-  return [...groups, ['Messages', searches]];
+  const searches = searchesFor(search.trim(), sources);
+  // The full search stays first, so that Enter does the same before and after the ids have been looked up.
+  return [...groups, ['Messages', [...searches.slice(0, 1), ...found, ...searches.slice(1)]]];
 }
 
 const itemClasses =
@@ -103,7 +157,7 @@ export function CommandPalette({ onClose, onHelp }: { onClose: () => void; onHel
         <Command.Input
           value={search}
           onValueChange={setSearch}
-          placeholder="A screen, a source, or an operation’s or message’s id"
+          placeholder="A screen, a source, an id or an order number"
           className="h-12 w-full border-b px-4 text-[1rem] outline-none placeholder:text-muted"
         />
         <Command.List className="max-h-[min(24rem,60dvh)] scroll-py-2 overflow-y-auto p-1.5">
@@ -112,10 +166,11 @@ export function CommandPalette({ onClose, onHelp }: { onClose: () => void; onHel
               key={heading}
               heading={<span className="block px-2.5 pt-2 pb-1 text-xs text-muted">{heading}</span>}
             >
-              {destinations.map(({ href, label, icon: Icon }) => (
+              {destinations.map(({ href, label, hint, icon: Icon }) => (
                 <Command.Item key={href} value={href} onSelect={() => go(href)} className={itemClasses}>
                   <Icon aria-hidden />
                   <span className="truncate">{label}</span>
+                  {hint && <span className="ml-auto shrink-0 text-xs text-muted">{hint}</span>}
                 </Command.Item>
               ))}
             </Command.Group>

@@ -11,8 +11,8 @@ const variants = {
 };
 
 const sizes = {
-  sm: 'min-h-7 px-2 text-xs',
-  md: 'min-h-8 px-3 text-sm max-md:min-h-10',
+  sm: 'min-h-7 px-2 text-xs max-md:min-h-11 max-md:min-w-11 max-md:px-3',
+  md: 'min-h-8 px-3 text-sm max-md:min-h-11',
   lg: 'min-h-9 px-4 text-base max-md:min-h-12',
 };
 

@@ -31,7 +31,7 @@ export function Field(props: {
 
 // 16px on a phone, where anything smaller makes the browser zoom in.
 const control =
-  'h-8 min-w-0 rounded-md border border-line-strong bg-surface px-2.5 -outline-offset-1 placeholder:text-muted disabled:opacity-50 max-md:h-10 max-md:text-[1rem]';
+  'h-8 min-w-0 rounded-md border border-line-strong bg-surface px-2.5 -outline-offset-1 placeholder:text-muted disabled:opacity-50 max-md:h-11 max-md:text-[1rem]';
 
 export function Input({ className, ...rest }: ComponentProps<'input'>): ReactNode {
   return <input {...use(FieldIds)} {...rest} className={clsx(control, className)} />;

@@ -4,6 +4,7 @@ import { causes, message, messageSummary, timeline } from '@/contract/message';
 import { role } from '@/contract/roles';
 import { type State, state } from '@/contract/states';
 import { download, endpoint, pageOf, paging, reason, text } from './endpoint';
+import { coverage, findInput, match } from './find';
 
 const selection = z.object({
   name: text,
@@ -34,8 +35,16 @@ const messagePage = pageOf(messageSummary).extend({
   searched: z.object({ rows: z.number(), upTo: z.string().nullable() }).nullable(),
   /** Where the filter is an id: the messages with that id in other states. */
   elsewhere: z.array(messageSummary),
+  /** When it was read. */
+  at: z.string(),
 });
 export type MessagePage = z.infer<typeof messagePage>;
+
+const foundMessages = z.object({
+  items: z.array(messageSummary.extend({ matches: z.array(match) })),
+  ...coverage,
+});
+export type FoundMessages = z.infer<typeof foundMessages>;
 
 const messageView = z.object({
   /** `unavailable` is the reason why a state cannot be listed. */
@@ -73,6 +82,14 @@ export const messageEndpoints = {
     summary: 'Messages: undelivered ones oldest first, others newest first',
     input: selection.extend({ direction: z.enum(['ascending', 'descending']).optional(), ...paging }),
     output: messagePage,
+  }),
+  findMessages: endpoint({
+    method: 'GET',
+    path: '/sources/{name}/message-matches',
+    access: 'viewer',
+    summary: 'Messages in any state that have a text as an id or in their contents, and where',
+    input: z.object(findInput),
+    output: foundMessages,
   }),
   countMessages: endpoint({
     method: 'GET',

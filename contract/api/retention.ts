@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import { limits } from '@/contract/limits';
 import { lostRows } from '@/contract/archive';
 import { figure } from '@/contract/figure';
 import { operationSummary } from '@/contract/operation';
 import { state } from '@/contract/states';
 import { download, endpoint, pageOf, paging, reason, text } from './endpoint';
+import { coverage, findInput, match } from './find';
 
 const time = z.iso.datetime({ offset: true });
 
@@ -104,8 +106,17 @@ const archivedMessage = z.object({
   createdAt: z.string().nullable(),
   /** Each column's stored text, masked, and cut short if it is long. */
   row: z.record(z.string(), z.string().nullable()),
+  matches: z.array(match),
 });
 export type ArchivedMessage = z.infer<typeof archivedMessage>;
+
+const foundInArchive = z.object({
+  items: z.array(archivedMessage),
+  ...coverage,
+  /** Damaged or missing chunks that may have held a match. */
+  lost: z.array(lostRows),
+});
+export type FoundInArchive = z.infer<typeof foundInArchive>;
 
 const name = text;
 
@@ -184,14 +195,15 @@ export const retentionEndpoints = {
     method: 'GET',
     path: '/sources/{name}/archives/messages',
     access: 'viewer',
-    summary: 'Archived messages with this id, message id or aggregate, newest first',
-    input: z.object({ name, find: text.trim().min(1), limit: paging.limit }),
-    output: z.object({
-      items: z.array(archivedMessage),
-      more: z.boolean(),
-      /** Damaged or missing chunks that may have held a match. */
-      lost: z.array(lostRows),
-    }),
+    summary: 'Archived messages that have a text as an id or in their contents, newest first',
+    input: z
+      // An id of any length could be looked up in the first release.
+      .object({ ...findInput, find: text.trim().min(1), limit: paging.limit })
+      .refine((input) => input.in === 'ids' || findInput.find.safeParse(input.find).success, {
+        path: ['find'],
+        error: `may be ${limits.findLength} characters long at most`,
+      }),
+    output: foundInArchive,
   }),
   downloadArchive: endpoint({
     method: 'GET',

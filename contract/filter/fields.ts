@@ -3,7 +3,7 @@ import type { Columns } from '@/contract/config/mapping';
 interface FilterField {
   /** The mapped column that it reads. */
   column?: keyof Columns;
-  kind: 'id' | 'equal' | 'contains' | 'number' | 'age' | 'time' | 'path';
+  kind: 'id' | 'equal' | 'contains' | 'number' | 'age' | 'time' | 'path' | 'invalid';
   hint: string;
   example: string;
 }
@@ -53,6 +53,7 @@ export const filterFields = {
     hint: 'The schema version',
     example: 'schemaVersion:2',
   },
+  invalid: { kind: 'invalid', hint: 'Malformed JSON', example: 'invalid:payload' },
 } as const satisfies Record<string, FilterField>;
 
 export type FilterFieldName = keyof typeof filterFields;

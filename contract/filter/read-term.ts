@@ -62,6 +62,10 @@ function problemOf({ field, path, comparison, value }: Term): string | undefined
         : `Expected > or < and a date or time, as in ${example}.`;
     case 'path':
       return compares && !decimalNumber.test(value) ? `Only a number can follow ${comparison}.` : undefined;
+    case 'invalid':
+      return !compares && /^(payload|headers)$/.test(value)
+        ? undefined
+        : 'Expected invalid:payload or invalid:headers.';
     default:
       return compares
         ? `${field} cannot be compared with ${comparison}. Put quotes around a value that starts with this sign.`

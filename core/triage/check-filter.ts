@@ -46,7 +46,10 @@ function termCondition(settings: SourceSettings, term: Term): RowCondition {
   if (!field) return wordCondition(masker, term);
   if (field === 'id') return { kind: 'id', value };
 
-  const { column, kind } = filterFields[field];
+  const { column, kind } =
+    field === 'invalid'
+      ? { ...filterFields[field], column: value as 'payload' | 'headers' }
+      : filterFields[field];
   if (!mappedFields(settings).some(([mapped]) => mapped === column))
     throw new FilterError(
       term,
@@ -55,6 +58,7 @@ function termCondition(settings: SourceSettings, term: Term): RowCondition {
   if (masker.hides(column, path)) refuseGuess(term, [field, ...path].join('.'));
   guardValue(masker, term, column);
 
+  if (kind === 'invalid') return { kind: 'invalidJson', field: column };
   if (kind === 'time') return { kind: field === 'sent' ? field : 'created', comparison, time: value };
   if (kind === 'age') return { kind, comparison, ms: parseDuration(value) ?? 0 };
   if (kind === 'number') return { kind, field: column, comparison, value };

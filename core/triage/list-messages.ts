@@ -53,6 +53,7 @@ export const listMessages = defineAction(messageEndpoints.listMessages, async (c
   const descending = direction ? direction === 'descending' : isNewestFirst(state);
   const start = cursor ? decodeCursor(cursor) : firstCursor(descending);
 
+  const at = context.now().toISOString();
   const withId = q && !cursor ? await findById(source, q) : [];
   // Whoever pasted an id has their answer, and should not wait long for rows that only mention it.
   const timeLimitMs = withId.length > 0 ? statementMsOf(source.settings) : source.settings.searchTimeout;
@@ -65,6 +66,7 @@ export const listMessages = defineAction(messageEndpoints.listMessages, async (c
     nextCursor: next && encodeCursor(next),
     orderedBy: (matches[0]?.cursor ?? next)?.order ?? 'createdAt',
     searched,
+    at,
     elsewhere: elsewhere.map((row) => maskedSummary(source.settings, row)),
   };
 });

@@ -69,7 +69,7 @@ function wrap(outermost: postgres.TransactionSql, statementMs: number): Transact
     try {
       const pending = session
         .unsafe(text, typed as postgres.ParameterOrJSON<never>[], options)
-        .signal(AbortSignal.timeout(statementMs + graceMs));
+        .signal(AbortSignal.timeout(Math.ceil(statementMs) + graceMs));
       const result: object[] = await (shape === 'arrays' ? pending.values() : pending);
       return result as Row[];
     } catch (error) {

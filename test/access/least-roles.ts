@@ -12,6 +12,7 @@ export const leastRoles = {
 
   'GET /sources/{name}/message-view': ['viewer'],
   'GET /sources/{name}/message-count': ['viewer'],
+  'GET /sources/{name}/message-matches': ['viewer', { find: '1' }],
   'GET /sources/{name}/message-export': ['viewer'],
   'GET /sources/{name}/filter-suggestions': ['viewer'],
   'GET /sources/{name}/causes': ['viewer'],

@@ -24,7 +24,7 @@ export async function findById(source: Source, q: string): Promise<StoredSummary
 
   const options = { most: mostFound, timeoutMs: statementMsOf(source.settings) };
   for (const by of ways) {
-    const found = await unlessTimedOut(source.outbox.messages.find(by, term.value, options));
+    const found = await unlessTimedOut(source.outbox.messages.find(by, [term.value], options));
     if (found?.length) return found;
   }
   return [];

@@ -2,15 +2,14 @@ import { type SQL, sql } from 'drizzle-orm';
 import { plainColumnName } from '@/contract/config/mapped-fields';
 import { isConsoleError } from '@/contract/errors';
 import type { Comparison } from '@/contract/filter/filter';
-import { decimalNumber } from '@/contract/filter/read-term';
 import { type Column, findColumn, type Table } from '@/outbox/postgres/catalog';
 import { keyOf, splitId } from '@/outbox/postgres/keys';
-import { allOf, render, textArray } from '@/outbox/postgres/sql';
+import { allOf, render } from '@/outbox/postgres/sql';
 import type { TimeExpression } from '@/outbox/postgres/time';
 import type { BlindSpots } from '@/outbox/row-query';
 import { blindSpotPattern } from './blind-spots';
 
-const signs: Record<Comparison, SQL> = {
+export const signs: Record<Comparison, SQL> = {
   '=': sql`=`,
   '>': sql`>`,
   '>=': sql`>=`,
@@ -70,43 +69,4 @@ export function comparesToNumber(expression: SQL, comparison: Comparison, value:
 
 export function comparesToInstant(time: TimeExpression, comparison: Comparison, instant: SQL): SQL {
   return sql`${time.stored} ${signs[comparison]} ${time.fromInstant(instant)}`;
-}
-
-/** The value at a path as jsonb, in a column of any type. Null where the row holds no JSON, or no such key. */
-function jsonAt(table: Table, expression: SQL, path: string[]): SQL {
-  if (columnBehind(table, expression)?.type === 'jsonb') return sql`(${expression} #> ${textArray(path)})`;
-  const stored = sql`${expression}::text`;
-  const text = sql`(case when pg_typeof(${expression}) <> 'bytea'::regtype then ${stored}
-    when left(${stored}, 6) in (chr(92) || 'x7b22', chr(92) || 'x7b0a', chr(92) || 'x7b0d', chr(92) || 'x7b20', chr(92) || 'x5b7b')
-    then convert_from(${stored}::bytea, 'UTF8') end)`;
-  const plainKeys = path.filter((key) => /^[A-Za-z_][\w-]*$/.test(key));
-  const worthParsing = allOf(
-    sql`${text} ~ ${String.raw`^\s*(\{\s*"|\[\s*[[{"\d])`}::text`,
-    ...plainKeys.map((key) => sql`strpos(${text}, ${`"${key}"`}::text) > 0`),
-  );
-  // json stores an escaped NUL, but none of its operators can read past one.
-  const readable = sql`replace(${text}, ${String.raw`\u0000`}::text, ${String.raw`\ufffd`}::text)`;
-  return sql`(case when ${worthParsing} then (${readable}::json #> ${textArray(path)})::jsonb end)`;
-}
-
-/** Only a scalar matches: the text of an object would take in its masked keys. */
-export function hasValueAt(
-  table: Table,
-  expression: SQL,
-  path: string[],
-  comparison: Comparison,
-  value: string,
-): SQL {
-  const found = jsonAt(table, expression, path);
-  const json = (text: string): SQL => sql`${text}::text::jsonb`;
-  const number = decimalNumber.test(value) ? sql`to_jsonb(${value}::text::numeric)` : undefined;
-  if (comparison !== '=' && number)
-    return sql`(jsonb_typeof(${found}) = 'number' and ${found} ${signs[comparison]} ${number})`;
-  const literal = /^(true|false|null)$/.test(value) ? json(value) : number;
-  const string = json(JSON.stringify(value));
-  return literal ? sql`${found} in (${string}, ${literal})` : sql`${found} = ${string}`;
-}
-
-export function matchesAt(table: Table, expression: SQL, path: string[], pattern: string): SQL {
-  return sql`${jsonAt(table, expression, path)}::text ~* ${pattern}::text`;
 }

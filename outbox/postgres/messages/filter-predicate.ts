@@ -3,15 +3,8 @@ import type { Scope } from '@/outbox/postgres/mapping';
 import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
 import type { RowCondition, RowFilter } from '@/outbox/row-query';
 import { maskedPairPattern } from './blind-spots';
-import {
-  comparesToInstant,
-  comparesToNumber,
-  containsOutside,
-  hasId,
-  hasText,
-  hasValueAt,
-  matchesAt,
-} from './conditions';
+import { comparesToInstant, comparesToNumber, containsOutside, hasId, hasText } from './conditions';
+import { hasValueAt, isInvalidJson, matchesAt } from './json-paths';
 
 /** An age above a duration is a time before its start. */
 export const reversed = { '=': '=', '>': '<', '>=': '<=', '<': '>', '<=': '>=' } as const;
@@ -51,6 +44,8 @@ export function filterPredicate({ table, columns }: Scope, filter: RowFilter): S
         const cutoff = sql`(now() - ${condition.ms}::float8 * interval '1 millisecond')`;
         return createdAt && comparesToInstant(createdAt, reversed[condition.comparison], cutoff);
       }
+      case 'invalidJson':
+        return column && isInvalidJson(table, column);
       case 'path': {
         if (!column) return undefined;
         const { path, comparison, value, pairPaths } = condition;

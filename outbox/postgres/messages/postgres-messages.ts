@@ -1,13 +1,16 @@
+import type { SQL } from 'drizzle-orm';
 import { states } from '@/contract/states';
 import type { Messages } from '@/outbox/messages';
 import { hasIdIn } from '@/outbox/postgres/keys';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
+import { anyOf } from '@/outbox/postgres/sql';
 import { hasId, hasText } from './conditions';
 import { readPayload, readWholeRows } from './exported-values';
 import { readFailures } from './failures';
+import { readMentions } from './mentions';
 import { readMessage } from './read-message';
 import { countRows } from './scan';
-import { scanStep } from './scan-step';
+import { blamingCursor, scanStep } from './scan-step';
 import { type ListedScope, narrowed, scopesOf, selectedScopes } from './scopes';
 import { inOrderOf, readSummaries } from './summaries';
 import { readTimeline } from './timeline';
@@ -55,18 +58,26 @@ export function postgresMessages(database: SourceDatabase): Messages {
         }),
       ),
 
-    find: (by, value, { most, timeoutMs }) =>
+    find: (by, values, { most, timeoutMs }) =>
       database.read(
         (transaction, mapping) =>
           fromEach(scopesOf(mapping, undefined), async (scope) => {
-            const {
-              table,
-              columns: { messageId },
-            } = scope;
-            const matches = by === 'id' ? hasId(table, value) : messageId && hasText(table, messageId, value);
-            return matches ? readSummaries(transaction, narrowed(scope, matches), most) : [];
+            const { table, columns } = scope;
+            const is = (value: string): SQL | undefined =>
+              by === 'id' ? hasId(table, value) : columns[by] && hasText(table, columns[by], value);
+            return readSummaries(transaction, narrowed(scope, anyOf(...values.map(is))), most);
           }),
         { statementMs: timeoutMs },
+      ),
+
+    mentions: (cursor, search, take) =>
+      blamingCursor(
+        cursor,
+        database.read(
+          (transaction, mapping) =>
+            readMentions(transaction, scopesOf(mapping, undefined), cursor, search, take),
+          { statementMs: search.timeoutMs },
+        ),
       ),
 
     get: (address) => database.read((transaction, mapping) => readMessage(transaction, mapping, address)),

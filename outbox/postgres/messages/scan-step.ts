@@ -53,18 +53,23 @@ function isFaultOf({ byKey, byTime }: Cursor, error: unknown): boolean {
   return values.some((value) => value !== undefined && error.message.includes(`"${value}"`));
 }
 
-export async function scanStep(
+export async function blamingCursor<T>(cursor: Cursor, reading: Promise<T>): Promise<T> {
+  try {
+    return await reading;
+  } catch (error) {
+    throw isFaultOf(cursor, error) ? wrongCursor() : error;
+  }
+}
+
+export function scanStep(
   database: SourceDatabase,
   query: RowQuery,
   cursor: Cursor,
   options: ScanOptions,
 ): Promise<ScanStep> {
-  try {
-    return await database.read(
-      (transaction, mapping) => readStep(transaction, selectedScopes(mapping, query), cursor, options),
-      { statementMs: options.timeoutMs },
-    );
-  } catch (error) {
-    throw isFaultOf(cursor, error) ? wrongCursor() : error;
-  }
+  const reading = database.read(
+    (transaction, mapping) => readStep(transaction, selectedScopes(mapping, query), cursor, options),
+    { statementMs: options.timeoutMs },
+  );
+  return blamingCursor(cursor, reading);
 }

@@ -21,7 +21,7 @@ export interface StoredValues {
 }
 
 /** OFFSET 0 keeps the planner from turning a large value into text once for each use of it. */
-function valueOf({ expression, most }: WantedValue): SQL {
+export function valueOf({ expression, most }: WantedValue): SQL {
   if (!expression) return sql`null::json`;
   return sql`(
     select json_build_object('text', _oc_shown, 'binary', _oc_binary, 'cut', octet_length(_oc_shown) < _oc_bytes,

@@ -1,0 +1,3 @@
+export { FindScreen as default } from '@/components/find/find-screen';
+
+export const metadata = { title: 'Find a message' };
