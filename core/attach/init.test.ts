@@ -100,6 +100,18 @@ describe('passwords', () => {
     expect(await figuresOf(outbox)).toEqual(plainFigures);
   });
 
+  test("so does one that was printed for an application's own connection string", async () => {
+    const { hostname, port, pathname } = new URL((await createDatabase(plainTable('outbox'))).url);
+    for (const pasted of [
+      `jdbc:postgresql://${hostname}:${port}${pathname}?user=postgres&password=s3cret&stringtype=unspecified`,
+      `host=${hostname} port=${port} dbname=${pathname.slice(1)} user=postgres password='s3cret'`,
+    ]) {
+      const printed = await init(pasted);
+      expect(printed).not.toContain('s3cret');
+      expect(await figuresOf(sourcesOf(printed, { OUTBOX_PASSWORD: 's3cret' }).outbox)).toEqual(plainFigures);
+    }
+  });
+
   test.each([
     'mysql://app:s3cret@127.0.0.1/shop',
     'postgres://app:s3cret/x@127.0.0.1/shop',
