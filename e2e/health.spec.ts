@@ -90,7 +90,7 @@ test('a finding gives the YAML that mends the mapping, and another lets a stuck 
   await expect(findings.getByRole('button', { name: 'Release 2 rows' })).toBeVisible();
   await expectAccessible(page, 'mapping-findings');
 
-  await findings.getByRole('button', { name: 'Give 2 rows up' }).click();
+  await findings.getByRole('button', { name: 'Give up 2 rows' }).click();
   await expect(page.getByRole('list', { name: 'Warnings' })).toContainText('not handed to the relay again');
   await expectAccessible(page, 'give-up');
 });

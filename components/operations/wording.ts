@@ -6,10 +6,9 @@ import { formatCount } from '@/contract/quantities';
 import { type State, stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 
-/** `Replay 12 rows`, `Retry 12 rows now`. */
+/** `Give up 12 rows`, `Retry 12 rows now`. */
 export function actionLabel(kind: OperationKind, state: State, rows: string): string {
-  const [verb, ...rest] = operationVerb(kind, state).split(' ');
-  return [verb, rows, ...rest].join(' ');
+  return operationVerb(kind, state).replace(/( now)?$/, (now) => ` ${rows}${now}`);
 }
 
 function selectedRows({ counts, preview }: OperationSummary & Partial<Operation>, noun: string): string {

@@ -16,7 +16,16 @@ function isExplained(facts: Facts, row: AgingRow): boolean {
   if (row.state === 'inFlight') return anyOf('stuck-in-flight', 'overdue');
   return (
     row.isDue &&
-    anyOf('relay-stopped', 'lock-blocked', 'draining', 'falling-behind', 'blocked-aggregate', 'overdue')
+    anyOf(
+      'relay-stopped',
+      'lock-blocked',
+      'draining',
+      'falling-behind',
+      'blocked-aggregate',
+      'overdue',
+      'passed-over',
+      'attempts-pile-up',
+    )
   );
 }
 
