@@ -208,7 +208,9 @@ test('lists and the open message keep up with the table', async ({ launch, open,
 
   await test.step('a chart says that its figure is a peak', async () => {
     await page.goto('/sources/orders?range=7d');
-    await expect(page.getByRole('figure', { name: 'Backlog over time' })).toContainText(/Backlog\w+ peak2/);
+    await expect(page.getByRole('figure', { name: 'Backlog over time' })).toContainText(
+      /Backlog30m peak\dHighest: 2/,
+    );
     await expectAccessible(page, 'history-peak');
   });
 });

@@ -71,7 +71,7 @@ export function Chart(props: {
 
   return (
     <figure aria-label={`${spec.title} over time`} className="relative min-w-0">
-      <figcaption className="flex h-6 items-center gap-x-3 overflow-hidden text-xs whitespace-nowrap">
+      <figcaption className="flex h-6 items-center gap-x-3 overflow-hidden text-xs whitespace-nowrap max-md:h-auto max-md:min-h-6 max-md:flex-wrap">
         <span className="mr-auto text-sm font-medium">{spec.title}</span>
         {isPeak && known.length > 0 && (
           <span className="-mr-1 text-muted">
