@@ -14,6 +14,8 @@ export interface ChangeSummary {
   action: 'set' | 'call' | 'move' | 'copy' | 'insert' | 'delete' | 'undo';
   /** The table of the selected rows. */
   table: TableReference;
+  /** For an erasure: every table that it takes rows from. Each batch has one of them as its `table`. */
+  tables?: TableReference[];
   /** The table that rows are inserted into. */
   into: TableReference | null;
   /** The columns that are set. */

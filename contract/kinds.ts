@@ -1,7 +1,16 @@
 import { z } from 'zod';
 import type { State } from './states';
 
-export const operationKinds = ['replay', 'discard', 'purge', 'restore', 'recall', 'edit', 'correct'] as const;
+export const operationKinds = [
+  'replay',
+  'discard',
+  'purge',
+  'restore',
+  'recall',
+  'edit',
+  'correct',
+  'erase',
+] as const;
 export const operationKind = z.enum(operationKinds);
 export type OperationKind = z.infer<typeof operationKind>;
 
@@ -37,6 +46,8 @@ export interface KindTraits {
   changesContent: boolean;
   /** It leaves the selected rows alone, and inserts a new message for each. */
   makesNewMessages: boolean;
+  /** It takes its filter's messages in every state, and all that the store has of them. It keeps no copy. */
+  erases: boolean;
 }
 
 export const kindTraits: Record<OperationKind, KindTraits> = {
@@ -56,6 +67,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     needsAllow: false,
     changesContent: false,
     makesNewMessages: false,
+    erases: false,
   },
   discard: {
     verb: 'Discard',
@@ -73,6 +85,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     needsAllow: false,
     changesContent: false,
     makesNewMessages: false,
+    erases: false,
   },
   purge: {
     verb: 'Purge',
@@ -89,6 +102,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     needsAllow: false,
     changesContent: false,
     makesNewMessages: false,
+    erases: false,
   },
   restore: {
     verb: 'Restore',
@@ -106,6 +120,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     needsAllow: false,
     changesContent: false,
     makesNewMessages: false,
+    erases: false,
   },
   recall: {
     verb: 'Recall',
@@ -126,6 +141,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     needsAllow: false,
     changesContent: false,
     makesNewMessages: false,
+    erases: false,
   },
   edit: {
     verb: 'Edit',
@@ -142,6 +158,7 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     needsAllow: true,
     changesContent: true,
     makesNewMessages: false,
+    erases: false,
   },
   correct: {
     verb: 'Correct',
@@ -158,6 +175,25 @@ export const kindTraits: Record<OperationKind, KindTraits> = {
     needsAllow: true,
     changesContent: true,
     makesNewMessages: true,
+    erases: false,
+  },
+  erase: {
+    verb: 'Erase',
+    // Every operation has one state. An erasure's says nothing of its rows.
+    takes: ['discarded'],
+    undoneBy: null,
+    needsNarrowing: true,
+    needsTypedName: true,
+    waivedBy: null,
+    followsDelivery: false,
+    returnsRows: false,
+    respectsHolds: true,
+    archives: false,
+    archiveOptionalFor: [],
+    needsAllow: true,
+    changesContent: false,
+    makesNewMessages: false,
+    erases: true,
   },
 };
 

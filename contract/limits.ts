@@ -38,6 +38,11 @@ export const limits = {
   /** Rules of automatic replay for one source, and the matching dead rows that each looks at. */
   autoReplayRules: 20,
   autoReplayedRows: 200_000,
+  /** Masked values that one person's erasures can match in an hour. Each dry run tells whether such a value exists. */
+  maskedValuesPerHour: 20,
+  /** Rows from which an erasure learns the words that name its person, and how many of those it looks for. */
+  erasureRowsRead: 1000,
+  erasureWords: 5000,
   /** Causes that one selection can name. */
   selectedCauses: 100,
   /** Ids that one selection can name. */

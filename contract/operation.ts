@@ -3,6 +3,7 @@ import { text } from './api/endpoint';
 import { columnProblem } from './column-problem';
 import { contentFields, shownContentChange } from './content-change';
 import { durationText } from './duration';
+import { erasureFinds } from './erasure';
 import { quality, tally } from './figure';
 import { sourceEvents } from './incarnation';
 import { operationKind, undoKinds } from './kinds';
@@ -91,6 +92,8 @@ const previewWarning = z.object({
     'maybe-sent',
     'times-from-1970',
     'masked-change',
+    'undelivered',
+    'cancels-others',
   ]),
   message: z.string(),
   count: z.number().optional(),
@@ -136,6 +139,8 @@ const preview = z.object({
   /** The first of those that the change does not fit. */
   misfits: z.array(z.object({ id: z.string(), reason: z.string() })).optional(),
   samples: z.array(sample),
+  /** For an erasure: where the selected rows are. */
+  erasure: erasureFinds.optional(),
   /** The change itself, without the statements' guards and bookkeeping. */
   change: z.string().optional(),
   /** The statements that each batch runs. */
@@ -161,7 +166,7 @@ export const operationSummary = z.object({
   id: z.string(),
   source: z.string(),
   kind: operationKind,
-  /** The state of the selected rows. */
+  /** The state of the selected rows. An erasure takes every state, and has `discarded` here. */
   state,
   status: operationStatus,
   /** Why it is paused, waiting, failed or over early. */
@@ -215,6 +220,8 @@ export const operation = operationSummary.extend({
   columnProblems: z.array(columnProblem),
   /** Null unless it is an edit or a correction. */
   change: shownContentChange.nullable(),
+  /** The filter of an erasure that has not ended, unmasked. Only its requester and approvers get it. */
+  unmaskedFilter: z.string().optional(),
   archive: z.boolean(),
   rowsPerSecond: z.number().nullable(),
   canary: z.number(),

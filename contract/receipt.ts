@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { certificate } from './erasure';
 import { operationKind } from './kinds';
 import { operationResult } from './operation';
 import { state } from './states';
@@ -54,6 +55,8 @@ export const receipt = z.object({
   consumed: z.array(z.object({ inbox: z.string(), count: z.number().nullable() })),
   /** The inboxes that lack some of its delivered messages. */
   lacking: z.array(z.object({ inbox: z.string(), count: z.number() })),
+  /** Of an erasure that has completed. */
+  certificate: certificate.optional(),
   /** Later operations that took some of its rows. */
   later: z.array(z.object({ id: z.string(), kind: operationKind, state, rows: z.number() })),
 });

@@ -6,6 +6,12 @@ import { idempotencyKeys } from '@/db/schema/access';
 import { type Context, requireUser } from './context';
 import { decrypt, encrypt } from './encryption';
 
+const answersKey = ({ secret }: Context): string => keyedHash(secret, 'answers');
+
+export function readAnswer(context: Context, stored: string): unknown {
+  return JSON.parse(decrypt(answersKey(context), stored));
+}
+
 /**
  * Does a person's request at most once for each key, and answers a repeat as it answered the first.
  * A refusal changed nothing, so it frees the key. Any other failure may have changed something, so it does not.
@@ -20,7 +26,6 @@ export async function onceForKey<T>(
   const { id: userId, role, sources, via } = requireUser(context);
   // The hash covers the caller's rights, so that a token with fewer cannot fetch the answer to one with more.
   const requestHash = keyedHash(secret, 'request', role, sources, via, request);
-  const encryptionKey = keyedHash(secret, 'answers');
   const thisKey = and(eq(idempotencyKeys.userId, userId), eq(idempotencyKeys.key, key));
 
   await store.delete(idempotencyKeys).where(lte(idempotencyKeys.expiresAt, context.now()));
@@ -39,8 +44,7 @@ export async function onceForKey<T>(
         'This request was sent before, and is still running or was cut off. Try again shortly. If this stays, check whether it took effect; then reload the page, or use a new Idempotency-Key.',
       );
     }
-    const answer = decrypt(encryptionKey, first.answer);
-    return { output: JSON.parse(answer) as T, repeated: true };
+    return { output: readAnswer(context, first.answer) as T, repeated: true };
   }
 
   const output = await perform().catch(async (error: unknown) => {
@@ -48,7 +52,7 @@ export async function onceForKey<T>(
       await store.delete(idempotencyKeys).where(thisKey);
     throw error;
   });
-  const answer = encrypt(encryptionKey, JSON.stringify(output));
+  const answer = encrypt(answersKey(context), JSON.stringify(output));
   await store.update(idempotencyKeys).set({ answer }).where(thisKey);
   return { output, repeated: false };
 }

@@ -1,5 +1,5 @@
 import type { HoldFilter } from '@/contract/api/retention';
-import type { ChangeSummary } from '@/contract/change-summary';
+import type { ChangeSummary, TableReference } from '@/contract/change-summary';
 import type { SourceSettings } from '@/contract/config/source';
 import type { ContentField } from '@/contract/content-change';
 import type { MappedState, State } from '@/contract/states';
@@ -10,7 +10,7 @@ import type { KeyRange } from './sweeps';
 export type ConfiguredRepair = keyof SourceSettings['warnings'];
 
 /** The ways in which a source's rows can be changed. An edit and a correction hand rows over as its replay does. */
-export type Repair = ConfiguredRepair | 'edit' | 'correct';
+export type Repair = ConfiguredRepair | 'edit' | 'correct' | 'erase';
 
 /** One repair of the rows in one state. */
 export interface Change {
@@ -18,10 +18,13 @@ export interface Change {
   state: State;
   /** What an edit or a correction rewrites. Default: the payload. */
   fields?: ContentField[];
+  /** An erasure takes rows in any state, from this one of the source's tables. Default: the main one. */
+  table?: string;
 }
 
 /** The repair whose settings a change runs. An edit of a row that is waiting already runs none. */
 export function configuredRepairOf({ repair, state }: Change): ConfiguredRepair | undefined {
+  if (repair === 'erase') return undefined;
   if (repair !== 'edit' && repair !== 'correct') return repair;
   return state === 'dead' || state === 'sent' ? 'replay' : undefined;
 }
@@ -63,6 +66,7 @@ export interface RowSelection extends Change {
 }
 
 export const notMatching = 'Does not match the filter';
+export const underHold = 'Under a hold';
 export const outsideRange = 'Outside the range of keys';
 
 /** Whether a change could run: the grants that it lacks, or the reason why no grant would help. */
@@ -110,7 +114,9 @@ export interface Candidate {
   largeValueBytes: number;
   /** Why it is not selected after all. */
   leftOut: string | null;
-  /** For a selection that `showsNeighbours`. Its key's text, where no message id is mapped. */
+  /** For an erasure. Null if it is in no state. */
+  state?: MappedState | null;
+  /** For an erasure, or a selection that `showsNeighbours`. Its key's text, where no message id is mapped. */
   messageId?: string;
   /** For a selection with `fields`, unless it is left out. */
   content?: RowContent;
@@ -178,6 +184,10 @@ export interface Changes {
   overtaken(selection: RowSelection): Promise<Set<string> | undefined>;
   /** These rows, in the order given. */
   samples(change: Change, ids: string[]): Promise<SampleRow[]>;
+  /** The source's tables, the main one first. */
+  tables(): Promise<TableReference[]>;
+  /** Some of the rows that a selection asks for, in no order. */
+  texts(selection: RowSelection, most: number): Promise<RowText[]>;
   /** Whether the payloads of these rows are JSON: by their column's type, or else by most of the source's other rows. */
   holdsJson(change: Change, exceptId: string): Promise<boolean>;
   /** An estimate of the write-ahead log that deleting so much would write. */

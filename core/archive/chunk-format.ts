@@ -10,6 +10,8 @@ type Place = [start: number, end: number];
 
 /** Gzipped NDJSON, as several members, so that one is compressed while the next is turned into text. */
 export async function packImages(images: BeforeImage[]): Promise<Buffer[]> {
+  // An erasure can empty a chunk, which must still be gzip.
+  if (images.length === 0) return [await compress('')];
   if (images.some(({ row }) => Object.values(row).some(isLong)))
     return compressPieces(gathered(jsonLines(images), 32 * 1024));
   const members = [];

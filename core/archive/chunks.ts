@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { eq } from 'drizzle-orm';
+import { eq, type SQL } from 'drizzle-orm';
 import type { Context } from '@/core/context';
 import type { ChunkIndex } from '@/db/schema/archive';
 import { archiveChunks } from '@/db/schema/operations';
@@ -10,7 +10,7 @@ import { packImages } from './chunk-format';
 import { type ChunkOwner, putObject } from './objects';
 
 /** It has either its parts, or the name of the object that holds them. */
-export interface Chunk extends Omit<typeof archiveChunks.$inferSelect, 'batchId' | 'data'> {
+export interface Chunk extends Omit<typeof archiveChunks.$inferSelect, 'batchId' | 'data' | 'erasedRows'> {
   parts: Buffer[] | null;
 }
 
@@ -52,14 +52,18 @@ export async function writeChunk(
 }
 
 /** `context` is a store transaction. */
-export async function insertChunk(
+export async function chunkValues(
   context: Context,
-  batchId: number,
   { parts, ...chunk }: Chunk,
-): Promise<void> {
+): Promise<Omit<Chunk, 'parts'> & { data: SQL | Buffer | null }> {
   const data =
     parts && (chunk.bytes > mostBytesAtOnce ? await stageBytes(context.store, parts) : Buffer.concat(parts));
-  await context.store.insert(archiveChunks).values({ batchId, data, ...chunk });
+  return { data, ...chunk };
+}
+
+/** `context` is a store transaction. */
+export async function insertChunk(context: Context, batchId: number, chunk: Chunk): Promise<void> {
+  await context.store.insert(archiveChunks).values({ batchId, ...(await chunkValues(context, chunk)) });
 }
 
 export async function findObjectName({ store }: Context, batchId: number): Promise<string | undefined> {

@@ -9,16 +9,18 @@ import { requestObject } from './bucket';
 export interface ChunkOwner {
   id: string;
   source: string;
+  /** The operation that answers for the object until a chunk uses it. Default: the owner. */
+  writer?: string;
 }
 
 /** Returns the object's name. The name is stored first, because an upload that fails for us may still arrive. */
 export async function putObject(
   context: Context,
-  { id, source }: ChunkOwner,
+  { id, source, writer = id }: ChunkOwner,
   data: Buffer<ArrayBuffer>,
 ): Promise<string> {
   const name = `${source}/${id}/${randomUUID()}.ndjson.gz`;
-  await context.store.insert(bucketObjects).values({ name, operationId: id });
+  await context.store.insert(bucketObjects).values({ name, operationId: writer });
   await requestObject(context, 'PUT', name, data);
   return name;
 }

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, notInArray, or, sql } from 'drizzle-orm';
+import { and, eq, inArray, isNotNull, ne, notInArray, or, sql } from 'drizzle-orm';
 import type { ChunkProblem } from '@/contract/archive';
 import { undoKinds } from '@/contract/kinds';
 import type { Context } from '@/core/context';
@@ -54,6 +54,11 @@ async function readParts(
   }
 }
 
+async function isReplaced({ store }: Context, batchId: number, { sha256 }: StoredChunk): Promise<boolean> {
+  const hasOtherData = and(eq(archiveChunks.batchId, batchId), ne(archiveChunks.sha256, sha256));
+  return (await store.$count(archiveChunks, hasOtherData)) > 0;
+}
+
 /** False if the batch has expired meanwhile. */
 async function recordProblem(
   { store }: Context,
@@ -89,6 +94,9 @@ export async function checkChunk(
   if (!batch) return { problem: null };
   const parts = batch.chunk && (await readParts(context, batchId, batch.chunk));
   const problem = !parts ? 'missing' : sha256Of(parts) === batch.chunk?.sha256 ? null : 'damaged';
+  // An erasure may have replaced the chunk while it was being read.
+  if (problem && batch.chunk && (await isReplaced(context, batchId, batch.chunk)))
+    return checkChunk(context, batchId);
   if (problem !== batch.recorded && !(await recordProblem(context, batchId, problem)))
     return { problem: null };
   return parts && !problem ? { parts, problem } : { problem };

@@ -1,11 +1,14 @@
-import { and, between, eq, gt, gte, isNull, lt, not, or, type SQL, sql } from 'drizzle-orm';
+import { and, between, eq, getTableColumns, gt, gte, isNull, lt, not, or, type SQL, sql } from 'drizzle-orm';
 import type { AuditEntry, AuditFilter } from '@/contract/api/audit';
 import type { Actor } from '@/core/context';
 import { auditEntries } from '@/db/schema/audit';
 import { isSourceNamed, sourceIdOf } from '@/db/schema/sources';
 import type { Store } from '@/db/store';
+import { type StoredTexts, textsOfEntry, withTexts } from './texts';
 
-export type StoredEntry = typeof auditEntries.$inferSelect;
+export type StoredEntry = typeof auditEntries.$inferSelect & { texts: StoredTexts | null };
+
+export const entryColumns = { ...getTableColumns(auditEntries), texts: textsOfEntry };
 
 const sourceOfEntry = sql`coalesce(${auditEntries.sourceId}, ${auditEntries.source})`;
 
@@ -51,7 +54,7 @@ export function matching(reader: Actor, filter: AuditFilter): SQL | undefined {
 export async function* pagesOfEntries(store: Store, where?: SQL): AsyncIterable<StoredEntry[]> {
   for (let after = Number.MIN_SAFE_INTEGER; ;) {
     const page = await store
-      .select()
+      .select(entryColumns)
       .from(auditEntries)
       .where(and(gt(auditEntries.sequence, after), where))
       .orderBy(auditEntries.sequence)
@@ -63,8 +66,16 @@ export async function* pagesOfEntries(store: Store, where?: SQL): AsyncIterable<
   }
 }
 
-export function presentEntry({ sequence, at, mac, sourceId, detail, ...entry }: StoredEntry): AuditEntry {
-  return { sequence, at: at.toISOString(), ...entry, detail: JSON.parse(detail) as Record<string, unknown> };
+export function presentEntry({
+  sequence,
+  at,
+  mac,
+  sourceId,
+  detail,
+  texts,
+  ...entry
+}: StoredEntry): AuditEntry {
+  return { sequence, at: at.toISOString(), ...entry, ...withTexts(entry.reason, detail, texts) };
 }
 
 /** An entry's signature depends on all earlier entries, so a saved head can later verify the log up to that entry. */

@@ -1,7 +1,8 @@
 import { actorName, type Context, inTransaction } from '@/core/context';
-import { auditEntries, auditHead } from '@/db/schema/audit';
+import { auditEntries, auditHead, auditTexts } from '@/db/schema/audit';
 import { sourceIdOf } from '@/db/schema/sources';
 import { linkAfter, macOf } from './chain';
+import { setTextsApart } from './texts';
 
 export interface AuditEvent {
   /** Subject, a dot, and what happened to it. */
@@ -21,15 +22,18 @@ export async function recordAudit(context: Context, event: AuditEvent): Promise<
   const { actor, secret } = context;
   const [head] = await context.store.select().from(auditHead).for('update');
   if (!head) throw new Error('The audit chain has no head.');
+  const sequence = head.sequence + 1;
+  const reason = event.reason ? storable(event.reason) : null;
+  const { detail, texts } = setTextsApart(secret, sequence, reason, event.detail);
   const entry = {
-    sequence: head.sequence + 1,
+    sequence,
     at: context.now(),
     actor: storable(actorName(actor)),
     action: event.action,
     source: event.source ?? null,
     operation: event.operation?.toLowerCase() ?? null,
-    reason: event.reason ? storable(event.reason) : null,
-    detail: JSON.stringify({ ...event.detail, via: actor.type === 'user' ? actor.via : undefined }),
+    reason: null,
+    detail: JSON.stringify({ ...detail, via: actor.type === 'user' ? actor.via : undefined }),
   };
   const mac = macOf(secret, head.link, entry);
   const moved = context.store
@@ -39,6 +43,7 @@ export async function recordAudit(context: Context, event: AuditEvent): Promise<
     .with(moved)
     .insert(auditEntries)
     .values({ ...entry, mac, sourceId: entry.source === null ? null : sourceIdOf(entry.source) });
+  if (texts.length > 0) await context.store.insert(auditTexts).values(texts);
 }
 
 /** For an event that changes nothing else in the store. */

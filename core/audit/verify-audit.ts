@@ -6,6 +6,7 @@ import { auditHead } from '@/db/schema/audit';
 import { firstLink, linkAfter, macOf } from './chain';
 import { headAt, pagesOfEntries } from './entries';
 import { recordAuditAlone } from './record-audit';
+import { hasSignedTexts } from './texts';
 
 interface VerifyingContext extends Context {
   onProgress?(done: number, total: number): void;
@@ -30,6 +31,8 @@ async function walkChain(context: VerifyingContext, recordedHead?: string): Prom
         return brokenAt(
           'does not match its signature: it was altered or reordered, or signed with another secret',
         );
+      if (!hasSignedTexts(secret, entry))
+        return brokenAt('has a reason or a detail that does not match its signature: that text was altered');
       if (entry.sequence === recordedSequence && headAt(entry) !== recordedHead)
         return brokenAt('is not the recorded head: the log was rewritten at or before it');
       entries += 1;

@@ -21,7 +21,7 @@ export async function checkRequest(
   if (request.change && !kindTraits[kind].changesContent)
     throw invalidFields({ path: 'change', problem: 'only an edit or a correction has one.' });
   const state = selectedState(kind, selection.state);
-  if (!archive && !(state && kindTraits[kind].archiveOptionalFor.includes(state)))
+  if (!archive && !kindTraits[kind].erases && !(state && kindTraits[kind].archiveOptionalFor.includes(state)))
     throw invalidFields({ path: 'archive', problem: 'only a purge of sent rows can go without an archive.' });
   return strategyOf(request).check(context, source, request);
 }

@@ -5,6 +5,7 @@ import type { StoredSignature } from '@/db/schema/operations';
 import { isWaived } from './approval-rules';
 import { showChange } from './content/show-change';
 import { personRefusal, statusRefusal } from './decisions/refusals';
+import { unmaskedFilterOf } from './erasure/secrets';
 import { resultOf } from './result';
 import type { StoredOperation } from './stored-operation';
 import { whyNotUndoable } from './undo-rules';
@@ -76,6 +77,7 @@ export async function describeOperation(context: Context, operation: StoredOpera
     columnProblems: operation.columnProblems ?? [],
     change:
       operation.change && showChange(findSource(context, operation.sourceId)?.settings, operation.change),
+    unmaskedFilter: unmaskedFilterOf(context, operation),
     archive,
     rowsPerSecond,
     canary,

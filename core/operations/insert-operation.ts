@@ -1,7 +1,9 @@
+import { kindTraits } from '@/contract/kinds';
 import { actorName, type Context } from '@/core/context';
 import { addressHashOf, bindingOf, connectionHashOf } from '@/core/sources/binding';
 import type { Source } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
+import { erasureColumns, recordMaskedValues } from './erasure/request';
 import { auditOperation, operationColumns, type StoredOperation } from './stored-operation';
 
 export type OperationRequest = Pick<StoredOperation, 'kind' | 'selection' | 'archive'> &
@@ -19,6 +21,7 @@ export async function insertOperation(
     .insert(operations)
     .values({
       ...request,
+      ...(kindTraits[request.kind].erases && erasureColumns(context, source, request.selection.q ?? '')),
       sourceId,
       mappingHash: bindingOf(context, settings).mapping,
       addressHash: addressHashOf(context, settings),
@@ -38,7 +41,7 @@ export async function insertOperation(
     state: request.state,
     ids: ids?.length,
     filtered: Boolean(q),
-    archive: request.archive,
+    archive: operation.archive,
     change: request.change ? Object.keys(request.change) : undefined,
   };
   await auditOperation(context, operation, { action: 'operation.created', detail });
@@ -48,5 +51,6 @@ export async function insertOperation(
       reason: 'To replace its payload',
       detail: { message: ids?.[0], state: request.state },
     });
+  await recordMaskedValues(context, operation);
   return operation;
 }

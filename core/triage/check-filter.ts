@@ -1,15 +1,19 @@
 import { mappedFields } from '@/contract/config/mapped-fields';
 import type { SourceSettings } from '@/contract/config/source';
 import { parseDuration } from '@/contract/duration';
+import { ConsoleError } from '@/contract/errors';
 import { filterFields } from '@/contract/filter/fields';
 import { type Filter, FilterError, type Term } from '@/contract/filter/filter';
 import { parseFilter } from '@/contract/filter/parse-filter';
+import { erasedMark } from '@/contract/masking';
 import { isPairValue } from '@/core/masking/find-secrets';
 import { type Masker, maskerFor } from '@/core/masking/masker';
 import type { Field, RowCondition, RowFilter, ValueField } from '@/outbox/row-query';
 
+class MaskedTerm extends FilterError {}
+
 function refuseGuess(term: Term, subject: string): never {
-  throw new FilterError(term, `${subject} is masked, and a filter on it would give its value away.`);
+  throw new MaskedTerm(term, `${subject} is masked, and a filter on it would give its value away.`);
 }
 
 /** Refuses a term whose own value would be masked, since a match would confirm a secret. */
@@ -71,12 +75,50 @@ function termCondition(settings: SourceSettings, term: Term): RowCondition {
   return { kind, field: column, value };
 }
 
-/** Parses a filter, and refuses one that names an unmapped field or would give a masked value away. */
-export function checkFilter(settings: SourceSettings, q: string): RowFilter {
-  function conditionOf(filter: Filter): RowCondition {
-    if (filter.kind === 'term') return termCondition(settings, filter);
-    if (filter.kind === 'not') return { kind: 'not', condition: conditionOf(filter.filter) };
-    return { kind: filter.kind, conditions: filter.filters.map(conditionOf) };
+/** Only a match of the whole value: any other would let it be spelled out piece by piece. */
+function exactCondition({ field, path, comparison, value }: Term): RowCondition | undefined {
+  if (!field) {
+    const fields = ['messageId', 'correlationId', 'aggregate'] as const;
+    const conditions = fields.map((field) => ({ kind: 'equal' as const, field, value }));
+    return { kind: 'or', conditions: [{ kind: 'id', value }, ...conditions] };
+  }
+  const described = filterFields[field];
+  if (comparison !== '=') return undefined;
+  if (described.kind === 'equal') return { kind: 'equal', field: described.column, value };
+  if (described.kind !== 'path') return undefined;
+  return { kind: 'path', field: described.column, path, comparison, value, pairPaths: [] };
+}
+
+function conditionAllowingMasked(
+  settings: SourceSettings,
+  term: Term,
+  onMasked: (term: Term) => void,
+): RowCondition {
+  const exact = exactCondition(term);
+  try {
+    const condition = termCondition(settings, term);
+    if (!exact || condition.kind !== 'path' || condition.pairPaths.length === 0) return condition;
+  } catch (error) {
+    if (!exact || !(error instanceof MaskedTerm)) throw error;
+  }
+  onMasked(term);
+  return exact;
+}
+
+/**
+ * Parses a filter, and refuses one that names an unmapped field or would give a masked value away. With `onMasked`, a
+ * term that is not negated may match a masked value exactly, and the caller must limit and audit that.
+ */
+export function checkFilter(settings: SourceSettings, q: string, onMasked?: (term: Term) => void): RowFilter {
+  if (q === erasedMark)
+    throw new ConsoleError('invalid-input', 'This filter has been erased. Write a new one.');
+  function conditionOf(filter: Filter, isNegated = false): RowCondition {
+    if (filter.kind === 'term')
+      return onMasked && !isNegated
+        ? conditionAllowingMasked(settings, filter, onMasked)
+        : termCondition(settings, filter);
+    if (filter.kind === 'not') return { kind: 'not', condition: conditionOf(filter.filter, true) };
+    return { kind: filter.kind, conditions: filter.filters.map((part) => conditionOf(part, isNegated)) };
   }
   return { condition: conditionOf(parseFilter(q)), blindSpots: maskerFor(settings).blindSpots };
 }

@@ -1,5 +1,5 @@
 import { sql } from 'drizzle-orm';
-import { bigint, boolean, index, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
+import { bigint, boolean, index, jsonb, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
 import { instant } from '@/db/columns';
 import { type SourceId, sourceIdColumn } from './sources';
 
@@ -16,6 +16,7 @@ export const auditEntries = pgTable(
     /** Null in the first release's entries, where the name is the id. */
     sourceId: text().$type<SourceId>(),
     operation: uuid(),
+    /** Only in the first release's entries. Later ones have it in `audit_texts`. */
     reason: text(),
     /** JSON, kept as the very text that was signed. */
     detail: text().notNull(),
@@ -25,6 +26,21 @@ export const auditEntries = pgTable(
     index().on(table.operation, table.sequence),
     index('audit_entries_by_source').on(sql`coalesce(source_id, source)`, table.sequence),
   ],
+);
+
+/** An entry's texts that may name a person. The entry has a keyed hash of each, so it verifies with or without them. */
+export const auditTexts = pgTable(
+  'audit_texts',
+  {
+    sequence: bigint({ mode: 'number' }).notNull(),
+    /** `reason`, or a key of the entry's detail. */
+    field: text().notNull(),
+    /** Goes with the text, so that the hash cannot confirm a guess at an erased one. */
+    salt: uuid().notNull(),
+    /** JSON. */
+    value: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.sequence, table.field] })],
 );
 
 /** One row: the end of the chain. Locking it puts the writers in order. */

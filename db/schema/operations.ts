@@ -16,6 +16,7 @@ import type { ChunkProblem, SearchProgress } from '@/contract/archive';
 import type { ChangeSummary } from '@/contract/change-summary';
 import type { ColumnProblem } from '@/contract/column-problem';
 import type { ContentChange } from '@/contract/content-change';
+import type { Certificate } from '@/contract/erasure';
 import type { Incarnation, SourceEvent } from '@/contract/incarnation';
 import type { OperationKind } from '@/contract/kinds';
 import type {
@@ -50,6 +51,15 @@ export interface Sweep {
   cursor: string | null;
 }
 
+export interface StoredErasure {
+  /** How many masked values its filter matches. */
+  maskedValues: number;
+  /** Archived copies that it has erased: those that were frozen, and those that were made after its dry run. */
+  copies: number;
+  laterCopies: number;
+  certificate?: Certificate;
+}
+
 export const operations = pgTable(
   'operations',
   {
@@ -62,6 +72,9 @@ export const operations = pgTable(
     selection: jsonb().$type<Selection>().notNull(),
     /** For an edit or a correction. It is not masked. */
     change: jsonb().$type<ContentChange>(),
+    erasure: jsonb().$type<StoredErasure>(),
+    /** An erasure's filter and the words that it looks for, encrypted. Null once it has ended. */
+    erasureSecrets: text(),
     archive: boolean().notNull(),
     mappingHash: text().notNull(),
     /** Of the source's host, port and database: a batch can be settled only where it ran. */
@@ -164,8 +177,11 @@ export const operationRows = pgTable(
     aggregate: text(),
     /** As stored in the source; it bounds a batch's memory. */
     bytes: integer().notNull().default(0),
-    /** For a restore or a recall: the batch that holds the row's before-image. */
+    /** For a restore, a recall or an erasure: the batch that holds the row's before-image. */
     originBatchId: bigint({ mode: 'number' }),
+    /** For an erasure: the row's place in its change summary's `tables`, and a keyed hash of which message it is. */
+    tableIndex: integer(),
+    message: text(),
     status: text().$type<RowStatus>().notNull().default('waiting'),
     skipReason: text(),
     /** The id of the row that a move or a copy inserted. */
@@ -227,6 +243,8 @@ export const archiveChunks = pgTable('archive_chunks', {
   terms: bytea().notNull(),
   /** Where it is null, the first filter that reads the chunk fills it. */
   index: jsonb().$type<ChunkIndex>(),
+  /** How many of its batch's rows have been erased from it. */
+  erasedRows: integer().notNull().default(0),
   /** It has either its data, or the name of the object in the bucket that holds them. */
   data: bytea(),
   objectName: text(),

@@ -43,8 +43,8 @@ export async function serverFactsOf(connection: Connection): Promise<ServerFacts
   return facts;
 }
 
-export const tablesOfChange = ({ table, into }: ChangeSummary): TableReference[] =>
-  into ? [table, into] : [table];
+export const tablesOfChange = ({ table, tables, into }: ChangeSummary): TableReference[] =>
+  tables ?? (into ? [table, into] : [table]);
 
 /** A partitioned table has no file. Its oldest partition's stands in: a truncation changes that, and a new partition does not. */
 function fileOf(oid: SQL): SQL {

@@ -1,6 +1,8 @@
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { gunzipSync } from 'node:zlib';
 import postgres from 'postgres';
 import { findPostgresBinaries } from '@/db/private-postgres/binaries';
 import { scratchFolder } from './console-process';
@@ -22,4 +24,26 @@ export async function dumpDatabase(url) {
     await server`alter database ${server(copy.name)} rename to ${server(name)}`;
     await server.end();
   };
+}
+
+const unpacked = (bytes) => (bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes).toString();
+
+/** The lines of a dump, and of a bucket's objects, that match. Binary values are decoded and unpacked first. */
+export async function searchDump(url, pattern, objects = []) {
+  const file = path.join(scratchFolder(), 'dump.sql');
+  await run('pg_dump', '--data-only', '--no-sync', '--file', file, url);
+  let table;
+  const lines = readFileSync(file, 'utf8')
+    .split('\n')
+    .flatMap((line) => {
+      table = /^COPY (\S+)/.exec(line)?.[1] ?? table;
+      const text = line.replace(/\\\\x([\da-f]+)/g, (_, hex) => unpacked(Buffer.from(hex, 'hex')));
+      return text.split('\n').map((part) => `${table}: ${part}`);
+    });
+  const inBucket = [...objects].flatMap((object) =>
+    unpacked(object)
+      .split('\n')
+      .map((line) => `bucket: ${line}`),
+  );
+  return [...lines, ...inBucket].filter((line) => pattern.test(line));
 }

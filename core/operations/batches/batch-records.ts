@@ -1,4 +1,5 @@
 import { and, eq } from 'drizzle-orm';
+import type { TableReference } from '@/contract/change-summary';
 import { compress, decompress } from '@/core/compression';
 import type { Context } from '@/core/context';
 import { batches, type BatchStatus } from '@/db/schema/operations';
@@ -8,6 +9,8 @@ import type { BatchEvidence } from '@/outbox/batches';
 export interface BatchRecord extends BatchEvidence {
   /** Where each row stands in the frozen set. A sweep's rows stand in none. */
   positions: number[];
+  /** The table of its rows, if its operation has several. */
+  table?: TableReference;
 
   /** How far a sweep has come once the batch is settled. */
   cursor?: string;

@@ -143,7 +143,8 @@ export async function runBatch(
   const { record, batchId, ...finished } = await source.outbox.batches.apply(batch, async (result) => {
     const { rows, digests, transaction, locked } = result;
     const { skipped, ...place } = placeOf(result);
-    const record = { rows, digests, transaction, ...place };
+    const { table, tables } = operation.changeSummary;
+    const record = { rows, digests, transaction, table: tables && table, ...place };
     const changedAt = Date.now();
     const batchId = await recordBatch(context, step, record, result, skipped);
     return { record, batchId, rows, locked, recordingMs: Date.now() - changedAt };

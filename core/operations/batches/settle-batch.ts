@@ -68,7 +68,8 @@ export async function askSource(
   batchId: number,
   record: BatchRecord,
 ): Promise<Settlement> {
-  const { id: operationId, changeSummary, state } = operation;
+  const { id: operationId, changeSummary: planned, state } = operation;
+  const changeSummary = planned && { ...planned, table: record.table ?? planned.table };
   const source = findOwnDatabase(context, operation);
   // If the URL now names another database, its rows say nothing of this batch.
   if (!source || !changeSummary) return 'unknown';

@@ -24,4 +24,6 @@ export interface Kind {
   gate(context: Context, step: Step, progress: Progress): Promise<Gate>;
   /** Asked when no row is left. Anything but undefined keeps the run from completing. */
   lastGate?(context: Context, step: Step, progress: Progress): Promise<Gate | undefined>;
+  /** Runs when it has ended, however it did, and again after a crash or a failure until it has returned. */
+  afterEnd?(context: Context, operation: StoredOperation): Promise<void>;
 }

@@ -83,7 +83,8 @@ export async function takeFinishedRows(context: Context, operation: StoredOperat
 
 /** What it means for an earlier replay that this operation takes a row which is still waiting. Undefined if it takes none. */
 function fateOfWaitingRows({ kind, state }: StoredOperation): RowFate | undefined {
-  const { followsDelivery, returnsRows } = kindTraits[kind];
+  const { followsDelivery, returnsRows, erases } = kindTraits[kind];
+  if (erases) return { outcome: 'gone', detail: 'Erased before it was seen to be delivered' };
   if (undoKinds.includes(kind)) return returnsRows ? undefined : { outcome: 'recalled', detail: null };
   if (state !== 'pending' && state !== 'retrying' && state !== 'inFlight') return undefined;
   return followsDelivery ? { outcome: 'waiting', detail: 'Taken over by a later replay' } : discardedFirst;

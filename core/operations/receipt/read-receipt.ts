@@ -39,7 +39,15 @@ async function askInboxesNow(context: Context, operation: StartedOperation): Pro
 
 async function countNewlyMatching(context: Context, operation: StartedOperation): Promise<number | null> {
   const { sweep, selection, kind, finishedAt } = operation;
-  if (sweep || selection.ids || selection.receipt || undoKinds.includes(kind) || !finishedAt) return null;
+  if (
+    operation.erasure ||
+    sweep ||
+    selection.ids ||
+    selection.receipt ||
+    undoKinds.includes(kind) ||
+    !finishedAt
+  )
+    return null;
   try {
     return (await compareSelection(context, operation)).newlyMatching;
   } catch (error) {
@@ -64,6 +72,7 @@ async function readAfresh(context: Context, seen: StartedOperation): Promise<Rec
     problem: failure ? ((settings && maskerFor(settings).text(failure.message)) ?? failure.message) : null,
     ...(operation.totals ?? (await sumOutcomes(context, operation, readFrozenOutcomes(context, operation)))),
     ...liveAnswers,
+    certificate: operation.erasure?.certificate,
     later: followsDelivery ? await readLaterOperations(context, operation) : [],
     newlyMatching: failure ? null : await countNewlyMatching(context, operation),
   };

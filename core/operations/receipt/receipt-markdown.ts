@@ -1,7 +1,14 @@
+import {
+  type Certificate,
+  certificateVerdict,
+  erasedLabels,
+  remainingLabels,
+  tallyOf,
+} from '@/contract/erasure';
 import { sourceEventSentences } from '@/contract/incarnation';
-import { operationVerb } from '@/contract/kinds';
+import { kindTraits, operationVerb } from '@/contract/kinds';
 import { wildcard } from '@/contract/masking';
-import { type OperationSummary, resultLabels, type Signature } from '@/contract/operation';
+import { type OperationSummary, resultLabels, type Signature, type Tally } from '@/contract/operation';
 import { outcomeLabels, type Receipt } from '@/contract/receipt';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
@@ -20,6 +27,27 @@ const readings: Record<Receipt['reading'], string> = {
 
 const signed = ({ by, at, reason }: Signature): string =>
   `${plain(by)}, ${at}${reason ? `: ${plain(reason)}` : ''}`;
+
+function certificateLines(certificate: Certificate): string[] {
+  const table = (title: string, lines: Tally): string[] => [
+    `| ${title} | Count |`,
+    '| --- | ---: |',
+    ...lines.map(({ label, count }) => `| ${label} | ${count} |`),
+    '',
+  ];
+  return [
+    '## Certificate of erasure',
+    '',
+    `${certificateVerdict(certificate)} Searched at ${certificate.at}.`,
+    '',
+    ...table('Erased', tallyOf(certificate.erased, erasedLabels)),
+    ...table('Found by the last search', tallyOf(certificate.remaining, remainingLabels)),
+    'Out of reach of the console:',
+    '',
+    ...certificate.outOfReach.map((place) => `- ${place}`),
+    '',
+  ];
+}
 
 export function receiptMarkdown(operation: OperationSummary, receipt: Receipt, link: string): string {
   const { kind, state, source, counts, brokenGlass } = operation;
@@ -58,7 +86,7 @@ export function receiptMarkdown(operation: OperationSummary, receipt: Receipt, l
     return `| ${outcomeLabels[outcome]} | ${count} | ${reasons} |`;
   });
   return [
-    `# ${operationVerb(kind, state)} of ${countOf(counts.selected, `${stateLabels[state]} row`)} in ${plain(source)}`,
+    `# ${operationVerb(kind, state)} of ${countOf(counts.selected, kindTraits[kind].erases ? 'row' : `${stateLabels[state]} row`)} in ${plain(source)}`,
     '',
     ...Object.entries(facts).flatMap(([name, value]) => (value ? `- **${name}:** ${value}` : [])),
     '',
@@ -66,5 +94,6 @@ export function receiptMarkdown(operation: OperationSummary, receipt: Receipt, l
     '| --- | ---: | --- |',
     ...rows,
     '',
+    ...(receipt.certificate ? certificateLines(receipt.certificate) : []),
   ].join('\n');
 }

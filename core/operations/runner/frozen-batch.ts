@@ -33,6 +33,7 @@ async function nextRows(
       (row, index) =>
         index >= most ||
         (bytes += row.bytes) > mostBatchBytes ||
+        row.tableIndex !== ready[0]?.tableIndex ||
         row.originBatchId !== ready[0]?.originBatchId,
     );
     if (ready.length > 0 || range.length === 0)
@@ -67,6 +68,14 @@ async function leaveLocked(
   holdBack(progress, rows);
 }
 
+/** An erasure has several tables, and each of its batches takes rows from one. */
+function inTableOf(step: Step, [row]: FrozenRow[]): Step {
+  const { operation } = step;
+  const table = operation.changeSummary.tables?.[row?.tableIndex ?? 0];
+  if (!table) return step;
+  return { ...step, operation: { ...operation, changeSummary: { ...operation.changeSummary, table } } };
+}
+
 async function changeRows(
   context: Context,
   step: Step,
@@ -77,7 +86,7 @@ async function changeRows(
   const { work, skipped = [] } = await prepare(rows);
   const positions = new Map(rows.map(({ id, position }) => [id, position]));
   const positionOf = ({ id }: { id: string }): number => positions.get(id) ?? 0;
-  const done = await runBatch(context, step, work, (result) => ({
+  const done = await runBatch(context, inTableOf(step, rows), work, (result) => ({
     positions: result.rows.map(positionOf),
     skipped: [...result.skipped, ...skipped].map((row) => ({
       position: positionOf(row),

@@ -26,6 +26,8 @@ export interface Progress {
   canaryFailedAt?: number;
   /** For `leaveOutOvertaken`. The search can read the whole table, so a runner makes it once. */
   overtakenIds?: Set<string>;
+  /** The position up to which an erasure has gone through its archived copies. */
+  copiesThrough?: number;
   /** The before-images that an undo is working through, and why a row that they lack is skipped. */
   origins?: { batchId: number; byId: Map<string, Origin>; skipReason: string };
 }

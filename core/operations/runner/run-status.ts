@@ -60,10 +60,12 @@ export async function showWaiting(
 }
 
 /** Marks an operation that is neither previewing nor running as needing no runner, once its last batch is settled. */
-export function releaseOperation(outer: Context, { id }: StoredOperation): Promise<void> {
+export function releaseOperation(outer: Context, seen: StoredOperation): Promise<void> {
   return inTransaction(outer, async (context) => {
-    const operation = await lockOperation(context, id);
+    const operation = await lockOperation(context, seen.id);
     const { status, startedAt, finishedAt } = operation;
+    // It has only just ended, and its kind's `afterEnd` has yet to run.
+    if (finishedAt && !seen.finishedAt) return;
     if (status === 'previewing' || status === 'running' || (await findUnconfirmedBatch(context, operation)))
       return;
     if (finishedAt && !startedAt) await deleteFrozenRows(context, operation);

@@ -9,6 +9,7 @@ import { settleBatch } from '@/core/operations/batches/settle-batch';
 import { StaleStep } from '@/core/operations/batches/step';
 import { runDryRun } from '@/core/operations/dry-run/run-dry-run';
 import { endIfVoid, endOperation } from '@/core/operations/end-operation';
+import { kinds } from '@/core/operations/kinds/kinds';
 import { sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { unendedStatuses } from '@/core/operations/transitions';
 import { belongsElsewhere, whyVoid } from '@/core/operations/why-void';
@@ -51,6 +52,7 @@ async function nextStep(context: Context, operation: StoredOperation, progress: 
   if (unendedStatuses.includes(status) && (await whyVoid(context, operation)))
     return endIfVoid(context, operation.id);
   if (status === 'previewing') return runDryRun(context, operation);
+  if (operation.finishedAt) await kinds[operation.kind].afterEnd?.(context, operation);
   const needsCheck = status === 'paused' && operation.storeWasRestored;
   if ((status !== 'running' && !needsCheck) || !changeSummary) return releaseOperation(context, operation);
   if (!operation.startedAt && !needsCheck) return beginRun(context, operation);

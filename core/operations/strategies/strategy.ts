@@ -15,6 +15,7 @@ export interface DryRunResult {
   selected: number;
   changeSummary: ChangeSummary;
   sweep?: Sweep;
+  erasureSecrets?: string;
   /** In place of the source's `pace.canary`. */
   canary?: number;
   preview: Omit<Preview, 'at' | 'suggestedPace' | 'expectedSeconds'>;

@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, lt, ne, sum } from 'drizzle-orm';
+import { and, desc, eq, inArray, lt, ne, sql, sum } from 'drizzle-orm';
 import { retentionEndpoints } from '@/contract/api/retention';
 import { kindsThat } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
@@ -16,7 +16,7 @@ export const listArchives = defineAction(
     const found = await context.store
       .select({
         operation: operationColumns,
-        rows: sum(batches.rowCount).mapWith(Number),
+        rows: sum(sql`${batches.rowCount} - coalesce(${archiveChunks.erasedRows}, 0)`).mapWith(Number),
         bytes: sum(archiveChunks.bytes).mapWith(Number),
       })
       .from(operations)

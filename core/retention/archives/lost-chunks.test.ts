@@ -1,12 +1,10 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { buffer } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { getReceipt } from '@/core/operations/receipt/get-receipt';
 import { approvePolicy } from '@/core/retention/approve-policy';
 import { listRetention } from '@/core/retention/list-retention';
 import { placeHold } from '@/core/retention/place-hold';
 import { runRetention } from '@/core/retention/run-retention';
+import { startBucket } from '@/test/support/bucket';
 import { createContexts } from '@/test/support/context';
 import {
   approve,
@@ -24,29 +22,6 @@ import { listArchives } from './list-archives';
 
 const purge = { kind: 'purge', select: { olderThan: '7d' } };
 const firstIds = Array.from({ length: 100 }, (_, index) => String(index + 1));
-
-/** A bucket in memory. While `failure` is set, it gives that status and body to every request. */
-async function startBucket() {
-  const bucket = { objects: new Map(), failure: undefined };
-  const server = createServer(async (request, response) => {
-    const { method, url } = request;
-    const body = await buffer(request);
-    if (bucket.failure) return response.writeHead(bucket.failure[0]).end(bucket.failure[1]);
-    if (method === 'PUT') bucket.objects.set(url, body);
-    if (method === 'DELETE') bucket.objects.delete(url);
-    if (method !== 'GET') return response.end();
-    if (!bucket.objects.has(url)) return response.writeHead(404).end('<Error><Code>NoSuchKey</Code></Error>');
-    response.end(bucket.objects.get(url));
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => void server.close());
-  const s3 = {
-    url: `http://127.0.0.1:${server.address().port}/archive`,
-    accessKeyId: 'key',
-    secretAccessKey: 'secret',
-  };
-  return Object.assign(bucket, { settings: { archive: { s3 } } });
-}
 
 /** The first chunk has the rows 1 to 100. */
 async function purged(settings) {

@@ -9,6 +9,7 @@ import { cascadesFrom } from '@/outbox/postgres/side-effects';
 import { fragment } from '@/outbox/postgres/sql';
 import { planCorrection, planEdit } from './plan-content';
 import { type Assignment, type PlannedChange, refuse } from './planned-change';
+import { wholeTable } from './whole-tables';
 
 function assignmentsOf(table: Table, texts: string[] = []): Assignment[] {
   return texts.map((text) => {
@@ -72,7 +73,8 @@ const repairRules: Record<ConfiguredRepair, RepairRules> = {
 };
 
 /** The rows that a change works on. */
-export function repairScope(mapping: Mapping, { repair, state }: Change): StateScope {
+export function repairScope(mapping: Mapping, { repair, state, table }: Change): StateScope {
+  if (repair === 'erase') return { ...wholeTable(mapping, table), state };
   // A WAL relay has been handed every committed row, so all of them can be resent.
   const unmarked = mapping.settings.relay.reads === 'wal' && Object.keys(mapping.states).length === 0;
   return unmarked && (repair === 'replay' || repair === 'correct') && state === 'sent'
@@ -132,6 +134,7 @@ function planRepair(
     const reason = whyUnavailable(mapping.settings, 'replay', scope.state);
     return reason ? refuse(reason) : planConfigured(transaction, mapping, 'replay', scope);
   };
+  if (repair === 'erase') return planConfigured(transaction, mapping, 'purge', scope);
   if (repair === 'edit') return planEdit(mapping, scope, fields, planReplay);
   if (repair === 'correct') return planCorrection(transaction, mapping, scope, fields, planReplay);
   return planConfigured(transaction, mapping, repair, scope);

@@ -21,7 +21,8 @@ import { applyUndo, undoSummaryOf } from './undo';
 import { planUndoBatch } from './undo-batch';
 import { findUntouched } from './versions';
 
-function requireSameChange({ changeSummary }: Batch, now: ChangeSummary): void {
+function requireSameChange(batch: Batch, now: ChangeSummary): void {
+  const { tables: _others, ...changeSummary } = batch.changeSummary;
   if (isDeepStrictEqual(now, changeSummary)) return;
   throw new ConsoleError('not-supported', "The table's name or key has changed since the dry run.");
 }

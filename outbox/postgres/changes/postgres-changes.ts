@@ -3,11 +3,11 @@ import { ConsoleError } from '@/contract/errors';
 import { type Changes, readOnlyReasons } from '@/outbox/changes';
 import { readCandidates, readOvertaken } from '@/outbox/postgres/dry-run/candidates';
 import { readCutoffs } from '@/outbox/postgres/dry-run/conditions';
-import { readSamples } from '@/outbox/postgres/dry-run/samples';
+import { readRowTexts, readSamples } from '@/outbox/postgres/dry-run/samples';
 import { estimateWalBytes, readTableSize } from '@/outbox/postgres/dry-run/sizes';
 import { otherUniqueIndexes } from '@/outbox/postgres/side-effects';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
-import { render } from '@/outbox/postgres/sql';
+import { allOf, render } from '@/outbox/postgres/sql';
 import { isStandby } from './batch-transaction';
 import { explainChange, statementsOf } from './change-steps';
 import { holdsJson } from './content';
@@ -17,10 +17,11 @@ import { countBacklog, readReplicationLag } from './lag';
 import { datesClaims } from './live-claims';
 import { checkIds } from './locate-rows';
 import { planChange, repairScope } from './plan-change';
-import { changeSummaryOf } from './planned-change';
+import { changeSummaryOf, referenceTo } from './planned-change';
 import { privilegesFor, readAccess } from './privileges';
 import { readReadiness } from './readiness';
 import { resolveSelection } from './selection';
+import { tablesOf } from './whole-tables';
 
 export function postgresChanges({ read, connection }: SourceDatabase): Changes {
   return {
@@ -71,6 +72,17 @@ export function postgresChanges({ read, connection }: SourceDatabase): Changes {
     samples: (change, ids) =>
       read(async (transaction, mapping) =>
         readSamples(transaction, await planChange(transaction, mapping, change), ids),
+      ),
+
+    tables: () => read(async (_, mapping) => tablesOf(mapping).map(referenceTo)),
+
+    texts: (selection, most) =>
+      read(
+        (transaction, mapping) => {
+          const { scope, condition } = resolveSelection(mapping, selection);
+          return readRowTexts(transaction, scope, allOf(scope.predicate, condition), most);
+        },
+        { statementMs: minute },
       ),
 
     holdsJson: (change, exceptId) =>

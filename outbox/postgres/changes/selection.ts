@@ -3,9 +3,9 @@ import { notMatching, outsideRange, type RowSelection } from '@/outbox/changes';
 import { earliestRealTime } from '@/outbox/health-answers';
 import { type Exclusion, isPastCutoffs, noneOf } from '@/outbox/postgres/dry-run/conditions';
 import { hasIdIn } from '@/outbox/postgres/keys';
-import type { Mapping, StateScope } from '@/outbox/postgres/mapping';
+import { type Mapping, stateOf, type StateScope } from '@/outbox/postgres/mapping';
 import { filterPredicate } from '@/outbox/postgres/messages/filter-predicate';
-import { protectedFromPurge } from '@/outbox/postgres/purge/protection';
+import { heldRows, protectedFromPurge } from '@/outbox/postgres/purge/protection';
 import { inKeyRange } from '@/outbox/postgres/purge/sweep';
 import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
 import { isMisdated } from '@/outbox/postgres/time';
@@ -26,6 +26,8 @@ export interface ResolvedSelection {
   /** A row's payload and headers, if the change rewrites any. */
   content?: SQL;
   messageId?: SQL;
+  /** A row's own state, where the scope has several. */
+  state?: SQL;
 }
 
 /** The one meaning of a selection, for dry runs, drift, forecasts and batches. */
@@ -33,6 +35,7 @@ export function resolveSelection(mapping: Mapping, selection: RowSelection): Res
   const { ids, filter, cutoffs, protection, range, fields, showsNeighbours } = selection;
   const scope = repairScope(mapping, selection);
   const { createdAt } = scope.columns;
+  const erases = selection.repair === 'erase';
   const matches = filter && filterPredicate(scope, filter);
   return {
     scope,
@@ -43,13 +46,15 @@ export function resolveSelection(mapping: Mapping, selection: RowSelection): Res
     ),
     exclusions: [
       ...(showsNeighbours && matches ? [{ reason: notMatching, condition: isNotTrue(matches) }] : []),
-      ...(protection ? protectedFromPurge(mapping, scope, protection) : []),
+      ...(erases ? heldRows(scope, protection?.holds ?? []) : []),
+      ...(protection && !erases ? protectedFromPurge(mapping, scope, protection) : []),
       ...(givesUpClaims(selection) ? liveClaims(scope, mapping.settings.thresholds) : []),
       ...oversizedContent(scope, fields ?? []),
       ...(range ? [{ reason: outsideRange, condition: isNotTrue(inKeyRange(scope.table, range)) }] : []),
     ],
     version: versionOf(scope, selection),
-    messageId: showsNeighbours ? messageIdOf(scope) : undefined,
+    messageId: showsNeighbours || erases ? messageIdOf(scope) : undefined,
+    state: erases ? stateOf(mapping, scope.table) : undefined,
     content: fields && contentOf(scope, fields),
     isMisdated: anyOf(
       cutoffs && isPastCutoffs(scope, { cutoff: earliestRealTime, typeCutoffs: {} }),

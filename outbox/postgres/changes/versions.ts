@@ -41,7 +41,11 @@ function digestOf(scope: Scope): SQL {
 export function versionOf(scope: StateScope, change: Change): SQL {
   // Any write to a claimed row shows that its worker is alive.
   if (givesUpClaims(change)) return xmin;
-  const isRewritten = scope.state === 'pending' || scope.state === 'retrying' || scope.state === 'inFlight';
+  const isRewritten =
+    change.repair === 'erase' ||
+    scope.state === 'pending' ||
+    scope.state === 'retrying' ||
+    scope.state === 'inFlight';
   return isRewritten && identityOf(scope).length > 0 ? sql`${digestOf(scope)} || ' ' || ${xmin}` : xmin;
 }
 

@@ -25,7 +25,16 @@ export function typeLabel({ columns }: Pick<Scope, 'columns'>): SQL {
 /** The rows that meet a condition, in an order that keeps each aggregate's own. */
 export async function* readCandidates(
   transaction: Transaction,
-  { scope, condition, exclusions, version, isMisdated, content, messageId }: ResolvedSelection,
+  {
+    scope,
+    condition,
+    exclusions,
+    version,
+    isMisdated,
+    content,
+    messageId,
+    state: ownState,
+  }: ResolvedSelection,
 ): AsyncIterable<Candidate[]> {
   const { table, columns, state } = scope;
   const error = state === 'dead' || state === 'retrying' ? errorTextOf(scope) : sql`null::text`;
@@ -40,6 +49,7 @@ export async function* readCandidates(
     bytes: storedBytes(table),
     leftOut: exclusionOf(exclusions),
     messageId: messageId ?? sql`null::text`,
+    state: ownState ?? sql`null::text`,
     content: content
       ? sql`case when ${exclusionOf(exclusions)} is null then ${content} end`
       : sql`null::json`,
@@ -66,6 +76,7 @@ export async function* readCandidates(
       largeValueBytes: Math.max(row._oc_bytes - toastChunkBytes, 0),
       leftOut: row._oc_leftOut,
       messageId: row._oc_messageId ?? undefined,
+      state: ownState && row._oc_state,
       content: row._oc_content ?? undefined,
     }));
   }

@@ -1,7 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { HoldFilter } from '@/contract/api/retention';
 import { stateLabels } from '@/contract/states';
-import type { Protection } from '@/outbox/changes';
+import { type Protection, underHold } from '@/outbox/changes';
 import { ageTime, type Exclusion, isBefore } from '@/outbox/postgres/dry-run/conditions';
 import { hasIdIn, idOf } from '@/outbox/postgres/keys';
 import { type Mapping, type Scope, scopesIn, type StateScope } from '@/outbox/postgres/mapping';
@@ -18,6 +18,11 @@ export function isHeld({ columns }: Scope, { aggregate, type, from, to }: HoldFi
     from !== null && createdAt ? isNotTrue(isBefore(createdAt, from)) : undefined,
     to !== null && createdAt ? anyOf(isBefore(createdAt, to), sql`${createdAt.stored} is null`) : undefined,
   );
+}
+
+export function heldRows(scope: Scope, holds: HoldFilter[]): Exclusion[] {
+  if (holds.length === 0) return [];
+  return [{ reason: underHold, condition: anyOf(...holds.map((hold) => isHeld(scope, hold))) }];
 }
 
 function notConsumed(
@@ -58,10 +63,9 @@ export function protectedFromPurge(
       reason: `Also counts as ${stateLabels[state]}`,
       condition: predicate,
     }));
-  const held = { reason: 'Under a hold', condition: anyOf(...holds.map((hold) => isHeld(scope, hold))) };
   return [
     ...undelivered,
-    ...(holds.length > 0 ? [held] : []),
+    ...heldRows(scope, holds),
     ...(unconsumed && scope.state === 'sent' ? notConsumed(scope, unconsumed) : []),
     ...(confirmed ? [notConfirmed(scope, confirmed)] : []),
   ];

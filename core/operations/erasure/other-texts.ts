@@ -1,0 +1,117 @@
+// The places in the store, besides operations and chunks, where a person's words can be.
+import { and, eq, type SQL, sql } from 'drizzle-orm';
+import { erasableDetails } from '@/core/audit/texts';
+import type { Context } from '@/core/context';
+import { readAnswer } from '@/core/idempotency';
+import type { StoredOperation } from '@/core/operations/stored-operation';
+import { idempotencyKeys } from '@/db/schema/access';
+import { alerts, notices, silences } from '@/db/schema/alerts';
+import { gatheredRows } from '@/db/schema/archive';
+import { auditEntries, auditTexts } from '@/db/schema/audit';
+import { causeReadings } from '@/db/schema/causes';
+import { healthReadings, readRequests } from '@/db/schema/health';
+import { operationRows, operations, reports } from '@/db/schema/operations';
+import { reconciliations, unconsumedMessages } from '@/db/schema/reconciliation';
+import { policies } from '@/db/schema/retention';
+import type { Mentions } from './mentions';
+import { countRows, deleteMentioning, markMentions, type Place } from './places';
+
+const frozenRowTexts: Place = (context, { sourceId }, mentions) => {
+  const { operationNumber, position, aggregate, skipReason, outcomeDetail } = operationRows;
+  type Found = { number: number; position: number; texts: (string | null)[] };
+  return countRows<Found>(
+    context,
+    sql`select ${operationNumber} as number, ${position}, array[${aggregate}, ${skipReason}, ${outcomeDetail}] as texts from ${operationRows}
+      where coalesce(${aggregate}, ${skipReason}, ${outcomeDetail}) is not null
+        and ${operationNumber} in (select number from ${operations} where source = ${sourceId})`,
+    async (store, row) => {
+      if (!mentions.areIn(row.texts)) return false;
+      const [aggregate, skipReason, outcomeDetail] = row.texts.map((text) => text && mentions.erase(text));
+      await store
+        .update(operationRows)
+        .set({ aggregate, skipReason, outcomeDetail })
+        .where(and(eq(operationNumber, row.number), eq(position, row.position)));
+      return true;
+    },
+  );
+};
+
+/** A repeat of such a request is then told to check whether it took effect. It does not run again. */
+export const keptAnswers: Place = (context, _, mentions) =>
+  countRows<{ answer: string }>(
+    context,
+    sql`select answer from ${idempotencyKeys} where answer is not null`,
+    async (store, { answer }) => {
+      if (!mentions.areIn(readAnswer(context, answer))) return false;
+      await store.update(idempotencyKeys).set({ answer: null }).where(eq(idempotencyKeys.answer, answer));
+      return true;
+    },
+  );
+
+const ofSourceOrNone = ({ sourceId }: StoredOperation): SQL =>
+  sql`coalesce(source_id, source, ${sourceId}) = ${sourceId}`;
+
+const auditTextsAmong = (entries: (erasure: StoredOperation) => SQL): Place =>
+  deleteMentioning(
+    auditTexts,
+    [auditTexts.sequence, auditTexts.field],
+    sql`${auditTexts.value}`,
+    (erasure) => sql`sequence in (select sequence from ${auditEntries} where ${entries(erasure)})`,
+  );
+
+export const ownAuditTexts = auditTextsAmong(({ id }) => sql`operation = ${id}`);
+
+/** Caches, which are read from the source again. */
+const caches: Place = async ({ store }, { sourceId }) => {
+  await store.delete(reports);
+  await store.delete(causeReadings);
+  // The sampler has its last reading in memory too.
+  await store.insert(readRequests).values({ sourceId }).onConflictDoNothing();
+  return 0;
+};
+
+const ofSource = ({ sourceId }: StoredOperation): SQL => sql`source = ${sourceId}`;
+
+const places: Place[] = [
+  frozenRowTexts,
+  auditTextsAmong(ofSourceOrNone),
+  keptAnswers,
+  deleteMentioning(healthReadings, [healthReadings.sourceId], sql`array[summary, detail, memory]`, ofSource),
+  deleteMentioning(
+    reconciliations,
+    [reconciliations.sourceId, reconciliations.kind, reconciliations.name],
+    sql`json_build_array(result -> 'rows', problem)`,
+    ofSource,
+  ),
+  deleteMentioning(
+    unconsumedMessages,
+    [unconsumedMessages.sourceId, unconsumedMessages.inbox, unconsumedMessages.id],
+    sql`message_id`,
+    ofSource,
+  ),
+  deleteMentioning(gatheredRows, [gatheredRows.gathering, gatheredRows.id], sql`"row"`),
+  ...[alerts.condition, notices.notice, notices.problem, silences.reason, policies.reading].map(markMentions),
+  caches,
+];
+
+/** Returns how many texts it erased. */
+export async function eraseOtherTexts(
+  context: Context,
+  erasure: StoredOperation,
+  mentions: Mentions,
+): Promise<number> {
+  let count = 0;
+  for (const place of places) count += await place(context, erasure, mentions);
+  return count;
+}
+
+/** The first release signed its texts into the chain, where they must stay. */
+export const countReleasedEntries: Place = (context, erasure, mentions) =>
+  countRows<{ reason: string | null; detail: string }>(
+    context,
+    sql`select reason, detail from ${auditEntries} where source_id is null and ${ofSourceOrNone(erasure)}`,
+    (_, { reason, detail }) => {
+      const parts = JSON.parse(detail) as Record<string, unknown>;
+      return mentions.areIn([reason, ...erasableDetails.map((key) => parts[key])]);
+    },
+  );
