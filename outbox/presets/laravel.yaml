@@ -16,11 +16,14 @@ parameters:
   retryAfter: { type: count, default: 90, about: "the connection's retry_after, in seconds" }
   retryFor: { type: duration, default: 10m, about: how long from a replay a job's retryUntil is at least }
 recognize:
-  # Hand-made queues borrow these names, and add a mark of their own or keep timestamps in them.
+  # Hand-made queues borrow these names, and add a mark of their own, keep timestamps in them, or have another kind of table for failures.
   unlessColumn: ^(status|state|(processed|published|sent|completed|finished|failed)(_at)?)$
   unless: >-
     exists (select from pg_attribute where attrelid = to_regclass(format('%I.%I', {{schema.literal}}, {{table.literal}}))
     and attname in ('available_at', 'payload') and atttypid not in ('int4'::regtype, 'int8'::regtype, 'text'::regtype))
+    or exists (select from pg_class _oc_failed where relnamespace = to_regnamespace(quote_ident({{schema.literal}}))
+    and relname = 'failed_' || {{table.literal}} and relkind in ('r', 'p')
+    and not exists (select from pg_attribute where attrelid = _oc_failed.oid and attname = 'connection'))
   # The table of failed jobs whose name is most like this one's, for applications with a prefix.
   query: >-
     select (count(*) > 0)::text as "keepsFailed",
