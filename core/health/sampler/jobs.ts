@@ -51,6 +51,9 @@ function jobOf(name: string, probes: ProbeName[]): Job {
 
 export const activityJob = jobOf('activity', ['activity']);
 
+/** No statement: the account of what all jobs together have spent. */
+export const allJobs = jobOf('all', Object.keys(allowances) as ProbeName[]);
+
 /** A job for each probe that indexes serve, and one scan for all the others. `tooCostly` probes get none. */
 export function planJobs(survey: Survey): { jobs: Job[]; tooCostly: ProbeName[] } {
   const probes = (Object.keys(allowances) as ProbeName[]).flatMap((name) => {

@@ -2,7 +2,7 @@ import { second } from '@/contract/duration';
 import type { ProbeOptions } from '@/outbox/health';
 import type { WaitingRow } from '@/outbox/health-answers';
 import type { RowReference, UndeliveredRow } from '@/outbox/row-patterns';
-import type { Job } from './jobs';
+import { allJobs, type Job } from './jobs';
 import { type Round, scheduleOf } from './round';
 import { answered } from './state';
 
@@ -35,6 +35,15 @@ function hasUse(round: Round, { name }: Job): boolean {
   return seconds * second >= Math.min(stoppedAfter, overdueAfter);
 }
 
+/** No table is healthy before one clear pass of the walk, so that pass may spend what the other jobs leave of the budget. */
+export function runsOnSpareBudget(round: Round, job: Job): boolean {
+  const { state, at } = round;
+  const { after, isClear, wasClear } = state.walk;
+  if (job.name !== 'walk' || after === null || !isClear || wasClear) return false;
+  const { nextAt, boundedUntil } = scheduleOf(round, job);
+  return nextAt > at && boundedUntil <= at && scheduleOf(round, allJobs).paidUntil <= at;
+}
+
 export function isDue(round: Round, job: Job, elapsedMs: number): boolean {
   const { state, at, kind } = round;
   if (!hasUse(round, job)) return false;
@@ -44,7 +53,7 @@ export function isDue(round: Round, job: Job, elapsedMs: number): boolean {
     return !job.heavy || rows <= quickReadingRows;
   }
   const postponed = kind === 'budgeted' && job.heavy && elapsedMs > postponeAfterMs;
-  return scheduleOf(round, job).nextAt <= at && !postponed;
+  return (scheduleOf(round, job).nextAt <= at || runsOnSpareBudget(round, job)) && !postponed;
 }
 
 /** The rows that a job looks up again, and its bound if it lately ran out of time. */

@@ -5,7 +5,8 @@ import { errorLineOf } from '@/core/triage/causes/cause-of';
 import type { ProbeResult, Survey } from '@/outbox/health';
 import type { ProbeName } from '@/outbox/health-answers';
 import type { Failure, SourceError } from '@/outbox/source-error';
-import type { Job } from './jobs';
+import { allJobs, type Job } from './jobs';
+import { runsOnSpareBudget } from './plan-round';
 import { type Round, scheduleOf, timeoutOf } from './round';
 import { afterRun, restAfterTimeout } from './schedule';
 import { answered, type ReadFailure } from './state';
@@ -14,9 +15,14 @@ function leaveUnanswered({ state, at }: Round, names: ProbeName[], reason: strin
   for (const name of names) state.readings[name] = { at, reason, failed };
 }
 
-function charge(round: Round, job: Job, costMs: number): void {
+function chargeTo(round: Round, job: Job, costMs: number): void {
   const { source, state, at } = round;
   state.schedules[job.name] = afterRun(scheduleOf(round, job), job, at, costMs, source.settings.sampling);
+}
+
+function charge(round: Round, job: Job, costMs: number): void {
+  if (!runsOnSpareBudget(round, job)) chargeTo(round, job, costMs);
+  chargeTo(round, allJobs, costMs);
 }
 
 /** The server's message can quote a value that it could not cast. */
@@ -46,6 +52,7 @@ export function recordAnswers(round: Round, job: Job, { answers, partial, costMs
 export function recordTimeout(round: Round, job: Job): 'retry' | 'finished' {
   const { state, at, source } = round;
   const schedule = scheduleOf(round, job);
+  chargeTo(round, allJobs, timeoutOf(round));
   const fittedBefore = job.probes.some((name) => answered(state, name)?.partial === false);
   const restUntil = at + restAfterTimeout(job, fittedBefore, source.settings.sampling);
   if (schedule.boundedUntil <= at) {
