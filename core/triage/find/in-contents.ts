@@ -77,10 +77,12 @@ export async function findInContents(
   }
 
   let next: Cursor | null = plan.isSecret ? null : start;
-  while (next && goesOn()) {
+  for (let isFirst = true; next && goesOn(); isFirst = false) {
     const from: Cursor & { window: number } = { ...next, window: next.window ?? firstWindow };
     const started = performance.now();
     const step = await readWindow(from);
+    // A window that had only the search's last moments was not too large. The next search starts with it as it is.
+    if (step === undefined && !isFirst && deadline - started < statementMsOf(settings)) break;
     const isQuick = performance.now() - started < statementMsOf(settings) / 4;
     if (step === undefined) next = { ...from, window: Math.ceil(from.window / 8) };
     else next = step && { ...step, window: Math.min(from.window * (isQuick ? 2 : 1), largestWindow) };
