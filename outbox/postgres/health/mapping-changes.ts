@@ -6,6 +6,7 @@ import type { SourceSettings } from '@/contract/config/source';
 import type { MappedState } from '@/contract/states';
 import type { MappingChanges } from '@/outbox/mapping-changes';
 import { emptyErrors } from '@/outbox/postgres/delivery-signs';
+import { valueOf } from '@/outbox/postgres/discovery/conditions';
 import { meaningOf } from '@/outbox/postgres/discovery/status-meaning';
 import type { RowTrait, StateGuess } from '@/outbox/row-patterns';
 
@@ -17,10 +18,9 @@ const enclosed = (text: string): string => `(${text}${text.includes('--') ? '\n'
 const operand = (text: string): string => (plainColumnName(text) ? text : enclosed(text));
 const timeText = (time?: TimeColumn): string | undefined =>
   time && operand(typeof time === 'string' ? time : time.column);
-const isOneOf = (expression: string, values: string[]): string =>
-  values.length === 1
-    ? `${expression} = ${values.map(literal).join()}`
-    : `${expression} in (${values.map(literal).join(', ')})`;
+const isAmong = (expression: string, literals: string[]): string =>
+  literals.length === 1 ? `${expression} = ${literals.join()}` : `${expression} in (${literals.join(', ')})`;
+const isOneOf = (expression: string, values: string[]): string => isAmong(expression, values.map(literal));
 
 /** Parsing fills these in, and the config would refuse some of them as empty. */
 const emptyByDefault = ['values', 'omit', 'from', 'columns'];
@@ -74,17 +74,42 @@ function resetting({ replay, columns }: SourceSettings, name: 'attempts' | 'erro
   };
 }
 
+/** The literals of a predicate that is nothing but `column = literal` or `column in (literals)`. */
+function literalsIn(predicate: string, column: string): string[] | undefined {
+  const item = String.raw`'(?:[^']|'')*'|\d+`;
+  const list = new RegExp(String.raw`^\s*(=\s*(${item})|in\s*\(\s*(${item})(\s*,\s*(${item}))*\s*\))$`, 'i');
+  const rest = predicate.startsWith(column) ? predicate.slice(column.length) : '';
+  return list.test(rest) ? [...(rest.match(new RegExp(item, 'g')) ?? [])] : undefined;
+}
+
+/** Moves values from one list to another, which reads better than nested conditions and still says what a replay sets. */
+function withValuesMoved(
+  from: string,
+  to: string | undefined,
+  trait: RowTrait,
+): [from: string, to: string] | undefined {
+  if (trait.by !== 'status') return undefined;
+  const { column, values } = trait;
+  const source = literalsIn(from, column) ?? [];
+  const target = to === undefined ? [] : literalsIn(to, column);
+  const moved = source.filter((one) => values.includes(valueOf(one)));
+  const kept = source.filter((one) => !moved.includes(one));
+  if (!target || moved.length < values.length || kept.length === 0) return undefined;
+  return [isAmong(column, kept), isAmong(column, [...target, ...moved])];
+}
+
 function takeOutOfPending(settings: SourceSettings, trait: RowTrait): string | undefined {
   const { pending, dead } = settings.states;
   const state = typeof dead === 'object' ? 'discarded' : 'dead';
   const rows = settings.states[state];
   const condition = conditionFor(settings, trait);
   if (typeof pending !== 'string' || typeof rows === 'object' || !condition) return undefined;
+  const [narrowed, widened] = withValuesMoved(pending, rows, trait) ?? [
+    `${enclosed(pending)} and (${condition}) is not true`,
+    orAlso(rows, `${enclosed(pending)} and ${condition}`),
+  ];
   return yamlOf({
-    states: withStates(settings, {
-      pending: `${enclosed(pending)} and (${condition}) is not true`,
-      [state]: orAlso(rows, `${enclosed(pending)} and ${condition}`),
-    }),
+    states: withStates(settings, { pending: narrowed, [state]: widened }),
     // Or a replayed row would still be dead.
     replay:
       state === 'dead' && (trait.by === 'attempts' || trait.by === 'error')
@@ -100,10 +125,7 @@ function giveStates(
 ): string | undefined {
   const predicates = Object.values(settings.states).filter((rows) => typeof rows === 'string');
   const inNoState = `(${predicates.map(enclosed).join(' or ')}) is not true`;
-  const comparesOnlyStatus = (text: string): boolean =>
-    column !== null &&
-    text.startsWith(column) &&
-    /^\s*(=\s*('[^']*'|\d+)|in\s*\([^()]*\))$/i.test(text.slice(column.length));
+  const comparesOnlyStatus = (text: string): boolean => column !== null && !!literalsIn(text, column);
 
   const finishedAt = timeText(settings.columns.finishedAt);
 
