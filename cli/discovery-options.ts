@@ -49,8 +49,14 @@ async function askForValues({ parameters }: MissingValues): Promise<Record<strin
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   try {
     const values: [string, string][] = [];
-    for (const { name, usedIn } of parameters)
-      values.push([name, await terminal.question(`The value of parameter ${name}, in ${usedIn}: `)]);
+    console.error(
+      "Which rows the relay picks depends on its query's parameters. Give the values that it uses.",
+    );
+    for (const { name, usedIn } of parameters) {
+      let value = '';
+      while (value === '') value = (await terminal.question(`Parameter ${name}, in ${usedIn}: `)).trim();
+      values.push([name, value]);
+    }
     return Object.fromEntries(values);
   } finally {
     terminal.close();

@@ -65,6 +65,13 @@ describe('a query that cannot be used as it is', () => {
     await expect(initFromQuery((await database).url, query, values)).rejects.toThrow(message);
   });
 
+  test('a value may have the quotes that a log gives it', async () => {
+    const printed = await initFromQuery((await database).url, 'select * from outbox where status = ?', {
+      1: "'new'",
+    });
+    expect(sourcesOf(printed).outbox.states.pending).toBe("status = 'new'");
+  });
+
   test('a value stays a value, and a table of any name is taken beside those that look like outboxes', async () => {
     const { url } = await database;
     const hostile = sourcesOf(

@@ -14,10 +14,13 @@ export interface RelayStatement {
 
 const text = (value: string): Node => ({ A_Const: { sval: { sval: value } } });
 
+/** Logs and code show a text between quotes, which are no part of it. */
+const unquoted = (value: string): string => value.replace(/^(["'])([^"']*)\1$/, '$2');
+
 /** A value is data, except for a time that is written from `now()`, which no constant could express. */
 async function constantOf(value: string): Promise<Node> {
   const isSql = /^(-?\d+(\.\d+)?|true|false|null|now\(\)(\s*[+-]\s*interval\s*'[\w .:]+')?)$/i.test(value);
-  return (isSql && (await parseExpression(value)).node) || text(value);
+  return (isSql && (await parseExpression(value)).node) || text(unquoted(value));
 }
 
 interface Value {
@@ -29,8 +32,9 @@ interface Value {
 async function valueFor({ written, within }: Parameter, value: string): Promise<Value> {
   const items = value.replace(/^[{[](.*)[\]}]$/s, '$1').split(',');
   return {
-    one: within === undefined ? await constantOf(value) : text(within.replace(written, () => value)),
-    items: await Promise.all(items.map((item) => constantOf(item.trim().replace(/^(["'])(.*)\1$/, '$2')))),
+    one:
+      within === undefined ? await constantOf(value) : text(within.replace(written, () => unquoted(value))),
+    items: await Promise.all(items.map((item) => constantOf(unquoted(item.trim())))),
   };
 }
 
