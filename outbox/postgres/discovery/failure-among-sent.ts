@@ -1,4 +1,4 @@
-import { ask, assume } from './inference';
+import { ask, assume, type Note } from './inference';
 import { type DeadMarker, type Marker, markerFor } from './markers';
 import type { Profile } from './profile';
 import { isSetIn, rowsWith } from './row-evidence';
@@ -75,4 +75,14 @@ export function failureAmongSent(
     `Rows where ${set} are taken to be dead even if ${sent.column.quoted} is set: ${because}.`,
   );
   return { set, unset, note: ask(note, `Is a row where ${set} undelivered?`, 'dead') };
+}
+
+/** For sent rows that have an error and no other sign of failure: it may be an earlier try's, or the last one's. */
+export function noteOnErrorsAmongSent(profile: Profile, { column: sent }: Marker): Note | undefined {
+  const [error] = columnsFor(profile, 'error');
+  if (!error?.sample.some((_, row) => isSetIn(error, row) && isSetIn(sent, row))) return undefined;
+  const note = assume(
+    `Rows that have both ${sent.quoted} and ${error.quoted} are taken to be sent, after a try that failed. If the relay marks a row like that when it gives up, they belong under dead.`,
+  );
+  return ask(note, `Does the relay set ${sent.quoted} on a row that it gives up?`, 'dead');
 }

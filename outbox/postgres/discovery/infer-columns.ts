@@ -2,7 +2,7 @@ import type { Columns } from '@/contract/config/mapping';
 import { type Time, timesFor, unnamedCreationTime } from './infer-times';
 import { ask, assume, leaveOpen, type Note } from './inference';
 import type { Profile, ProfiledColumn } from './profile';
-import { columnsFor, compact, type PurposeName } from './vocabulary';
+import { columnsFor, compact, hasColumnFor, type PurposeName } from './vocabulary';
 
 export interface InferredColumns {
   columns: Columns;
@@ -27,6 +27,14 @@ function messageIdOf(profile: Profile): ProfiledColumn | undefined {
   const [key, ...more] = profile.table.key;
   const keyColumn = profile.columns.find(({ name }) => name === key?.name && more.length === 0);
   return columnsFor(profile, 'messageId')[0] ?? (keyColumn?.kind === 'integer' ? undefined : keyColumn);
+}
+
+/** A broker's subject is a type. An email's is free text, which breakdowns and alerts would spread. */
+function typeColumnOf(profile: Profile, payload: ProfiledColumn | undefined): ProfiledColumn | undefined {
+  const holdsEmails = hasColumnFor(profile, 'recipient');
+  return columnsFor(profile, 'eventType', 'type', 'destination').find(
+    (column) => column !== payload && !(holdsEmails && compact(column.name).endsWith('subject')),
+  );
 }
 
 /** Within an aggregate, rows go out in the order of their sequence column, or of a serial key. */
@@ -107,7 +115,7 @@ export function inferColumns(profile: Profile, finishedBy: PurposeName[]): Infer
   const aggregate = first('aggregate');
   const named = {
     messageId: messageIdOf(profile),
-    type: columnsFor(profile, 'eventType', 'type', 'destination').find((column) => column !== payload),
+    type: typeColumnOf(profile, payload),
     aggregate,
     aggregateType: aggregate && first('aggregateType'),
     sequence: aggregate && sequenceOf(profile),

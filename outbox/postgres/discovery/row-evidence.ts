@@ -1,4 +1,4 @@
-import { day } from '@/contract/duration';
+import { day, minute } from '@/contract/duration';
 import type { Profile, ProfiledColumn } from './profile';
 import type { Meaning } from './status-meaning';
 import { columnsFor, type PurposeName } from './vocabulary';
@@ -13,6 +13,11 @@ export function rowsWith({ sample }: ProfiledColumn, value: string | null): numb
 /** Whether a flag, a time or a text is set in a sampled row. */
 export function isSetIn({ sample }: ProfiledColumn, row: number): boolean {
   return !/^(|false|0|n|f|0001-01-01.*)$/i.test(sample[row] ?? '');
+}
+
+/** Whether a time lies in the future in a sampled row. Only a time with a zone can show that. */
+export function liesAheadIn({ kind, sample }: ProfiledColumn, row: number): boolean {
+  return kind === 'time' && Date.parse(sample[row] ?? '') > Date.now() + minute;
 }
 
 /** A column for one of these purposes that is set in every row with this status, though not in every row. */
@@ -48,7 +53,12 @@ export function meaningFromRows(
 ): { meaning: Meaning; because: string } | undefined {
   for (const [meaning, purposes] of signs) {
     const column = columnSetFor(profile, status, value, ...purposes);
-    if (column) return { meaning, because: `each of its rows has ${column.quoted} set` };
+    if (!column) continue;
+    const because = `each of its rows has ${column.quoted} set`;
+    const [due] = columnsFor(profile, 'dueAt');
+    return meaning === 'failed' && due && rowsWith(status, value).some((row) => liesAheadIn(due, row))
+      ? { meaning: 'retrying', because: `${because}, and some have ${due.quoted} in the future` }
+      : { meaning, because };
   }
   return undefined;
 }

@@ -1,9 +1,8 @@
-import { failureAmongSent } from './failure-among-sent';
-import { timesFor } from './infer-times';
+import { leaseOf, lockOf } from './claims';
+import { failureAmongSent, noteOnErrorsAmongSent } from './failure-among-sent';
 import { ask, assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
-import { booleanMarker, type DeadMarker, markerFor, outOfAttemptsMarker, sentMarkerOf } from './markers';
+import { type DeadMarker, markerFor, outOfAttemptsMarker, sentMarkerOf } from './markers';
 import type { Profile } from './profile';
-import { isSetIn } from './row-evidence';
 import { columnsFor, isTimestamp } from './vocabulary';
 
 function deadMarkerOf(profile: Profile): DeadMarker | undefined {
@@ -47,38 +46,6 @@ function possibleMarkers(profile: Profile): string[] {
         (isTimestamp(column) && !column.notNull && !column.hasDefault),
     )
     .map(({ quoted }) => quoted);
-}
-
-interface Claim {
-  set: string;
-  unset: string;
-  note?: Note;
-}
-
-function leaseOf(profile: Profile): Claim | undefined {
-  const lease = timesFor(profile, 'leaseUntil').find(({ column }) => isTimestamp(column))?.column;
-  if (!lease) return undefined;
-  const over = `${lease.quoted} <= now()`;
-  return {
-    set: `${lease.quoted} > now()`,
-    unset: lease.notNull ? over : `(${lease.quoted} IS NULL OR ${over})`,
-  };
-}
-
-/** A lock with no end, such as `locked_at`. It counts only if a row or a partial index shows that the relay uses it. */
-function lockOf(profile: Profile): Claim | undefined {
-  const column = columnsFor(profile, 'claim', 'claimFlag').find(
-    (one) =>
-      (one.kind === 'boolean' || !one.notNull) &&
-      (one.indexed.length > 0 || one.sample.some((_, row) => isSetIn(one, row))),
-  );
-  if (!column) return undefined;
-  const { set, unset } =
-    column.kind === 'boolean'
-      ? booleanMarker(column)
-      : { set: `${column.quoted} IS NOT NULL`, unset: `${column.quoted} IS NULL` };
-  const text = `An unsent row where ${set} is taken to be in flight. Nothing says when such a claim lapses; if it does, put that time in columns.leaseUntil.`;
-  return { set, unset, note: ask(assume(text), `Does the relay pass over a row for as long as ${set}?`) };
 }
 
 export function softDeletionNote(mark: string): Note {
@@ -142,7 +109,11 @@ export function statesFromMarkers(
       softDeleted && softDeletionNote(softDeleted.column.quoted),
       sent ? undefined : deletesOnSuccessNote,
       givenUp?.note,
-      deadAmongSent?.note,
+      deadAmongSent
+        ? deadAmongSent.note
+        : sent && !hasDeadLetters
+          ? noteOnErrorsAmongSent(profile, sent)
+          : undefined,
       claim?.note,
     ].filter((note) => note !== undefined),
   };

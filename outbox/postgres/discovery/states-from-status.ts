@@ -1,8 +1,9 @@
+import { type Claim, leaseOf, lockOf } from './claims';
 import { explainValues } from './explain-values';
 import { ask, assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
 import { type DeadMarker, markerFor, outOfAttemptsMarker } from './markers';
 import { mostStatusValues, type Profile, type ProfiledColumn } from './profile';
-import { whyNotRetried } from './row-evidence';
+import { isSetIn, rowsWith, whyNotRetried } from './row-evidence';
 import { declaredValues, statusIsOneOf, statusLiteral } from './status-column';
 import type { Meaning } from './status-meaning';
 
@@ -64,12 +65,12 @@ function readFailures(
   if (first === undefined) return { dead, retried: [], limit, notes: limitNotes };
   const guess = (text: string): Note =>
     ask(
-      assume(`${listed(failed)} is taken to mean ${text}`),
+      assume(`${listed(failed)} ${failed.length > 1 ? 'are' : 'is'} taken to mean ${text}`),
       `Does the relay try rows that are ${listed(failed)} again?`,
       'backlog',
       'dead',
     );
-  const otherwise = 'If the relay tries such rows again, it belongs under pending.';
+  const otherwise = 'If the relay tries such rows again, they belong under pending.';
 
   // If another value means "retry", then "failed" is final, even in a table with a limit of attempts.
   if (!deadIsKnown && (!limit || meaning('retrying').length > 0))
@@ -118,6 +119,14 @@ function waitingWithoutValue(
   return { note: ask(leaveOpen(['pending'], text), question, 'backlog') };
 }
 
+/** How rows are claimed where no value says so. A lock that stays on sent rows may stay on failed ones too, so it shows nothing. */
+function claimBeside(profile: Profile, { column, meaning }: Status): Claim | undefined {
+  if (meaning('inFlight').length > 0) return undefined;
+  const lock = lockOf(profile);
+  const sentRows = meaning('sent').flatMap((value) => rowsWith(column, value));
+  return leaseOf(profile) ?? (lock && !sentRows.some((row) => isSetIn(lock.column, row)) ? lock : undefined);
+}
+
 /** The states of a table whose status column has these values. */
 export function statesFromStatus(
   profile: Profile,
@@ -152,10 +161,12 @@ export function statesFromStatus(
     notes.push(ask(leaveOpen([], text), `What does ${literals} mean?`, 'backlog', 'dead'));
   }
   if (meaning('sent').length === 0 && column.allowed.length === 0) notes.push(noSentValueNote(column));
+  const claim = waiting ? claimBeside(profile, status) : undefined;
+  if (claim?.note) notes.push(claim.note);
   return {
     states: {
-      pending: waiting && both(waiting, limit?.unset),
-      inFlight: isOneOf(meaning('inFlight')),
+      pending: waiting && both(waiting, limit?.unset, claim?.unset),
+      inFlight: claim ? both(waiting, limit?.unset, claim.set) : isOneOf(meaning('inFlight')),
       dead: limit && waiting ? both(waiting, limit.set) : isOneOf(dead),
       sent: isOneOf(meaning('sent')),
       discarded: isOneOf(meaning('discarded')),

@@ -43,8 +43,9 @@ function flagged(...words: string[]): Purpose {
 const published = 'published|dispatched|relayed|emitted|produced|forwarded';
 const sent = 'sent|processed|delivered|completed|finished|handled|done|acked|acknowledged|synced|exported';
 const dead =
-  'dead|deadletter(?:ed)?|dlq|abandoned|poison(?:ed)?|parked|quarantined|gaveup|givenup|exhausted|permanentlyfailed|failedpermanently';
+  'dead|deadletter(?:ed)?|dlq|abandoned|poison(?:ed)?|parked|quarantined|gaveup|givenup|exhausted|permanentlyfailed|failedpermanently|permanent(?:failure|error)';
 const discarded = 'discarded|cancell?ed|skipped|ignored';
+const claimed = 'locked|claimed|leased|reserved|acquired|picked(?:up)?';
 const tries =
   'attempts?|retry|retries|tries|try|failures?|fails?|errors?|deliveries|delivery|trycount|timessent';
 const labels: ColumnKind[] = ['text', 'enum'];
@@ -66,8 +67,8 @@ const purposes = {
   triedAt: timed('(?:last|latest)(?:attempt(?:ed)?|tried|try|retr(?:y|ied)|fail(?:ed|ure)|error)|attempted'),
   handedOnAt: timed('enqueued|queued|pushed|submitted|handed(?:on|off|over)'),
   dueAt: timed(
-    'next(?:attempt|retry|try|run|delivery|send|publish|execution|process(?:ing)?|dispatch)|retry(?:after|at)',
-    'available(?:from|after)?|visible(?:after)?|due|notbefore|(?:process|send|run|deliver|publish|dispatch|execute)after|delay(?:ed)?until',
+    'next(?:attempt|retry|try|run|delivery|send|publish|execution|process(?:ing)?|dispatch|at)|retry(?:after|at)',
+    'available(?:from|after)?|visible(?:after)?|due|notbefore|(?:process|send|run|deliver|publish|dispatch|execute)(?:able)?after|delay(?:ed)?until',
     'scheduled?(?:for)?|runat|(?:send|deliver|publish|process|execute)at',
   ),
   leaseUntil: timed(
@@ -80,7 +81,7 @@ const purposes = {
     '(?:publish|publication|completion|dispatch|delivery|send|process)(?=date|time)',
   ),
   deadAt: timed(dead, 'movedtodlq|died'),
-  failedAt: timed('failed|errored|failure(?=date|time)'),
+  failedAt: timed('failed|errored|failure(?=date|time)|error(?:handled|logged|occurr?ed|recorded)'),
   discardedAt: timed(discarded),
   deletedAt: timed('deleted'),
   publishedFlag: flagged(published),
@@ -95,8 +96,8 @@ const purposes = {
   claimFlag: flagged('locked|claimed|leased|reserved|picked|processing|sending|inflight|inprogress'),
   claim: named(
     ['text', 'uuid', 'integer', 'time', 'zonelessTime'],
-    '(?:locked|claimed|leased|reserved|picked(?:up)?)(?:at|on)(?:utc)?|(?:processing|sending)started(?:at|on)|started(?:processing|sending)at|processing(?:at|since)',
-    '(?:locked|claimed|leased|reserved|picked(?:up)?)by|(?:lock|lease|claim)(?:owner|id|token)',
+    `(?:${claimed})(?:at|on)(?:utc)?|(?:processing|sending)started(?:at|on)|started(?:processing|sending)at|processing(?:at|since)`,
+    `(?:${claimed})(?:by|token)|(?:lock|lease|claim)(?:owner|id|token)`,
   ),
   jobId: named(ids, '(?:queue|bull(?:mq)?|sidekiq|celery|hangfire)?(?:job|task)id|jid'),
   tenant: named(
@@ -131,6 +132,7 @@ const purposes = {
     'type(?:name)?|kind|name|event|payloadtype|class(?:name)?|action',
     'subject|channel|queue(?:name)?|stream',
   ),
+  recipient: named(['text', 'json'], '(?:to|recipients?)(?:e?mail)?(?:address(?:es)?)?|email(?:to|address)?'),
   aggregate: named(
     ids,
     'aggregate(?:root)?(?:id|key|uuid)',

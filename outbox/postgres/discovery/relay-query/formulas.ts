@@ -110,6 +110,18 @@ export function withoutOuterNots(formula: Formula): Formula {
   });
 }
 
+/** `false` if the formula holds for no row, as far as its tests for null show. */
+export function unlessImpossible(formula: Formula): Formula {
+  const [test] = atomsOf(formula).filter((atom) => 'NullTest' in atom);
+  if (!test) return formula;
+  const [same, opposite] = [sqlOf(test), sqlOf(negation(test))];
+  const given = (holds: boolean): Formula =>
+    replaceAtoms(formula, (atom) =>
+      sqlOf(atom) === same ? holds : sqlOf(atom) === opposite ? !holds : atom,
+    );
+  return [true, false].some((holds) => unlessImpossible(given(holds)) !== false) && formula;
+}
+
 /** The rows that a formula does not select, those for which it is null included. */
 export function complementOf(formula: Formula, nullableColumnsOf: (atom: Node) => string[]): Formula {
   const complement = (part: Formula, testedForNull: string[]): Formula => {

@@ -1,4 +1,4 @@
-import { failureAmongSent } from '@/outbox/postgres/discovery/failure-among-sent';
+import { failureAmongSent, noteOnErrorsAmongSent } from '@/outbox/postgres/discovery/failure-among-sent';
 import type { Note } from '@/outbox/postgres/discovery/inference';
 import { markerFor, sentMarkerOf } from '@/outbox/postgres/discovery/markers';
 import type { Profile } from '@/outbox/postgres/discovery/profile';
@@ -40,8 +40,9 @@ export async function marksOf(
     tested(only('undeleted')),
   ];
   const deletionMeansSent = !hasStatus && !sentMarker && unsent === true && undeleted !== true;
-  const failure =
-    sentMarker && !hasDeadLetters ? failureAmongSent(profile, sentMarker, { byStatus: true }) : undefined;
+  const mayHideDead = hasDeadLetters ? undefined : sentMarker;
+  const failure = mayHideDead && failureAmongSent(profile, mayHideDead, { byStatus: true });
+  const failureNote = mayHideDead && (failure?.note ?? noteOnErrorsAmongSent(profile, mayHideDead));
   return {
     where: allOf(tested(only('scope')), deletionMeansSent || undeleted),
     unsent: deletionMeansSent
@@ -53,7 +54,7 @@ export async function marksOf(
     unfailed: await formulaOf(failure?.unset, true),
     rest: query.partsOf(condition, isRest),
     notes: [
-      ...(failure?.note ? [failure.note] : []),
+      ...(failureNote ? [failureNote] : []),
       ...(deletionMeansSent ? [softDeletionNote('mark of deletion')] : []),
     ],
   };

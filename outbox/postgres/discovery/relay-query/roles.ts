@@ -79,10 +79,18 @@ const markRoles: [Role, PurposeName[]][] = [
   ['due', ['dueAt']],
 ];
 
-/** Whether the condition stands beside a status that means "claimed", as a lease's end does. */
-function isBesideClaim(atom: Node, { condition }: PickedRows): boolean {
+/**
+ * Whether a wait stands beside a sign that the row is claimed, as a lease's end does: a status that means so, or the
+ * lack of a next try on a row that was touched.
+ */
+function isBesideClaim(atom: Node, tested: Tested, profile: Profile, { condition }: PickedRows): boolean {
   const branches = conjunctsOf(condition).flatMap(alternativesOf).map(conjunctsOf);
+  const lacksNextTry = (one: Node): boolean =>
+    'NullTest' in one &&
+    !!holdsFor(one, null) &&
+    columnsFor(profile, 'dueAt').some(({ name }) => columnNamesIn(one).includes(name));
   const meansClaimed = (one: Node): boolean => {
+    if (lacksNextTry(one)) return tested.isFor('updatedAt', 'triedAt');
     const values = comparedValuesIn(one);
     return (
       values.length > 0 && values.every((value) => meaningOf(value) === 'inFlight' && holdsFor(one, value))
@@ -125,6 +133,8 @@ function roleOfTest(atom: Node, { column, isFor, assigned }: Tested): Role {
   if (hasSubquery(atom)) return column.kind === 'transactionId' || isTimestamp(column) ? 'cursor' : 'other';
   const [role] = markRoles.find(([, purposes]) => isFor(...purposes)) ?? [];
   if (role) return role;
+  // As a scope, a test such as `hard_fail = 0` would hide the rows that were given up.
+  if (['dead', 'failed'].includes(meaningOf(column.name) ?? '')) return 'limit';
   if (column.kind === 'boolean' || 'NullTest' in atom)
     return assigned && !isFor('status') ? 'unclaimed' : 'other';
   return 'A_Expr' in atom && /^(=|<>|!?~~?\*?)$/.test(lastName(atom.A_Expr.name) ?? '') ? 'scope' : 'other';
@@ -140,8 +150,12 @@ export function conditionOf(atom: Node, profile: Profile, picked: PickedRows): C
   if (isAbsence(atom)) return { atom, role: roleOfAbsence(atom) };
   if (!column) return { atom, role: 'other' };
   const tested = describeTested(column, profile, picked);
-  if (wait)
-    return { atom, column, wait, role: isBesideClaim(atom, picked) ? 'unclaimed' : roleOfWait(tested) };
+  if (wait) {
+    const role = isBesideClaim(atom, tested, profile, picked) ? 'unclaimed' : roleOfWait(tested);
+    // A time that even a new row must have cannot be the start of a claim.
+    const holdsItsEnd = wait.holdsItsEnd || conjunctsOf(picked.condition).includes(atom);
+    return { atom, column, role, wait: { ...wait, holdsItsEnd } };
+  }
   const sides = sidesOf(atom);
   return { atom, column, role: sides ? roleOfInequality(sides, tested) : roleOfTest(atom, tested) };
 }

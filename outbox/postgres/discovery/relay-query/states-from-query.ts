@@ -4,7 +4,7 @@ import type { Profile } from '@/outbox/postgres/discovery/profile';
 import { noSentValueNote } from '@/outbox/postgres/discovery/states-from-status';
 import { meaningOf } from '@/outbox/postgres/discovery/status-meaning';
 import { holdsFor } from './expressions';
-import { allOf, anyOf, type Formula, negation, sqlOf } from './formulas';
+import { allOf, anyOf, type Formula, negation, sqlOf, unlessImpossible } from './formulas';
 import { type Marks, marksOf } from './marks';
 import type { PickedRows } from './picked-rows';
 import type { SettledQuery } from './settled-query';
@@ -134,6 +134,7 @@ export async function statesFromQuery(facts: QueryFacts): Promise<Delivery> {
   const marks = await marksOf(picked.condition, query, profile, { hasStatus: !!status, hasDeadLetters });
   const waiting = await waitingRowsOf(marks.rest, query, status);
   const states = statesOfPicked(marks, waiting.branches, query);
+  states.dead = unlessImpossible(states.dead);
   const notes = status ? await addUnpicked(states, status, waiting, facts) : [];
   const mapped = Object.entries(states).filter(([, formula]) => formula !== false);
   return {

@@ -20,7 +20,7 @@ export interface Wait {
   end?: Node;
   /** Whether the end is the column's own value, with nothing added. */
   endsAtColumn: boolean;
-  /** The column is named for an end, as `locked_until` is and `locked_at` is not. */
+  /** The column holds an end, as `locked_until` does and `locked_at` usually does not. */
   holdsItsEnd: boolean;
   /** The application supplies the time that the column is compared with. */
   isSupplied: boolean;

@@ -1,0 +1,77 @@
+import { expect, test } from 'vitest';
+import { init, initFromQuery, sourcesOf, statesOfRows } from '@/test/support/attach';
+import { createDatabase } from '@/test/support/database';
+
+/** Each row starts with the state that it is in, followed by its values for `columns`. */
+async function outboxOf(columns, rows, setup = '') {
+  const values = rows.map((row, index) => `(${index}, '{}', now(), ${row.replace(/^\w+,/, '')})`);
+  const { url } = await createDatabase(`
+    create table outbox (id int primary key, payload jsonb, created_at timestamptz not null, ${columns});
+    insert into outbox values ${values.join(', ')}; ${setup}`);
+  return { url, states: rows.map((row) => row.split(',')[0]) };
+}
+
+test.each([
+  [
+    'a lease beside a status that has no value for a claim',
+    'status text not null, lease_until timestamptz',
+    ["pending, 'new', null", "pending, 'new', now()", "inFlight, 'new', now() + '1h'", "sent, 'sent', null"],
+  ],
+  [
+    'a lease as an epoch',
+    'status text not null, lease_until bigint not null',
+    ["pending, 'new', 0", "inFlight, 'new', extract(epoch from now()) + 600", "sent, 'sent', 0"],
+  ],
+  [
+    'a lock beside such a status',
+    'status text not null, acquired_by text',
+    ["pending, 'new', null", "inFlight, 'new', 'w1'", "sent, 'sent', null"],
+  ],
+  [
+    'a lock that the relay leaves on its rows is no claim',
+    'status text not null, locked_at timestamptz',
+    ["pending, 'new', null", "pending, 'new', now()", "sent, 'sent', now()"],
+  ],
+  [
+    'the time of a lock that lies ahead is its end',
+    'locked_at timestamptz',
+    ["pending, now() - interval '1h'", "inFlight, now() + '1h'"],
+  ],
+  [
+    'of two codes for failure, the one with a next try is retrying',
+    'status int not null, sent_at timestamptz, error text, publishable_after timestamptz',
+    [
+      'pending, 1, null, null, null',
+      'sent, 2, now(), null, null',
+      "pending, 3, null, 'refused', now() + '1h'",
+      "dead, 4, null, 'refused', now() - interval '1h'",
+    ],
+  ],
+])('%s', async (_, columns, rows) => {
+  const { url, states } = await outboxOf(columns, rows);
+  expect(await statesOfRows(sourcesOf(await init(url)).outbox)).toEqual(states);
+});
+
+test('sent rows that have an error raise a question about the dead count', async () => {
+  const { url } = await outboxOf('sent_at timestamptz, error text', ["sent, now(), 'refused'"]);
+  expect(sourcesOf(await init(url)).outbox.openQuestions).toContainEqual({
+    question: 'Does the relay set sent_at on a row that it gives up?',
+    affects: ['dead'],
+  });
+});
+
+test("an email's subject is not its type", async () => {
+  const { url } = await outboxOf('recipient text, subject text', ["pending, 'ada', 'Your invoice'"]);
+  expect(sourcesOf(await init(url)).outbox.columns.type).toBeUndefined();
+});
+
+test('a query that picks every row in the end leaves the dead state to the dead-letter table', async () => {
+  const { url } = await outboxOf(
+    'last_attempt_at timestamptz, retry_at timestamptz',
+    ['pending, null, null'],
+    'create table outbox_dlq (like outbox including all)',
+  );
+  const query = `select * from outbox where last_attempt_at is null or retry_at < now()
+    or (retry_at is null and last_attempt_at is not null)`;
+  expect(sourcesOf(await initFromQuery(url, query)).outbox.states.dead.table).toBe('public.outbox_dlq');
+});
