@@ -27,6 +27,7 @@ const crashMatrix = [
   'other-work',
   'owner',
   'replicas',
+  'resend',
   'servers',
   'stopping',
 ].map((name) => `test/crash/${name}.test.ts`);

@@ -4,7 +4,7 @@ import { startCommand, tokenFor, writeConfig } from '@/test/support/console-proc
 
 /** The built console as a process of its own, called over HTTP. */
 export async function startConsole(sources) {
-  const { args } = await writeConfig(sources);
+  const { args, store } = await writeConfig(sources);
   const token = await tokenFor(args, 'operator');
   const server = await startCommand(['serve', ...args]);
 
@@ -28,6 +28,7 @@ export async function startConsole(sources) {
   return {
     ...server,
     args,
+    store,
     call,
     send,
     /** Throws the bytes away as they come. */

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { scratchFolder } from '@/test/support/console-process';
 import { startPostgresServer } from '@/test/support/server';
+import { benchArchive } from './archive';
 import { startConsole } from './console';
 import { benchHostileValues } from './hostile-values';
 import { benchManySources } from './many-sources';
@@ -64,6 +65,7 @@ try {
   );
   printHead();
   if (['reads', 'tabs', 'writes'].some(wants)) await benchReferenceTable(server);
+  if (wants('archive')) await benchArchive(server, rows);
   if (wants('values')) await benchHostileValues();
   if (wants('sources')) await benchManySources();
   if (wants('pg-boss') && values['peer-node']) await benchPgBossDashboard(values['peer-node'], rows / 5);

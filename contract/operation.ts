@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { text } from './api/endpoint';
+import { searchProgress } from './archive';
 import { columnProblem } from './column-problem';
 import { contentFields, shownContentChange } from './content-change';
 import { durationText } from './duration';
@@ -42,11 +43,13 @@ export const selection = z.strictObject({
   /** Rows with any of these causes. */
   causes: z.array(text).min(1).max(limits.selectedCauses).optional(),
   olderThan: durationText.optional(),
-  /** The operation that a restore or a recall undoes. */
+  /** For a replay of sent rows: takes those in the archive too. */
+  archived: z.boolean().optional(),
+  /** The operation that a restore or a recall undoes. Without it, a restore takes the rows of every purge in `state`. */
   operation: z.uuid().optional(),
-  /** For a restore or a recall: what the table now calls an archived column, or null to give its values up. */
+  /** For rows from the archive: what the table now calls an archived column, or null to give its values up. */
   columns: z.record(text.min(1), text.min(1).nullable()).optional(),
-  /** For a restore or a recall: columns of the table, each with its present type, which may change their archived values. */
+  /** For rows from the archive: columns of the table, each with its present type, which may change their archived values. */
   convert: z.record(text.min(1), text.min(1)).optional(),
   /** Rows from an operation's receipt: delivered ones that an inbox lacks, or those that were rolled back. */
   receipt: z.strictObject({ operation: z.uuid(), rows: z.enum(['unconsumed', 'rolledBack']) }).optional(),
@@ -89,6 +92,7 @@ const previewWarning = z.object({
     'mapping',
     'columns',
     'archive-damaged',
+    'archived',
     'maybe-sent',
     'times-from-1970',
     'masked-change',
@@ -136,6 +140,8 @@ const preview = z.object({
   byAge: tally,
   /** Rows that were asked for and are not selected, by reason. */
   leftOut: tally,
+  /** For a resend with `archived`: how many of the selected rows are in the archive alone. */
+  fromArchive: z.number().optional(),
   /** The first of those that the change does not fit. */
   misfits: z.array(z.object({ id: z.string(), reason: z.string() })).optional(),
   samples: z.array(sample),
@@ -216,6 +222,8 @@ export type Decision = (typeof decisions)[number];
 
 export const operation = operationSummary.extend({
   preview: preview.nullable(),
+  /** How far its dry run has read the archive. Null if it has read none. */
+  archiveProgress: searchProgress.nullable(),
   /** The columns over which the dry run of a restore or a recall failed. */
   columnProblems: z.array(columnProblem),
   /** Null unless it is an edit or a correction. */

@@ -18,6 +18,11 @@ export interface FrozenTarget extends Target {
   bytes: number;
 }
 
+export interface ResentTarget extends FrozenTarget {
+  /** For a row that is in the archive, and not in the table. */
+  image?: BeforeImage;
+}
+
 /** Whether a row with this error still has the cause that was selected. */
 export type HasCause = (error: string | null) => boolean;
 
@@ -37,6 +42,15 @@ export type BatchWork =
     }
   /** Changes the selected rows in a window of keys, and no more than `most`. */
   | { type: 'window'; selection: RowSelection; keepsImages: boolean; window: KeyWindow; most?: number }
+  /** Replays the rows that are in the table, and inserts the archived ones as the replay would have left them. */
+  | {
+      type: 'resend';
+      selection: RowSelection;
+      keepsImages: true;
+      targets: ResentTarget[];
+      convert: Record<string, string>;
+      mayRepublish: boolean;
+    }
   /** Puts rows back as they were before the `original` change. */
   | {
       type: 'undo';
@@ -98,6 +112,17 @@ export interface BatchResult extends BatchEvidence {
   skipped: { id: string; reason: string }[];
   /** The ids of rows to try again later. */
   locked: string[];
+}
+
+/** For a batch that does its work in parts. */
+export function joinResults(parts: BatchResult[]): BatchResult {
+  return {
+    rows: parts.flatMap(({ rows }) => rows),
+    digests: parts.flatMap(({ digests = [] }) => digests),
+    beforeImages: parts.flatMap(({ beforeImages }) => beforeImages),
+    skipped: parts.flatMap(({ skipped }) => skipped),
+    locked: parts.flatMap(({ locked }) => locked),
+  };
 }
 
 export interface RecordedBatch extends BatchEvidence {

@@ -63,6 +63,8 @@ export interface RowSelection extends Change {
   showsNeighbours?: boolean;
   /** Rows outside it are left out, for the reason `outsideRange`. */
   range?: KeyRange;
+  /** Asks for each candidate's `place`. */
+  withPlaces?: boolean;
 }
 
 export const notMatching = 'Does not match the filter';
@@ -120,6 +122,8 @@ export interface Candidate {
   messageId?: string;
   /** For a selection with `fields`, unless it is left out. */
   content?: RowContent;
+  /** What sets it among rows from elsewhere: its message id, and the values that it is sorted by. */
+  place?: { messageId: string | null; order: (string | null)[] };
 }
 
 /** Enough of a value to judge it by; a payload can be many megabytes. */

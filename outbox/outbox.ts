@@ -8,6 +8,7 @@ import type { HealthReader } from './health';
 import type { Holds } from './holds';
 import type { Messages } from './messages';
 import type { Reconciliation } from './reconciliation';
+import type { Resending } from './resending';
 import type { Sweeps } from './sweeps';
 import type { Undoing } from './undoing';
 
@@ -22,6 +23,7 @@ export interface Outbox {
   holds: Holds;
   undoing: Undoing;
   archived: Archived;
+  resending: Resending;
   batches: Batches;
   health: HealthReader;
   messages: Messages;

@@ -13,6 +13,11 @@ export function leftBehind({ id, newVersion, inserted }: ChangedRow): Target {
   return inserted ?? { id, version: newVersion };
 }
 
+/** A row that a resend inserted from the archive. Its recall deletes it, and puts nothing back. */
+export function cameFromArchive({ oldVersion }: ChangedRow): boolean {
+  return oldVersion === null;
+}
+
 /** Of an image's columns, those that an undo writes. A change that set some columns left the others in the row. */
 export function columnsPutBack({ action, columns }: ChangeSummary, archived: string[]): string[] {
   return action === 'set' || action === 'copy' || action === 'insert' ? columns : archived;
@@ -28,7 +33,8 @@ export interface UndoPlan extends Plan {
 
 /** The reading for an undo. `original` is the change that is undone, and ids are those of the rows that it left behind. */
 export interface Undoing {
-  plan(original: ChangeSummary): Promise<UndoPlan>;
+  /** `hasArchivedRows`: the change was a resend that took rows from the archive too. */
+  plan(original: ChangeSummary, hasArchivedRows?: boolean): Promise<UndoPlan>;
   /** The columns of the table that the rows go back to. */
   columns(original: ChangeSummary): Promise<string[]>;
   /** For images of one chunk. `convert` has the columns whose values may change, each with the type that may do it. */

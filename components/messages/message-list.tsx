@@ -1,10 +1,12 @@
 import { ArrowDownUp, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type ApiQuery, useApi } from '@/components/api/hooks';
+import { archivedPath } from '@/components/find/wording';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { FigureValue } from '@/components/ui/figure';
 import { capitalize } from '@/components/ui/format';
+import { Link } from '@/components/ui/link';
 import { ErrorNotice } from '@/components/ui/notice';
 import { Pager } from '@/components/ui/pager';
 import { Empty, Loaded, Loading, NoMatch } from '@/components/ui/states';
@@ -32,7 +34,7 @@ const nounOf = ({ matching: { state } }: Listing): string =>
   state ? `${stateLabels[state]} messages` : 'messages';
 
 function NoRows({ listing, page }: PageProps): ReactNode {
-  const { q, cause } = listing.matching;
+  const { name, state, q, cause } = listing.matching;
   if (page.nextCursor) return null;
   if (listing.cursor) return <Empty title={`No further ${nounOf(listing)}`} />;
   // The search of everything stands above this list, and may have found it.
@@ -43,7 +45,19 @@ function NoRows({ listing, page }: PageProps): ReactNode {
       </p>
     );
   if (q || cause)
-    return <NoMatch what={nounOf(listing)} onClear={() => listing.show({ q: null, cause: null })} />;
+    return (
+      <>
+        <NoMatch what={nounOf(listing)} onClear={() => listing.show({ q: null, cause: null })} />
+        {q && state === 'sent' && (
+          <p className="border-t px-4 py-2 text-muted">
+            They may have been purged.{' '}
+            <Link href={archivedPath(name, q)} className="link">
+              Search the archive
+            </Link>
+          </p>
+        )}
+      </>
+    );
   return <Empty title={`No ${nounOf(listing)}`} />;
 }
 

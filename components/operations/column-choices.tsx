@@ -38,7 +38,7 @@ function withChoices({ select, columnProblems }: Operation, valueOf: FormValues)
   }, select);
 }
 
-/** On the failed dry run of a restore or a recall: asks what to do with each column that no longer fits the table. */
+/** On the failed dry run of a restore, a recall or a resend: asks what to do with each column that no longer fits the table. */
 export function ColumnChoices({ operation }: { operation: Operation }): ReactNode {
   const { source, kind, status, columnProblems } = operation;
   const dryRun = useDryRun();

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
+import { ArchiveProgress } from '@/components/retention/archive-progress';
 import { Card } from '@/components/ui/card';
 import { Link } from '@/components/ui/link';
 import { Page } from '@/components/ui/page';
@@ -79,6 +80,7 @@ function OperationPage({ operation }: { operation: Operation }): ReactNode {
               actions={<DecisionButton operation={operation} decision="cancel" size="sm" />}
               flush
             >
+              {operation.archiveProgress && <ArchiveProgress progress={operation.archiveProgress} />}
               <Loading rows={4} />
             </Card>
           ) : (

@@ -14,6 +14,7 @@ function PreviewRolledBack({ operation }: { operation: Operation }): ReactNode {
   const lost: Selection = {
     state,
     keepUnconsumed: select.keepUnconsumed,
+    archived: select.archived,
     receipt: { operation: id, rows: 'rolledBack' },
   };
   return (

@@ -18,8 +18,16 @@ import { Empty, Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import { useScrollIntoView } from '@/components/ui/use-scroll-into-view';
 import type { Archive } from '@/contract/api/retention';
+import { withLocalTimes } from '@/contract/filter/local-times';
+import { fieldsIn, problemIn } from '@/contract/filter/typed-filter';
 import { formatBytes } from '@/contract/quantities';
 import { ArchivedMessages } from './archived-messages';
+import { FilteredArchive } from './filtered-archive';
+
+/** Anything that is not a filter with a field is looked for as a text, as an id with a colon is. */
+const isFilter = (text: string): boolean =>
+  fieldsIn(text).length > 0 || (/[a-z]:[<>]/i.test(text) && problemIn(text) !== null);
+const asSearch = (text: string): string => (isFilter(text) ? withLocalTimes(text) : text);
 
 function Expiry({ expiresAt, held }: Archive): ReactNode {
   if (held) return <Badge icon={Lock}>Held</Badge>;
@@ -69,16 +77,16 @@ export function Archives({ source }: { source: string }): ReactNode {
   const search = (
     <Form
       className="flex gap-2"
-      onSubmit={(valueOf) => setParameters({ find: valueOf('find').trim() || null })}
+      onSubmit={(valueOf) => setParameters({ find: asSearch(valueOf('find').trim()) || null })}
     >
       <Input
         key={find}
         name="find"
         type="search"
-        aria-label="Id or aggregate, or any value"
-        placeholder="Id, aggregate or any value"
+        aria-label="Id or aggregate, any value, or a filter"
+        placeholder="Any id or value, or a filter"
         defaultValue={find ?? ''}
-        className="w-44 md:w-64"
+        className="w-44 md:w-80"
       />
       <Button type="submit" icon={Search}>
         Find
@@ -88,7 +96,14 @@ export function Archives({ source }: { source: string }): ReactNode {
   return (
     <div ref={card} className="min-w-0 scroll-mt-2">
       <Card title="Archives" actions={search} flush>
-        {find ? (
+        {find && isFilter(find) ? (
+          <FilteredArchive
+            key={find}
+            source={source}
+            q={find}
+            onClear={() => setParameters({ find: null })}
+          />
+        ) : find ? (
           <ArchivedMessages
             key={find}
             source={source}

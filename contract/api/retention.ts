@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { limits } from '@/contract/limits';
-import { lostRows } from '@/contract/archive';
+import { lostRows, searchProgress } from '@/contract/archive';
 import { figure } from '@/contract/figure';
 import { operationSummary } from '@/contract/operation';
 import { state } from '@/contract/states';
@@ -100,12 +100,15 @@ export type Archive = z.infer<typeof archive>;
 const archivedMessage = z.object({
   operation: z.string(),
   archivedAt: z.string(),
+  /** That it had when it was archived. */
+  state,
   id: z.string(),
   type: z.string().nullable(),
   aggregate: z.string().nullable(),
   createdAt: z.string().nullable(),
   /** Each column's stored text, masked, and cut short if it is long. */
   row: z.record(z.string(), z.string().nullable()),
+  /** Where it has the text. None for a filter. */
   matches: z.array(match),
 });
 export type ArchivedMessage = z.infer<typeof archivedMessage>;
@@ -115,6 +118,8 @@ const foundInArchive = z.object({
   ...coverage,
   /** Damaged or missing chunks that may have held a match. */
   lost: z.array(lostRows),
+  /** For a filter, from the cursor on. Absent if no chunk had to be read. */
+  progress: searchProgress.optional(),
 });
 export type FoundInArchive = z.infer<typeof foundInArchive>;
 
@@ -195,11 +200,21 @@ export const retentionEndpoints = {
     method: 'GET',
     path: '/sources/{name}/archives/messages',
     access: 'viewer',
-    summary: 'Archived messages that have a text as an id or in their contents, newest first',
+    summary:
+      'Archived messages that match a filter, or have a text as an id or in their contents, newest first',
     input: z
       // An id of any length could be looked up in the first release.
-      .object({ ...findInput, find: text.trim().min(1), limit: paging.limit })
-      .refine((input) => input.in === 'ids' || findInput.find.safeParse(input.find).success, {
+      .object({
+        ...findInput,
+        find: text.trim().min(1).optional(),
+        q: text.trim().min(1).optional(),
+        limit: paging.limit,
+      })
+      .refine(({ find, q }) => (find === undefined) !== (q === undefined), {
+        path: ['find'],
+        error: 'give either `find` or `q`',
+      })
+      .refine((input) => input.in === 'ids' || !input.find || findInput.find.safeParse(input.find).success, {
         path: ['find'],
         error: `may be ${limits.findLength} characters long at most`,
       }),

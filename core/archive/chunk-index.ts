@@ -72,10 +72,18 @@ export function termsIn(condition: RowCondition): string[] {
 }
 
 /** False only if no row of the chunk can meet the condition, whose times are in UTC. */
-export function mayMatch(condition: RowCondition, index: ChunkIndex, foundTerms: string[]): boolean {
+export function mayMatch(
+  condition: RowCondition,
+  index: ChunkIndex | undefined,
+  foundTerms: string[],
+): boolean {
   if (condition.kind === 'and')
     return condition.conditions.every((part) => mayMatch(part, index, foundTerms));
   if (condition.kind === 'or') return condition.conditions.some((part) => mayMatch(part, index, foundTerms));
+  const mayHaveTerm = termsNeededBy(condition)?.some((term) => foundTerms.includes(term)) ?? true;
+  // A row's id does not depend on the mapping, so the terms of every chunk have it.
+  if (condition.kind === 'id') return mayHaveTerm;
+  if (!index) return true;
   if (condition.kind === 'created' || condition.kind === 'sent') {
     const span = index[condition.kind];
     if (!span) return false;
@@ -86,6 +94,5 @@ export function mayMatch(condition: RowCondition, index: ChunkIndex, foundTerms:
   }
   if (condition.kind === 'equal' && condition.field === 'type')
     return spellingsOf(condition.value).some((type) => index.types?.includes(crc32(type)) ?? true);
-  const needed = index.hasTerms ? termsNeededBy(condition) : undefined;
-  return needed?.some((term) => foundTerms.includes(term)) ?? true;
+  return !index.hasTerms || mayHaveTerm;
 }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { eq, type SQL } from 'drizzle-orm';
+import { isLong, longestWhole } from '@/contract/long-text';
 import type { Context } from '@/core/context';
 import type { ChunkIndex } from '@/db/schema/archive';
 import { archiveChunks } from '@/db/schema/operations';
@@ -72,4 +73,12 @@ export async function findObjectName({ store }: Context, batchId: number): Promi
     .from(archiveChunks)
     .where(eq(archiveChunks.batchId, batchId));
   return chunk?.objectName ?? undefined;
+}
+
+/** About how much memory a row takes. A long text is read in pieces. */
+export function bytesOf({ row }: BeforeImage): number {
+  return Object.values(row).reduce(
+    (bytes, text) => bytes + (isLong(text) ? longestWhole : (text?.length ?? 0)),
+    0,
+  );
 }

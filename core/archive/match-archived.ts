@@ -67,8 +67,8 @@ export async function* matchArchived(
   const terms = [...new Set(termsIn(condition))];
   const ids = query.ids && new Set(query.ids);
   const version = indexVersionOf(source.settings);
-  const isRuledOut = ({ index, foundTerms }: ListedChunk): boolean =>
-    index?.version === version && !mayMatch(condition, index, foundTerms);
+  const isRuledOut = ({ sha256, index, foundTerms }: ListedChunk): boolean =>
+    sha256 !== null && !mayMatch(condition, index?.version === version ? index : undefined, foundTerms);
 
   // A first pass counts the chunks to read, for the progress. It keeps only their numbers.
   const wanted = new Set<number>();

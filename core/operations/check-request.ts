@@ -23,5 +23,11 @@ export async function checkRequest(
   const state = selectedState(kind, selection.state);
   if (!archive && !kindTraits[kind].erases && !(state && kindTraits[kind].archiveOptionalFor.includes(state)))
     throw invalidFields({ path: 'archive', problem: 'only a purge of sent rows can go without an archive.' });
-  return strategyOf(request).check(context, source, request);
+  const strategy = strategyOf(request);
+  if (selection.archived && !strategy.takesArchived)
+    throw invalidFields({
+      path: 'select.archived',
+      problem: 'it is for a replay of rows whose `state` is sent.',
+    });
+  return strategy.check(context, source, request);
 }

@@ -74,6 +74,7 @@ export async function describeOperation(context: Context, operation: StoredOpera
     ...summarizeOperation(operation),
     ...(wouldBeWaived && { approvalsNeeded: 0 }),
     preview,
+    archiveProgress: operation.archiveProgress,
     columnProblems: operation.columnProblems ?? [],
     change:
       operation.change && showChange(findSource(context, operation.sourceId)?.settings, operation.change),

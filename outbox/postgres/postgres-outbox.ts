@@ -1,6 +1,7 @@
 import type { Outbox } from '@/outbox/outbox';
 import { addressOf } from './address';
 import { postgresArchived } from './archived/postgres-archived';
+import { postgresResending } from './archived/postgres-resending';
 import { postgresBatches } from './changes/postgres-batches';
 import { postgresChanges } from './changes/postgres-changes';
 import { postgresUndoing } from './changes/postgres-undoing';
@@ -22,6 +23,7 @@ export function postgresOutbox(database: SourceDatabase): Outbox {
     holds: postgresHolds(database),
     undoing: postgresUndoing(database),
     archived: postgresArchived(database),
+    resending: postgresResending(database),
     batches: postgresBatches(database),
     health: postgresHealth(database),
     messages: postgresMessages(database),

@@ -124,6 +124,20 @@ describe.each(builtReleases)("today's build on the databases of the release $nam
     expect(await rowsOf(used.databases.awkward)).toEqual(used.awkwardRows);
   });
 
+  test('an archive with no index is searched by a filter, gains an index, and is resent with the table', async () => {
+    const q = 'sent:>2024-03-04T12:00Z sent:<2024-03-06T12:00Z';
+    const search = () =>
+      used.operator('GET', `/sources/purged/archives/messages?${new URLSearchParams({ q })}`);
+    expect(await search()).toMatchObject({ items: [{ id: '4' }], progress: { read: 2, spared: 0 } });
+    expect(await search()).toMatchObject({ items: [{ id: '4' }], progress: { read: 1, spared: 1 } });
+
+    await used.steps.run('purged', 'replay', { state: 'sent', archived: true, q });
+
+    const pending = await used.databases.purged
+      .sql`select id::int from outbox where status = 'pending' order by 1`.values();
+    expect(pending.flat()).toEqual([4, 5]);
+  });
+
   test("the audit chain verifies, and begins with the release's entries", async () => {
     const verification = await used.admin('GET', `/audit/verification?head=${before.head}`);
     expect(verification.broken).toBeNull();

@@ -5,7 +5,7 @@ import { Fact, Facts } from '@/components/ui/facts';
 import { FigureValue, Stat, Stats } from '@/components/ui/figure';
 import { Link } from '@/components/ui/link';
 import { Time } from '@/components/ui/time';
-import { kindTraits } from '@/contract/kinds';
+import { kindTraits, undoKinds } from '@/contract/kinds';
 import { type Operation, type Preview, selectedCauses } from '@/contract/operation';
 import { formatBytes, formatSeconds } from '@/contract/quantities';
 import { stateLabels } from '@/contract/states';
@@ -38,7 +38,7 @@ function expectedSeconds({ submittedAt, rowsPerSecond, counts }: Operation, prev
 }
 
 function Selected({
-  operation: { select, state, kind, archive, preview, change },
+  operation: { select, state, kind, archive, preview, change, counts },
 }: {
   operation: Operation;
 }): ReactNode {
@@ -58,11 +58,17 @@ function Selected({
           </Link>
         ) : (
           !select.ids &&
-          `All ${stateLabels[state]} rows${select.q || selectedCauses(select) || select.olderThan ? ' that match' : ''}`
+          `All ${undoKinds.includes(kind) ? 'archived ' : ''}${stateLabels[state]} rows${select.q || selectedCauses(select) || select.olderThan ? ' that match' : ''}`
         )}
         {select.ids && <p>{countOf(select.ids.length, 'row')}, picked by id</p>}
       </Fact>
       {change && <ChangeFacts change={change} />}
+      {select.archived && preview?.fromArchive !== undefined && (
+        <Fact label="Taken from">
+          The table: {countOf(counts.selected - preview.fromArchive, 'row')}. The archive:{' '}
+          {countOf(preview.fromArchive, 'row')}.
+        </Fact>
+      )}
       {select.q && (
         <Fact label="Filter">
           <code className="text-xs">{select.q}</code>

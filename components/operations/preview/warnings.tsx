@@ -8,6 +8,23 @@ import { countOf } from '@/contract/wording';
 /** These say how it works; the others are reasons to think again. */
 const remarks: PreviewWarning['code'][] = ['estimate', 'held', 'mapping'];
 
+/** Another dry run that the warning would not apply to. */
+function remedyFor(operation: Operation, { code, count }: Pick<PreviewWarning, 'code' | 'count'>): ReactNode {
+  if (code === 'archived')
+    return (
+      <AnotherDryRun operation={operation} select={{ archived: true, leaveOutOvertaken: undefined }}>
+        Include the archive
+      </AnotherDryRun>
+    );
+  return (
+    code === 'overtaken' && (
+      <AnotherDryRun operation={operation} select={{ leaveOutOvertaken: true }}>
+        Leave out {count === undefined ? 'these rows' : countOf(count, 'row')}
+      </AnotherDryRun>
+    )
+  );
+}
+
 export function Warnings({
   operation,
   warnings,
@@ -26,14 +43,7 @@ export function Warnings({
           <li key={message}>
             <Notice
               tone={operation.startedAt ? 'neutral' : remarks.includes(code) ? 'info' : 'warn'}
-              action={
-                code === 'overtaken' &&
-                operation.status === 'previewed' && (
-                  <AnotherDryRun operation={operation} select={{ leaveOutOvertaken: true }}>
-                    Leave out {count === undefined ? 'these rows' : countOf(count, 'row')}
-                  </AnotherDryRun>
-                )
-              }
+              action={operation.status === 'previewed' && remedyFor(operation, { code, count })}
             >
               {sql ? (
                 <>

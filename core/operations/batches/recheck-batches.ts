@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, sql } from 'drizzle-orm';
+import { and, desc, eq, gt, or, sql } from 'drizzle-orm';
 import { day } from '@/contract/duration';
 import { eventBetween, mayLoseCommits, reloadsRows, type SourceEvent } from '@/contract/incarnation';
 import { kindTraits } from '@/contract/kinds';
@@ -17,8 +17,15 @@ export interface Correction {
 }
 
 /** After a dump and reload, rows that an undo put back look as if the change had been lost. */
-async function wasUndone({ store }: Context, { id }: StoredOperation): Promise<boolean> {
-  const undoesIt = and(sql`${operations.selection} ->> 'operation' = ${id}`, gt(operations.applied, 0));
+async function wasUndone(
+  { store }: Context,
+  { id, sourceId, number, kind }: StoredOperation,
+): Promise<boolean> {
+  const undone = sql`${operations.selection} ->> 'operation'`;
+  const takesAnyPurge = sql`(${operations.kind} = 'restore' and ${undone} is null or ${operations.selection} @> '{"archived": true}')`;
+  const isLater = and(eq(operations.sourceId, sourceId), gt(operations.number, number));
+  const mayTakeIt = kindTraits[kind].archives ? and(isLater, takesAnyPurge) : undefined;
+  const undoesIt = and(or(sql`${undone} = ${id}`, mayTakeIt), gt(operations.applied, 0));
   return (await store.$count(operations, undoesIt)) > 0;
 }
 

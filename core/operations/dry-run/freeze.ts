@@ -51,6 +51,14 @@ export function inAttempt(
   });
 }
 
+export function refuseTooMany(selected: number): void {
+  if (selected <= limits.frozenRows) return;
+  throw new ConsoleError(
+    'too-large',
+    `It selects more than ${countOf(limits.frozenRows, 'row')}, the most that one operation can freeze. Narrow the selection.`,
+  );
+}
+
 /** Writes the selected rows to the store as they stream in. `see` is shown each of them. */
 export async function freeze<Row extends AskedRow>(
   context: Context,
@@ -68,12 +76,7 @@ export async function freeze<Row extends AskedRow>(
       notFound.delete(row.id);
     }
     const rows = page.filter(({ leftOut }) => leftOut === null);
-    if (frozen.selected + rows.length > limits.frozenRows) {
-      throw new ConsoleError(
-        'too-large',
-        `It selects more than ${countOf(limits.frozenRows, 'row')}, the most that one operation can freeze. Narrow the selection.`,
-      );
-    }
+    refuseTooMany(frozen.selected + rows.length);
     const after = frozen.selected;
     // The store writes one page while the source reads the next. A failure is thrown by the next await.
     await writing;

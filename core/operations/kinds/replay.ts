@@ -12,6 +12,7 @@ import type { Progress } from '@/core/operations/runner/progress';
 import { judgeReplayedRows } from '@/core/operations/runner/sample-outcomes';
 import { isAutoReplay, sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { frozenSet } from '@/core/operations/strategies/frozen-set/frozen-set';
+import { resendFromTable, resendWithArchive } from '@/core/operations/strategies/resend/resend';
 import type { Gate, Kind } from './kind';
 
 const duplicateRisks: Partial<Record<State, string>> = {
@@ -20,9 +21,12 @@ const duplicateRisks: Partial<Record<State, string>> = {
   retrying: 'An attempt that seemed to fail may have been delivered. Consumers can get duplicates.',
 };
 
-function duplicateWarnings({ state }: StoredOperation): PreviewWarning[] {
-  const message = duplicateRisks[state];
-  return message ? [{ code: 'duplicates', message }] : [];
+function duplicateWarnings({ state, selection }: StoredOperation): PreviewWarning[] {
+  const risk = duplicateRisks[state];
+  const order = selection.archived
+    ? ' They may also have had newer events of the same aggregates since.'
+    : '';
+  return risk ? [{ code: 'duplicates', message: risk + order }] : [];
 }
 
 /** What each of these findings means for more replayed rows. */
@@ -69,12 +73,12 @@ async function gate(context: Context, step: Step, progress: Progress): Promise<G
 
 export const replay: Kind = {
   repair: 'replay',
-  strategy: (request) =>
-    frozenSet({
-      repair: 'replay',
-      warnings: duplicateWarnings,
-      arrange: isAutoReplay(request) ? arrangeAutoReplay : undefined,
-    }),
+  strategy(request) {
+    const options = { repair: 'replay' as const, warnings: duplicateWarnings };
+    const { state, archived } = request.selection;
+    if (state === 'sent') return archived ? resendWithArchive(options) : resendFromTable(options);
+    return frozenSet({ ...options, arrange: isAutoReplay(request) ? arrangeAutoReplay : undefined });
+  },
   warnings: async (context, operation) => [
     ...(await relayWarnings(context, operation)),
     ...(await repeatWarnings(

@@ -12,6 +12,14 @@ export type PrepareBatch = (
   rows: FrozenRow[],
 ) => Promise<{ work: BatchWork; skipped?: BatchResult['skipped'] }>;
 
+/** How many of these rows, from the first, one batch can take. */
+export type FittingRows = (rows: FrozenRow[]) => number;
+
+const ofOneChunk: FittingRows = (rows) => {
+  const end = rows.findIndex(({ originBatchId }) => originBatchId !== rows[0]?.originBatchId);
+  return end === -1 ? rows.length : end;
+};
+
 const lockPatienceMs = 10 * minute;
 const scanSize = 10_000;
 
@@ -31,10 +39,7 @@ async function nextRows(
     let bytes = 0;
     const tooMany = ready.findIndex(
       (row, index) =>
-        index >= most ||
-        (bytes += row.bytes) > mostBatchBytes ||
-        row.tableIndex !== ready[0]?.tableIndex ||
-        row.originBatchId !== ready[0]?.originBatchId,
+        index >= most || (bytes += row.bytes) > mostBatchBytes || row.tableIndex !== ready[0]?.tableIndex,
     );
     if (ready.length > 0 || range.length === 0)
       return tooMany === -1 ? ready : ready.slice(0, Math.max(tooMany, 1));
@@ -109,8 +114,10 @@ export async function runFrozenBatch(
   progress: Progress,
   most: number,
   prepare: PrepareBatch,
+  fitting = ofOneChunk,
 ): Promise<BatchEnd> {
-  const rows = await nextRows(context, step, progress, most);
+  const next = await nextRows(context, step, progress, most);
+  const rows = next.slice(0, fitting(next));
   const last = rows.at(-1);
   if (!last) {
     if (!progress.lockedAggregates) return 'finished';

@@ -1,3 +1,4 @@
+import type { BeforeImage } from '@/outbox/batches';
 import type { Origin } from '@/outbox/undoing';
 
 /** What a runner remembers between batches. None of it is needed for safety: a runner that takes over starts afresh. */
@@ -30,6 +31,8 @@ export interface Progress {
   copiesThrough?: number;
   /** The before-images that an undo is working through, and why a row that they lack is skipped. */
   origins?: { batchId: number; byId: Map<string, Origin>; skipReason: string };
+  /** For a resend: the next archived rows, or why one is skipped, and the checksums of the chunks that they were read from. */
+  resentImages?: { byId: Map<string, BeforeImage | string>; checksums: Map<number, string> };
 }
 
 interface BatchDone {

@@ -55,7 +55,9 @@ function checkParts({ settings }: Source, { kind, selection }: OperationRequest,
   const { needsNarrowing, respectsHolds } = kindTraits[kind];
   if (operation) invalid('select.operation: only a restore or a recall selects by operation.');
   if (selection.columns || selection.convert)
-    invalid('select: `columns` and `convert` are for a restore or a recall.');
+    invalid(
+      'select: `columns` and `convert` are for a restore or a recall, and for a resend with `archived`.',
+    );
   if (receipt && ids) invalid('select: give `receipt` or `ids`, not both.');
   if (selection.cause !== undefined && selection.causes)
     invalid('select: give `cause` or `causes`, not both.');

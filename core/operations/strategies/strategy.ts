@@ -27,6 +27,8 @@ export type Comparison = Pick<Drift, 'unchanged' | 'newlyMatching'>;
 
 /** A way of finding an operation's rows and of going through them. The runner owns leases, pace and the batch protocol. */
 export interface Strategy {
+  /** It honours `select.archived`. */
+  takesArchived?: true;
   /** Refuses a request that could never run, and returns the state of its rows. */
   check(context: Context, source: Source, request: OperationRequest): Promise<State>;
   /** The dry run. It freezes what the approval will be for. */

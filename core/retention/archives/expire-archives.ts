@@ -16,7 +16,7 @@ import { findApproval } from '@/core/policies/approval';
 import { lockHolds, readHolds } from '@/core/protection/holds';
 import { isHeld } from '@/core/protection/is-held';
 import type { Source } from '@/core/sources/source';
-import { batches, operations } from '@/db/schema/operations';
+import { batches, operationRows, operations } from '@/db/schema/operations';
 
 /** A chunk with one held row stays whole. So does a damaged or missing one under any hold, since it may have such a row. */
 function expireBatch(
@@ -45,14 +45,29 @@ function expireBatch(
   });
 }
 
+/** The operations whose before-images an unended restore, recall or resend needs. */
+async function findNeeded({ store }: Context, source: Source): Promise<(string | undefined)[]> {
+  const unended = await store
+    .select({ number: operations.number, selection: operations.selection })
+    .from(operations)
+    .where(and(eq(operations.sourceId, source.id), inArray(operations.status, unendedStatuses)));
+  const origins = await store
+    .selectDistinct({ id: batches.operationId })
+    .from(operationRows)
+    .innerJoin(batches, eq(batches.id, operationRows.originBatchId))
+    .where(
+      inArray(
+        operationRows.operationNumber,
+        unended.map(({ number }) => number),
+      ),
+    );
+  return [...unended.map(({ selection }) => selection.operation), ...origins.map(({ id }) => id)];
+}
+
 /** Removes the before-images and the keys of operations that ended longer ago than the approved policy keeps them. */
 export async function expireArchives(context: Context, source: Source, signal: AbortSignal): Promise<void> {
   const keepArchive = source.settings.retention?.keepArchive;
   if (keepArchive === undefined || !(await findApproval(context, source))) return;
-  const beingUndone = await context.store
-    .select({ selection: operations.selection })
-    .from(operations)
-    .where(inArray(operations.status, unendedStatuses));
   const holds = (await readHolds(context, source.id)).map(({ id }) => id).join();
   const due = await context.store
     .select(operationColumns)
@@ -67,8 +82,9 @@ export async function expireArchives(context: Context, source: Source, signal: A
         sql`(${operations.expiredBesides} is null or ${operations.expiredBesides} not in ('', ${holds}))`,
       ),
     );
+  const needed = due.length > 0 ? await findNeeded(context, source) : [];
   for (const operation of due) {
-    if (beingUndone.some(({ selection }) => selection.operation === operation.id)) continue;
+    if (needed.includes(operation.id)) continue;
     let isWhollyGone = true;
     for (const { id, rowCount } of await listBatches(context, operation)) {
       if (signal.aborted) return;

@@ -2,9 +2,7 @@ import { and, desc, eq, inArray, isNotNull, isNull, lt, or, type SQL, sql } from
 import type { FoundInArchive } from '@/contract/api/retention';
 import { lostIdsShown } from '@/contract/archive';
 import { kindsThat } from '@/contract/kinds';
-import { limits } from '@/contract/limits';
 import { termsOf } from '@/core/archive/chunks';
-import { cutImage, maskImage } from '@/core/archive/mask-image';
 import { isSettled, keptImages, readChunk } from '@/core/archive/read-chunk';
 import type { Context } from '@/core/context';
 import type { Source } from '@/core/sources/source';
@@ -14,6 +12,7 @@ import { archiveChunks, batches, operations } from '@/db/schema/operations';
 import { wrongCursor } from '@/outbox/cursor';
 import { readLostRows } from './lost-rows';
 import { isCut, matchesInContents, matchesInIds } from './match-image';
+import { showImage } from './show-image';
 
 interface ArchiveSearch {
   find: string;
@@ -35,7 +34,12 @@ function mayHaveId({ wanted, notSearched }: SearchPlan): SQL | undefined {
 
 function listChunks({ store }: Context, source: Source, condition: SQL | undefined) {
   return store
-    .select({ batchId: batches.id, operation: operations.id, archivedAt: batches.createdAt })
+    .select({
+      batchId: batches.id,
+      operation: operations.id,
+      archivedAt: batches.createdAt,
+      state: operations.state,
+    })
     .from(operations)
     .innerJoin(batches, and(eq(batches.operationId, operations.id), isSettled))
     .leftJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
@@ -50,7 +54,7 @@ function listChunks({ store }: Context, source: Source, condition: SQL | undefin
     .orderBy(desc(batches.id));
 }
 
-/** Every search of the archive comes through here. It reads chunks, newest first, for the source's `searchTimeout`. */
+/** The search for a text. It reads chunks, newest first, for the source's `searchTimeout`. */
 export async function searchArchive(
   context: Context,
   source: Source,
@@ -74,7 +78,7 @@ export async function searchArchive(
   };
   const guard = guessGuard(plan.wanted);
   let cutRows = 0;
-  for (const [index, { batchId, operation, archivedAt }] of chunks.entries()) {
+  for (const [index, { batchId, operation, archivedAt, state }] of chunks.entries()) {
     const { images, problem } = await readChunk(context, batchId);
     if (problem) {
       const { ids, ...chunk } = await readLostRows(context, operation, batchId, problem);
@@ -88,11 +92,7 @@ export async function searchArchive(
         : matchesInIds(settings, plan, image);
       if (matches.length === 0) continue;
       if (found.items.length === limit) return { ...found, more: true };
-      const { messageId, ...shown } = maskImage(settings, {
-        ...image,
-        row: await cutImage(image.row, limits.valueShown),
-      });
-      found.items.push({ ...shown, matches, operation, archivedAt: archivedAt.toISOString() });
+      found.items.push({ ...(await showImage(settings, image, { operation, archivedAt, state })), matches });
     }
     if (performance.now() < deadline || index === chunks.length - 1) continue;
     // A cursor at a chunk that the index picked would tell that the chunk has the text, perhaps as a masked value.

@@ -1,4 +1,4 @@
-import { type SQL, sql } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import { minute } from '@/contract/duration';
 import type { Archived, ArchivedRows } from '@/outbox/archived';
 import type { Transaction } from '@/outbox/postgres/connection';
@@ -6,11 +6,11 @@ import { cutoffOf, isPastCutoffs } from '@/outbox/postgres/dry-run/conditions';
 import type { Mapping, StateScope } from '@/outbox/postgres/mapping';
 import { filterPredicate, reversed } from '@/outbox/postgres/messages/filter-predicate';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
-import { allOf, asText, commaList } from '@/outbox/postgres/sql';
+import { allOf, asText } from '@/outbox/postgres/sql';
 import { isoText, timeText } from '@/outbox/postgres/time';
 import type { RowCondition } from '@/outbox/row-query';
-import { isSourceError } from '@/outbox/source-error';
-import { columnsLacking, columnsReadBy, rowNumber, rowSetOf, withLabels } from './row-set';
+import { ask } from './ask';
+import { rowNumber } from './row-set';
 
 /** A state with a table of its own has columns of its own. A table that has been renamed is found by the state. */
 function scopeOf({ main, states }: Mapping, { table, state }: ArchivedRows): StateScope {
@@ -44,37 +44,6 @@ async function pinTimes(transaction: Transaction, condition: RowCondition): Prom
   }
 }
 
-type Question = (scope: StateScope) => { values: SQL[]; condition: SQL };
-
-/** Asks by the rows' columns and, if their types no longer take the archived values, by their labels. */
-async function ask<Row extends (string | null)[]>(
-  transaction: Transaction,
-  mapped: StateScope,
-  { images }: ArchivedRows,
-  question: Question,
-): Promise<{ rows: Row[]; doubt?: string }> {
-  const lacking = columnsLacking(mapped, images);
-  for (const scope of [withLabels(mapped, lacking), withLabels(mapped, 'all')]) {
-    const { values, condition } = question(scope);
-    const needed = columnsReadBy(scope.table, [...values, condition]).filter((read) =>
-      lacking.includes(read),
-    );
-    try {
-      const rows = await transaction.savepoint(async () => {
-        const set = await rowSetOf(transaction, scope.table, images, [...values, condition]);
-        return transaction.texts<Row>(
-          sql`select ${commaList(values)} from ${set} where ${condition} order by ${rowNumber}`,
-        );
-      });
-      const names = needed.map(({ name }) => `\`${name}\``).join(' or ');
-      return { rows, doubt: names ? `They were archived with no column ${names}` : undefined };
-    } catch (error) {
-      if (!isSourceError(error, 'invalidValue', 'rowRefused', 'schemaChanged')) throw error;
-    }
-  }
-  return { rows: [], doubt: "Their values do not fit the table's columns as those are now" };
-}
-
 const timeouts = { statementMs: minute };
 
 export function postgresArchived({ read, connection }: SourceDatabase): Archived {
@@ -87,13 +56,18 @@ export function postgresArchived({ read, connection }: SourceDatabase): Archived
 
     match: (archived, { filter, cutoffs }) =>
       read(async (transaction, mapping) => {
-        const { rows, doubt } = await ask(transaction, scopeOf(mapping, archived), archived, (scope) => ({
-          values: [asText(rowNumber)],
-          condition: allOf(
-            filter && filterPredicate(scope, filter),
-            cutoffs && isPastCutoffs(scope, cutoffs),
-          ),
-        }));
+        const { rows, doubt } = await ask(
+          transaction,
+          scopeOf(mapping, archived),
+          archived.images,
+          (scope) => ({
+            values: [asText(rowNumber)],
+            condition: allOf(
+              filter && filterPredicate(scope, filter),
+              cutoffs && isPastCutoffs(scope, cutoffs),
+            ),
+          }),
+        );
         return { matching: rows.map(([number]) => Number(number) - 1), doubt };
       }, timeouts),
 
@@ -102,7 +76,7 @@ export function postgresArchived({ read, connection }: SourceDatabase): Archived
         const { rows, doubt } = await ask(
           transaction,
           scopeOf(mapping, archived),
-          archived,
+          archived.images,
           ({ columns }) => ({
             values: [
               ...[columns.messageId, columns.aggregate, columns.type].map(asText),

@@ -9,6 +9,7 @@ import type { Transaction } from '@/outbox/postgres/connection';
 import { readRowTexts } from '@/outbox/postgres/dry-run/samples';
 import { hasIdIn } from '@/outbox/postgres/keys';
 import { type Mapping, stateOf } from '@/outbox/postgres/mapping';
+import { cameFromArchive } from '@/outbox/undoing';
 import { describeReference, readByIds, readFingerprints, readVersions } from './locate-rows';
 
 export async function judgeByVersions(
@@ -84,6 +85,8 @@ export async function judgeByValues(
   const found = await readFingerprints(transaction, table, ids);
   if (batch.digests?.some(([id, digest]) => found.get(id)?.digest === digest)) return 'applied';
 
+  // Rows that were resent from the archive may be absent because the relay has taken them.
+  if (changeSummary.action !== 'undo' && rows.every(cameFromArchive)) return 'unknown';
   const images = await batch.beforeImages();
   if (await hasBeforeImage(transaction, table, images)) return 'notCommitted';
   // A restore of deleted rows.

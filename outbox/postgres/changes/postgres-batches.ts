@@ -3,6 +3,8 @@ import type { ChangeSummary } from '@/contract/change-summary';
 import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
 import type { Batch, Batches, BatchResult } from '@/outbox/batches';
+import { insertArchived } from '@/outbox/postgres/archived/insert-archived';
+import { applyInOrder } from '@/outbox/postgres/archived/resend-batch';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { mayHoldLongText } from '@/outbox/postgres/dry-run/sizes';
 import { serverFactsOf } from '@/outbox/postgres/incarnation';
@@ -17,8 +19,8 @@ import { planChange } from './plan-change';
 import { changeSummaryOf } from './planned-change';
 import { isSelected, resolveSelection } from './selection';
 import { applySteps, NoLongerSelected, skipReasons } from './steps';
-import { applyUndo, undoSummaryOf } from './undo';
-import { planUndoBatch } from './undo-batch';
+import { undoSummaryOf } from './undo';
+import { applyUndoBatch, planUndoBatch } from './undo-batch';
 import { findUntouched } from './versions';
 
 function requireSameChange(batch: Batch, now: ChangeSummary): void {
@@ -37,7 +39,7 @@ async function changeRows(
   if (work.type === 'undo') {
     const undo = await planUndoBatch(transaction, settings, work);
     requireSameChange(batch, undoSummaryOf(undo));
-    return applyUndo(transaction, undo, work.origins);
+    return applyUndoBatch(transaction, undo, work.origins);
   }
 
   const mapping = await resolveMapping(transaction, settings);
@@ -61,6 +63,13 @@ async function changeRows(
         selection.exclusions,
       );
     }
+    case 'resend':
+      return applyInOrder(work.targets, (targets) => {
+        const images = targets.flatMap(({ image }) => image ?? []);
+        if (images.length > 0) return insertArchived(transaction, mapping, planned, work, images);
+        const stagesLongTexts = targets.some(({ bytes }) => mayHoldLongText(bytes));
+        return applySteps(transaction, { ...steps, stagesLongTexts }, targets, selection.exclusions);
+      });
     case 'window': {
       const stagesLongTexts = mayHoldLongText(work.window.weight?.largest ?? 0);
       const guard = allOf(inKeyRange(scope.table, work.window), isSelected(selection));

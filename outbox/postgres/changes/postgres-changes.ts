@@ -1,6 +1,7 @@
 import { minute } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
-import { type Changes, readOnlyReasons } from '@/outbox/changes';
+import { type ChangePlan, type Changes, readOnlyReasons } from '@/outbox/changes';
+import type { Transaction } from '@/outbox/postgres/connection';
 import { readCandidates, readOvertaken } from '@/outbox/postgres/dry-run/candidates';
 import { readCutoffs } from '@/outbox/postgres/dry-run/conditions';
 import { readRowTexts, readSamples } from '@/outbox/postgres/dry-run/samples';
@@ -17,11 +18,31 @@ import { countBacklog, readReplicationLag } from './lag';
 import { datesClaims } from './live-claims';
 import { checkIds } from './locate-rows';
 import { planChange, repairScope } from './plan-change';
-import { changeSummaryOf, referenceTo } from './planned-change';
-import { privilegesFor, readAccess } from './privileges';
+import { changeSummaryOf, type PlannedChange, referenceTo } from './planned-change';
+import { type Privilege, privilegesFor, readAccess } from './privileges';
 import { readReadiness } from './readiness';
 import { resolveSelection } from './selection';
 import { tablesOf } from './whole-tables';
+
+/** `besides` has what further statements of the same batches need. */
+export async function describePlan(
+  transaction: Transaction,
+  planned: PlannedChange,
+  keepsImages: boolean,
+  besides: Privilege[] = [],
+): Promise<ChangePlan> {
+  const access = await readAccess(transaction, [...privilegesFor(planned), ...besides], planned.insertion);
+  if (access.missingGrants.length === 0) await explainChange(transaction, planned);
+  return {
+    ...access,
+    changeSummary: changeSummaryOf(planned),
+    statements: statementsOf(transaction, planned, keepsImages).map((statement) => render(statement).text),
+    uniqueIndexes: await otherUniqueIndexes(transaction, planned.scope.table),
+    description: describeChange(planned),
+    hasAggregates: planned.scope.columns.aggregate !== undefined,
+    datesClaims: datesClaims(planned.scope),
+  };
+}
 
 export function postgresChanges({ read, connection }: SourceDatabase): Changes {
   return {
@@ -38,22 +59,9 @@ export function postgresChanges({ read, connection }: SourceDatabase): Changes {
     cutoffs: (age, agesByType) => connection.read((transaction) => readCutoffs(transaction, age, agesByType)),
 
     plan: (change, keepsImages) =>
-      read(async (transaction, mapping) => {
-        const planned = await planChange(transaction, mapping, change);
-        const access = await readAccess(transaction, privilegesFor(planned), planned.insertion);
-        if (access.missingGrants.length === 0) await explainChange(transaction, planned);
-        return {
-          ...access,
-          changeSummary: changeSummaryOf(planned),
-          statements: statementsOf(transaction, planned, keepsImages).map(
-            (statement) => render(statement).text,
-          ),
-          uniqueIndexes: await otherUniqueIndexes(transaction, planned.scope.table),
-          description: describeChange(planned),
-          hasAggregates: planned.scope.columns.aggregate !== undefined,
-          datesClaims: datesClaims(planned.scope),
-        };
-      }),
+      read(async (transaction, mapping) =>
+        describePlan(transaction, await planChange(transaction, mapping, change), keepsImages),
+      ),
 
     select: (selection, consume) =>
       read(

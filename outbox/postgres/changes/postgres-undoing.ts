@@ -8,8 +8,10 @@ import { render } from '@/outbox/postgres/sql';
 import type { Undoing } from '@/outbox/undoing';
 import { describeReference, readVersions } from './locate-rows';
 import { readAccess } from './privileges';
+import { guardOf } from './statements';
+import { takeStatementOf } from './steps';
 import { planUndo, republishes, undoPrivileges, undoStatements, undoSummaryOf } from './undo';
-import { findUndoMisfits } from './undo-batch';
+import { deletingSteps, findUndoMisfits } from './undo-batch';
 
 export function postgresUndoing({ connection, settings }: SourceDatabase): Undoing {
   const readLeftBehind = <T>(
@@ -21,13 +23,16 @@ export function postgresUndoing({ connection, settings }: SourceDatabase): Undoi
     );
 
   return {
-    plan: (original) =>
+    plan: (original, hasArchivedRows) =>
       connection.read(async (transaction) => {
         const undo = await planUndo(transaction, original);
+        const deletes = hasArchivedRows && !original.into ? [deletingSteps(undo)] : [];
+        const privileges = deletes.map(({ scope: { table } }) => ({ table, name: 'DELETE' as const }));
+        const statements = deletes.map((steps) => takeStatementOf(steps, guardOf(steps.scope, [])));
         return {
-          ...(await readAccess(transaction, undoPrivileges(undo))),
+          ...(await readAccess(transaction, [...undoPrivileges(undo), ...privileges])),
           changeSummary: undoSummaryOf(undo),
-          statements: undoStatements(undo).map((statement) => render(statement).text),
+          statements: [...undoStatements(undo), ...statements].map((statement) => render(statement).text),
           republishes: await republishes(transaction, settings, undo),
         };
       }),

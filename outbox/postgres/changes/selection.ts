@@ -23,6 +23,7 @@ export interface ResolvedSelection {
   version: SQL;
   /** Whether the time that gives a row's age is too early to be real. */
   isMisdated: SQL;
+  withPlaces?: boolean;
   /** A row's payload and headers, if the change rewrites any. */
   content?: SQL;
   messageId?: SQL;
@@ -39,6 +40,7 @@ export function resolveSelection(mapping: Mapping, selection: RowSelection): Res
   const matches = filter && filterPredicate(scope, filter);
   return {
     scope,
+    withPlaces: selection.withPlaces,
     condition: allOf(
       ids && hasIdIn(scope.table, ids),
       showsNeighbours ? undefined : matches,

@@ -3,12 +3,15 @@ import type { ChangeSummary, Image } from '@/contract/change-summary';
 import { describeColumnProblem } from '@/contract/column-problem';
 import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
-import type { BatchWork } from '@/outbox/batches';
+import { isLong } from '@/contract/long-text';
+import { type BatchResult, type BatchWork, joinResults } from '@/outbox/batches';
 import type { Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
-import { columnsPutBack, type Misfit } from '@/outbox/undoing';
+import { cameFromArchive, columnsPutBack, leftBehind, type Misfit, type Origin } from '@/outbox/undoing';
 import { findMisfits } from './column-misfits';
-import { planUndo, republishes, type Undo } from './undo';
+import { refuseCascades } from './plan-change';
+import { applySteps, type Steps } from './steps';
+import { applyUndo, planUndo, republishes, takingSteps, type Undo } from './undo';
 
 /** The images are of one chunk, and so have the same columns. */
 export async function findUndoMisfits(
@@ -39,7 +42,7 @@ export async function planUndoBatch(
       `${undo.home.name} has joined a publication since the dry run, so these rows would be published again.`,
     );
   }
-  const images = origins.map(({ image }) => image);
+  const images = origins.filter((origin) => !cameFromArchive(origin)).map(({ image }) => image);
   const misfits = await findUndoMisfits(transaction, undo.home, original, images, convert);
   if (misfits.length > 0) {
     throw new ConsoleError(
@@ -48,4 +51,26 @@ export async function planUndoBatch(
     );
   }
   return undo;
+}
+
+export const deletingSteps = (undo: Undo): Steps => ({ ...takingSteps(undo), taking: 'delete' });
+
+export async function applyUndoBatch(
+  transaction: Transaction,
+  undo: Undo,
+  origins: Origin[],
+): Promise<BatchResult> {
+  const resent = origins.filter(cameFromArchive);
+  if (resent.length === 0) return applyUndo(transaction, undo, origins);
+  await refuseCascades(transaction, undo.current);
+  const stagesLongTexts = resent.some(({ image }) => Object.values(image).some(isLong));
+  const targets = resent.map((origin) => ({ ...leftBehind(origin), aggregate: null }));
+  return joinResults([
+    await applySteps(transaction, { ...deletingSteps(undo), stagesLongTexts }, targets),
+    await applyUndo(
+      transaction,
+      undo,
+      origins.filter((origin) => !cameFromArchive(origin)),
+    ),
+  ]);
 }

@@ -159,7 +159,7 @@ async function restoreDeleted(transaction: Transaction, undo: Undo, origins: Ori
   };
 }
 
-function takingSteps({ original, current }: Undo): Steps {
+export function takingSteps({ original, current }: Undo): Steps {
   return {
     scope: wholeTable(current),
     taking: original.into ? 'delete' : 'skipLocked',

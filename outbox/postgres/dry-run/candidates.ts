@@ -6,13 +6,13 @@ import { idOf, keyColumns } from '@/outbox/postgres/keys';
 import type { Mapping, Scope } from '@/outbox/postgres/mapping';
 import { errorTextOf } from '@/outbox/postgres/messages/error-text';
 import { allOf, asText, commaList } from '@/outbox/postgres/sql';
-import { timeText } from '@/outbox/postgres/time';
+import { isoText, timeText } from '@/outbox/postgres/time';
 import { exclusionOf } from './conditions';
 import { storedBytes, toastChunkBytes } from './sizes';
 
 const longestLabel = 200;
 
-function aggregateOf({ columns: { aggregate, aggregateType } }: Scope): SQL {
+export function aggregateOf({ columns: { aggregate, aggregateType } }: Scope): SQL {
   return aggregate && aggregateType
     ? sql`coalesce(${aggregateType}::text, '') || ' ' || ${aggregate}::text`
     : asText(aggregate);
@@ -20,6 +20,19 @@ function aggregateOf({ columns: { aggregate, aggregateType } }: Scope): SQL {
 
 export function typeLabel({ columns }: Pick<Scope, 'columns'>): SQL {
   return sql`left(${asText(columns.type)}, ${sql.raw(String(longestLabel))})`;
+}
+
+/** A `Candidate`'s place, as JSON. It has the values that `readCandidates` sorts by. */
+export function placeOf({ table, columns: { messageId, sequence, createdAt } }: Scope): SQL {
+  // The text of an instant has its zone's offset, and so does not sort.
+  const sortable = (value: SQL): SQL => sql`case when pg_typeof(${value}) = 'timestamptz'::regtype
+    then ${isoText(sql`${asText(value)}::timestamptz`)} else ${asText(value)} end`;
+  const order = [
+    ...(sequence ? [sortable(sequence)] : []),
+    ...(createdAt ? [timeText(createdAt)] : []),
+    ...table.key.map((column) => sortable(column.sql)),
+  ];
+  return sql`json_build_object('messageId', ${asText(messageId)}, 'order', array[${commaList(order)}])`;
 }
 
 /** The rows that meet a condition, in an order that keeps each aggregate's own. */
@@ -33,6 +46,7 @@ export async function* readCandidates(
     isMisdated,
     content,
     messageId,
+    withPlaces,
     state: ownState,
   }: ResolvedSelection,
 ): AsyncIterable<Candidate[]> {
@@ -48,6 +62,7 @@ export async function* readCandidates(
     error,
     bytes: storedBytes(table),
     leftOut: exclusionOf(exclusions),
+    place: withPlaces ? placeOf(scope) : sql`null::json`,
     messageId: messageId ?? sql`null::text`,
     state: ownState ?? sql`null::text`,
     content: content
@@ -75,6 +90,7 @@ export async function* readCandidates(
       bytes: row._oc_bytes,
       largeValueBytes: Math.max(row._oc_bytes - toastChunkBytes, 0),
       leftOut: row._oc_leftOut,
+      place: row._oc_place ?? undefined,
       messageId: row._oc_messageId ?? undefined,
       state: ownState && row._oc_state,
       content: row._oc_content ?? undefined,

@@ -55,7 +55,7 @@ export function operationsBy(operator, approver) {
 }
 
 async function createSources() {
-  const [orders, old, kept] = await Promise.all([createOrders(), createOrders(), createOrders()]);
+  const [orders, old, kept, purged] = await Promise.all([1, 2, 3, 4].map(() => createOrders()));
   const awkward = await createDatabase(fixture('awkward-rows.sql'));
   for (const type of ['Finished', 'Previewed', 'Requested', 'Paused', 'Left'])
     await orders.add(4, { ...dead, event_type: `'${type}'` });
@@ -63,6 +63,10 @@ async function createSources() {
   await orders.sql.unsafe(`create table inbox as select message_id from outbox where id in (21, 22)`);
   await old.add(6, sentDaysAgo(9));
   await kept.add(4, { ...sentDaysAgo(9), aggregate_id: "'order-' || n" });
+  await purged.add(6, {
+    ...sentDaysAgo(9),
+    published_at: "timestamptz '2024-03-01Z' + n * interval '1 day'",
+  });
   const settings = {
     orders: {
       ...orders.source,
@@ -70,10 +74,11 @@ async function createSources() {
       inboxes: { billing: { table: 'inbox', messageId: 'message_id', keep: '7d', every: '1h' } },
     },
     old: old.source,
+    purged: purged.source,
     kept: { ...kept.source, retention: { keep: '7d', cron: null } },
     awkward: { url: awkward.url, ...ordersMapping },
   };
-  return { databases: { orders, old, kept, awkward }, settings };
+  return { databases: { orders, old, kept, purged, awkward }, settings };
 }
 
 /** Starts a release on new databases, and leaves in its store one of each thing that a user can leave there. */
@@ -108,6 +113,12 @@ export async function useRelease(command, onStart) {
     pausedReplay: await steps.runAndPause('orders', 'replay', { q: 'type:Paused' }),
     pausedSweep: await steps.runAndPause('old', 'purge', { olderThan: '7d' }),
   };
+
+  for (const ids of [
+    ['1', '2'],
+    ['3', '4'],
+  ])
+    await steps.run('purged', 'purge', { ids });
 
   await operator('POST', '/sources/kept/holds', { aggregate: 'order-2', reason: 'a dispute' });
   const { policy } = (await operator('GET', '/retention')).items.find(({ source }) => source === 'kept');

@@ -11,7 +11,9 @@ import type { ArchivedOrigin } from './origins';
 
 export interface ColumnCheck {
   /** Checks rows of one chunk. Each chunk has the columns that the table had when its batch ran. */
-  add(origins: ArchivedOrigin[]): Promise<void>;
+  add(origins: Pick<ArchivedOrigin, 'before' | 'image'>[]): Promise<void>;
+  /** Fails the dry run if a value that has been checked so far would not go back as it was. */
+  refuseMisfits(): Promise<void>;
   /** Fails the dry run if any value would not go back as it was. */
   finish(): Promise<void>;
 }
@@ -60,7 +62,12 @@ export async function startColumnCheck(
   }
   if (misfits.size > 0) await refuse(inTable);
 
+  async function refuseMisfits(): Promise<void> {
+    if (misfits.size > 0) await refuse([...unfilled]);
+  }
+
   return {
+    refuseMisfits,
     async add(origins) {
       const names = Object.keys(origins[0]?.before.row ?? {});
       if (names.length === 0) return;
@@ -81,7 +88,7 @@ export async function startColumnCheck(
           'invalid-input',
           `The archive has no column \`${unknown}\` for these rows. Remove it from \`select.columns\`.`,
         );
-      if (misfits.size > 0) await refuse([...unfilled]);
+      await refuseMisfits();
     },
   };
 }

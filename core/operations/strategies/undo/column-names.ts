@@ -1,7 +1,11 @@
 // `select.columns` says what the table now calls an archived column, or gives its values up.
 import type { ChangeSummary, Image, TableReference } from '@/contract/change-summary';
+import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
+import { isLong } from '@/contract/long-text';
 import type { PreviewWarning, Selection } from '@/contract/operation';
+import { maskerFor } from '@/core/masking/masker';
+import type { BeforeImage } from '@/outbox/batches';
 
 /** Null for a column that is given up. */
 export function presentName({ columns = {} }: Selection, archived: string): string | null {
@@ -41,6 +45,31 @@ export function renameImage<Text>(selection: Selection, image: Image<Text>): Ima
     renamed.set(name, text);
   }
   return Object.fromEntries(renamed);
+}
+
+export function renameColumns(selection: Selection, image: BeforeImage): BeforeImage {
+  return { ...image, row: renameImage(selection, image.row) };
+}
+
+/**
+ * For a filter or a preview. It lacks a value that its new name would mask less than its old one, or a renaming could
+ * give a secret away with no approval.
+ */
+export function renameForReading(
+  settings: SourceSettings,
+  selection: Selection,
+  image: BeforeImage,
+): BeforeImage {
+  if (!selection.columns) return image;
+  const masker = maskerFor(settings);
+  const row = Object.entries(image.row).filter(([archived, text]) => {
+    const name = presentName(selection, archived);
+    if (name === null || name === archived) return true;
+    if (isLong(text)) return false;
+    const shown = masker.column(name, text);
+    return masker.column(archived, shown) === shown;
+  });
+  return renameColumns(selection, { ...image, row: Object.fromEntries(row) });
 }
 
 /** Tells the approver what the request does to columns. */

@@ -6,7 +6,9 @@ import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
 import { freeze, type Frozen } from '@/core/operations/dry-run/freeze';
 import type { StoredOperation } from '@/core/operations/stored-operation';
+import { startArchiveReading } from '@/core/operations/strategies/archive-reading';
 import type { Source } from '@/core/sources/source';
+import { cameFromArchive } from '@/outbox/undoing';
 import type { ColumnCheck } from './check-columns';
 import { selectUndoneRows, type UndoneRow } from './select-undone-rows';
 
@@ -19,14 +21,17 @@ export async function freezeUndoneRows(
   columnCheck: ColumnCheck,
 ): Promise<Frozen & { warnings: PreviewWarning[] }> {
   const lost = { rows: 0, ids: [] as string[], reasons: new Set<string | null>() };
+  const reading = startArchiveReading(context, operation);
   async function* checkedPages(): AsyncIterable<UndoneRow[]> {
-    for await (const page of selectUndoneRows(context, source, operation, original)) {
+    for await (const page of selectUndoneRows(context, source, operation, original, reading)) {
       for (const { id, leftOut } of page.filter(({ origin }) => !origin)) {
         if ((lost.rows += 1) <= lostIdsShown) lost.ids.push(id);
         lost.reasons.add(leftOut);
       }
       await columnCheck.add(
-        page.flatMap(({ origin, leftOut }) => (origin && leftOut === null ? origin : [])),
+        page.flatMap(({ origin, leftOut }) =>
+          origin && leftOut === null && !cameFromArchive(origin) ? origin : [],
+        ),
       );
       yield page;
     }
@@ -40,7 +45,7 @@ export async function freezeUndoneRows(
   );
   await columnCheck.finish();
 
-  const warnings: PreviewWarning[] = [];
+  const warnings = reading.warnings();
   if (lost.rows > 0) {
     const rows = `${countOf(lost.rows, 'row')} cannot be put back: ${nameLostRows(lost)}.`;
     if (frozen.selected === 0) throw new ConsoleError('conflict', `${rows} ${[...lost.reasons].join('. ')}.`);

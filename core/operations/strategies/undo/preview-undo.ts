@@ -12,11 +12,11 @@ import type { DryRunResult } from '@/core/operations/strategies/strategy';
 import { findOwnDatabase } from '@/core/operations/why-void';
 import type { Source } from '@/core/sources/source';
 import { longestSampleText } from '@/outbox/changes';
-import { leftBehind } from '@/outbox/undoing';
+import { cameFromArchive, leftBehind } from '@/outbox/undoing';
 import { startColumnCheck } from './check-columns';
 import { columnWarnings, presentName } from './column-names';
 import { freezeUndoneRows } from './freeze-undone-rows';
-import { loadUndone, readOrigins } from './origins';
+import { loadUndone, otherDatabaseWarning, readOrigins } from './origins';
 
 function effectOf({ action, table, into }: ChangeSummary): string {
   if (action === 'delete') return `Inserted into ${table.name}, as it was`;
@@ -45,7 +45,13 @@ async function readUndoSamples(
   const inPlace = original.action === 'set' || original.action === 'call';
   const rows = inPlace ? await source.outbox.undoing.rows(original, ids) : [];
   const samples = [];
-  for (const { id, before } of origins.filter((origin) => ids.includes(leftBehind(origin).id))) {
+  for (const origin of origins.filter((one) => ids.includes(leftBehind(one).id))) {
+    const { id, before } = origin;
+    const type = maskerFor(source.settings).field('type', before.type);
+    if (cameFromArchive(origin)) {
+      samples.push({ id, type, effect: 'Deleted again; it stays in the archive', changes: [] });
+      continue;
+    }
     const now = rows.find((row) => row.id === id)?.texts;
     const putBack = original.action === 'insert' ? {} : await cutImage(before.row, longestSampleText);
     const archived = wholeRow(putBack, 'after').flatMap((change) => {
@@ -59,7 +65,7 @@ async function readUndoSamples(
     });
     samples.push({
       id,
-      type: maskerFor(source.settings).field('type', before.type),
+      type,
       effect: effectOf(original) + exceptionsOf(selection),
       changes: changes.filter((change) => change.before !== change.after),
     });
@@ -76,7 +82,7 @@ export async function previewUndo(
   const undone = await loadUndone(context, operation);
   const original = undone.changeSummary;
   const columnCheck = await startColumnCheck(context, source, operation, original);
-  const plan = await source.outbox.undoing.plan(original);
+  const plan = await source.outbox.undoing.plan(original, undone.selection.archived);
   const warnings = [...planWarnings(plan), ...columnWarnings(operation.selection)];
   if (plan.republishes) {
     warnings.push({
@@ -87,12 +93,7 @@ export async function previewUndo(
 
   const frozen = await freezeUndoneRows(context, source, operation, original, columnCheck);
   warnings.push(...frozen.warnings);
-  if (!findOwnDatabase(context, undone))
-    warnings.unshift({
-      code: 'mapping',
-      message:
-        'The source has another host, port or database than the one that these rows came from. They go to the one that it has now.',
-    });
+  if (!findOwnDatabase(context, undone)) warnings.unshift(otherDatabaseWarning);
   if (undone.policyHash !== null)
     warnings.push({
       code: 'held',

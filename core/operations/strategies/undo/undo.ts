@@ -7,27 +7,35 @@ import type { FrozenRow } from '@/core/operations/frozen-rows';
 import type { OperationRequest } from '@/core/operations/insert-operation';
 import { type PrepareBatch, runFrozenBatch } from '@/core/operations/runner/frozen-batch';
 import type { Progress } from '@/core/operations/runner/progress';
-import { loadOperation } from '@/core/operations/stored-operation';
+import { loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
 import { compareRows } from '@/core/operations/strategies/compare-rows';
 import type { Strategy } from '@/core/operations/strategies/strategy';
 import { whyNotUndoable } from '@/core/operations/undo-rules';
 import type { Source } from '@/core/sources/source';
+import { checkFilter } from '@/core/triage/check-filter';
 import { leftBehind } from '@/outbox/undoing';
 import { presentName } from './column-names';
-import { loadUndone, lostReason, readOrigins } from './origins';
+import { findLastPurge, loadUndone, lostReason, readOrigins } from './origins';
 import { previewUndo } from './preview-undo';
 import { selectUndoneRows, type UndoneRow } from './select-undone-rows';
 
-async function check(
+const invalid = (message: string): ConsoleError => new ConsoleError('invalid-input', message);
+
+async function checkUndone(
   context: Context,
   source: Source,
   { kind, selection }: OperationRequest,
-): Promise<State> {
-  const invalid = (message: string): ConsoleError => new ConsoleError('invalid-input', message);
-  const { operation, q, cause, causes, olderThan, leaveOutOvertaken, receipt } = selection;
-  if (!operation) throw invalid(`select.operation: a ${kind} needs the operation that it undoes.`);
-  if (q || cause || causes || olderThan || leaveOutOvertaken || receipt)
-    throw invalid(`select: a ${kind} selects by \`operation\`, and within it by \`ids\` alone.`);
+): Promise<StoredOperation> {
+  const { operation, q, ids, state = 'sent' } = selection;
+  if (!operation) {
+    if (!kindTraits[kind].returnsRows)
+      throw invalid(`select.operation: a ${kind} needs the operation that it undoes.`);
+    if (!q?.trim() && !ids)
+      throw invalid(
+        `select.operation: a ${kind} needs the operation that it undoes, or else \`q\` or \`ids\`.`,
+      );
+    return loadOperation(context, await findLastPurge(context, source.id, state));
+  }
   const undone = await loadOperation(context, operation);
   if (undone.sourceId !== source.id)
     throw invalid(`select.operation: that operation belongs to the source ${undone.source}.`);
@@ -36,6 +44,19 @@ async function check(
       ? await whyNotUndoable(context, undone)
       : `A ${kind} does not undo a ${undone.kind}.`;
   if (why) throw new ConsoleError('not-supported', why);
+  return undone;
+}
+
+async function check(context: Context, source: Source, request: OperationRequest): Promise<State> {
+  const { kind, selection } = request;
+  const { q, cause, causes, olderThan, leaveOutOvertaken, receipt } = selection;
+  const takesFilter = kindTraits[kind].returnsRows;
+  if ((q && !takesFilter) || cause || causes || olderThan || leaveOutOvertaken || receipt)
+    throw invalid(
+      `select: a ${kind} selects by \`operation\`, and within it by ${takesFilter ? '`ids` and `q`' : '`ids`'} alone.`,
+    );
+  if (q?.trim()) checkFilter(source.settings, q);
+  const undone = await checkUndone(context, source, request);
   const keyColumn = undone.changeSummary?.table.key.find((name) => presentName(selection, name) === null);
   if (keyColumn !== undefined)
     throw invalid(`select.columns: \`${keyColumn}\` is part of the key, and cannot be given up.`);
