@@ -26,6 +26,7 @@ const crashMatrix = [
   'lost-history',
   'other-work',
   'owner',
+  'partitions',
   'replicas',
   'resend',
   'servers',

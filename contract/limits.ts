@@ -43,6 +43,8 @@ export const limits = {
   /** Rows from which an erasure learns the words that name its person, and how many of those it looks for. */
   erasureRowsRead: 1000,
   erasureWords: 5000,
+  /** Partitions that one purge drops, oldest first. The rows of any others go one by one. */
+  purgedPartitions: 500,
   /** Causes that one selection can name. */
   selectedCauses: 100,
   /** Ids that one selection can name. */

@@ -9,6 +9,7 @@ import { quality, tally } from './figure';
 import { sourceEvents } from './incarnation';
 import { operationKind, undoKinds } from './kinds';
 import { limits } from './limits';
+import { purgedPartition } from './partitions';
 import { state } from './states';
 
 export const operationStatus = z.enum([
@@ -98,6 +99,7 @@ const previewWarning = z.object({
     'masked-change',
     'undelivered',
     'cancels-others',
+    'drops-partitions',
   ]),
   message: z.string(),
   count: z.number().optional(),
@@ -230,6 +232,10 @@ export const operation = operationSummary.extend({
   change: shownContentChange.nullable(),
   /** The filter of an erasure that has not ended, unmasked. Only its requester and approvers get it. */
   unmaskedFilter: z.string().optional(),
+  /** Those that a purge drops, or would have, in a source with `purge.dropPartitions`. */
+  partitions: z.array(purgedPartition),
+  /** What dropping them has given back to the disk. Deleting rows gives nothing back. */
+  freedBytes: z.number(),
   archive: z.boolean(),
   rowsPerSecond: z.number().nullable(),
   canary: z.number(),

@@ -77,3 +77,28 @@ test('the panel poisons a message, and switches a relay and a broker', async ({ 
   await controls('shipping').getByRole('button', { name: 'Mend broker' }).click();
   await expect.poll(() => shipped("status = 'sent'")).toBeGreaterThan(sent);
 });
+
+test('several causes make one dry run', async ({ open }) => {
+  const page = await signIn(open, 'operator', '/sources/payments/messages?state=dead');
+  for (const cause of ['ECONNREFUSED', 'HTTP 422'])
+    await page.getByRole('checkbox', { name: new RegExp(`^Select the cause .*${cause}`) }).check();
+  const { length } = await shop`
+    select from payments.outbox where status = 'dead' and last_error ~ 'ECONNREFUSED|HTTP 422'`;
+  const rows = `${length.toLocaleString('en')} rows`;
+  await expectAccessible(page, 'several-causes');
+  await page
+    .getByRole('group', { name: 'Selected causes' })
+    .getByRole('button', { name: `Replay ${rows}` })
+    .click();
+  await expect(page.getByRole('button', { name: `Request approval to replay ${rows}` })).toBeVisible();
+});
+
+test('the table that has outgrown its limit has partitions to drop', async ({ open }) => {
+  const page = await signIn(open, 'operator', '/sources/tracking');
+  await expect(page.getByRole('main')).toContainText('past its limit');
+  await page.goto('/retention/tracking');
+  await page.getByRole('button', { name: 'Purge by hand…' }).click();
+  await page.getByLabel('Older than').fill('7d');
+  await page.getByRole('button', { name: 'Start the dry run' }).click();
+  await expect(page.getByRole('list', { name: 'Warnings' })).toContainText('5 partitions will be dropped');
+});

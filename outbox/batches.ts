@@ -103,6 +103,8 @@ export interface BatchEvidence {
   digests?: [string, number][];
   /** Absent in a batch that changed no row, or that the first release recorded. */
   transaction?: { id: string; logPosition: string | null; incarnation: Incarnation };
+  /** In place of a transaction, where the rows went with the partition that held them. */
+  partition?: { name: string; oid: string };
 }
 
 export interface BatchResult extends BatchEvidence {
@@ -136,7 +138,7 @@ export interface RecordedBatch extends BatchEvidence {
 
 export type Settlement = 'notCommitted' | 'applied' | 'unknown';
 
-/** The only way in which a source is written to. */
+/** The only way in which a source's rows are written to. */
 export interface Batches {
   /** Changes the rows, calls `record`, and commits only if that returns. Long texts can be read only until then. */
   apply<T>(batch: Batch, record: (result: BatchResult) => Promise<T>): Promise<T>;

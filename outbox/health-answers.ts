@@ -110,6 +110,16 @@ export interface Storage {
   oldestSentSeconds: number | null;
   /** The table or partition with the most bytes that no live row needs. Those are an estimate. */
   bloat: { table: string; bytes: number; unusedBytes: number; unusedToastBytes: number } | null;
+  partitionsAhead: PartitionsAhead | null;
+}
+
+/** How long a table that is partitioned by time has a partition for new rows, without a gap. */
+export interface PartitionsAhead {
+  table: string;
+  seconds: number;
+  /** How much time the last of those partitions spans. */
+  partitionSeconds: number | null;
+  hasDefault: boolean;
 }
 
 /** `state` and `seconds` are null where our role may not see them. */

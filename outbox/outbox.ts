@@ -7,6 +7,7 @@ import type { Changes } from './changes';
 import type { HealthReader } from './health';
 import type { Holds } from './holds';
 import type { Messages } from './messages';
+import type { Partitions } from './partitions';
 import type { Reconciliation } from './reconciliation';
 import type { Resending } from './resending';
 import type { Sweeps } from './sweeps';
@@ -20,6 +21,7 @@ export interface Outbox {
   incarnation(changeSummary?: ChangeSummary): Promise<Incarnation>;
   changes: Changes;
   sweeps: Sweeps;
+  partitions: Partitions;
   holds: Holds;
   undoing: Undoing;
   archived: Archived;

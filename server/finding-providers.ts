@@ -1,5 +1,6 @@
 import { autoReplayFindings } from '@/core/auto-replay/auto-replay-findings';
 import type { FindingProvider } from '@/core/context';
+import { detachedPartitionFindings } from '@/core/operations/partitions/partition-findings';
 import { reconciliationFindings } from '@/core/reconciliation/reconciliation-findings';
 import { expiryFindings, lostChunkFindings } from '@/core/retention/archives/archive-findings';
 import { policyFindings } from '@/core/retention/policy-findings';
@@ -12,5 +13,6 @@ export const findingProviders: FindingProvider[] = [
   voidedFindings,
   lostChunkFindings,
   expiryFindings,
+  detachedPartitionFindings,
   reconciliationFindings,
 ];

@@ -65,10 +65,19 @@ const ownSettings = {
   shipping: { checks: { 'stuck-saga': stuckSaga } },
 };
 
+const tracking = {
+  table: 'tracking.outbox',
+  writable: true,
+  columns: { createdAt: 'occurred_at', finishedAt: 'published_at', type: 'event_type', payload: 'payload' },
+  states: { pending: 'published_at is null', sent: 'published_at is not null' },
+  purge: { dropPartitions: true },
+  thresholds: { tableSize: '5MB' },
+};
+
 export function demoConfig(url: string): Config {
   const sources = services.map((name) => [
     name,
     { url, table: `${name}.outbox`, ...demoMapping, allow, inboxes, ...ownSettings[name] },
   ]);
-  return configSchema.parse({ sources: Object.fromEntries(sources) });
+  return configSchema.parse({ sources: { ...Object.fromEntries(sources), tracking: { url, ...tracking } } });
 }

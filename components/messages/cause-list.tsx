@@ -6,6 +6,7 @@ import { OperationButton } from '@/components/operations/operation-button';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { CauseTemplate } from '@/components/ui/cause-template';
+import { Checkbox } from '@/components/ui/fields';
 import { FigureValue } from '@/components/ui/figure';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
@@ -21,10 +22,12 @@ function CauseRow({
   cause,
   causes,
   listing,
+  checkbox,
 }: {
   cause: CauseSummary;
   causes: Causes;
   listing: Listing;
+  checkbox: ReactNode;
 }): ReactNode {
   const { name, state, q } = listing.matching;
   const { id, count, types, firstSeen, lastSeen, byCreation, example } = cause;
@@ -32,6 +35,7 @@ function CauseRow({
   const exact = causes.quality === 'exact';
   return (
     <li className={clsx('flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-2', chosen && 'bg-accent-soft')}>
+      {checkbox}
       <div className="w-16 shrink-0 text-right text-base font-semibold max-md:text-left">
         <FigureValue figure={{ value: count, quality: causes.quality }} />
         <div aria-hidden className="mt-0.5 h-1 overflow-clip rounded-full bg-line">
@@ -95,10 +99,58 @@ interface CauseListProps {
   onReadAgain: () => void;
 }
 
+function SelectedCauses({
+  listing,
+  selected,
+  exact,
+}: {
+  listing: Listing;
+  selected: CauseSummary[];
+  exact: boolean;
+}): ReactNode {
+  const { name, state, q } = listing.matching;
+  const request = {
+    source: name,
+    select: { state, q, causes: selected.map(({ id }) => id) },
+    count: selected.reduce((sum, { count }) => sum + count, 0),
+    rows: exact ? undefined : 'their rows',
+  };
+  return (
+    <div
+      role="group"
+      aria-label="Selected causes"
+      className="flex flex-wrap items-center gap-2 border-t bg-accent-soft px-4 py-2"
+    >
+      <p className="mr-auto font-medium">{countOf(selected.length, 'cause')} selected</p>
+      <OperationButton {...request} kind="replay" size="sm" />
+      <OperationButton {...request} kind="discard" size="sm" />
+    </div>
+  );
+}
+
 function CauseRows({ listing, causes }: { listing: Listing; causes: Causes }): ReactNode {
   const [all, setAll] = useState(false);
+  const [selectedIds, setSelectedIds] = useState<string[]>([]);
   const { items, rows, quality } = causes;
-  const shown = items.filter(({ id }, index) => all || index < shownAtFirst || id === listing.matching.cause);
+  const selected = items.filter(({ id }) => selectedIds.includes(id));
+  const shown = items.filter(
+    ({ id }, index) =>
+      all || index < shownAtFirst || id === listing.matching.cause || selectedIds.includes(id),
+  );
+  const checkboxOf = ({ id, template }: CauseSummary): ReactNode =>
+    items.length > 1 && (
+      <label className="-m-3.5 flex p-3.5">
+        <Checkbox
+          aria-label={`Select the cause ${template}`}
+          checked={selectedIds.includes(id)}
+          onChange={({ target }) =>
+            setSelectedIds(
+              target.checked ? [...selectedIds, id] : selectedIds.filter((other) => other !== id),
+            )
+          }
+        />
+      </label>
+    );
   const unlisted = rows - shown.reduce((sum, { count }) => sum + count, 0);
   const notes = [
     unlisted > 0 && `${countOf(unlisted, 'more row')} in smaller causes.`,
@@ -108,9 +160,18 @@ function CauseRows({ listing, causes }: { listing: Listing; causes: Causes }): R
     <>
       <ul className="divide-y">
         {shown.map((cause) => (
-          <CauseRow key={cause.id} cause={cause} causes={causes} listing={listing} />
+          <CauseRow
+            key={cause.id}
+            cause={cause}
+            causes={causes}
+            listing={listing}
+            checkbox={checkboxOf(cause)}
+          />
         ))}
       </ul>
+      {selected.length > 0 && (
+        <SelectedCauses listing={listing} selected={selected} exact={quality === 'exact'} />
+      )}
       {(notes.length > 0 || items.length > shownAtFirst) && (
         <div className="flex items-center justify-between gap-3 border-t px-4 py-1.5 text-xs text-muted">
           <p>{notes.join(' ')}</p>

@@ -24,6 +24,9 @@ const labels: Record<string, string> = {
   'operation.resumed': 'Resumed',
   'operation.paced': 'Pace changed',
   'operation.rechecked': 'Checked against the source',
+  'partition.dropped': 'Dropped a partition',
+  'partition.attached': 'Attached a partition again',
+  'partition.missing': 'A partition went missing',
   'operation.completed': 'Completed',
   'operation.followed': 'Outcomes are final',
   'operation.cancelled': 'Cancelled',
@@ -41,6 +44,7 @@ function labelOf({ action, detail }: AuditEntry): string | undefined {
 
 function noteOf({ action, detail }: AuditEntry, { canary }: Operation): string | undefined {
   if (action === 'operation.started' && canary > 0) return `With a canary of ${countOf(canary, 'row')}`;
+  if (typeof detail.partition === 'string') return detail.partition;
   if (action === 'operation.paced') return describePace(detail.rowsPerSecond as number | null);
   return action === 'operation.followed' ? resultLabels[detail.result as OperationResult] : undefined;
 }
@@ -61,7 +65,7 @@ function Entry({ entry, operation }: { entry: AuditEntry; operation: Operation }
           </span>
         </p>
         {isPerson && <p className="wrap-anywhere text-muted">{actor}</p>}
-        {note && <p className="text-muted">{note}</p>}
+        {note && <p className="wrap-anywhere text-muted">{note}</p>}
         {reason && <p className="wrap-anywhere">{isPerson ? `“${reason}”` : reason}</p>}
       </div>
     </li>

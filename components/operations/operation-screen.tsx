@@ -15,6 +15,7 @@ import { BrokenGlass } from './decisions/broken-glass';
 import { DecisionButton } from './decisions/decision-button';
 import { Submit } from './decisions/submit';
 import { History } from './history';
+import { Partitions } from './partitions';
 import { FirstDiff, Misfits } from './preview/content-change';
 import { PreviewDetails } from './preview/details';
 import { PreviewSummary } from './preview/summary';
@@ -86,6 +87,7 @@ function OperationPage({ operation }: { operation: Operation }): ReactNode {
           ) : (
             <PreviewSummary operation={operation} />
           )}
+          <Partitions operation={operation} />
           <FirstDiff operation={operation} />
           <Misfits operation={operation} />
         </div>

@@ -55,6 +55,7 @@ const thresholds = z.strictObject({
   vacuumHeldAfter: duration.prefault('40s'),
   slotLag: size.prefault('64MB'),
   bloatSize: size.prefault('64MB'),
+  partitionsAhead: duration.prefault('7d'),
   tableSize: size.prefault('10GB'),
   sentAge: duration.prefault('30d'),
 });

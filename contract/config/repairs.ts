@@ -71,7 +71,9 @@ const replay = z
 
 const purge = z.strictObject({
   /** No purge may take younger rows, as where they are what keeps a message from being handled twice. */
-  minAge: duration,
+  minAge: duration.optional(),
+  /** A purge by age drops the partitions that hold nothing to keep. The source's role must own the table. */
+  dropPartitions: z.boolean().default(false),
 });
 
 /** How rows are repaired. An approval is bound to these settings, as to the mapping. */

@@ -69,14 +69,15 @@ export function checkPurgeAges(
   check: z.RefinementCtx,
 ): void {
   for (const [name, { purge, retention }] of Object.entries(sources)) {
-    if (!purge || !retention) continue;
+    const minAge = purge?.minAge;
+    if (minAge === undefined || !retention) continue;
     const { keep, keepDiscarded, keepDead, byType } = retention;
     const ages = [keep, keepDiscarded, keepDead, ...Object.values(byType)];
-    if (ages.some((age) => age !== undefined && age < purge.minAge))
+    if (ages.some((age) => age !== undefined && age < minAge))
       check.addIssue({
         code: 'custom',
         path: ['sources', name, 'retention'],
-        message: `must keep every row for at least ${describeDuration(purge.minAge)}, the source's \`purge.minAge\``,
+        message: `must keep every row for at least ${describeDuration(minAge)}, the source's \`purge.minAge\``,
       });
   }
 }

@@ -10,7 +10,7 @@ import { poisonRow } from './findings/poison-rule';
 import { blockedAggregate, deadGrowing, retryStorm, stuckInFlight } from './findings/row-rules';
 import { ruledOutFindings } from './findings/ruled-out';
 import { slotLagging, walRelayStopped } from './findings/server-rules';
-import { tableBloated, tableGrowing, vacuumBehind } from './findings/storage-rules';
+import { partitionsRunningOut, tableBloated, tableGrowing, vacuumBehind } from './findings/storage-rules';
 import { undelivered, undeliveredInLog } from './findings/undelivered-rules';
 import { inNoState, timesFrom1970 } from './findings/walk-rules';
 import type { SamplerState } from './sampler/state';
@@ -39,6 +39,7 @@ const rules: Rule[] = [
   misMapped,
   timesFrom1970,
   vacuumBehind,
+  partitionsRunningOut,
   tableBloated,
   tableGrowing,
 ];

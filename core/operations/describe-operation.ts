@@ -1,11 +1,13 @@
 import { kindTraits } from '@/contract/kinds';
 import { decisions, type Operation, type OperationSummary, type Signature } from '@/contract/operation';
+import { freedBytesOf } from '@/contract/partitions';
 import { type Context, findSource } from '@/core/context';
 import type { StoredSignature } from '@/db/schema/operations';
 import { isWaived } from './approval-rules';
 import { showChange } from './content/show-change';
 import { personRefusal, statusRefusal } from './decisions/refusals';
 import { unmaskedFilterOf } from './erasure/secrets';
+import { showPartitions } from './partitions/stored-partitions';
 import { resultOf } from './result';
 import type { StoredOperation } from './stored-operation';
 import { whyNotUndoable } from './undo-rules';
@@ -69,6 +71,7 @@ function decisionsOf({ actor }: Context, operation: StoredOperation): Operation[
 export async function describeOperation(context: Context, operation: StoredOperation): Promise<Operation> {
   const { preview, archive, rowsPerSecond, canary, status, startedAt } = operation;
   const undoKind = startedAt && kindTraits[operation.kind].undoneBy;
+  const partitions = showPartitions(operation);
   const wouldBeWaived = status === 'previewed' && (await isWaived(context, operation));
   return {
     ...summarizeOperation(operation),
@@ -79,6 +82,8 @@ export async function describeOperation(context: Context, operation: StoredOpera
     change:
       operation.change && showChange(findSource(context, operation.sourceId)?.settings, operation.change),
     unmaskedFilter: unmaskedFilterOf(context, operation),
+    partitions,
+    freedBytes: freedBytesOf(partitions),
     archive,
     rowsPerSecond,
     canary,

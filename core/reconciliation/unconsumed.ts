@@ -70,3 +70,21 @@ export async function markPurged(
       ),
     );
 }
+
+/** For rows that a purge has put back before it deleted them. */
+export async function unmarkPurged(
+  { store }: Context,
+  purge: { id: string },
+  rows: { id: string }[],
+): Promise<void> {
+  const ids = textArray(rows.map(({ id }) => id));
+  await store
+    .update(unconsumedMessages)
+    .set({ purgedBy: null, isGone: false })
+    .where(
+      and(
+        eq(unconsumedMessages.purgedBy, purge.id),
+        sql`${unconsumedMessages.id} in (select unnest(${ids}))`,
+      ),
+    );
+}

@@ -32,7 +32,7 @@ export const approvePolicy = defineAction(
         action: 'policy.approved',
         source: name,
         reason,
-        detail: { policy: policySentences(retention, source.settings.inboxes), mostRows, warnings },
+        detail: { policy: policySentences(retention, source.settings), mostRows, warnings },
       });
     });
     return describeRetention(outer, source);

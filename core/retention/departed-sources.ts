@@ -1,4 +1,4 @@
-import { and, eq, inArray, ne, notInArray, sum } from 'drizzle-orm';
+import { and, eq, inArray, notInArray, sum } from 'drizzle-orm';
 import type { DepartedSource } from '@/contract/api/retention';
 import { kindsThat } from '@/contract/kinds';
 import type { Context } from '@/core/context';
@@ -31,7 +31,10 @@ async function describeDeparted(context: Context, { id, name }: KnownSource): Pr
   const [archived] = await store
     .select({ rows: sum(batches.rowCount) })
     .from(operations)
-    .innerJoin(batches, and(eq(batches.operationId, operations.id), ne(batches.status, 'rolledBack')))
+    .innerJoin(
+      batches,
+      and(eq(batches.operationId, operations.id), notInArray(batches.status, ['staged', 'rolledBack'])),
+    )
     .innerJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
     .where(and(isOwn, inArray(operations.kind, kindsThat('archives'))));
   const holds = (await readHolds(context, id)).filter(({ sourceId }) => sourceId === id);

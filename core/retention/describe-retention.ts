@@ -16,7 +16,7 @@ async function describePolicy(context: Context, source: Source): Promise<Policy 
   const approved = await findApproval(context, source);
   return {
     hash: approved?.hash ?? bindingOf(context, source.settings).policy,
-    sentences: policySentences(retention, source.settings.inboxes),
+    sentences: policySentences(retention, source.settings),
     ...policyStatusOf(retention, writable, approved, context.now()),
     approval: approved
       ? {

@@ -1,11 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
-import { and, eq, inArray } from 'drizzle-orm';
+import { and, eq, inArray, or } from 'drizzle-orm';
 import { type HoldFilter, retentionEndpoints } from '@/contract/api/retention';
 import { ConsoleError, invalidFields } from '@/contract/errors';
 import { kindsThat } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
 import { actorName, type Context, inTransaction, requireSource } from '@/core/context';
+import { hasPartition } from '@/core/operations/partitions/stored-partitions';
 import { holdColumnsOf } from '@/core/protection/hold-columns';
 import { lockForNewHold } from '@/core/protection/holds';
 import { auditDetailOf } from '@/core/protection/mask-hold';
@@ -32,18 +33,19 @@ export function checkFilter(
   }
 }
 
-/** A batch that was recorded a moment before the hold may still commit, so the answer waits a little for it. */
+/** A batch or a drop that was recorded a moment before the hold may still commit, so the answer waits a little for it. */
 async function awaitUnconfirmedBatches({ store }: Context): Promise<void> {
   const unconfirmed = and(
     inArray(operations.kind, kindsThat('respectsHolds')),
-    eq(batches.status, 'unconfirmed'),
+    or(eq(batches.status, 'unconfirmed'), hasPartition({ status: 'dropping' })),
   );
   for (let tries = 0; tries < 100; tries += 1) {
     const found = await store
       .select({ id: batches.id })
       .from(operations)
       .innerJoin(batches, eq(batches.operationId, operations.id))
-      .where(and(unconfirmed, eq(operations.needsRunner, true)));
+      .where(and(unconfirmed, eq(operations.needsRunner, true)))
+      .limit(1);
     if (found.length === 0) return;
     await setTimeout(20);
   }

@@ -28,7 +28,7 @@ export function policySentences(
     timezone,
     window,
   }: RetentionSettings,
-  inboxes: SourceSettings['inboxes'] = {},
+  { inboxes = {}, purge }: Partial<Pick<SourceSettings, 'inboxes' | 'purge'>> = {},
 ): string[] {
   const unconsumed = `Those that an inbox lacks ${keepUnconsumed ? 'stay' : 'are deleted too'}.`;
   const undelivered = (label: string, age: number | undefined): string =>
@@ -39,6 +39,7 @@ export function policySentences(
     `Sent rows are ${archive ? 'archived and deleted' : 'deleted, with no archive,'} after ${describeDuration(keep)}.`,
     ...Object.entries(byType).map(([type, age]) => `Those of type ${type} after ${describeDuration(age)}.`),
     ...(keepUnconsumed || Object.keys(inboxes).length > 0 ? [unconsumed] : []),
+    ...(purge?.dropPartitions ? ['A partition that holds only such rows is dropped.'] : []),
     undelivered('Discarded', keepDiscarded),
     undelivered('Dead', keepDead),
     cron === null

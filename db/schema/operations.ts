@@ -27,6 +27,7 @@ import type {
   Signature,
   Stop,
 } from '@/contract/operation';
+import type { PurgedPartition } from '@/contract/partitions';
 import type { Outcome, Receipt } from '@/contract/receipt';
 import type { State } from '@/contract/states';
 import { bytea, instant } from '@/db/columns';
@@ -40,6 +41,17 @@ export type StoredSourceEvent = NonNullable<OperationSummary['sourceEvent']> & {
   emptying?: { type: SourceEvent; through: number };
 };
 
+export interface StoredPartition extends Omit<PurgedPartition, 'sql'> {
+  oid: string;
+  checks: string[];
+  attachSql: string;
+  createSql: string;
+  /** Set before the first try, and never cleared while the partition exists. */
+  wasDetached?: boolean;
+  /** How far its rows have been copied, and what they were when it had just been detached. */
+  copy?: { cursor: string | null; lastId: string | null; digest: string };
+}
+
 /** What a purge of sent rows is bound to, in place of a frozen set. */
 export interface Sweep {
   cutoff: string;
@@ -49,6 +61,8 @@ export interface Sweep {
   lastId: string;
   /** The id up to which the table has been swept. */
   cursor: string | null;
+  /** Those that lie before the cut-off, in a source with `purge.dropPartitions`. They go first. */
+  partitions?: StoredPartition[];
 }
 
 export interface StoredErasure {
@@ -203,7 +217,8 @@ export const operationRows = pgTable(
   ],
 );
 
-export type BatchStatus = 'unconfirmed' | 'applied' | 'unknown' | 'rolledBack';
+/** The rows of a `staged` batch are in a detached partition, which has not been dropped yet. */
+export type BatchStatus = 'staged' | 'unconfirmed' | 'applied' | 'unknown' | 'rolledBack';
 
 /** Committed before the source commits. A batch that turns out not to have committed is deleted. */
 export const batches = pgTable(

@@ -7,6 +7,7 @@ import { type Service, services } from '@/demo/schema';
 import { withFaults } from './faults';
 import { type PastReading, pastReadings } from './past-readings';
 import { seed } from './seed';
+import { seedTracking } from './tracking';
 import { ordersPerMinute, poison, serveCustomer } from './traffic';
 
 export interface Switches {
@@ -50,6 +51,7 @@ async function openBroker(sql: Sql, url?: string): Promise<{ publish: Publish; c
 export async function startSimulation({ databaseUrl, rabbitmqUrl, onError }: Settings): Promise<Simulation> {
   const sql = postgres(databaseUrl, { max: 4, connection: { application_name: 'demo shop', jit: 'off' } });
   await seed(sql);
+  await seedTracking(sql);
   const broker = await openBroker(sql, rabbitmqUrl);
   const stopping = new AbortController();
   const loops: Promise<void>[] = [];

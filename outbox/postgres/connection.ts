@@ -26,8 +26,16 @@ export interface Timeouts {
 
 export interface Connection {
   read<T>(work: (transaction: Transaction) => Promise<T>, timeouts?: Timeouts): Promise<T>;
-  /** Commits when `work` returns. Only the batch protocol may call it. */
+  /** Commits when `work` returns. Only the batch protocol and the dropping of partitions may call it. */
   write<T>(work: (transaction: Transaction) => Promise<T>, timeouts?: Timeouts): Promise<T>;
+  /**
+   * A connection of its own with no transaction, for a write that cannot run in one. Behind a pooler, which may give
+   * each statement to another session, it returns false and does nothing.
+   */
+  session(
+    work: (session: Pick<Transaction, 'rows'>) => Promise<void>,
+    timeouts: Required<Timeouts>,
+  ): Promise<boolean>;
   close(): Promise<void>;
 }
 
@@ -56,6 +64,37 @@ function openPool(url: string): postgres.Sql {
     backoff: () => 0.25,
     connection: { application_name: 'outbox-console' },
   });
+}
+
+async function inOwnSession(
+  url: string,
+  work: (session: Pick<Transaction, 'rows'>) => Promise<void>,
+  { statementMs, lockMs, idleMs }: Required<Timeouts>,
+): Promise<boolean> {
+  const pool = openPool(url);
+  try {
+    // A reserved connection fails when it is lost, where the pool would open another without the session's locks.
+    const reserved = await pool.reserve().catch((error: unknown) => Promise.reject(toSourceError(error)));
+    const backend = await reserved<{ pid: number }[]>`select pg_backend_pid() as pid`.catch(
+      (error: unknown) => Promise.reject(toSourceError(error)),
+    );
+    // A pooler makes up the process id that it gives a client.
+    if (backend[0]?.pid !== backend.state.pid) return false;
+    const { rows } = wrap(reserved as unknown as postgres.TransactionSql, statementMs);
+    const settings = {
+      statement_timeout: statementMs,
+      lock_timeout: lockMs,
+      idle_session_timeout: Math.ceil(idleMs),
+    };
+    const calls = Object.entries(settings).map(
+      ([name, value]) => sql`set_config(${name}, ${String(value)}, false)`,
+    );
+    await rows(sql`select ${commaList(calls)}`);
+    await work({ rows });
+    return true;
+  } finally {
+    await pool.end({ timeout: 0 });
+  }
 }
 
 function wrap(outermost: postgres.TransactionSql, statementMs: number): Transaction {
@@ -150,12 +189,20 @@ export function connect({ url, timezone = 'UTC', rowSecurity, writable }: Connec
     }
   }
 
+  function requireWritable(): void {
+    if (!writable)
+      throw new PostgresError('This source is read-only: it does not say `writable: true`.', '25006');
+  }
+
   return {
     read: (work, timeouts) => transact('read only', work, timeouts),
     async write(work, timeouts) {
-      if (!writable)
-        throw new PostgresError('This source is read-only: it does not say `writable: true`.', '25006');
+      requireWritable();
       return transact('read write', work, timeouts);
+    },
+    async session(work, timeouts) {
+      requireWritable();
+      return inOwnSession(url, work, timeouts);
     },
     close: async () => pool?.end({ timeout: 2 }),
   };

@@ -9,6 +9,7 @@ import { runChecks } from './doctor/run-checks';
 import { postgresHealth } from './health/postgres-health';
 import { currentIncarnation } from './incarnation';
 import { postgresMessages } from './messages/postgres-messages';
+import { postgresPartitions } from './partitions/postgres-partitions';
 import { postgresHolds } from './purge/postgres-holds';
 import { postgresSweeps } from './purge/postgres-sweeps';
 import { postgresReconciliation } from './reconciliation/postgres-reconciliation';
@@ -20,6 +21,7 @@ export function postgresOutbox(database: SourceDatabase): Outbox {
     incarnation: (changeSummary) => currentIncarnation(database, changeSummary),
     changes: postgresChanges(database),
     sweeps: postgresSweeps(database),
+    partitions: postgresPartitions(database),
     holds: postgresHolds(database),
     undoing: postgresUndoing(database),
     archived: postgresArchived(database),

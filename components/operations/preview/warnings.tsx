@@ -6,7 +6,7 @@ import type { Operation, PreviewWarning } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 
 /** These say how it works; the others are reasons to think again. */
-const remarks: PreviewWarning['code'][] = ['estimate', 'held', 'mapping'];
+const remarks: PreviewWarning['code'][] = ['estimate', 'held', 'mapping', 'drops-partitions'];
 
 /** Another dry run that the warning would not apply to. */
 function remedyFor(operation: Operation, { code, count }: Pick<PreviewWarning, 'code' | 'count'>): ReactNode {

@@ -148,6 +148,7 @@ const checks: Record<string, Check> = {
   // A first round may put off the probes that would fail.
   'mis-mapped': ({ state, at, raised }) => !raised.has('unreachable') && at > (state.startedAt ?? at),
   'vacuum-behind': vacuumKeepsUp,
+  'partitions-running-out': ({ state }) => !!answered(state, 'storage'),
   'table-growing': ({ state }) => !!answered(state, 'storage'),
 };
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { createDatabase } from '@/test/support/database';
 import { attachField } from '@/test/support/field';
 import { findingIn, quickReading } from '@/test/support/health';
 
@@ -34,3 +35,60 @@ test('a table full of large values that are live is not bloated', async () => {
   expect(health.figures.tableBytes.value).toBeGreaterThan(3_000_000);
   expect(health.findings).toEqual([]);
 });
+
+test.each([
+  [[[-30, 3]], false, 'warning', /runs out of partitions in 3d/],
+  [
+    [
+      [-30, 3],
+      [3, 40],
+    ],
+    false,
+    undefined,
+  ],
+  [
+    [
+      [-30, 3],
+      [4, 40],
+    ],
+    false,
+    'warning',
+    /runs out of partitions in 3d/,
+  ],
+  [[[-0.2, 0.8]], false, undefined],
+  [[[-30, -1]], false, 'critical', /no partition for the present time/],
+  [
+    [
+      [-30, -1],
+      [20, 50],
+    ],
+    false,
+    'critical',
+    /no partition for the present time/,
+  ],
+  [[[-30, 3]], true, 'notice', /runs out/],
+  [[[-30, Infinity]], false, undefined],
+])(
+  'partitions for the days %j (with a default one: %s) are a finding of severity %s',
+  async (days, withDefault, severity, message = /./) => {
+    const now = Date.now();
+    const limit = (day) =>
+      day === Infinity ? 'maxvalue' : `'${new Date(now + day * 86_400_000).toISOString()}'`;
+    const partitions = [
+      ...days.map(([from, to]) => `for values from (${limit(from)}) to (${limit(to)})`),
+      ...(withDefault ? ['default'] : []),
+    ];
+    const { url } =
+      await createDatabase(`create table events (id int, at timestamptz, done boolean, primary key (id, at)) partition by range (at);
+    ${partitions.map((bounds, index) => `create table part${index} partition of events ${bounds};`).join('')}`);
+    const reading = await quickReading({
+      url,
+      table: 'events',
+      columns: { createdAt: 'at' },
+      states: { pending: 'not done', sent: 'done' },
+    });
+    expect(reading.findings).toMatchObject(
+      severity ? [{ code: 'partitions-running-out', severity, message: expect.stringMatching(message) }] : [],
+    );
+  },
+);

@@ -120,3 +120,29 @@ export const tableGrowing: Rule = ({ state, settings }) => {
     evidence: bytes ? [`The table takes ${formatBytes(bytes)}.`] : [],
   };
 };
+
+export const partitionsRunningOut: Rule = ({ state, settings }) => {
+  const ahead = answered(state, 'storage')?.answer.partitionsAhead;
+  if (!ahead) return undefined;
+  const { table, seconds, partitionSeconds, hasDefault } = ahead;
+  // Short partitions are often made one at a time, shortly before they are needed.
+  const limitMs = Math.min(
+    settings.thresholds.partitionsAhead,
+    ((partitionSeconds ?? Infinity) * second) / 2,
+  );
+  if (seconds * second >= limitMs) return undefined;
+  const hasRunOut = seconds === 0;
+  return {
+    code: 'partitions-running-out',
+    severity: hasDefault ? 'notice' : hasRunOut ? 'critical' : 'warning',
+    message: hasRunOut
+      ? `${table} has no partition for the present time.`
+      : `${table} runs out of partitions in ${span(seconds * second)}.`,
+    evidence: [
+      hasDefault
+        ? 'New rows then go to its default partition, and have to be moved out before their own can be created.'
+        : 'Without one, each insert fails, and with it the transaction of the service that writes the event.',
+    ],
+    nextStep: "Have the table's owner create the next partitions, and check the job that should have.",
+  };
+};

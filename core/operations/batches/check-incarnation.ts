@@ -12,6 +12,7 @@ import { countOf } from '@/contract/wording';
 import { asSystem, type Context, inTransaction } from '@/core/context';
 import { endOperation } from '@/core/operations/end-operation';
 import { lastPosition } from '@/core/operations/frozen-rows';
+import { doubtPartitions } from '@/core/operations/partitions/stored-partitions';
 import { stopRun } from '@/core/operations/stop-run';
 import {
   auditOperation,
@@ -74,6 +75,7 @@ async function meetEvent(
   if (!stopsWork) return;
 
   const operation = await loadOperation(context, seen.id);
+  await doubtPartitions(context, operation);
   const reason = describeEvent(event, moved);
   await auditOperation(context, operation, {
     action: 'operation.rechecked',

@@ -44,14 +44,14 @@ export async function recordSkipped(
 async function insertBatch(
   context: Context,
   { id }: StoredOperation,
-  rowCount: number,
+  { rows, partition }: BatchRecord,
   record: Buffer,
   chunk?: Chunk,
 ): Promise<number | undefined> {
   const values = {
     operationId: id,
-    status: 'unconfirmed' as const,
-    rowCount,
+    status: partition ? ('staged' as const) : ('unconfirmed' as const),
+    rowCount: rows.length,
     record,
     createdAt: context.now(),
   };
@@ -85,13 +85,13 @@ async function archiveBatch(
   return writeChunk(context, operation, beforeImages, indexOf(source.settings, labels, true));
 }
 
-/** Returns the id of the unconfirmed batch, if any row was changed. */
+/** Returns the id of the batch, if any row was changed. */
 async function recordBatch(
   outer: Context,
   step: Step,
   record: BatchRecord,
   result: BatchResult,
-  skipped: RowMark[],
+  besides: (context: Context, current: StoredOperation) => Promise<void>,
 ): Promise<number | undefined> {
   await refuseUnconfirmedRows(outer, step.operation, record.rows);
   const [packed, chunk] = await Promise.all([packRecord(record), archiveBatch(outer, step, result)]);
@@ -99,7 +99,7 @@ async function recordBatch(
     return await inStep(outer, step, async (context, current) => {
       const { rows, cursor } = record;
       const batchId =
-        rows.length > 0 ? await insertBatch(context, current, rows.length, packed, chunk) : undefined;
+        rows.length > 0 ? await insertBatch(context, current, record, packed, chunk) : undefined;
       if (rows.length === 0 && current.sweep && cursor !== undefined)
         await updateOperation(context, current, { sweep: { ...current.sweep, cursor } });
       await takeFollowedRows(context, current, rows);
@@ -110,7 +110,7 @@ async function recordBatch(
           result.beforeImages.map(({ id, messageId }) => messageId ?? id),
         );
       if (mayDeleteUnconsumed(step)) await markPurged(context, current, rows);
-      await recordSkipped(context, current, skipped);
+      await besides(context, current);
       return batchId;
     });
   } catch (error) {
@@ -119,6 +119,26 @@ async function recordBatch(
     throw error;
   }
 }
+
+/** Records rows that will go when their partition is dropped. `besides` runs in the same transaction of the store. */
+export async function stageBatch(
+  context: Context,
+  step: Step,
+  { name, oid }: NonNullable<BatchRecord['partition']>,
+  result: BatchResult,
+  besides: (context: Context, current: StoredOperation) => Promise<void>,
+): Promise<void> {
+  await recordBatch(
+    context,
+    step,
+    { rows: result.rows, positions: [], partition: { name, oid } },
+    result,
+    besides,
+  );
+}
+
+/** How long the source waits for a runner before it rolls its work back. */
+export const idleMsOf = ({ config }: Context): number => Math.max(config.takeoverAfter, 5000);
 
 /**
  * The batch protocol: change the rows, record them in the store, commit in the source, confirm in the store. If it
@@ -138,7 +158,7 @@ export async function runBatch(
     incarnation: operation.incarnation,
     // A relay that is stuck on a pending row locks it nearly all the time, so only such rows are worth a wait.
     lockMs: operation.state === 'pending' || operation.state === 'retrying' ? 2000 : 250,
-    idleMs: Math.max(context.config.takeoverAfter, 5000),
+    idleMs: idleMsOf(context),
   };
   const { record, batchId, ...finished } = await source.outbox.batches.apply(batch, async (result) => {
     const { rows, digests, transaction, locked } = result;
@@ -146,7 +166,9 @@ export async function runBatch(
     const { table, tables } = operation.changeSummary;
     const record = { rows, digests, transaction, table: tables && table, ...place };
     const changedAt = Date.now();
-    const batchId = await recordBatch(context, step, record, result, skipped);
+    const batchId = await recordBatch(context, step, record, result, (inner, current) =>
+      recordSkipped(inner, current, skipped),
+    );
     return { record, batchId, rows, locked, recordingMs: Date.now() - changedAt };
   });
   const committedAt = Date.now();

@@ -32,7 +32,7 @@ export function inStep<T>(
     const isCurrent =
       current.status === 'running' &&
       doneCount(current) === doneCount(operation) &&
-      current.sweep?.cursor === operation.sweep?.cursor &&
+      isDeepStrictEqual(current.sweep, operation.sweep) &&
       (await holdLease(context, leaseOf(operation.id))) &&
       !(await findUnconfirmedBatch(context, operation)) &&
       (!kindTraits[operation.kind].respectsHolds ||

@@ -3,6 +3,7 @@ import type { Context } from '@/core/context';
 import type { Step } from '@/core/operations/batches/step';
 import { closeErasure, forgetErasure } from '@/core/operations/erasure/close-erasure';
 import { erasure } from '@/core/operations/erasure/erasure';
+import { hasDetached } from '@/core/operations/partitions/stored-partitions';
 import { operations } from '@/db/schema/operations';
 import { type Gate, type Kind, openGate } from './kind';
 
@@ -27,13 +28,27 @@ async function waitForRestores({ store }: Context, { operation }: Step): Promise
   );
 }
 
+/** The rows of a detached partition are in neither the table nor the archive, so no search would find them. */
+async function waitForPartitions({ store }: Context, { operation }: Step): Promise<Gate | undefined> {
+  const purges = await store.$count(
+    operations,
+    and(eq(operations.sourceId, operation.sourceId), hasDetached()),
+  );
+  return purges > 0
+    ? { wait: 'Waiting for a purge to drop or attach a partition that it has detached.' }
+    : undefined;
+}
+
+const waitForOthers = async (context: Context, step: Step): Promise<Gate | undefined> =>
+  (await waitForRestores(context, step)) ?? waitForPartitions(context, step);
+
 export const erase: Kind = {
   repair: 'erase',
   strategy: () => erasure,
   warnings: async () => [],
-  gate: async (context, step) => (await waitForRestores(context, step)) ?? openGate,
+  gate: async (context, step) => (await waitForOthers(context, step)) ?? openGate,
   async lastGate(context, step) {
-    const waiting = await waitForRestores(context, step);
+    const waiting = await waitForOthers(context, step);
     if (!waiting) await closeErasure(context, step);
     return waiting;
   },

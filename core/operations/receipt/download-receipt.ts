@@ -6,6 +6,7 @@ import { type Context, findSource } from '@/core/context';
 import { startExport } from '@/core/export-slots';
 import { summarizeOperation } from '@/core/operations/describe-operation';
 import { followReplay } from '@/core/operations/outcomes/follow-replay';
+import { showPartitions } from '@/core/operations/partitions/stored-partitions';
 import { requireRows } from '@/core/operations/require-rows';
 import type { StartedOperation } from '@/core/operations/stored-operation';
 import { readReceipt } from './read-receipt';
@@ -59,7 +60,7 @@ export const downloadReceipt = defineAction(
         chunks: await startExport(csvLines(context, operation)),
       };
     const text = receiptMarkdown(
-      summarizeOperation(operation),
+      { ...summarizeOperation(operation), partitions: showPartitions(operation) },
       await readReceipt(context, operation),
       `${context.publicUrl}/operations/${operation.id}`,
     );

@@ -9,6 +9,8 @@ import { sourceEventSentences } from '@/contract/incarnation';
 import { kindTraits, operationVerb } from '@/contract/kinds';
 import { wildcard } from '@/contract/masking';
 import { type OperationSummary, resultLabels, type Signature, type Tally } from '@/contract/operation';
+import { freedBytesOf, partitionLabels, type PurgedPartition } from '@/contract/partitions';
+import { formatBytes } from '@/contract/quantities';
 import { outcomeLabels, type Receipt } from '@/contract/receipt';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
@@ -49,8 +51,21 @@ function certificateLines(certificate: Certificate): string[] {
   ];
 }
 
-export function receiptMarkdown(operation: OperationSummary, receipt: Receipt, link: string): string {
-  const { kind, state, source, counts, brokenGlass } = operation;
+function partitionLines(partitions: PurgedPartition[]): string[] {
+  const lines = partitions.map(({ name, status, rows, bytes, reason, problem }) => {
+    const label = status === 'planned' ? 'Not dropped' : partitionLabels[status];
+    return `| ${plain(name)} | ${label} | ${rows ?? ''} | ${formatBytes(bytes)} | ${plain(problem ?? reason ?? '')} |`;
+  });
+  const header = ['| Partition | Outcome | Rows | Size | Why |', '| --- | --- | ---: | ---: | --- |'];
+  return lines.length > 0 ? [...header, ...lines, ''] : [];
+}
+
+export function receiptMarkdown(
+  operation: OperationSummary & { partitions: PurgedPartition[] },
+  receipt: Receipt,
+  link: string,
+): string {
+  const { kind, state, source, counts, brokenGlass, partitions } = operation;
   const facts = {
     Operation: `<${link}>`,
     Result: receipt.result && resultLabels[receipt.result],
@@ -66,6 +81,7 @@ export function receiptMarkdown(operation: OperationSummary, receipt: Receipt, l
       `${signed(brokenGlass)} (${brokenGlass.review ? `reviewed by ${signed(brokenGlass.review)}` : 'not reviewed'})`,
     Started: operation.startedAt,
     Finished: operation.finishedAt,
+    'Disk freed': partitions.length > 0 && formatBytes(freedBytesOf(partitions)),
     'Source event':
       operation.sourceEvent &&
       `${operation.sourceEvent.at}: ${sourceEventSentences[operation.sourceEvent.type]}`,
@@ -95,5 +111,6 @@ export function receiptMarkdown(operation: OperationSummary, receipt: Receipt, l
     ...rows,
     '',
     ...(receipt.certificate ? certificateLines(receipt.certificate) : []),
+    ...partitionLines(partitions),
   ].join('\n');
 }

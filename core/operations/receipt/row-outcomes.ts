@@ -107,7 +107,7 @@ export async function* readSweptOutcomes(
 ): AsyncIterable<RowOutcome[]> {
   for (const { id: batchId, status } of operation.sweep ? await listBatches(context, operation) : []) {
     const record = await readRecord(context, batchId);
-    if (!record || record.positions.length > 0 || status === 'unconfirmed') continue;
+    if (!record || record.positions.length > 0 || status === 'unconfirmed' || status === 'staged') continue;
     yield await outcomesOf(
       context,
       operation,

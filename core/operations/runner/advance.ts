@@ -6,6 +6,7 @@ import { inStep, type Step } from '@/core/operations/batches/step';
 import { endOperation } from '@/core/operations/end-operation';
 import type { Gate } from '@/core/operations/kinds/kind';
 import { kinds, strategyOf } from '@/core/operations/kinds/kinds';
+import { nextPartitionOf } from '@/core/operations/partitions/stored-partitions';
 import { stopRun } from '@/core/operations/stop-run';
 import { doneCount, sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { readGate } from './gates';
@@ -51,7 +52,9 @@ async function complete(outer: Context, step: Step, progress: Progress): Promise
 /** Runs the next batch of a running operation, or waits, stops or completes it. */
 export async function advance(context: Context, step: Step, progress: Progress): Promise<void> {
   const { operation } = step;
-  if (doneCount(operation) >= operation.selected) return complete(context, step, progress);
+  // An empty partition is dropped too.
+  if (doneCount(operation) >= operation.selected && !nextPartitionOf(operation))
+    return complete(context, step, progress);
   const gate = await readGate(context, step, progress);
   if (!('most' in gate)) return obey(context, step, progress, gate);
 

@@ -22,6 +22,8 @@ export interface Progress {
   notBefore: number;
   /** When the checks that are too costly for each batch are next due. */
   nextCheckAt: number;
+  /** Tries in a row to detach a partition that failed to lock its table. */
+  detachTries?: number;
   canarySentAt?: number;
   /** When so many of the canary's rows had died that it could no longer pass. */
   canaryFailedAt?: number;

@@ -7,6 +7,7 @@ import { deleteFrozenRows } from '@/core/operations/frozen-rows';
 import { followEarlierReplays, followRunningMs } from '@/core/operations/outcomes/follow-replay';
 import { takeFinishedRows } from '@/core/operations/outcomes/take-rows';
 import { refuseUnconfirmedSelection } from '@/core/operations/outcomes/unconfirmed-rows';
+import { detachedPartitionOf } from '@/core/operations/partitions/stored-partitions';
 import {
   auditOperation,
   lockOperation,
@@ -59,15 +60,15 @@ export async function showWaiting(
   );
 }
 
-/** Marks an operation that is neither previewing nor running as needing no runner, once its last batch is settled. */
+/** Marks an operation that is neither previewing nor running as needing no runner, once its last batch or partition is settled. */
 export function releaseOperation(outer: Context, seen: StoredOperation): Promise<void> {
   return inTransaction(outer, async (context) => {
     const operation = await lockOperation(context, seen.id);
     const { status, startedAt, finishedAt } = operation;
     // It has only just ended, and its kind's `afterEnd` has yet to run.
     if (finishedAt && !seen.finishedAt) return;
-    if (status === 'previewing' || status === 'running' || (await findUnconfirmedBatch(context, operation)))
-      return;
+    if (status === 'previewing' || status === 'running') return;
+    if (detachedPartitionOf(operation) || (await findUnconfirmedBatch(context, operation))) return;
     if (finishedAt && !startedAt) await deleteFrozenRows(context, operation);
     await updateOperation(context, operation, {
       ...(finishedAt && closingCounts(operation, status === 'completed')),

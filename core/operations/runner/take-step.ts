@@ -10,6 +10,8 @@ import { StaleStep } from '@/core/operations/batches/step';
 import { runDryRun } from '@/core/operations/dry-run/run-dry-run';
 import { endIfVoid, endOperation } from '@/core/operations/end-operation';
 import { kinds } from '@/core/operations/kinds/kinds';
+import { settlePartition } from '@/core/operations/partitions/settle-partition';
+import { detachedPartitionOf } from '@/core/operations/partitions/stored-partitions';
 import { sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { unendedStatuses } from '@/core/operations/transitions';
 import { belongsElsewhere, whyVoid } from '@/core/operations/why-void';
@@ -52,6 +54,9 @@ async function nextStep(context: Context, operation: StoredOperation, progress: 
   if (unendedStatuses.includes(status) && (await whyVoid(context, operation)))
     return endIfVoid(context, operation.id);
   if (status === 'previewing') return runDryRun(context, operation);
+  const detached = detachedPartitionOf(operation);
+  if (detached && (status !== 'running' || operation.storeWasRestored))
+    return settlePartition(context, operation, detached, progress);
   if (operation.finishedAt) await kinds[operation.kind].afterEnd?.(context, operation);
   const needsCheck = status === 'paused' && operation.storeWasRestored;
   if ((status !== 'running' && !needsCheck) || !changeSummary) return releaseOperation(context, operation);

@@ -3,6 +3,7 @@ import { day, second } from '@/contract/duration';
 import { eventBetween, type Incarnation } from '@/contract/incarnation';
 import type { Context } from '@/core/context';
 import { checkIncarnation } from '@/core/operations/batches/check-incarnation';
+import { hasPartition } from '@/core/operations/partitions/stored-partitions';
 import { loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
 import { findOwnDatabase } from '@/core/operations/why-void';
 import { repeat } from '@/core/repeat';
@@ -23,10 +24,11 @@ function readRecent({
 > {
   const { id, sourceId, addressHash, connectionHash, changeSummary, incarnation, finishedAt } = operations;
   const isRecent = or(eq(operations.status, 'paused'), gt(finishedAt, new Date(now().getTime() - day)));
+  const hasWritten = or(gt(operations.applied, 0), hasPartition({ wasDetached: true }));
   return store
     .select({ id, sourceId, addressHash, connectionHash, changeSummary, incarnation })
     .from(operations)
-    .where(and(isRecent, gt(operations.applied, 0), eq(operations.needsRunner, false)));
+    .where(and(isRecent, hasWritten, eq(operations.needsRunner, false)));
 }
 
 async function checkSource(

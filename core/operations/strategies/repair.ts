@@ -70,7 +70,7 @@ function checkParts({ settings }: Source, { kind, selection }: OperationRequest,
 }
 
 function checkMinAge({ settings: { purge } }: Source, { olderThan }: Selection): void {
-  if (purge && (!olderThan || duration.parse(olderThan) < purge.minAge))
+  if (purge?.minAge !== undefined && (!olderThan || duration.parse(olderThan) < purge.minAge))
     invalid(
       `select.olderThan: must be at least ${describeDuration(purge.minAge)}, since this source keeps its rows that long (\`purge.minAge\`).`,
     );

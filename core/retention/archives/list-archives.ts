@@ -1,4 +1,4 @@
-import { and, desc, eq, inArray, lt, ne, sql, sum } from 'drizzle-orm';
+import { and, desc, eq, inArray, lt, notInArray, sql, sum } from 'drizzle-orm';
 import { retentionEndpoints } from '@/contract/api/retention';
 import { kindsThat } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
@@ -20,7 +20,10 @@ export const listArchives = defineAction(
         bytes: sum(archiveChunks.bytes).mapWith(Number),
       })
       .from(operations)
-      .innerJoin(batches, and(eq(batches.operationId, operations.id), ne(batches.status, 'rolledBack')))
+      .innerJoin(
+        batches,
+        and(eq(batches.operationId, operations.id), notInArray(batches.status, ['staged', 'rolledBack'])),
+      )
       // A chunk that has gone missing still counts, so that its archive does not shrink with no word.
       .leftJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
       .where(

@@ -6,8 +6,11 @@ import type { Transaction } from '@/outbox/postgres/connection';
 import { incarnationOf, type ServerFacts, tablesOfChange } from '@/outbox/postgres/incarnation';
 import { familyOf } from '@/outbox/postgres/side-effects';
 import { commaList } from '@/outbox/postgres/sql';
+import { storedName } from '@/outbox/postgres/stored-sql';
 import { SourceError } from '@/outbox/source-error';
 import { describeReference } from './locate-rows';
+
+export const lockKeyOf = (name: string): SQL => sql`hashtextextended(${`outbox-console ${name}`}::text, 0)`;
 
 /** Whoever holds this lock knows that no earlier batch of the operation can still commit. */
 export async function lockOperation<Row extends object>(
@@ -15,7 +18,7 @@ export async function lockOperation<Row extends object>(
   operationId: string,
   ...besides: SQL[]
 ): Promise<Row> {
-  const held = sql`pg_try_advisory_xact_lock(hashtextextended(${`outbox-console ${operationId}`}::text, 0)) as held`;
+  const held = sql`pg_try_advisory_xact_lock(${lockKeyOf(operationId)}) as held`;
   const [lock] = await transaction.rows<Row & { held: boolean }>(
     sql`select ${commaList([held, ...besides])}`,
   );
@@ -28,13 +31,13 @@ export async function lockOperation<Row extends object>(
 export async function beginBatch(
   transaction: Transaction,
   facts: ServerFacts,
-  { operationId, changeSummary, incarnation }: Batch,
+  { operationId, changeSummary, incarnation }: Pick<Batch, 'operationId' | 'changeSummary' | 'incarnation'>,
 ): Promise<void> {
   const { table } = changeSummary;
   // Stricter settings than `on` stay.
   const commitsDurably = sql`(select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') in ('off', 'local'))`;
   // Reading the table locks out ALTER TABLE until we commit, so that a before-image misses no column.
-  const keepsColumns = sql`exists (select from ${sql.raw(table.name)} limit 0)`;
+  const keepsColumns = sql`exists (select from ${storedName(table.name)} limit 0)`;
   const { now } = await lockOperation<{ now: Incarnation }>(
     transaction,
     operationId,

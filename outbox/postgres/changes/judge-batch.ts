@@ -5,6 +5,7 @@ import type { RecordedBatch, Settlement } from '@/outbox/batches';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { readIncarnation, type ServerFacts, tablesOfChange } from '@/outbox/postgres/incarnation';
 import { resolveMapping } from '@/outbox/postgres/mapping';
+import { judgeDrop } from '@/outbox/postgres/partitions/judge-drop';
 import { lockOperation } from './batch-transaction';
 import { judgeByValues, judgeByVersions } from './judge-rows';
 
@@ -37,6 +38,7 @@ export async function judgeBatch(
 ): Promise<Settlement> {
   await lockOperation(transaction, batch.operationId);
   const now = await readIncarnation(transaction, facts, tablesOfChange(batch.changeSummary));
+  if (batch.partition) return judgeDrop(transaction, batch, batch.partition);
   if (!batch.transaction) return judgeByVersions(transaction, batch);
   const { id, logPosition, incarnation } = batch.transaction;
   const event = eventBetween(incarnation, now);

@@ -7,6 +7,7 @@ import { isLong } from '@/contract/long-text';
 import { type BatchResult, type BatchWork, joinResults } from '@/outbox/batches';
 import type { Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
+import { storedName } from '@/outbox/postgres/stored-sql';
 import { cameFromArchive, columnsPutBack, leftBehind, type Misfit, type Origin } from '@/outbox/undoing';
 import { findMisfits } from './column-misfits';
 import { refuseCascades } from './plan-change';
@@ -34,7 +35,7 @@ export async function planUndoBatch(
   { original, origins, convert, mayRepublish }: Extract<BatchWork, { type: 'undo' }>,
 ): Promise<Undo> {
   // The batch began by locking the table that the rows are in now. The columns of the one they go to must stay too.
-  if (original.into) await transaction.rows(sql`select from ${sql.raw(original.table.name)} limit 0`);
+  if (original.into) await transaction.rows(sql`select from ${storedName(original.table.name)} limit 0`);
   const undo = await planUndo(transaction, original);
   if (!mayRepublish && (await republishes(transaction, settings, undo))) {
     throw new ConsoleError(

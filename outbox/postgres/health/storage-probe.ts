@@ -1,6 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { keyColumns } from '@/outbox/postgres/keys';
 import type { Mapping, Scope } from '@/outbox/postgres/mapping';
+import { partitionsAheadOf } from '@/outbox/postgres/partitions/partitions-ahead';
 import { jsonObject, type Probe } from './probe';
 import { secondsSince } from './row-sets';
 
@@ -67,5 +68,7 @@ export const storageProbe: Probe = {
         where relkind in ('r', 'm') and oid = any(array(${withPartitions(allScopes(mapping))}))`,
       oldestSentSeconds: oldestSent(mapping),
       bloat: mostBloated(mapping),
+      partitionsAhead:
+        mapping.main.table.kind === 'partitioned' ? partitionsAheadOf(mapping.main.table) : undefined,
     }),
 };

@@ -2,9 +2,10 @@ import type { SQL } from 'drizzle-orm';
 import type { Preview } from '@/contract/operation';
 import type { Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
-import { dropPartitionScript, readPastPartitions } from '@/outbox/postgres/purge/partitions';
+import { dropPartitionScript } from '@/outbox/postgres/partitions/drop-script';
+import { readPastPartitions } from '@/outbox/postgres/partitions/past-partitions';
 
-/** What only the table's owner can do. `purgeable` matches the rows that the purge may delete, where SQL alone can tell. */
+/** What only the table's owner can do. `purgeable` matches the rows that the purge may delete, if the owner is to get scripts that drop partitions. */
 export async function purgeAdvice(
   transaction: Transaction,
   table: Table,
@@ -12,12 +13,12 @@ export async function purgeAdvice(
   purgeable: SQL | undefined,
   timezone: string,
 ): Promise<Preview['advice']> {
-  const partitions = table.kind === 'partitioned' ? await readPastPartitions(transaction, table, cutoff) : [];
+  const partitions = purgeable ? await readPastPartitions(transaction, table, cutoff) : [];
   const drops =
     purgeable &&
     partitions.map((partition) => ({
       title: `Drop the partition ${partition.name}`,
-      text: 'Its whole range lies before the cut-off. Dropping it frees its space at once and writes almost no WAL, but leaves no archive. The script drops it only if it holds nothing that this purge would keep.',
+      text: 'Its whole range lies before the cut-off. Dropping it frees its space at once and writes almost no WAL, but this script leaves no archive or audit entry, and knows of no later hold. It drops the partition only if that holds nothing that this dry run would keep. With `purge.dropPartitions`, the purge does it for you, safely.',
       sql: dropPartitionScript(table, partition, purgeable, timezone),
     }));
   return [

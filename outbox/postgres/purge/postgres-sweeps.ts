@@ -43,7 +43,9 @@ export function postgresSweeps(database: SourceDatabase): Sweeps {
         const steps = stepsOf(transaction, await planChange(transaction, mapping, selection), keepsImages);
         const inRange =
           lastId === undefined ? undefined : inKeyRange(table, { after: lastId, through: lastId });
-        const purgeable = selection.protection?.unconsumed ? undefined : isSelected(resolved);
+        // SQL alone cannot tell what an inbox lacks.
+        const offersScripts = !selection.protection?.unconsumed && !settings.purge?.dropPartitions;
+        const purgeable = offersScripts ? isSelected(resolved) : undefined;
         const cutoff = selection.cutoffs?.cutoff ?? '-infinity';
         return {
           sql: [render(takeStatementOf(steps, allOf(inRange, isSelected(resolved)))).text],

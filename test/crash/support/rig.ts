@@ -19,16 +19,20 @@ export async function startRig({
   takeoverAfter = '3s',
   rowsPerSecond = 40,
   command,
+  moreSources = () => ({}),
 } = {}) {
   const [source, store] = await Promise.all([
     createDatabase(schema, sourceServer?.url),
     createDatabase('', storeServer?.url),
   ]);
   const proxies = { source: await startProxy(source.url), store: await startProxy(store.url) };
-  const { args, file: configFile } = await writeConfig(sourcesAt(proxies.source.url), {
-    store: proxies.store.url,
-    takeoverAfter,
-  });
+  const { args, file: configFile } = await writeConfig(
+    { ...sourcesAt(proxies.source.url), ...moreSources(proxies.source.url) },
+    {
+      store: proxies.store.url,
+      takeoverAfter,
+    },
+  );
   const replicas = [];
   const isAlive = ({ child }) => child.exitCode === null && child.signalCode === null;
 

@@ -7,6 +7,7 @@ import { deletionCosts } from '@/core/operations/dry-run/deletion-costs';
 import { sampleCount } from '@/core/operations/dry-run/freeze';
 import { describeSamples } from '@/core/operations/dry-run/samples';
 import { misdatedWarnings } from '@/core/operations/dry-run/time-warnings';
+import { dropWarnings, planPartitions } from '@/core/operations/partitions/plan-partitions';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { type RepairOptions, repairWarnings, rowSelectionOf } from '@/core/operations/strategies/repair';
 import type { DryRunResult } from '@/core/operations/strategies/strategy';
@@ -47,11 +48,12 @@ export async function previewSweep(
   const count = await outbox.sweeps.count(selection);
   const selected = lastId === undefined ? 0 : count.mostRows;
   const rows = selected === 0 ? [] : await outbox.sweeps.someRows(selection, rowsToWeigh);
+  const partitions = selected === 0 ? undefined : await planPartitions(source, selection);
   const samples = rows.slice(0, sampleCount).map((row) => ({ ...row, written: [] }));
   return {
     selected,
     changeSummary: plan.changeSummary,
-    sweep: { ...cutoffs, lastId: lastId ?? '', cursor: null },
+    sweep: { ...cutoffs, lastId: lastId ?? '', cursor: null, partitions },
     preview: {
       ...breakdownOf(count.groups, context.now()),
       ...(await deletionCosts(source, selection, count, archive, rows)),
@@ -62,6 +64,7 @@ export async function previewSweep(
       samples: describeSamples(settings, plan.changeSummary, archive, samples),
       warnings: [
         ...estimateWarnings(count, selected),
+        ...dropWarnings(partitions),
         ...misdatedWarnings(count.misdated),
         ...repairWarnings(options, source, operation, plan),
         ...(await unconsumedWarnings(context, source, selection, age)),

@@ -1,5 +1,7 @@
 import { ConsoleError } from '@/contract/errors';
 import type { Context } from '@/core/context';
+import { runPartitionStep } from '@/core/operations/partitions/drop-partition';
+import { nextPartitionOf } from '@/core/operations/partitions/stored-partitions';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { frozenSet } from '@/core/operations/strategies/frozen-set/frozen-set';
 import {
@@ -45,6 +47,12 @@ export function sweep(options: RepairOptions): Strategy {
 
     async runBatch(context, step, progress, most) {
       const { operation, source } = step;
+      const partition = nextPartitionOf(operation);
+      if (operation.sweep && partition && source.settings.purge?.dropPartitions) {
+        const range = { after: null, through: operation.sweep.lastId };
+        const selection = { ...(await selectionOf(context, source, operation)), range };
+        return runPartitionStep(context, step, partition, selection, progress, most);
+      }
       // Rows that were locked when the sweep passed them are frozen, and tried again at the end.
       if (!operation.sweep || operation.sweep.cursor === operation.sweep.lastId)
         return frozenSet(options).runBatch(context, step, progress, most);
