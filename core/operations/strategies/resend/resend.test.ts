@@ -3,6 +3,7 @@ import { getDrift } from '@/core/operations/receipt/get-drift';
 import { getReceipt } from '@/core/operations/receipt/get-receipt';
 import { startOperation } from '@/core/operations/start-operation';
 import { expireArchives } from '@/core/retention/archives/expire-archives';
+import { createDatabase } from '@/test/support/database';
 import {
   approve,
   approveRetention,
@@ -13,6 +14,7 @@ import {
   skipsOf,
 } from '@/test/support/operations';
 import { ordersMapping, sentDaysAgo } from '@/test/support/orders';
+import { attach } from '@/test/support/triage';
 
 const q = 'type:OrderPaid sent:>2020-01-01';
 const resend = { select: { state: 'sent', archived: true, q } };
@@ -126,6 +128,27 @@ test('a replay that draws new keys draws them in order, and a second resend does
   expect((await app.orders.sql`select id::int from outbox order by 1`.values()).flat()).toEqual([
     3, 5, 6, 7, 8, 12,
   ]);
+});
+
+test('rows of a table of sent messages go back to the queue, in the order of a composite key', async () => {
+  const { url, sql } = await createDatabase(`
+    create table queue (position serial primary key, tenant text, n int, tries int default 0);
+    create table done (tenant text, n int, tries int, primary key (tenant, n));
+    insert into done select 'a', n, 3 from generate_series(-2, 11) n`);
+  const states = { pending: 'true', sent: { table: 'done' } };
+  const app = await attach({
+    url,
+    writable: true,
+    table: 'queue',
+    states,
+    replay: { move: {}, from: { sent: { move: {} } } },
+  });
+  await purge(app, ...[10, -1, 9, 2].map((n) => JSON.stringify(['a', String(n)])));
+
+  await runOperation(app, { select: { state: 'sent', archived: true } });
+
+  const queued = await sql`select n from queue order by position`.values();
+  expect(queued.flat()).toEqual(Array.from({ length: 14 }, (_, index) => index - 2));
 });
 
 test('a replay by a function is handed the archived rows too, and long values arrive whole', async () => {
