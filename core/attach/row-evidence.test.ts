@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { init, initFromQuery, sourcesOf, statesOfRows } from '@/test/support/attach';
+import { init, initFromQuery, sourcesOf, statesOfRows, uncomment } from '@/test/support/attach';
 import { createDatabase } from '@/test/support/database';
 
 /** Each row starts with the state that it is in, followed by its values for `columns`. */
@@ -58,6 +58,11 @@ test('sent rows that have an error raise a question about the dead count', async
     question: 'Does the relay set sent_at on a row that it gives up?',
     affects: ['dead'],
   });
+});
+
+test('a replay does not clear the end of a claim that every row has', async () => {
+  const { url } = await outboxOf('locked_at timestamptz', ['pending, now()', "inFlight, now() + '1h'"]);
+  expect(sourcesOf(uncomment(await init(url))).outbox.replay.set).toEqual(['locked_at = now()']);
 });
 
 test("an email's subject is not its type", async () => {

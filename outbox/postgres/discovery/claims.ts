@@ -26,13 +26,15 @@ export function leaseOf(profile: Profile): Claim | undefined {
     named?.column ??
     columnsFor(profile, 'claim').find((one) => one.sample.some((_, row) => liesAheadIn(one, row)));
   if (!column) return undefined;
-  const { quoted, notNull } = column;
+  const { quoted, notNull, sample } = column;
+  // A relay that fills such a time in every row may not pick a row without it, so a replay must not clear it.
+  const isAlwaysSet = notNull || (!named && !sample.includes(null));
   const now = nowAs(named?.mapped);
   const over = `${quoted} <= ${now}`;
   return {
     column,
     set: `${quoted} > ${now}`,
-    unset: notNull ? over : `(${quoted} IS NULL OR ${over})`,
+    unset: isAlwaysSet ? over : `(${quoted} IS NULL OR ${over})`,
     note: named
       ? undefined
       : assume(`${quoted} is taken for the end of a claim, since it lies ahead in some rows.`),

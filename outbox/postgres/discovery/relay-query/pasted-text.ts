@@ -19,8 +19,8 @@ export interface PastedStatement {
   loggedValues: Map<string, string>;
 }
 
-/** How templates and format strings mark a parameter. */
-const templateMarks = /[$#]?\{\s*([\w.]+)[^{}]*\}|%\((\w+)\)[sd]|%[sd]\b/;
+/** How templates and format strings mark a parameter. `$tag$` opens a string. */
+const templateMarks = /[$#]?\{\s*([\w.]+)[^{}]*\}|%\((\w+)\)[sd]|%[sd]\b|(?<![\w$])\$([a-zA-Z_]\w*)(?![\w$])/;
 /** How drivers mark one. `::` is a cast, and `?|` is an operator of jsonb. */
 const driverMarks = /[$?](\d+)|(?<!:):(\w+)|@(\w+)|sqlc\.n?arg\((\w+)\)|(?<!@)\?(?![|&])/;
 /** Narrower, so that an array or a pattern for LIKE is not taken for a parameter. */
