@@ -85,7 +85,7 @@ test('a finding gives the YAML that mends the mapping, and another lets a stuck 
   await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
   await findings.getByRole('button', { name: 'Copy YAML' }).click();
   expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(
-    /^states:\n {2}pending: .*'failed'/,
+    /^states:\n {2}pending: status = 'pending'\n.*dead: status in \('dead', 'failed'\)/s,
   );
   await expect(findings.getByRole('button', { name: 'Release 2 rows' })).toBeVisible();
   await expectAccessible(page, 'mapping-findings');
