@@ -60,6 +60,10 @@ test("the rules and the dashboard's queries parse, and the rules fire once for t
   const input_series = ['a', 'b'].flatMap((instance) => [
     { series: `outbox_dead_messages{source="orders",instance="${instance}"}`, values: '0 0 7 7 7' },
     { series: `outbox_source_up{source="orders",instance="${instance}"}`, values: '1 1 1 1 1' },
+    {
+      series: `outbox_finding{source="orders",code="undelivered",severity="warning",instance="${instance}"}`,
+      values: '1x12',
+    },
   ]);
   input_series.push(
     { series: 'outbox_store_problem{cause="full",instance="a"}', values: '0 0 1 1 1' },
@@ -76,7 +80,13 @@ test("the rules and the dashboard's queries parse, and the rules fire once for t
     exp_labels: { source: 'orders', severity: 'warning' },
     exp_annotations: { summary: 'orders has 7 dead messages.' },
   };
+  const undelivered = {
+    exp_labels: { source: 'orders', code: 'undelivered', severity: 'warning' },
+    exp_annotations: { summary: 'orders has undelivered messages, with the finding undelivered.' },
+  };
   const alert_rule_test = [
+    { eval_time: '9m', alertname: 'OutboxUndelivered', exp_alerts: [] },
+    { eval_time: '11m', alertname: 'OutboxUndelivered', exp_alerts: [undelivered] },
     { eval_time: '2m', alertname: 'OutboxDeadMessages', exp_alerts: [] },
     { eval_time: '4m', alertname: 'OutboxDeadMessages', exp_alerts: [firing] },
     { eval_time: '4m', alertname: 'OutboxStoreUnwritable', exp_alerts: [storeIsFull] },
