@@ -22,6 +22,7 @@ const extended = [
 // These start and kill the built console again and again, which would add four minutes to `npm test`.
 const crashMatrix = [
   'content',
+  'erase',
   'kill',
   'lost-history',
   'other-work',

@@ -46,6 +46,7 @@ test('the demo seeds a week, runs live, survives kill -9, and stops with its Pos
 
   expect(await count(`orders.outbox where occurred_at < now() - interval '6 days'`)).toBeGreaterThan(100);
   expect(await count(`orders.outbox where status = 'dead'`)).toBe(0);
+  expect(await count(`orders.outbox where payload ->> 'email' = 'forget.me@example.com'`)).toBeGreaterThan(5);
   const dead = await count(`payments.outbox where status = 'dead'`);
   expect(dead).toBeGreaterThan(3000);
   expect(await count(`shipping.outbox where status = 'pending'`)).toBeGreaterThan(1000);

@@ -28,7 +28,7 @@ export const demoMapping = {
   discard: { set: ["status = 'discarded'"] },
 };
 
-const allow = ['edit', 'correct'];
+const allow = ['edit', 'correct', 'erase'];
 
 // The policy runs every ten minutes, so that a visitor who approves it sees it run.
 const retention = { keep: '5d', cron: '*/10 * * * *' };

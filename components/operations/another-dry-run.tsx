@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ButtonLook } from '@/components/ui/button';
+import { erasedMark } from '@/contract/masking';
 import type { Operation, Selection } from '@/contract/operation';
 import { DryRunButton } from './dry-run-button';
 
@@ -18,6 +19,7 @@ export function AnotherDryRun({
   ...rest
 }: AnotherDryRunProps): ReactNode {
   const { id, source, kind } = operation;
+  if (operation.select.q === erasedMark) return null;
   const change = operation.change ? { sameAs: id } : undefined;
   return (
     <DryRunButton

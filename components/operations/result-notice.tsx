@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Notice } from '@/components/ui/notice';
-import { undoKinds } from '@/contract/kinds';
+import { kindTraits, undoKinds } from '@/contract/kinds';
 import type { Operation, Selection } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import { DecisionButton } from './decisions/decision-button';
@@ -31,7 +31,7 @@ export function ResultNotice({ operation }: { operation: Operation }): ReactNode
   if (!problem || (!finishedAt && rolledBack === 0)) return null;
   const action = (
     <div className="flex flex-wrap gap-2 empty:hidden">
-      {rolledBack > 0 && <PreviewRolledBack operation={operation} />}
+      {rolledBack > 0 && !kindTraits[operation.kind].erases && <PreviewRolledBack operation={operation} />}
       {status !== 'failed' && <DecisionButton operation={operation} decision="acknowledge" size="sm" />}
     </div>
   );

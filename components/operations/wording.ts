@@ -1,6 +1,6 @@
 import { qualifiers } from '@/contract/figure';
 import { sourceEventSentences } from '@/contract/incarnation';
-import { type OperationKind, operationVerb, undoKinds } from '@/contract/kinds';
+import { kindTraits, type OperationKind, operationVerb, undoKinds } from '@/contract/kinds';
 import type { Operation, OperationSummary } from '@/contract/operation';
 import { formatCount } from '@/contract/quantities';
 import { type State, stateLabels } from '@/contract/states';
@@ -18,7 +18,7 @@ function selectedRows({ counts, preview }: OperationSummary & Partial<Operation>
 /** `Replay 12 dead rows`; with no count where the dry run has not given one. */
 export function operationTitle(operation: OperationSummary): string {
   const { kind, state, status, counts } = operation;
-  const noun = undoKinds.includes(kind) ? 'row' : `${stateLabels[state]} row`;
+  const noun = undoKinds.includes(kind) || kindTraits[kind].erases ? 'row' : `${stateLabels[state]} row`;
   const counted =
     status !== 'previewing' && (counts.selected > 0 || status === 'previewed' || status === 'completed');
   return actionLabel(kind, state, counted ? selectedRows(operation, noun) : `${noun}s`);

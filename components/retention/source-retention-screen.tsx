@@ -1,7 +1,7 @@
 'use client';
 
 import { useQueryClient } from '@tanstack/react-query';
-import { Trash2 } from 'lucide-react';
+import { Trash2, UserX } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { useApi } from '@/components/api/hooks';
 import { useRoleRefusal } from '@/components/api/session';
@@ -13,6 +13,7 @@ import { Empty, Loaded } from '@/components/ui/states';
 import type { Retention } from '@/contract/api/retention';
 import { Archives } from './archives';
 import { DepartedCard } from './departed-card';
+import { EraseDialog } from './erase-dialog';
 import { Holds } from './holds';
 import { PastRuns } from './past-runs';
 import { PolicyCard } from './policy-card';
@@ -57,13 +58,19 @@ function Parts(retention: Retention): ReactNode {
 }
 
 export function SourceRetentionScreen({ name }: { name: string }): ReactNode {
-  const purge = (
-    <DialogButton icon={Trash2} label="Purge by hand…" unavailable={useRoleRefusal('operator')}>
-      {(close) => <PurgeDialog source={name} onClose={close} />}
-    </DialogButton>
+  const roleRefusal = useRoleRefusal('operator');
+  const actions = (
+    <>
+      <DialogButton icon={Trash2} label="Purge by hand…" unavailable={roleRefusal}>
+        {(close) => <PurgeDialog source={name} onClose={close} />}
+      </DialogButton>
+      <DialogButton icon={UserX} label="Erase a person…" unavailable={roleRefusal}>
+        {(close) => <EraseDialog source={name} onClose={close} />}
+      </DialogButton>
+    </>
   );
   return (
-    <Page parent={{ href: '/retention', label: 'Retention' }} title={name} actions={purge}>
+    <Page parent={{ href: '/retention', label: 'Retention' }} title={name} actions={actions}>
       <Loaded query={useApi('listRetention', {}, { refetchInterval: 5000 })}>
         {({ items, departed }) => {
           const left = departed?.find(({ source }) => source === name);

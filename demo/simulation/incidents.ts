@@ -38,3 +38,6 @@ export const incidents: Incident[] = [
 
 /** Long enough for orders to be stuck at one step for an hour. */
 export const shippingStoppedMinutesAgo = 95;
+
+/** Has ordered all week, and now asks to be erased. */
+export const customerToErase = 'forget.me@example.com';

@@ -2,7 +2,7 @@ import type { Sql, TransactionSql } from 'postgres';
 import { relayDefaults } from '@/demo/relay';
 import { schema, type Service, services } from '@/demo/schema';
 import { currencies, currencyProblem, refusalOf, retiredCurrency } from './faults';
-import { incidents, shippingStoppedMinutesAgo } from './incidents';
+import { customerToErase, incidents, shippingStoppedMinutesAgo } from './incidents';
 import { eventTypes, ordersPerMinute } from './traffic';
 
 /** When each of a service's two events is written, in seconds after the order. */
@@ -30,7 +30,8 @@ async function seedOrders(sql: TransactionSql): Promise<void> {
     insert into history select row_number() over (order by placed_at), placed_at, error from arrivals`;
   await sql`
     insert into orders.orders (email, amount_cents, currency, status, placed_at)
-    select 'customer' || 1 + floor(random() * 4000) || '@example.com', 500 + random() * 24500,
+    select case when id % 500 = 1 then ${customerToErase} else 'customer' || 1 + floor(random() * 4000) || '@example.com' end,
+      500 + random() * 24500,
       case when error is null and id % 70 = 0 and placed_at < now() - interval '3 hours' then ${retiredCurrency}
            else (${currencies}::text[])[1 + id % ${currencies.length}] end,
       'paid', placed_at

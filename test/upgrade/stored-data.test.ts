@@ -1,4 +1,6 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { browserAt, password } from '@/test/support/browser-session';
 import { runCommand, startCommand } from '@/test/support/console-process';
 import { builtReleases } from './support/releases';
@@ -148,5 +150,27 @@ describe.each(builtReleases)("today's build on the databases of the release $nam
     const filtered = (await used.admin('GET', '/audit?source=kept')).items;
     expect(filtered).toEqual(ofKept(items));
     expect(ofKept(before.audit.items)).not.toEqual([]);
+  });
+
+  test("an erasure rewrites the release's chunk, whose other rows still restore exactly", async () => {
+    const { steps, admin, databases, operations, args } = used;
+    const file = args[args.indexOf('--config') + 1];
+    const config = parse(readFileSync(file, 'utf8'));
+    config.sources.awkward = { ...config.sources.awkward, allow: ['erase'] };
+    writeFileSync(file, stringify(config));
+    await server.stop();
+    server = await startCommand(['serve', ...args], { port: Number(new URL(server.url).port) });
+    await databases.awkward.sql`delete from outbox where id = 7`;
+    const others = await rowsOf(databases.awkward);
+    await databases.awkward.sql`delete from outbox`;
+
+    const { id } = await steps.run('awkward', 'erase', { q: 'aggregate:đơn-hàng-注文' });
+
+    const { certificate } = await admin('GET', `/operations/${id}/receipt`);
+    expect(certificate).toMatchObject({ erased: { copies: 1 }, remaining: { copies: 0, unreadChunks: 0 } });
+    await steps.run('awkward', 'restore', { operation: operations.purge.id });
+    expect(await rowsOf(databases.awkward)).toEqual(others);
+    expect(await runCommand(['archive', 'verify', ...args])).toMatchObject({ code: 0 });
+    expect((await admin('GET', `/audit/verification?head=${before.head}`)).broken).toBeNull();
   });
 });

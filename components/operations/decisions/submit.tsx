@@ -114,8 +114,9 @@ function SubmitForm({ operation, preview }: SubmitProps): ReactNode {
 
 export function Submit({ operation, preview }: SubmitProps): ReactNode {
   const { decisions, counts, kind, state, archive } = operation;
-  const refusal =
-    counts.selected === 0 ? 'No rows are selected, so there is nothing to request.' : decisions.submit;
+  // An erasure with no rows still removes the texts that name its person, and gives a certificate.
+  const isEmpty = counts.selected === 0 && !kindTraits[kind].erases;
+  const refusal = isEmpty ? 'No rows are selected, so there is nothing to request.' : decisions.submit;
   return (
     <Card title="Request">
       {refusal ? (

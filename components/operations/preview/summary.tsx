@@ -11,6 +11,7 @@ import { formatBytes, formatSeconds } from '@/contract/quantities';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 import { ChangeFacts } from './content-change';
+import { ErasureFacts } from './erasure-facts';
 import { Warnings } from './warnings';
 
 function Estimate({
@@ -38,7 +39,7 @@ function expectedSeconds({ submittedAt, rowsPerSecond, counts }: Operation, prev
 }
 
 function Selected({
-  operation: { select, state, kind, archive, preview, change, counts },
+  operation: { select, state, kind, archive, preview, change, counts, unmaskedFilter },
 }: {
   operation: Operation;
 }): ReactNode {
@@ -56,6 +57,8 @@ function Selected({
           <Link href={`/operations/${select.operation}`} className="link">
             The operation that this undoes
           </Link>
+        ) : kindTraits[kind].erases ? (
+          'All that matches, in every state and in the archive'
         ) : (
           !select.ids &&
           `All ${undoKinds.includes(kind) ? 'archived ' : ''}${stateLabels[state]} rows${select.q || selectedCauses(select) || select.olderThan ? ' that match' : ''}`
@@ -71,9 +74,10 @@ function Selected({
       )}
       {select.q && (
         <Fact label="Filter">
-          <code className="text-xs">{select.q}</code>
+          <code className="text-xs">{unmaskedFilter ?? select.q}</code>
         </Fact>
       )}
+      {preview?.erasure && <ErasureFacts {...preview.erasure} />}
       {largestCause && (
         <Fact label={preview.byCause.length > 1 ? 'Largest cause' : 'Cause'}>
           <code className="line-clamp-3 text-xs/5">

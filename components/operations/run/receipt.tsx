@@ -14,6 +14,7 @@ import { minute, second } from '@/contract/duration';
 import type { Operation } from '@/contract/operation';
 import { formatCount } from '@/contract/quantities';
 import { type Outcome, outcomeLabels, type Receipt } from '@/contract/receipt';
+import { CertificateCard } from './certificate';
 import { ReceiptNotes } from './receipt-notes';
 
 const outcomeTones: Record<Outcome, Tone> = {
@@ -126,8 +127,11 @@ export function ReceiptCard({ operation }: { operation: Operation }): ReactNode 
     </>
   );
   return (
-    <Card title="Receipt" description={receipt.data && <Time value={receipt.data.at} />} actions={actions}>
-      <Loaded query={receipt}>{(data) => <Outcomes operation={operation} receipt={data} />}</Loaded>
-    </Card>
+    <>
+      {receipt.data?.certificate && <CertificateCard certificate={receipt.data.certificate} />}
+      <Card title="Receipt" description={receipt.data && <Time value={receipt.data.at} />} actions={actions}>
+        <Loaded query={receipt}>{(data) => <Outcomes operation={operation} receipt={data} />}</Loaded>
+      </Card>
+    </>
   );
 }

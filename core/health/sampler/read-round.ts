@@ -49,7 +49,11 @@ export async function readRound(round: Round): Promise<void> {
   const { source, state } = round;
   const progress: Progress = { startedAt: performance.now(), outcomes: new Map() };
   state.failure = null;
-  if (round.kind === 'everything') state.schedules = {};
+  if (round.kind === 'everything') {
+    state.schedules = {};
+    // Errors are read only while a row fails, so those of rows that have been erased would stay.
+    delete state.readings.errors;
+  }
 
   for (;;) {
     try {

@@ -14,6 +14,7 @@ import { eraseFromChunk } from './erase-copies';
 import { type Mentions, mentionsOf } from './mentions';
 import { eraseOperationTexts, withoutPerson } from './operation-texts';
 import { countReleasedEntries, eraseOtherTexts, keptAnswers, ownAuditTexts } from './other-texts';
+import { renewReading } from './renew-reading';
 import { findCopies, selectionOf } from './search';
 import { openSecrets } from './secrets';
 
@@ -73,6 +74,7 @@ export async function closeErasure(outer: Context, step: Step): Promise<void> {
   const inTables = await searchTables(outer, step);
   const inArchive = await searchArchive(outer, step);
   await deleteUnusedObjects(outer, operation);
+  await renewReading(outer, source.id);
   const texts =
     (await eraseOperationTexts(outer, source, operation, mentions)) +
     (await eraseOtherTexts(outer, operation, mentions));

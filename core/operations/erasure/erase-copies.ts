@@ -1,16 +1,18 @@
-import { eq, sql } from 'drizzle-orm';
+import { and, eq, gt, lt, type SQL, sql } from 'drizzle-orm';
 import { dropObject } from '@/core/archive/objects';
 import { openChunk, replaceChunk, writeReplacement } from '@/core/archive/rewrite-chunk';
 import type { Context } from '@/core/context';
 import { recordSkipped } from '@/core/operations/batches/run-batch';
 import { inStep, StaleStep, type Step } from '@/core/operations/batches/step';
-import { type FrozenRow, markRows, readFrozenRows } from '@/core/operations/frozen-rows';
+import { type FrozenRow, markRows, ofOperation } from '@/core/operations/frozen-rows';
 import type { Progress } from '@/core/operations/runner/progress';
 import { auditOperation, updateOperation } from '@/core/operations/stored-operation';
 import { lostReason } from '@/core/operations/strategies/undo/origins';
-import { operations } from '@/db/schema/operations';
+import { operationRows, operations } from '@/db/schema/operations';
 import { underHold } from '@/outbox/changes';
 import { isUnderHold } from './search';
+
+const largestChunk = 20_000;
 
 /** Rewrites a chunk without these rows. The step's transaction swaps the chunk and counts the rows, or does neither. */
 export async function eraseFromChunk(
@@ -68,17 +70,24 @@ export async function eraseNextCopies(
   most: number,
 ): Promise<number | undefined> {
   const { operation } = step;
-  progress.copiesThrough ??= operation.preview?.erasure?.rows ?? 0;
-  while (progress.copiesThrough < operation.selected) {
-    const range = await readFrozenRows(context, operation, progress.copiesThrough, most);
-    const batchId = range.find(({ status }) => status === 'waiting')?.originBatchId;
-    if (batchId) {
-      const rows = range.filter((row) => row.status === 'waiting' && row.originBatchId === batchId);
-      const erased = await eraseFromChunk(context, step, batchId, rows);
-      progress.copiesThrough = rows.at(-1)?.position;
-      return erased;
-    }
-    progress.copiesThrough += most;
+  const { position, status, originBatchId } = operationRows;
+  const waitingAfter = (after: number, size: number, condition?: SQL): Promise<FrozenRow[]> =>
+    context.store
+      .select()
+      .from(operationRows)
+      .where(and(ofOperation(operation), gt(position, after), eq(status, 'waiting'), condition))
+      .orderBy(position)
+      .limit(size);
+  const [first] = await waitingAfter(progress.copiesThrough ?? operation.preview?.erasure?.rows ?? 0, 1);
+  if (!first?.originBatchId) {
+    progress.copiesThrough = operation.selected;
+    return undefined;
   }
-  return undefined;
+  // It locks nothing in the source, so unless it has a pace, a chunk is rewritten only once.
+  const size = operation.rowsPerSecond === null ? largestChunk : most;
+  const inChunk = and(eq(originBatchId, first.originBatchId), lt(position, first.position + size));
+  const rows = await waitingAfter(first.position - 1, size, inChunk);
+  const erased = await eraseFromChunk(context, step, first.originBatchId, rows);
+  progress.copiesThrough = rows.at(-1)?.position;
+  return erased;
 }

@@ -17,6 +17,7 @@ import { listCauses } from '@/core/triage/list-causes';
 import { startBucket } from '@/test/support/bucket';
 import { createContexts } from '@/test/support/context';
 import { searchDump } from '@/test/support/dump';
+import { watchSource } from '@/test/support/health';
 import {
   approve,
   attachOrders,
@@ -238,6 +239,19 @@ test('it does not complete while the bucket keeps an old chunk, and counts what 
     unreadChunks: 1,
     releasedAuditEntries: 1,
   });
+});
+
+test('the sampler forgets the error of an erased row that it had been quoting', async () => {
+  const orders = await createOrders({ allow });
+  const failing = { attempt_count: 40, occurred_at: "now() - interval '2 days'" };
+  await orders.add(1, { ...zofia, ...failing, last_error: "'No account for Zofia Quillfeather'" });
+  const app = await watchSource(orders.source);
+  const readings = async () => JSON.stringify(await app.storeSql`table health_readings`);
+  await expect.poll(readings).toMatch(hers);
+
+  await runOperation(app, byEmail);
+  await app.next();
+  expect(await readings()).not.toMatch(hers);
 });
 
 test('it is off until allowed, takes a filter alone, is never waived, and forgets its filter when cancelled', async () => {

@@ -9,7 +9,7 @@ import { alerts, notices, silences } from '@/db/schema/alerts';
 import { gatheredRows } from '@/db/schema/archive';
 import { auditEntries, auditTexts } from '@/db/schema/audit';
 import { causeReadings } from '@/db/schema/causes';
-import { healthReadings, readRequests } from '@/db/schema/health';
+import { healthReadings } from '@/db/schema/health';
 import { operationRows, operations, reports } from '@/db/schema/operations';
 import { reconciliations, unconsumedMessages } from '@/db/schema/reconciliation';
 import { policies } from '@/db/schema/retention';
@@ -62,11 +62,9 @@ const auditTextsAmong = (entries: (erasure: StoredOperation) => SQL): Place =>
 export const ownAuditTexts = auditTextsAmong(({ id }) => sql`operation = ${id}`);
 
 /** Caches, which are read from the source again. */
-const caches: Place = async ({ store }, { sourceId }) => {
+const caches: Place = async ({ store }) => {
   await store.delete(reports);
   await store.delete(causeReadings);
-  // The sampler has its last reading in memory too.
-  await store.insert(readRequests).values({ sourceId }).onConflictDoNothing();
   return 0;
 };
 

@@ -20,6 +20,7 @@ test("a person's words are those values of their rows that other rows seldom hav
     last_error: `Refused ${phone}`,
     payload: JSON.stringify({
       tenant: 'acme',
+      failureReason: phone > 3 ? 'timeout' : 'declined',
       at: '2026-01-02',
       count: 12,
       body: JSON.stringify({ name, phone }),

@@ -42,15 +42,21 @@ export function wordsOfFilter(q: string): { certain: string[]; likely: string[] 
   return terms.length === 1 ? { certain: words, likely: [] } : { certain: [], likely: words };
 }
 
+/** A one-word value of such a key is a code, as `timeout` is. However rare it is, it must not be erased from every text. */
+const codePattern =
+  /"[\w-]*(?:status|state|type|kind|reason|code|currency|action|event|method|result|category|level|mode)"\s*:\s*"[a-z_.-]+"/gi;
+
 /** The strings and numbers of JSON, even where it is cut short or inside a string; the texts of XML; or the text itself. */
 function valuesIn(text: string): string[] {
   if (/^\s*</.test(text))
     return [...text.matchAll(/>([^<]+)|="([^"]+)"/g)].map(([, inner, attribute]) => inner ?? attribute ?? '');
   if (!/^\s*[[{"]/.test(text)) return [text];
-  return [...text.matchAll(/"((?:[^"\\]|\\.)*)"(\s*:)?|\d+/gs)].flatMap(([number, content, isKey]) => {
-    if (content === undefined) return [number];
-    return isKey ? [] : valuesIn(content.replace(/\\(["\\/])/g, '$1'));
-  });
+  return [...text.replace(codePattern, '').matchAll(/"((?:[^"\\]|\\.)*)"(\s*:)?|\d+/gs)].flatMap(
+    ([number, content, isKey]) => {
+      if (content === undefined) return [number];
+      return isKey ? [] : valuesIn(content.replace(/\\(["\\/])/g, '$1'));
+    },
+  );
 }
 
 /** The columns of the relay's bookkeeping, and of the type. They describe no person. */

@@ -34,7 +34,7 @@ export function sourcesAt(url) {
     names.map((name) => {
       const { states = ordersMapping.states, replay = ordersMapping.replay } = outboxes[name];
       const table = `${name}.outbox`;
-      const allow = ['edit', 'correct'];
+      const allow = ['edit', 'correct', 'erase'];
       return [name, { ...ordersMapping, url, table, states, replay, allow, pace: { maxDeadShare: 1 } }];
     }),
   );
