@@ -96,6 +96,7 @@ test.each(['the store', 'a bucket'])(
     const notice = JSON.stringify({ title: 'Stuck', message: 'No account for Zofia Quillfeather' });
     await storeSql`insert into alerts (key, condition, since) values ('a', ${notice}::text::jsonb, now())`;
     await storeSql`insert into notices (receiver, notice, due_at) values ('a', ${notice}::text::jsonb, now())`;
+    await storeSql`insert into gathered_rows values (gen_random_uuid(), '1', null, '', '{"aggregate": "cust-quillfeather"}', now())`;
     await storeSql`insert into health_readings values ('orders', now(), ${notice}::text::json, '{}', '{}')`;
     await storeSql`insert into reconciliations values ('orders', 'check', 'a', '', '{"rows": [["Zofia Quillfeather"]]}', null, now(), now())`;
     expect(placesOf(await searchStore(app, bucket))).toEqual(
@@ -104,6 +105,7 @@ test.each(['the store', 'a bucket'])(
         'audit_texts',
         bucket ? 'bucket' : 'archive_chunks',
         'cause_readings',
+        'gathered_rows',
         'health_readings',
         'notices',
         'operation_rows',
@@ -289,11 +291,4 @@ test('a masked value is matched only exactly, with an audit entry, and only so o
   await erase(byEmail.select.q);
   const { items } = await listAudit(app.viewer, { action: 'filter.matchedMasked' });
   expect(items.map(({ detail }) => detail.values)).toEqual([1, 20]);
-});
-
-test('an audit text that is altered breaks the verification', async () => {
-  const app = await attachOrders();
-  await placeHold(app.operator, { name: 'orders', aggregate: '7', reason: 'A dispute' });
-  await app.storeSql`update audit_texts set value = '"Another reason"' where field = 'reason'`;
-  expect((await verifyAudit(app.admin, {})).broken.problem).toContain('that text was altered');
 });

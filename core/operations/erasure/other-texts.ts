@@ -1,5 +1,6 @@
 // The places in the store, besides operations and chunks, where a person's words can be.
 import { and, eq, type SQL, sql } from 'drizzle-orm';
+import { erasedMark } from '@/contract/masking';
 import { erasableDetails } from '@/core/audit/texts';
 import type { Context } from '@/core/context';
 import { readAnswer } from '@/core/idempotency';
@@ -35,6 +36,21 @@ const frozenRowTexts: Place = (context, { sourceId }, mentions) => {
     },
   );
 };
+
+/** A crash can leave these behind. None is deleted, since it may belong to a dry run of another source. */
+const gatheredAggregates: Place = (context, _, mentions) =>
+  countRows<{ gathering: string; id: string; aggregate: string | null }>(
+    context,
+    sql`select gathering, id, "row" ->> 'aggregate' as aggregate from ${gatheredRows}`,
+    async (store, { gathering, id, aggregate }) => {
+      if (!mentions.areIn(aggregate)) return false;
+      await store
+        .update(gatheredRows)
+        .set({ row: sql`"row" || jsonb_build_object('aggregate', ${erasedMark}::text)` })
+        .where(and(eq(gatheredRows.gathering, gathering), eq(gatheredRows.id, id)));
+      return true;
+    },
+  );
 
 /** A repeat of such a request is then told to check whether it took effect. It does not run again. */
 export const keptAnswers: Place = (context, _, mentions) =>
@@ -87,7 +103,7 @@ const places: Place[] = [
     sql`message_id`,
     ofSource,
   ),
-  deleteMentioning(gatheredRows, [gatheredRows.gathering, gatheredRows.id], sql`"row"`),
+  gatheredAggregates,
   ...[alerts.condition, notices.notice, notices.problem, silences.reason, policies.reading].map(markMentions),
   caches,
 ];
