@@ -1,3 +1,4 @@
+import { leavesNothing } from '@/contract/erasure';
 import { kindTraits } from '@/contract/kinds';
 import type { OperationResult } from '@/contract/operation';
 import { doneCount, type StoredOperation } from './stored-operation';
@@ -14,5 +15,7 @@ export function resultOf(operation: StoredOperation): OperationResult | null {
     if (delivered + undelivered < applied) return 'waiting';
     if (delivered === 0) return 'failed';
   }
+  const certificate = operation.erasure?.certificate;
+  if (certificate && !leavesNothing(certificate)) return 'partial';
   return status === 'completed' && undelivered + unknown + rolledBack === 0 ? 'succeeded' : 'partial';
 }

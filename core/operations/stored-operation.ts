@@ -30,6 +30,7 @@ export const wasVoidedByPreset = sql<boolean>`${operations.statusReason} is not 
  */
 export const didNotWork = sql<boolean>`(${operations.acknowledgedAt} is null and ${operations.submittedAt} is not null and ${operations.finishedAt} is not null
   and (${operations.status} = 'failed' or ${wasVoidedByPreset} or ${operations.unknown} + ${operations.rolledBack} > 0
+    or coalesce(${operations.erasure} @? '$.certificate.remaining.* ? (@ > 0)', false)
     or (${operations.undelivered} > 0 and ${operations.policyHash} is null)
     or (${operations.status} = 'completed' and ${operations.applied} = 0 and ${operations.selected} > 0 and ${operations.policyHash} is null)))`;
 

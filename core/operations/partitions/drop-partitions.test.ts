@@ -244,7 +244,7 @@ test('if someone else drops a detached partition, what was copied is kept and it
   expect(await archivedRows(app)).toBe(20 + done.counts.unknown);
 });
 
-test('an erasure waits while a partition is detached, and then finds the copies that its drop has left', async () => {
+test('an erasure waits while a partition is detached, and does not succeed if its drop leaves a copy', async () => {
   const app = await attach({ rows: 30 }, "update events set type = 'Ann' where id in (20200001, 99999999)", {
     allow: ['erase'],
   });
@@ -253,5 +253,8 @@ test('an erasure waits while a partition is detached, and then finds the copies 
   await awaitOperation(app, erasure, ({ statusReason }) => /Waiting for a purge/.test(statusReason));
   await awaitOperation(app, running, 'completed');
 
-  expect((await awaitOperation(app, erasure, 'completed')).result).toBe('partial');
+  expect(await awaitOperation(app, erasure, 'completed')).toMatchObject({
+    result: 'partial',
+    unacknowledged: true,
+  });
 });
