@@ -9,6 +9,7 @@ import { benchManySources } from './many-sources';
 import { benchPgBossDashboard } from './pg-boss-dashboard';
 import { benchCausesAndDryRun, benchHealth, benchPaging, benchTabs } from './reads';
 import { buildReferenceTable, connectTo } from './reference-table';
+import { benchRepairs } from './repairs';
 import { printHead, report } from './report';
 import { benchWrites, runWrites } from './writes';
 
@@ -66,6 +67,7 @@ try {
   printHead();
   if (['reads', 'tabs', 'writes'].some(wants)) await benchReferenceTable(server);
   if (wants('archive')) await benchArchive(server, rows);
+  if (wants('repairs')) await benchRepairs(rows);
   if (wants('values')) await benchHostileValues();
   if (wants('sources')) await benchManySources();
   if (wants('pg-boss') && values['peer-node']) await benchPgBossDashboard(values['peer-node'], rows / 5);
