@@ -100,6 +100,7 @@ const previewWarning = z.object({
     'undelivered',
     'cancels-others',
     'drops-partitions',
+    'missing-partitions',
   ]),
   message: z.string(),
   count: z.number().optional(),

@@ -17,6 +17,8 @@ export interface Partition {
 
 export interface PastPartition extends Partition {
   bytes: number;
+  /** What dropping it comes to, for the approver. */
+  dropSql: string;
   /** Why dropping it would not be the same as deleting its rows, or is not allowed. */
   whyNotDroppable: string | null;
 }
@@ -45,6 +47,8 @@ export type AttachJob = Pick<PartitionJob, 'changeSummary' | 'partition'>;
 export interface Partitions {
   /** Those whose whole range lies before the selection's cut-off, oldest first. */
   past(selection: RowSelection): Promise<PastPartition[]>;
+  /** Those of these dropped partitions whose range the table has no partition for. */
+  missing(changeSummary: PartitionJob['changeSummary'], dropped: Partition[]): Promise<Partition[]>;
   /** Reads all of a partition, attached or not. */
   contents(selection: RowSelection, partition: Partition, timeoutMs: number): Promise<PartitionContents>;
   /** Calls `recordIntent`, and detaches only if that returns. It also finishes a detach that was interrupted. */

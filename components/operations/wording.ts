@@ -36,7 +36,9 @@ export function describePace(rowsPerSecond: number | null): string {
 
 /** What kept an operation from doing all that it was for. Empty if nothing has. */
 export function describeProblem({
+  kind,
   status,
+  result,
   counts,
   undelivered,
   rolledBack,
@@ -49,6 +51,10 @@ export function describeProblem({
     unknown > 0 && `Whether ${countOf(unknown, 'row was', 'rows were')} changed is unknown.`,
     undelivered > 0 &&
       `${formatCount(undelivered)} of ${countOf(applied, 'replayed row')} did not get through.`,
+    kindTraits[kind].erases &&
+      status === 'completed' &&
+      result === 'partial' &&
+      'Not everything is erased. The certificate lists what is left.',
     status === 'completed' &&
       selected > 0 &&
       applied + unknown + rolledBack === 0 &&

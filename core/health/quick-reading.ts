@@ -1,17 +1,40 @@
+import { second } from '@/contract/duration';
 import type { SourceHealth } from '@/contract/health';
 import type { Source } from '@/core/sources/source';
 import { assess } from './assess';
 import { headlineWithQuestions } from './open-questions';
 import { withDetail } from './read-health';
 import { sample } from './sampler/sample';
-import { newSamplerState } from './sampler/state';
+import { newSamplerState, type SamplerState } from './sampler/state';
 import { judge, noSparklines } from './verdict';
 
+/** A large table is searched for rows in no state a stretch at a time, and is not healthy before all of it has been. */
+async function finishWalk(
+  source: Source,
+  first: SamplerState,
+  at: number,
+  mostMs: number,
+): Promise<SamplerState> {
+  const deadline = performance.now() + mostMs;
+  let state = first;
+  while (state.walk.after !== null && state.walk.isClear && performance.now() < deadline) {
+    const { failure, walk, readings } = await sample(source, state, { at, kind: 'walk' });
+    if (failure || (walk.after === state.walk.after && walk.isClear)) break;
+    state = { ...state, walk, readings: { ...state.readings, walk: readings.walk } };
+  }
+  return state;
+}
+
 /** One fresh reading, with no store. It has no history, so it raises no finding that needs a trend. */
-export async function takeQuickReading(source: Source, now = new Date()): Promise<SourceHealth> {
+export async function takeQuickReading(
+  source: Source,
+  now = new Date(),
+  walkMs = 15 * second,
+): Promise<SourceHealth> {
   const { name, settings } = source;
   const at = now.getTime();
-  const state = await sample(source, newSamplerState(settings), { at, kind: 'quick' });
+  const first = await sample(source, newSamplerState(settings), { at, kind: 'quick' });
+  const state = await finishWalk(source, first, at, walkMs);
   const { headline, detail, findings, gap } = assess(source, state, at);
   const sampledAt = now.toISOString();
   const health = judge({

@@ -61,9 +61,11 @@ export async function watchSource(source, thresholds = {}) {
 }
 
 /** One reading of a source as the config would have it, as `status` takes it. */
-export async function quickReading(settings) {
+export async function quickReading(settings, walkMs) {
   const source = await openSource('orders', sourcesOf(stringify({ sources: { orders: settings } })).orders);
-  return sourceHealth.parse(await takeQuickReading(source).finally(() => source.outbox.close()));
+  return sourceHealth.parse(
+    await takeQuickReading(source, new Date(), walkMs).finally(() => source.outbox.close()),
+  );
 }
 
 export const findingIn = ({ findings }, code) => findings.find((finding) => finding.code === code);

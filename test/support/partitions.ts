@@ -4,6 +4,7 @@ export const yearly = {
   columns: { createdAt: 'at', type: 'type', payload: 'payload' },
   // The table's name is in the mapping, as people write it.
   states: { pending: 'not events.done', sent: 'events.done' },
+  replay: { set: 'done = false' },
   purge: { dropPartitions: true },
 };
 

@@ -48,7 +48,7 @@ export function Warnings({
               {sql ? (
                 <>
                   <p className="mb-1.5">{message.slice(0, -sql.length)}</p>
-                  <CodeBlock label="Grants" code={sql} />
+                  <CodeBlock label={code === 'missing-privileges' ? 'Grants' : 'SQL'} code={sql} />
                 </>
               ) : (
                 message

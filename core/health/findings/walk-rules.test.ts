@@ -61,10 +61,11 @@ test('a large table is searched a stretch at a time, says so meanwhile, and keep
   // To the planner, the table is now large.
   await orders.sql.unsafe(`alter database ${orders.name} set seq_page_cost = 100000`);
   await orders.add(550, { ...old, status: "case when n = 333 then 'lost' else 'sent' end" });
-  expect((await quickReading(orders.source)).verdict).toEqual({
+  expect((await quickReading(orders.source, 0)).verdict).toEqual({
     level: 'notice',
     message: expect.stringContaining('Only a part of the table has been searched'),
   });
+  expect(findingIn(await quickReading(orders.source), 'no-state')).toBeDefined();
 
   const watched = await watchSource(orders.source);
   expect((await watched.finding('no-state')).message).toMatch(/^At least 1 row is in no state/);
@@ -72,6 +73,7 @@ test('a large table is searched a stretch at a time, says so meanwhile, and keep
     expect(findingIn(await watched.next(), 'no-state')).toBeDefined();
   await orders.sql`update outbox set status = 'sent'`;
   await watched.until(({ verdict }) => verdict.message === 'Nothing is waiting.');
+  expect((await quickReading(orders.source)).verdict.level).toBe('healthy');
 
   await orders.add(1, { ...old, status: "'lost'" });
   expect((await quickReading(orders.source)).verdict.level).toBe('unknown');

@@ -47,6 +47,7 @@ export function runsOnSpareBudget(round: Round, job: Job): boolean {
 export function isDue(round: Round, job: Job, elapsedMs: number): boolean {
   const { state, at, kind } = round;
   if (!hasUse(round, job)) return false;
+  if (kind === 'walk') return job.name === 'walk';
   if (kind === 'quick') {
     const rows =
       (answered(state, 'backlog')?.answer.pending ?? 0) + (answered(state, 'dead')?.answer.count ?? 0);

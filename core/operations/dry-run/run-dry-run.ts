@@ -10,6 +10,7 @@ import { expiryOf } from '@/core/operations/approval-rules';
 import { endOperation } from '@/core/operations/end-operation';
 import { deleteFrozenRows } from '@/core/operations/frozen-rows';
 import { kinds, strategyOf } from '@/core/operations/kinds/kinds';
+import { missingPartitionWarnings } from '@/core/operations/partitions/missing-partitions';
 import {
   auditOperation,
   lockOperation,
@@ -73,6 +74,7 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
     warnings: [
       ...(await kinds[operation.kind].warnings(outer, operation)),
       ...(await overlapWarnings(outer, operation)),
+      ...(await missingPartitionWarnings(outer, source, operation)),
       ...((await lateWarnings?.()) ?? []),
       ...result.preview.warnings,
     ],

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { cancelOperation } from '@/core/operations/decisions/cancel-operation';
+import { paceOperation } from '@/core/operations/decisions/pace-operation';
 import { pauseOperation } from '@/core/operations/decisions/pause-operation';
 import { resumeOperation } from '@/core/operations/decisions/resume-operation';
 import { downloadReceipt } from '@/core/operations/receipt/download-receipt';
@@ -7,7 +8,7 @@ import { listArchives } from '@/core/retention/archives/list-archives';
 import { placeHold } from '@/core/retention/place-hold';
 import { createContexts } from '@/test/support/context';
 import { createDatabase, uniqueName } from '@/test/support/database';
-import { approve, awaitOperation, dryRun, runOperation, textOf } from '@/test/support/operations';
+import { approve, awaitOperation, dryRun, runOperation, skipsOf, textOf } from '@/test/support/operations';
 import { purgeByAge, tablesIn, yearly, yearlySchema } from '@/test/support/partitions';
 import { detachedPartitionFindings } from './partition-findings';
 
@@ -31,8 +32,8 @@ const hold = ({ operator }, filter) =>
   });
 
 /** A purge that has detached the first partition, and copied some of its rows. */
-async function startSlowly(app) {
-  const running = await approve(app, await dryRun(app, purgeByAge), { rowsPerSecond: 20 });
+async function startSlowly(app, rowsPerSecond = 20) {
+  const running = await approve(app, await dryRun(app, purgeByAge), { rowsPerSecond });
   await expect.poll(() => app.storeSql`select from batches where status = 'staged'`).not.toHaveLength(0);
   return running;
 }
@@ -58,6 +59,7 @@ test.each([false, true])(
       { name: 'public.y2020', status: 'planned', rows: 250 },
       { name: 'public.y2021', status: 'planned', rows: 250 },
     ]);
+    expect(previewed.preview.change).toContain('DROP TABLE public.y2021;\nDELETE FROM');
     expect(previewed.preview.warnings).toMatchObject([{ code: 'drops-partitions', count: 2 }]);
     const done = await awaitOperation(app, await approve(app, previewed), 'completed');
 
@@ -80,8 +82,16 @@ test.each([false, true])(
     expect(await receipt('markdown')).toMatch(/Disk freed:\*\* \d+ kB[\s\S]*public.y2020 \| Dropped \| 250 /);
     expect((await receipt('csv')).trim().split('\n')).toHaveLength(501);
 
-    if (!withDefault) for (const { sql } of done.partitions) await app.sql.unsafe(sql);
-    await runOperation(app, { kind: 'restore', select: { operation: done.id } });
+    const restore = { kind: 'restore', select: { operation: done.id } };
+    const lacking = async (request) =>
+      (await dryRun(app, request)).preview.warnings.filter(({ code }) => code === 'missing-partitions');
+    const resend = { kind: 'replay', select: { state: 'sent', archived: true, q: 'type:Placed' } };
+    const creations = withDefault ? [] : [{ sql: done.partitions.map(({ sql }) => sql).join('\n') }];
+    expect(await lacking(restore)).toMatchObject(creations);
+    expect(await lacking(resend)).toMatchObject(creations);
+    for (const { sql } of creations) await app.sql.unsafe(sql);
+    expect(await lacking(restore)).toEqual([]);
+    await runOperation(app, restore);
     expect(await allRows(app.sql)).toEqual(before);
   },
 );
@@ -245,16 +255,25 @@ test('if someone else drops a detached partition, what was copied is kept and it
 });
 
 test('an erasure waits while a partition is detached, and does not succeed if its drop leaves a copy', async () => {
-  const app = await attach({ rows: 30 }, "update events set type = 'Ann' where id in (20200001, 99999999)", {
+  const app = await attach({ rows: 30 }, "update events set type = 'Ann' where id in (20200030, 99999999)", {
     allow: ['erase'],
   });
-  const running = await startSlowly(app);
+  const running = await startSlowly(app, 1);
   const erasure = await approve(app, await dryRun(app, { kind: 'erase', select: { q: 'type:Ann' } }));
   await awaitOperation(app, erasure, ({ statusReason }) => /Waiting for a purge/.test(statusReason));
+  await paceOperation(app.approver, { id: running.id, rowsPerSecond: null });
   await awaitOperation(app, running, 'completed');
 
   expect(await awaitOperation(app, erasure, 'completed')).toMatchObject({
     result: 'partial',
     unacknowledged: true,
   });
+});
+
+test('a restore with no partition for its rows skips them, and says why', async () => {
+  const app = await attach({ rows: 1 });
+  const { id } = await runOperation(app, purgeByAge);
+  const restore = await runOperation(app, { kind: 'restore', select: { operation: id } });
+  expect(restore).toMatchObject({ result: 'empty', counts: { skipped: 2 } });
+  expect(Object.keys(await skipsOf(app, restore))).toEqual([expect.stringContaining('no partition')]);
 });

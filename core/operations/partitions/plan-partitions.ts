@@ -35,17 +35,19 @@ export function whyKept(
 export async function planPartitions(
   { outbox, settings }: Source,
   selection: RowSelection,
-): Promise<StoredPartition[] | undefined> {
+): Promise<{ partitions: StoredPartition[]; statements: string[] } | undefined> {
   if (!settings.purge?.dropPartitions) return undefined;
   const deadline = Date.now() + countingMs;
-  const planned: StoredPartition[] = [];
+  const partitions: StoredPartition[] = [];
+  const statements: string[] = [];
   for (const partition of await outbox.partitions.past(selection)) {
     const { bytes, whyNotDroppable } = partition;
     const leftMs = whyNotDroppable ? 0 : deadline - Date.now();
     const contents =
       leftMs > 0 ? await unlessTimedOut(outbox.partitions.contents(selection, partition, leftMs)) : undefined;
     const reason = contents ? whyKept(selection, contents, Infinity) : whyNotDroppable;
-    planned.push({
+    if (!reason) statements.push(partition.dropSql);
+    partitions.push({
       ...definitionOf(partition),
       status: reason ? 'kept' : 'planned',
       reason,
@@ -54,12 +56,12 @@ export async function planPartitions(
       bytes,
     });
   }
-  return planned;
+  return { partitions, statements };
 }
 
 export function dropWarnings(partitions: StoredPartition[] = []): PreviewWarning[] {
   const planned = partitions.filter(({ status }) => status === 'planned');
   const bytes = planned.reduce((sum, partition) => sum + partition.bytes, 0);
-  const message = `${countOf(planned.length, 'partition')} will be dropped, which frees ${formatBytes(bytes)}. Logical replication sees no deletes for their rows, and a restore needs a partition to put them in.`;
+  const message = `${countOf(planned.length, 'partition')} will be dropped, which frees ${formatBytes(bytes)}. Logical replication sees no deletes for the dropped rows, and a restore needs a partition to put them in.`;
   return planned.length > 0 ? [{ code: 'drops-partitions', count: planned.length, message }] : [];
 }

@@ -26,7 +26,7 @@ export async function readPastPartitions(
   cutoff: string,
 ): Promise<ListedPartition[]> {
   if (table.kind !== 'partitioned') return [];
-  const listed = await transaction.rows<Omit<ListedPartition, 'attachSql' | 'createSql'>>(sql`
+  const listed = await transaction.rows<Omit<ListedPartition, 'attachSql' | 'createSql' | 'dropSql'>>(sql`
     select format('%I.%I', n.nspname, c.relname) as name, c.oid::text as oid, r.bounds,
       ${bytesOf(sql`c.oid`)} as bytes,
       to_json(array(select conname from pg_constraint where conrelid = c.oid and contype = 'c')) as checks,
@@ -49,6 +49,7 @@ export async function readPastPartitions(
     ...partition,
     whyNotDroppable:
       partition.whyNotDroppable ?? (onDelete ? `A drop would not fire the trigger ${onDelete.name}.` : null),
+    dropSql: `ALTER TABLE ${table.name} DETACH PARTITION ${partition.name};\nDROP TABLE ${partition.name};`,
     attachSql: `alter table ${table.name} attach partition ${partition.name} ${partition.bounds};`,
     createSql: `create table ${partition.name} partition of ${table.name} ${partition.bounds};`,
   }));

@@ -1,5 +1,6 @@
 import { sql } from 'drizzle-orm';
 import type { Partitions } from '@/outbox/partitions';
+import { describeReference } from '@/outbox/postgres/changes/locate-rows';
 import { repairScope } from '@/outbox/postgres/changes/plan-change';
 import { resolveMapping } from '@/outbox/postgres/mapping';
 import { PostgresError } from '@/outbox/postgres/postgres-error';
@@ -8,6 +9,7 @@ import { storedName } from '@/outbox/postgres/stored-sql';
 import { readContents, readWindow, within } from './contents';
 import { attach, detach, readPlace, withPartition } from './detach';
 import { readPastPartitions } from './past-partitions';
+import { lacksRange } from './ranges';
 
 const lockMs = 1000;
 
@@ -21,6 +23,15 @@ export function postgresPartitions({ read, connection, settings }: SourceDatabas
           selection.cutoffs?.cutoff ?? '-infinity',
         ),
       ),
+
+    missing: (changeSummary, dropped) =>
+      connection.read(async (transaction) => {
+        const table = await describeReference(transaction, changeSummary.table);
+        const missing = [];
+        for (const partition of dropped)
+          if (await lacksRange(transaction, table, partition.bounds)) missing.push(partition);
+        return missing;
+      }),
 
     contents: (selection, partition, statementMs) =>
       read(

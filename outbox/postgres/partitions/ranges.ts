@@ -1,5 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { Table } from '@/outbox/postgres/catalog';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { storedBounds } from '@/outbox/postgres/stored-sql';
 
 /**
  * A row for each partition of a table that is partitioned by ranges of one time, but for a default one: `oid`, `bounds`,
@@ -17,4 +19,13 @@ export function timeRangesOf({ oid }: Pick<Table, 'oid'>): SQL {
       join pg_class c on c.oid = i.inhrelid and c.oid <> p.partdefid
       where p.partrelid = ${String(oid)}::oid and p.partstrat = 'r' and p.partnatts = 1
         and a.atttypid in ('timestamptz'::regtype, 'timestamp'::regtype, 'date'::regtype) offset 0) _oc_bounds)`;
+}
+
+/** Whether a row at the end of these bounds would find no partition. */
+export async function lacksRange(transaction: Transaction, table: Table, bounds: string): Promise<boolean> {
+  const end = sql`${storedBounds(bounds).to}::timestamptz`;
+  const lacking = await transaction.rows(sql`
+    select from pg_partitioned_table where partrelid = ${String(table.oid)}::oid and partdefid = 0
+      and not exists (select from ${timeRangesOf(table)} _oc_ranges where starts < ${end} and ${end} <= ends)`);
+  return lacking.length > 0;
 }

@@ -48,7 +48,7 @@ export async function previewSweep(
   const count = await outbox.sweeps.count(selection);
   const selected = lastId === undefined ? 0 : count.mostRows;
   const rows = selected === 0 ? [] : await outbox.sweeps.someRows(selection, rowsToWeigh);
-  const partitions = selected === 0 ? undefined : await planPartitions(source, selection);
+  const { partitions, statements = [] } = (selected > 0 && (await planPartitions(source, selection))) || {};
   const samples = rows.slice(0, sampleCount).map((row) => ({ ...row, written: [] }));
   return {
     selected,
@@ -58,7 +58,7 @@ export async function previewSweep(
       ...breakdownOf(count.groups, context.now()),
       ...(await deletionCosts(source, selection, count, archive, rows)),
       ...(await outbox.sweeps.describe(selection, lastId, archive)),
-      change: plan.description,
+      change: [...statements, plan.description].join('\n'),
       quality: count.quality,
       cutoff: cutoffs.cutoff,
       samples: describeSamples(settings, plan.changeSummary, archive, samples),
