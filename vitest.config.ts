@@ -13,6 +13,11 @@ class SlowestFirst extends BaseSequencer {
 // Apart from the main project only to keep `npm test` short.
 const extended = [
   'core/**/long-*.test.ts',
+  'core/attach/proposals.test.ts',
+  'core/operations/content/edit.test.ts',
+  'core/operations/erasure/erase.test.ts',
+  'core/operations/partitions/*.test.ts',
+  'core/operations/strategies/resend/*.test.ts',
   'test/connections/*.test.ts',
   'test/demo.test.ts',
   'test/presets/following.test.ts',

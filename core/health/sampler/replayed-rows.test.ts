@@ -4,7 +4,8 @@ import { runOperation } from '@/test/support/operations';
 import { createOrders, ordersMapping } from '@/test/support/orders';
 
 const { dueAt, ...withoutDueAt } = ordersMapping.columns;
-const patient = { stoppedAfter: '10m' };
+// No relay runs here, so rows that came back a moment ago must not count as late. Rows from a day ago still would.
+const patient = { stoppedAfter: '10m', behindAfter: '10m' };
 const aDayAgo = "now() - interval '1 day'";
 
 test.each([
