@@ -29,12 +29,11 @@ export const names = Object.keys(outboxes);
 export const homeOf = (name) => `${name}.${outboxes[name].home}`;
 export const inEach = (statement) => names.map(statement).join(';\n');
 
-export function sourcesAt(url) {
+export function sourcesAt(url, allow) {
   return Object.fromEntries(
     names.map((name) => {
       const { states = ordersMapping.states, replay = ordersMapping.replay } = outboxes[name];
       const table = `${name}.outbox`;
-      const allow = ['edit', 'correct', 'erase'];
       return [name, { ...ordersMapping, url, table, states, replay, allow, pace: { maxDeadShare: 1 } }];
     }),
   );

@@ -26,8 +26,10 @@ export async function startRig({
     createDatabase('', storeServer?.url),
   ]);
   const proxies = { source: await startProxy(source.url), store: await startProxy(store.url) };
+  // A released build does not know this setting.
+  const allow = command ? undefined : ['edit', 'correct', 'erase'];
   const { args, file: configFile } = await writeConfig(
-    { ...sourcesAt(proxies.source.url), ...moreSources(proxies.source.url) },
+    { ...sourcesAt(proxies.source.url, allow), ...moreSources(proxies.source.url) },
     {
       store: proxies.store.url,
       takeoverAfter,
