@@ -18,5 +18,8 @@ export function addConfigCommands(program: Command): void {
   config
     .command('schema')
     .description("print the config's JSON Schema, which gives editors completion")
-    .action(() => console.log(JSON.stringify(configJsonSchema(), null, 2)));
+    .option('--partial', 'let a source leave out or remove settings, for a config with `defaults`')
+    .action((options: { partial?: boolean }) =>
+      console.log(JSON.stringify(configJsonSchema(options), null, 2)),
+    );
 }

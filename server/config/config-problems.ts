@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { nearestSetting } from './nearest-setting';
+import { nearestSetting } from './settings-at';
 
 export interface ConfigProblem {
   path: PropertyKey[];

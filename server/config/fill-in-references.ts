@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { type Document, visit } from 'yaml';
+import type { ConfigInputs } from './config-inputs';
 import type { LocatedProblem } from './config-problems';
 
 export type Environment = Record<string, string | undefined>;
@@ -14,9 +14,9 @@ function readVariable(name: string, environment: Environment): string {
 }
 
 /** Editors and `echo` end a file with a line break, which is no part of the secret. */
-function readSecretFile(file: string): string {
+function readSecretFile(file: string, inputs: ConfigInputs): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replace(/[\r\n]+$/, '');
+    return inputs.readText(file).replace(/[\r\n]+$/, '');
   } catch (error) {
     throw new Error(`the file ${file} cannot be read (${(error as NodeJS.ErrnoException).code})`);
   }
@@ -30,6 +30,7 @@ export function fillInReferences(
   document: Document,
   folder: string,
   environment: Environment,
+  inputs: ConfigInputs,
 ): LocatedProblem[] {
   const problems: LocatedProblem[] = [];
   visit(document, {
@@ -40,7 +41,9 @@ export function fillInReferences(
           referencePattern,
           (reference, escaped: string, name: string | undefined, file: string) => {
             if (escaped) return reference.slice(1);
-            return name ? readVariable(name, environment) : readSecretFile(path.resolve(folder, file.trim()));
+            return name
+              ? readVariable(name, environment)
+              : readSecretFile(path.resolve(folder, file.trim()), inputs);
           },
         );
       } catch (error) {

@@ -1,77 +1,68 @@
-import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { type Config, configSchema } from '@/contract/config/config';
 import { ConsoleError } from '@/contract/errors';
+import { countOf } from '@/contract/wording';
 import { applyPresets, underEarlierPresets } from '@/outbox/presets/apply-preset';
-import { type ConfigProblem, type LocatedProblem, problemsOf } from './config-problems';
-import { type Environment, fillInReferences } from './fill-in-references';
-import { syntaxProblem } from './syntax-problem';
+import type { Settings } from '@/outbox/presets/override';
+import { applyDefaults, type WithDefaults } from './apply-defaults';
+import { type FileProblem, parseConfigFile, refuse } from './config-file';
+import { type ConfigInputs, configInputs } from './config-inputs';
+import { type ConfigProblem, problemsOf } from './config-problems';
+import type { Environment } from './fill-in-references';
+import { includeFiles, type JoinedFiles, joinFiles } from './include-files';
 
-// Hides what follows a colon in a key: YAML reads `url:postgres://...` (no space) as one key, password included.
-const printable = (step: PropertyKey): string => String(step).replace(/:.*/s, ':…');
-
-/** The deepest part of the path that the file has: a missing setting is reported at its parent. */
-function locate(document: Document, { path, message }: ConfigProblem): LocatedProblem {
-  let node: unknown = document.contents;
-  let offset = 0;
-  let missing = false;
-  for (const step of path) {
-    const pair = isMap(node)
-      ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step)
-      : undefined;
-    const marker = pair?.key ?? (isSeq(node) ? node.items[Number(step)] : undefined);
-    if (isNode(marker)) offset = marker.range?.[0] ?? offset;
-    // Behind an alias or a merge key, the setting may be there after all.
-    if (isMap(node)) missing = !pair && !node.items.some(({ key }) => isScalar(key) && key.source === '<<');
-    node = pair ? pair.value : marker;
+/** A wrong default is reported once, where it is written, however many sources have it. */
+function locateAll(problems: ConfigProblem[], { fileOf }: JoinedFiles, merged: WithDefaults): FileProblem[] {
+  const located: FileProblem[] = [];
+  const inherited = new Map<string, { problem: FileProblem; sources: string[] }>();
+  for (const { path, message } of problems) {
+    const [top, source, ...rest] = path;
+    if (top !== 'sources' || !merged.isInherited(String(source), rest)) {
+      located.push(fileOf(path).locate({ path, message }));
+      continue;
+    }
+    const problem = fileOf(['defaults']).locate({ path: ['defaults', ...rest], message });
+    const sources = inherited.get(problem.message)?.sources ?? [];
+    inherited.set(problem.message, { problem, sources: [...sources, String(source)] });
   }
-  const complaint =
-    missing && message.startsWith('expected')
-      ? `is missing; ${message.replace(', received undefined', '')}`
-      : message;
-  return { offset, message: path.length > 0 ? `${path.map(printable).join('.')}: ${complaint}` : complaint };
+  for (const { problem, sources } of inherited.values()) {
+    const others = sources.length > 1 ? ` and ${countOf(sources.length - 1, 'other source')}` : '';
+    located.push({ ...problem, message: `${problem.message} (for ${sources[0]}${others})` });
+  }
+  return located;
 }
 
-export function parseConfig(text: string, fileName: string, environment: Environment = process.env): Config {
-  const lineCounter = new LineCounter();
-  // Pretty errors would quote the line, and with it perhaps a password.
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
-  function refuse(problems: LocatedProblem[]): never {
-    const lines = problems
-      .toSorted((a, b) => a.offset - b.offset)
-      .map(({ offset, message }) => `${fileName}:${lineCounter.linePos(offset).line}: ${message}`);
-    throw new ConsoleError('invalid-input', lines.join('\n'));
-  }
+export function parseConfig(
+  text: string,
+  fileName: string,
+  environment: Environment = process.env,
+  inputs: ConfigInputs = configInputs(),
+): Config {
+  const main = parseConfigFile(text, fileName, environment, inputs);
+  const joined = joinFiles(main, includeFiles(main, environment, inputs));
+  const merged = applyDefaults(joined.written);
+  if (merged.problems.length > 0) refuse(locateAll(merged.problems, joined, merged));
 
-  const unreadable = syntaxProblem(document, text);
-  if (unreadable) refuse([unreadable]);
-  const unset = fillInReferences(document, dirname(fileName), environment);
-  if (unset.length > 0) refuse(unset);
-
-  const written = document.toJS() ?? {};
-  const { config, problems } = applyPresets(written);
-  if (problems.length > 0) refuse(problems.map((problem) => locate(document, problem)));
+  const { config, problems } = applyPresets(merged.config);
+  if (problems.length > 0) refuse(locateAll(problems, joined, merged));
 
   const parsed = configSchema.safeParse(config);
-  if (!parsed.success) refuse(problemsOf(parsed.error.issues).map((problem) => locate(document, problem)));
+  if (!parsed.success) refuse(locateAll(problemsOf(parsed.error.issues), joined, merged));
   for (const [name, settings] of Object.entries(parsed.data.sources)) {
-    const earlier = underEarlierPresets(written.sources[name]);
+    const earlier = underEarlierPresets((merged.config.sources as Settings)[name]);
     if (earlier.length > 0) Object.assign(settings, { underEarlierPresets: earlier });
   }
   return parsed.data;
 }
 
-export function loadConfig(file: string): Config {
+export function loadConfig(file: string, inputs: ConfigInputs = configInputs()): Config {
   let text: string;
   try {
-    text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+    text = inputs.readText(file);
   } catch (error) {
     throw new ConsoleError(
       'invalid-input',
       `${file} cannot be read as UTF-8 text: ${(error as Error).message}`,
     );
   }
-  // YAML takes a lone CR for a line end, but the parser does not.
-  return parseConfig(text.replace(/\r\n?/g, '\n'), file);
+  return parseConfig(text, file, process.env, inputs);
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { referenceEndpoints } from '@/contract/api/reference';
 import { configSchema } from '@/contract/config/config';
+import { includeSetting, takesDefaults } from '@/contract/config/files';
 import { defineAction } from '@/core/action';
 import { listPresets } from '@/outbox/presets/evidence';
 
@@ -19,15 +20,41 @@ function allowForLoading(schema: Schema): void {
 }
 
 /** Draft 7 is the one that YAML editors know best. */
-export function configJsonSchema(): Schema {
+function jsonSchemaOf(schema: z.ZodType): Schema {
+  return z.toJSONSchema(schema, {
+    target: 'draft-7',
+    io: 'input',
+    unrepresentable: 'any',
+    override: ({ jsonSchema }) => allowForLoading(jsonSchema),
+  });
+}
+
+/** A source's settings where the defaults may give the rest: none is required, and null removes one. */
+function partOf({ required: _required, anyOf, properties, ...schema }: Schema): Schema {
+  if (!properties) return { ...schema, ...(anyOf && { anyOf: anyOf.map(partOf) }) };
+  const parts = Object.entries(properties).map(([name, property]) => [
+    name,
+    { anyOf: [typeof property === 'object' ? partOf(property) : {}, { type: 'null' }] },
+  ]);
+  return { ...schema, properties: Object.fromEntries(parts) as Schema['properties'] };
+}
+
+/** With `partial`, a source need not be whole, as in a config that has `defaults`. */
+export function configJsonSchema({ partial = false } = {}): Schema {
+  const { properties = {}, required: _required, ...whole } = jsonSchemaOf(configSchema);
+  const ofFiles = jsonSchemaOf(z.object({ include: includeSetting, defaults: takesDefaults })).properties;
+  const sources = properties.sources as Schema;
+  const own = sources.additionalProperties as Schema;
+  const source: Schema = { ...own, properties: { ...own.properties, defaults: ofFiles?.defaults ?? {} } };
   return {
     title: 'Outbox Console config',
-    ...z.toJSONSchema(configSchema, {
-      target: 'draft-7',
-      io: 'input',
-      unrepresentable: 'any',
-      override: ({ jsonSchema }) => allowForLoading(jsonSchema),
-    }),
+    ...whole,
+    properties: {
+      include: ofFiles?.include ?? {},
+      defaults: partOf(own),
+      ...properties,
+      sources: { ...sources, additionalProperties: partial ? partOf(source) : source },
+    },
   };
 }
 
