@@ -27,6 +27,8 @@ export const limits = {
   exportsAtOnce: 2,
   /** Causes listed for one state. The rows of rarer ones are counted together. */
   causesListed: 100,
+  /** Members of one group. */
+  groupMembers: 2000,
   /** Rows that one operation can freeze. A purge of sent rows by age freezes none, and has no limit. */
   frozenRows: 1_000_000,
   /** Bytes of a payload or of headers that an edit or a correction reads or writes, and of a patch. */

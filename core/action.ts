@@ -1,7 +1,7 @@
 import type { Endpoint, InputOf, OutputOf, ParsedInputOf } from '@/contract/api/endpoint';
 import { parseInput } from '@/contract/api/parse-input';
 import { ConsoleError, isConsoleError } from '@/contract/errors';
-import { includesRole } from '@/contract/roles';
+import { includesRole, reaches } from '@/contract/roles';
 import { recordRefusal } from '@/core/audit/record-refusal';
 import type { Context } from './context';
 
@@ -28,7 +28,11 @@ function authorize({ actor }: Context, { access, allSources }: Endpoint): void {
 function narrowSources<C extends Context>(context: C): C {
   const allowed = context.actor.type === 'user' ? context.actor.sources : undefined;
   if (!allowed) return context;
-  return { ...context, sources: new Map([...context.sources].filter(([name]) => allowed.includes(name))) };
+  return {
+    ...context,
+    sources: new Map([...context.sources].filter(([, source]) => reaches(allowed, source))),
+    groups: new Map([...context.groups].filter(([, group]) => reaches(allowed, group))),
+  };
 }
 
 /** Whoever calls an action, over HTTP or not, is authorized first, has their input parsed, and their refusal audited. */

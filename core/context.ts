@@ -8,7 +8,8 @@ import type { Role } from '@/contract/roles';
 import type { SourceId } from '@/db/schema/sources';
 import type { Store } from '@/db/store';
 import type { StoreMonitor } from '@/db/store-monitor';
-import type { Source } from './sources/source';
+import type { Registry } from './sources/registry';
+import type { Group, Source } from './sources/source';
 
 export interface UserActor {
   type: 'user';
@@ -38,7 +39,11 @@ export interface Context {
   setup?: Setup;
   store: Store;
   storeMonitor: StoreMonitor;
+  /** Every table that is read: the sources of the config, with a group's members in its place. */
   sources: ReadonlyMap<string, Source>;
+  groups: ReadonlyMap<string, Group>;
+  /** Changes the two maps above. */
+  registry: Pick<Registry, 'replace' | 'refresh' | 'check'>;
   /** Signs cookies and the audit chain. It is never written to the store. */
   secret: string;
   /** Where people open the console, with no trailing slash. */
@@ -71,8 +76,11 @@ export function inTransaction<C extends Context, T>(
 
 export function requireSource(context: Context, name: string): Source {
   const source = context.sources.get(name);
-  if (!source) throw new ConsoleError('not-found', `There is no source named ${name}.`);
-  return source;
+  if (source) return source;
+  const example = context.groups.get(name)?.members[0]?.name;
+  throw example
+    ? new ConsoleError('not-supported', `${name} is a group. Name one of its members, such as ${example}.`)
+    : new ConsoleError('not-found', `There is no source named ${name}.`);
 }
 
 /** Undefined if it is not in this process's config. */

@@ -10,9 +10,11 @@ import { runReconciliation } from '@/core/reconciliation/run-reconciliation';
 import { runRetention } from '@/core/retention/run-retention';
 import { watchStore } from '@/core/store/watch-store';
 import { within } from '@/core/within';
+import { watchMembers } from '@/core/sources/groups';
 
 /** Each loop runs until its signal fires, and then finishes its current work. */
 const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<void>> = {
+  members: watchMembers,
   sampler: runSamplers,
   runner: runOperations,
   retention: runRetention,

@@ -10,7 +10,7 @@ import { openPrivatePostgres } from '@/db/private-postgres/private-postgres';
 import { openStore } from '@/db/store';
 import { builtBasePath } from './base-path';
 import { findingProviders } from './finding-providers';
-import { openSources } from './open-sources';
+import { newRegistry } from './open-sources';
 
 export interface Place {
   dataDir: string;
@@ -70,11 +70,14 @@ export async function openContext(config: Config, place: Place, part: string): P
   const log = openLog();
   const secret = config.secret ?? secretIn(place.dataDir);
   const { store, monitor, close } = await openStoreOf(config, place.dataDir);
+  const registry = newRegistry(store);
   const context: Context = {
     config,
     store,
     storeMonitor: monitor,
-    sources: new Map(),
+    sources: registry.sources,
+    groups: registry.groups,
+    registry,
     secret,
     publicUrl: (config.publicUrl ?? listeningUrl(place)).replace(/\/+$/, ''),
     replica: crypto.randomUUID(),
@@ -86,13 +89,10 @@ export async function openContext(config: Config, place: Place, part: string): P
   };
   try {
     await renameSources(context);
-    const registry = await openSources(config.sources, store);
-    return {
-      context: { ...context, sources: registry.sources },
-      close: () => registry.close().finally(close),
-    };
+    await registry.replace(config.sources);
+    return { context, close: () => registry.close().finally(close) };
   } catch (error) {
-    await close();
+    await registry.close().finally(close);
     throw error;
   }
 }

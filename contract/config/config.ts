@@ -3,7 +3,7 @@ import { duration, second } from '@/contract/duration';
 import { accessSettings, checkGroupSources } from './access';
 import { alertSettings, checkAlertSources } from './alerts';
 import { archiveSettings } from './retention';
-import { checkPurgeAges, checkRenames, sourceName, sourceSettings } from './source';
+import { checkMembers, checkPurgeAges, checkRenames, configuredSource, sourceName } from './source';
 import { storeUrl } from './values';
 
 export const configSchema = z
@@ -18,9 +18,10 @@ export const configSchema = z
     /** Where before-images are kept. Default: in the store. */
     archive: archiveSettings.optional(),
     alerts: alertSettings.prefault({}),
-    sources: z.record(sourceName, sourceSettings, { error: 'expected a map from names to sources' }),
+    sources: z.record(sourceName, configuredSource, { error: 'expected a map from names to sources' }),
   })
   .superRefine(checkRenames)
+  .superRefine(checkMembers)
   .superRefine(checkPurgeAges)
   .superRefine(checkGroupSources)
   .superRefine(checkAlertSources);

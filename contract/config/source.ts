@@ -10,6 +10,7 @@ import { reconciliationSettings } from './reconciliation';
 import { approvalSettings, paceSettings, repairSettings } from './repairs';
 import { retentionSettings } from './retention';
 import { flag, postgresUrl } from './values';
+import { anyMemberSchema, hasSchema, labelsSettings, mayBeMember, membersSettings } from './members';
 
 const sentences = z.array(z.string()).default([]);
 
@@ -25,6 +26,9 @@ export const sourceSettings = z.strictObject({
   url: postgresUrl,
   /** Its earlier name, whose history, holds, approvals and archives it takes over. */
   renamedFrom: sourceName.optional(),
+  members: membersSettings.optional(),
+  /** They route alerts and filter the overview. */
+  labels: labelsSettings.default({}),
   writable: flag.default(false),
   /** The kinds of operation that are off unless they are listed here. */
   allow: z.array(z.enum(kindsThat('needsAllow'))).default([]),
@@ -63,6 +67,35 @@ export type SourceSettings = z.infer<typeof sourceSettings> & {
   /** What the same config meant under each release whose preset has since been corrected. No file can set it. */
   underEarlierPresets?: SourceSettings[];
 };
+
+/** A group with `members.urls` needs no `url`. It is given that of its first shard, which nothing connects through. */
+export const configuredSource = sourceSettings
+  .partial({ url: true })
+  .transform(({ url, ...settings }, check): SourceSettings => {
+    const first = Object.values(settings.members?.urls ?? {})[0] ?? url;
+    if (first !== undefined) return { url: first, ...settings };
+    check.addIssue({ code: 'custom', path: ['url'], message: 'expected a PostgreSQL URL' });
+    return z.NEVER;
+  });
+
+export function checkMembers(
+  { sources }: { sources: Record<string, SourceSettings> },
+  check: z.RefinementCtx,
+): void {
+  for (const [group, { members, table, preset }] of Object.entries(sources)) {
+    if (!members) continue;
+    const refuse = (path: string[], message: string): void =>
+      check.addIssue({ code: 'custom', path: ['sources', ...path], message });
+    if (members.schemas !== undefined && hasSchema(table) && !table.startsWith(`"${anyMemberSchema}".`))
+      refuse(
+        [group, 'table'],
+        `names a schema, so all members would read the same table; leave the schema out${preset ? ', here and in `with`' : ''}`,
+      );
+    for (const name of Object.keys(sources))
+      if (name.startsWith(`${group}.`) && mayBeMember(members, name.slice(group.length + 1)))
+        refuse([name], `a member of the group ${group} could have this name too; rename one of them`);
+  }
+}
 
 export function checkPurgeAges(
   { sources }: { sources: Record<string, SourceSettings> },

@@ -1,7 +1,7 @@
 import type { Token } from '@/contract/api/access';
 import { parseDuration } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
-import { includesRole } from '@/contract/roles';
+import { includesRole, reaches } from '@/contract/roles';
 import { recordAudit } from '@/core/audit/record-audit';
 import { type Context, inTransaction, type UserActor } from '@/core/context';
 import { tokens } from '@/db/schema/access';
@@ -25,9 +25,10 @@ export async function issueToken(
 ): Promise<{ token: Token; secret: string }> {
   if (!includesRole(owner.role, role))
     throw new ConsoleError('forbidden', `A token cannot have more than its owner's role, ${owner.role}.`);
-  const beyond = sources?.find(
-    (source) => !outer.sources.has(source) || owner.sources?.includes(source) === false,
-  );
+  const beyond = sources?.find((name) => {
+    const source = outer.sources.get(name) ?? outer.groups.get(name);
+    return !source || !reaches(owner.sources, source);
+  });
   if (beyond !== undefined)
     throw new ConsoleError('not-found', `${owner.email} has no source named ${beyond}.`);
 

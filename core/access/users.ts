@@ -3,8 +3,9 @@ import { and, eq, isNull, type SQL, sql } from 'drizzle-orm';
 import type { User } from '@/contract/api/access';
 import { ConsoleError } from '@/contract/errors';
 import type { Role } from '@/contract/roles';
-import { type Context, requireSource } from '@/core/context';
+import { type Context } from '@/core/context';
 import { accounts, users } from '@/db/schema/access';
+import { requireSourceOrGroup } from '@/core/sources/groups';
 
 const hasAccount = sql<boolean>`${users.id} in (select user_id from ${accounts})`;
 
@@ -65,5 +66,5 @@ export async function hasActiveAdmin(context: Context): Promise<boolean> {
 
 /** Throws for an unknown source, or a misspelt name would silently give a role on nothing. */
 export function requireSources(context: Context, names: string[] | null | undefined): void {
-  for (const name of names ?? []) requireSource(context, name);
+  for (const name of names ?? []) requireSourceOrGroup(context, name);
 }

@@ -43,7 +43,7 @@ export function matching(reader: Actor, filter: AuditFilter): SQL | undefined {
     actor ? sql`strpos(${auditEntries.actor}, ${actor.toLowerCase()}) > 0` : undefined,
     action ? hasAction(action) : undefined,
     ...(except?.split(',') ?? []).map((name) => not(hasAction(name.trim()))),
-    source ? eq(sourceOfEntry, sourceIdOf(source)) : undefined,
+    source ? or(eq(sourceOfEntry, sourceIdOf(source)), isSourceNamed(sourceOfEntry, [source])) : undefined,
     operation ? operationStartsWith(operation) : undefined,
     from ? gte(auditEntries.at, new Date(from)) : undefined,
     to ? lt(auditEntries.at, new Date(to)) : undefined,

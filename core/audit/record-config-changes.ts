@@ -18,7 +18,7 @@ export function recordConfigChanges(outer: Context): Promise<void> {
   const { sources: _sources, store: _store, secret: _secret, ...general } = outer.config;
   const current = new Map([
     ['' as SourceId, hashesOf(outer.secret, general)],
-    ...[...outer.sources.values()].map(
+    ...[...outer.groups.values(), ...[...outer.sources.values()].filter(({ group }) => !group)].map(
       ({ id, settings: { underEarlierPresets: _earlier, ...settings } }) =>
         [id, hashesOf(outer.secret, settings)] as const,
     ),

@@ -1,6 +1,6 @@
 import { and, eq, gt, sum } from 'drizzle-orm';
 import { kindTraits } from '@/contract/kinds';
-import { includesRole, type Role } from '@/contract/roles';
+import { includesRole, reaches, type Role } from '@/contract/roles';
 import { actorFor } from '@/core/actors';
 import { type Context, findSource } from '@/core/context';
 import { operations } from '@/db/schema/operations';
@@ -48,7 +48,11 @@ export async function whyUnauthorized(
   for (const { userId, by, role } of people) {
     if (userId === null) continue;
     const person = await actorFor(context, userId);
-    if (!person || !includesRole(person.role, role) || person.sources?.includes(source) === false) {
+    if (
+      !person ||
+      !includesRole(person.role, role) ||
+      !reaches(person.sources, context.sources.get(source) ?? { name: source })
+    ) {
       return `${by} no longer has the ${role} role for this source.`;
     }
   }

@@ -2,10 +2,11 @@ import type { Hold } from '@/contract/api/retention';
 import type { Context } from '@/core/context';
 import type { StoredHold } from '@/core/protection/holds';
 import { visibleFilter } from '@/core/protection/mask-hold';
+import { reaches } from '@/contract/roles';
 
 /** False for a source to which the caller's role does not reach. */
-export function maySeeSource({ actor }: Context, name: string): boolean {
-  return actor.type !== 'user' || !actor.sources || actor.sources.includes(name);
+export function maySeeSource({ actor, sources }: Context, name: string): boolean {
+  return actor.type !== 'user' || reaches(actor.sources, sources.get(name) ?? { name });
 }
 
 function wideningOf({ filter, placedFilter }: StoredHold): string[] {

@@ -1,26 +1,62 @@
-import type { Config } from '@/contract/config/config';
+import { and, eq, isNotNull, sql } from 'drizzle-orm';
+import { textArray } from '@/db/columns';
 import { lockName } from '@/db/advisory-lock';
-import { type SourceId, sources } from '@/db/schema/sources';
+import { type SourceId, sourceIdOf, sources } from '@/db/schema/sources';
 import type { Store } from '@/db/store';
+import type { SourceRecords } from './registry';
+import type { Group } from './source';
 
 /** The id of each source, by name. A source that the store has not seen before gets one. */
-export function registerSources(outer: Store, configured: Config['sources']): Promise<Map<string, SourceId>> {
+function registerSources(outer: Store, names: string[]): Promise<Map<string, SourceId>> {
+  const configured = new Set(names);
   return outer.transaction(async (store) => {
     // Replicas that start together must agree on the ids.
     await lockName(store, 'sources');
     const known = await store.select().from(sources);
     const ids = new Map(known.map(({ name, id }) => [name, id]));
-    const isUnknown = (name: string): boolean => Object.hasOwn(configured, name) && !ids.has(name);
+    const isUnknown = (name: string): boolean => configured.has(name) && !ids.has(name);
     // A config that has a source's former name, and not its present one, is from before the rename.
     for (const { id, name, formerNames } of known) {
-      const former = Object.hasOwn(configured, name) ? undefined : formerNames.findLast(isUnknown);
+      const former = configured.has(name) ? undefined : formerNames.findLast(isUnknown);
       if (former !== undefined) ids.set(former, id);
     }
     const taken = new Set<string>(ids.values());
-    const added = Object.keys(configured)
+    const added = names
       .filter(isUnknown)
       .map((name) => ({ name, id: (taken.has(name) ? `${name} ${crypto.randomUUID()}` : name) as SourceId }));
     if (added.length > 0) await store.insert(sources).values(added);
     return new Map([...ids, ...added.map(({ name, id }) => [name, id] as const)]);
   });
 }
+
+/** A member that has gone keeps its group, so that a role on the group still sees its history. */
+async function setMembers(store: Store, { id, members }: Group): Promise<void> {
+  const present = sql`unnest(${textArray(members.map((source) => source.id))}, ${textArray(members.map(({ member }) => member ?? null))})`;
+  await store.execute(sql`
+    with present (id, member) as (select * from ${present}),
+    gone as (update ${sources} set member = null
+              where group_id = ${id} and member is not null and id not in (select id from present))
+    update ${sources} set group_id = ${id}, member = present.member from present
+     where sources.id = present.id and (sources.group_id, sources.member) is distinct from (${id}::text, present.member)`);
+}
+
+export function storedRecords(store: Store): SourceRecords {
+  return {
+    idsOf: (names) => registerSources(store, names),
+    async membersOf(group) {
+      const found = await store
+        .select({ member: sources.member })
+        .from(sources)
+        .where(and(eq(sources.groupId, sourceIdOf(group)), isNotNull(sources.member)));
+      return found.flatMap(({ member }) => member ?? []);
+    },
+    setMembers: (group) => setMembers(store, group),
+  };
+}
+
+/** For a command that needs no store. */
+export const noRecords: SourceRecords = {
+  idsOf: async (names) => new Map(names.map((name) => [name, name as SourceId])),
+  membersOf: async () => [],
+  setMembers: async () => undefined,
+};

@@ -51,6 +51,20 @@ async function renameAlerts({ store }: Context, from: string, to: string): Promi
   }
 }
 
+async function giveName(context: Context, source: KnownSource, to: string): Promise<void> {
+  const { store } = context;
+  const formerNames = [...source.formerNames.filter((name) => name !== to), source.name];
+  await store.update(sources).set({ name: to, formerNames }).where(eq(sources.id, source.id));
+  for (const table of [users, tokens])
+    await store
+      .update(table)
+      .set({
+        sources: sql`array_replace(array_remove(${table.sources}, ${to}::text), ${source.name}::text, ${to}::text)`,
+      })
+      .where(sql`${source.name}::text = any(${table.sources})`);
+  await renameAlerts(context, source.name, to);
+}
+
 async function renameSource(context: Context, from: string, to: string): Promise<void> {
   const { store, config } = context;
   const known = await store.select().from(sources);
@@ -66,16 +80,11 @@ async function renameSource(context: Context, from: string, to: string): Promise
   if (!source) return;
   await checkSecret(context);
   if (present) await setAside(context, present, from);
-  const formerNames = [...source.formerNames.filter((name) => name !== to), source.name];
-  await store.update(sources).set({ name: to, formerNames }).where(eq(sources.id, source.id));
-  for (const table of [users, tokens])
-    await store
-      .update(table)
-      .set({
-        sources: sql`array_replace(array_remove(${table.sources}, ${to}::text), ${source.name}::text, ${to}::text)`,
-      })
-      .where(sql`${source.name}::text = any(${table.sources})`);
-  await renameAlerts(context, source.name, to);
+  await giveName(context, source, to);
+  for (const member of known.filter(
+    ({ groupId, name }) => groupId === source.id && name.startsWith(`${source.name}.`),
+  ))
+    await giveName(context, member, to + member.name.slice(source.name.length));
   await recordAudit(context, {
     action: 'config.sourceRenamed',
     source: to,

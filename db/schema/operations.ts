@@ -81,6 +81,15 @@ export const operations = pgTable(
     /** Orders operations, and keeps the keys of their many rows small. */
     number: integer().generatedAlwaysAsIdentity().notNull().unique(),
     sourceId: sourceIdColumn().notNull(),
+    /** Its source is a group. It changes no row itself: it has a part for each member, and its counts are their sums. */
+    hasParts: boolean().notNull().default(false),
+    /** For a part: the operation on the group. */
+    parentId: uuid(),
+    /** For a part: its parent has taken its last change into account. */
+    isSummed: boolean()
+      .notNull()
+      .default(false)
+      .$onUpdate(() => false),
     kind: text().$type<OperationKind>().notNull(),
     state: text().$type<State>().notNull(),
     selection: jsonb().$type<Selection>().notNull(),
@@ -172,6 +181,12 @@ export const operations = pgTable(
       .on(table.followAt)
       .where(sql`follow_at is not null`),
     index().on(table.finishedAt),
+    index('parts')
+      .on(table.parentId, table.number)
+      .where(sql`parent_id is not null`),
+    index('changed_parts')
+      .on(table.parentId)
+      .where(sql`parent_id is not null and not is_summed`),
   ],
 );
 

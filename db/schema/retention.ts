@@ -34,6 +34,8 @@ export const policies = pgTable(
     /** Where the driver connected, and what the server there called itself, when it was approved or first ran. */
     connectionHash: text(),
     incarnation: jsonb().$type<Incarnation>(),
+    /** For a group, which may span databases: the same for each of them, by its shard's name. */
+    shardIncarnations: jsonb().$type<Record<string, Incarnation>>(),
     approvedBy: text().notNull(),
     approvedAt: instant().notNull(),
     /** A larger run waits for a person. */

@@ -13,6 +13,10 @@ export const sources = pgTable('sources', {
   name: text().notNull().unique(),
   /** The names that `renamedFrom` has replaced, by which a replica with an older config still finds it. */
   formerNames: text().array().notNull().default([]),
+  /** The group that it is, or once was, a member of. */
+  groupId: text().$type<SourceId>(),
+  /** Its name within that group. Null once it has left. */
+  member: text(),
   /** As last read. It is read only while there are holds. */
   place: jsonb().$type<Place>(),
 });
@@ -33,6 +37,8 @@ export function sourceIdOf(name: string): SQL<SourceId> {
   return sql`coalesce(${current}, (select id from ${sources} where ${name}::text = any(former_names) limit 1))`;
 }
 
+/** A group's name stands for its members too. */
 export function isSourceNamed(id: AnyColumn | SQL, names: string[]): SQL {
-  return sql`${id} in (select id from ${sources} where name = any(${textArray(names)}))`;
+  const named = sql`select id from ${sources} where name = any(${textArray(names)})`;
+  return sql`${id} in (${named} union all select id from ${sources} where group_id in (${named}))`;
 }

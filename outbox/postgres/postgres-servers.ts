@@ -3,6 +3,7 @@ import { addressOf } from './address';
 import { connect, type Connection, type ConnectionSettings } from './connection';
 import { postgresOutbox } from './postgres-outbox';
 import { type Connect, openDatabase } from './source-database';
+import { listSchemas, settingsInSchema } from './members';
 
 interface PostgresServer extends Server {
   connect: Connect;
@@ -18,6 +19,8 @@ function openServer(connectTo: Connect): PostgresServer {
   return {
     connect: connectHere,
     openOutbox: (settings) => postgresOutbox(openDatabase(settings, connectTo)),
+    listSchemas: (group) => listSchemas(connectTo, group),
+    settingsInSchema,
     close: async () => void (await Promise.all([...open].map((connection) => connection.close()))),
   };
 }

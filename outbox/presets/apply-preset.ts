@@ -3,6 +3,7 @@ import { evidenceFor, listPresets } from './evidence';
 import { isMap, override, type Settings } from './override';
 import { chosenVariants, fillIn, type PresetProblem, resolveParameters, type Values } from './parameters';
 import { allPresets, earlierPresets, type Preset } from './preset';
+import { anyMemberSchema, hasSchema } from '@/contract/config/members';
 
 function fillInAll(node: unknown, values: Values): unknown {
   if (typeof node === 'string') return fillIn(node, values);
@@ -38,9 +39,12 @@ export function layOver(preset: Preset, source: Settings): Applied {
   if (source.table !== undefined && (typeof source.table !== 'string' || source.table.trim() === ''))
     return { source, problems: [{ path: ['table'], message: "expected a table's name" }] };
 
-  const { values, problems } = resolveParameters(preset, given, source.table);
+  const isInManySchemas = isMap(source.members) && source.members.schemas !== undefined;
+  const parameters =
+    isInManySchemas && !hasSchema(source.table ?? '') ? { schema: anyMemberSchema, ...given } : given;
+  const { values, problems } = resolveParameters(preset, parameters, source.table);
   if (problems.length > 0) return { source, problems };
-  const own = { ...source, with: given, table: fillIn('{{table}}', values) };
+  const own = { ...source, with: parameters, table: fillIn('{{table}}', values) };
   return { source: override(presetSettings(preset, values), own), problems };
 }
 

@@ -19,7 +19,7 @@ interface Value {
 export type Values = Map<string, Value>;
 
 /** An escape string reads the same whatever `standard_conforming_strings` is. */
-function quoteLiteral(text: string): string {
+export function quoteLiteral(text: string): string {
   const quoted = `'${text.replaceAll("'", "''")}'`;
   return text.includes('\\') ? `E${quoted.replaceAll('\\', '\\\\')}` : quoted;
 }

@@ -14,7 +14,10 @@ function allowForLoading(schema: Schema): void {
   if (schema.type === 'string') delete schema.minLength;
   if (schema.properties?.preset) {
     schema.properties.preset = { type: 'string', description: `One of ${listPresets()}.` };
-    schema.anyOf = [{ required: ['url', 'preset'] }, { required: schema.required }];
+    schema.anyOf = ['url', 'members'].flatMap((where) => [
+      { required: [where, 'preset'] },
+      { required: [where, 'table'] },
+    ]);
     delete schema.required;
   }
 }

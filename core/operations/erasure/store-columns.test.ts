@@ -62,13 +62,13 @@ const decisions = {
     operation_rows: 'version message status outcome inbox_answers',
     operations: `source kind state erasure mapping_hash address_hash connection_hash incarnation source_event store_identity
       policy_hash archive_progress footprint status stop column_problems expired_besides`,
-    policies: 'source name hash connection_hash incarnation',
+    policies: 'source name hash connection_hash incarnation shard_incarnations',
     read_requests: 'source',
     reconciliations: 'source kind name hash',
     replicas: 'id bindings',
     setting_hashes: 'source hashes',
     silences: 'source rule',
-    sources: 'id name former_names place',
+    sources: 'id name former_names group_id member place',
     unconsumed_messages: 'source inbox type sent_at',
   },
 };
