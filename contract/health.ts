@@ -31,6 +31,8 @@ const finding = z.object({
     .optional(),
   /** The page of the console on which to take the next step. */
   link: z.object({ label: z.string(), path: z.string() }).optional(),
+  /** In a group: the members that have it. The evidence, rows and repairs are those of the first. */
+  members: z.object({ count: z.number(), worst: z.array(z.string()) }).optional(),
 });
 export type Finding = z.infer<typeof finding>;
 
@@ -50,9 +52,36 @@ export type Slot = z.infer<typeof slot>;
 
 const values = z.array(z.number().nullable());
 
+const membersSummary = z.object({
+  count: z.number(),
+  /** Those that cannot be read, or have no recent reading. */
+  unread: z.number(),
+  levels: z.record(z.enum(verdictLevels), z.number()),
+  /** The first few that are not healthy. */
+  worst: z.array(z.object({ member: z.string(), level: z.enum(verdictLevels) })),
+});
+export type MembersSummary = z.infer<typeof membersSummary>;
+
+export const memberHealth = z.object({
+  /** As a source, `tenants.t_07`; and within its group, `t_07`. */
+  name: z.string(),
+  member: z.string(),
+  verdict,
+  backlog: figure,
+  dead: figure,
+  dueAgeSeconds: figure,
+  findings: z.array(finding.pick({ code: true, subject: true, severity: true })),
+});
+export type MemberHealth = z.infer<typeof memberHealth>;
+
 export const health = z.object({
   name: z.string(),
-  /** Null until the first reading. */
+  labels: z.record(z.string(), z.string()),
+  /** For a member: the name of its group. */
+  group: z.string().optional(),
+  /** For a group, whose figures are its members' merged. */
+  members: membersSummary.optional(),
+  /** Null until the first reading. For a group, the oldest of the readings that count. */
   sampledAt: z.string().nullable(),
   /** No sampler has stored a reading lately, so the figures and findings are old. */
   stale: z.boolean(),

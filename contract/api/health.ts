@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { health, history, historyRanges, sourceHealth } from '@/contract/health';
+import { health, history, historyRanges, memberHealth, sourceHealth } from '@/contract/health';
 import { endpoint, text } from './endpoint';
 
 export const healthEndpoints = {
@@ -18,6 +18,14 @@ export const healthEndpoints = {
     summary: "One source's health as last read, with all its figures",
     input: z.object({ name: text }),
     output: sourceHealth,
+  }),
+  listMembers: endpoint({
+    method: 'GET',
+    path: '/sources/{name}/members',
+    access: 'viewer',
+    summary: "A group's members as last read, worst first; none for any other source",
+    input: z.object({ name: text }),
+    output: z.object({ items: z.array(memberHealth) }),
   }),
   getHistory: endpoint({
     method: 'GET',

@@ -1,6 +1,8 @@
 import { and, eq, gte, lt, or, type SQL, sql } from 'drizzle-orm';
-import { second } from '@/contract/duration';
+import { minute, second } from '@/contract/duration';
 import {
+  type Health,
+  type HealthDetail,
   type History,
   historySpans,
   meanSeries,
@@ -8,9 +10,11 @@ import {
   type SeriesName,
   seriesNames,
 } from '@/contract/health';
-import { type Context, requireSource } from '@/core/context';
+import type { Context } from '@/core/context';
+import { requireSourceOrGroup } from '@/core/sources/groups';
 import { healthHistory } from '@/db/schema/health';
 import type { SourceId } from '@/db/schema/sources';
+import type { Headline } from './figures';
 
 export type HistoryPoint = { at: Date; lowerBound?: boolean } & Partial<Record<SeriesName, number | null>>;
 type Row = typeof healthHistory.$inferInsert;
@@ -55,6 +59,20 @@ const merged = {
   ...Object.fromEntries(meanSeries.map((name) => [name, mean(name)])),
 };
 
+export function pointOf(headline: Headline, detail: HealthDetail, at: Date): HistoryPoint {
+  const { backlog, dead, oldestAgeSeconds, dueAgeSeconds, wal } = headline;
+  const figures = Object.entries({
+    ...detail.figures,
+    ...{ backlog, dead, oldestAgeSeconds, dueAgeSeconds },
+    ...(wal && { slotLagBytes: wal.lagBytes }),
+  });
+  return {
+    ...Object.fromEntries(figures.map(([name, { value }]) => [name, value])),
+    at,
+    lowerBound: [backlog, dead].some(({ quality }) => quality === 'atLeast'),
+  };
+}
+
 /** Folds readings, of now or of the past, into a source's history. */
 export async function recordHistory(context: Context, source: string, points: HistoryPoint[]): Promise<void> {
   const now = context.now().getTime();
@@ -65,7 +83,7 @@ export async function recordHistory(context: Context, source: string, points: Hi
       steps.set(start, [...(steps.get(start) ?? []), point]);
     }
     return [...steps].map(([start, inStep]) =>
-      rollUp(requireSource(context, source).id, stepMs, start, inStep),
+      rollUp(requireSourceOrGroup(context, source).id, stepMs, start, inStep),
     );
   });
   if (rows.length === 0) return;
@@ -94,7 +112,7 @@ export async function readHistory(
   source: string,
   span: { spanMs: number; stepMs: number },
 ): Promise<History> {
-  const { id, settings } = requireSource(context, source);
+  const { id, settings } = requireSourceOrGroup(context, source);
   // Steps shorter than two readings would show gaps where there are none.
   const leastStepMs = Math.max(span.stepMs, 2 * settings.sampling.interval);
   const stepMs = [...keptFor.keys()].find((step) => step >= leastStepMs) ?? span.stepMs;
@@ -120,5 +138,14 @@ export async function readHistory(
     times: starts.map((start) => start / second),
     series: Object.fromEntries(series) as History['series'],
     hasLowerBounds: rows.some(({ lowerBound }) => lowerBound),
+  };
+}
+
+export async function readSparklines(context: Context, name: string, isWal: boolean): Promise<Health['sparklines']> {
+  const { series } = await readHistory(context, name, { spanMs: 30 * minute, stepMs: minute });
+  return {
+    backlog: isWal ? series.slotLagBytes : series.backlog,
+    oldestAgeSeconds: series.oldestAgeSeconds.map((seconds) => seconds && Math.round(seconds)),
+    dead: series.dead,
   };
 }

@@ -3,9 +3,9 @@ import type { SourceHealth } from '@/contract/health';
 import type { Source } from '@/core/sources/source';
 import { assess } from './assess';
 import { headlineWithQuestions } from './open-questions';
-import { withDetail } from './read-health';
 import { sample } from './sampler/sample';
 import { newSamplerState, type SamplerState } from './sampler/state';
+import { withDetail } from './stored-health';
 import { judge, noSparklines } from './verdict';
 
 /** A large table is searched for rows in no state a stretch at a time, and is not healthy before all of it has been. */
@@ -39,6 +39,8 @@ export async function takeQuickReading(
   const sampledAt = now.toISOString();
   const health = judge({
     name,
+    labels: settings.labels,
+    group: source.group,
     sampledAt,
     stale: false,
     ...headlineWithQuestions(headline, settings.openQuestions),

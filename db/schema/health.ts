@@ -4,9 +4,9 @@ import { instant } from '@/db/columns';
 import { sourceIdColumn } from './sources';
 
 /** The part of a source's health that its sampler decides. */
-export type HealthSummary = Omit<Health, 'name' | 'sampledAt' | 'stale' | 'verdict'>;
+export type HealthSummary = Omit<Health, 'name' | 'labels' | 'sampledAt' | 'stale' | 'verdict'>;
 
-/** The latest reading of each source. */
+/** The latest reading of each source. A group's is merged from its members', and has them as its `memory`. */
 export const healthReadings = pgTable('health_readings', {
   sourceId: sourceIdColumn().primaryKey(),
   sampledAt: instant().notNull(),

@@ -5,6 +5,7 @@
 export const leastRoles = {
   'GET /sources': ['viewer'],
   'GET /sources/{name}': ['viewer'],
+  'GET /sources/{name}/members': ['viewer'],
   'GET /sources/{name}/history': ['viewer'],
   'POST /sources/{name}/read': ['operator'],
   'GET /sources/{name}/doctor': ['viewer'],

@@ -1,33 +1,10 @@
 import { eq, lte } from 'drizzle-orm';
 import { minute } from '@/contract/duration';
-import type { Health } from '@/contract/health';
 import { type Context, requireSource } from '@/core/context';
-import { assess, type Assessment } from '@/core/health/assess';
-import { type HistoryPoint, readHistory, recordHistory } from '@/core/health/history';
+import { assess } from '@/core/health/assess';
+import { pointOf, readSparklines, recordHistory } from '@/core/health/history';
 import { healthReadings } from '@/db/schema/health';
 import { newSamplerState, type SamplerState } from './state';
-
-function pointOf({ headline: { wal, ...headline }, detail }: Assessment, at: Date): HistoryPoint {
-  const figures = Object.entries({
-    ...detail.figures,
-    ...headline,
-    ...(wal && { slotLagBytes: wal.lagBytes }),
-  });
-  return {
-    ...Object.fromEntries(figures.map(([name, { value }]) => [name, value])),
-    at,
-    lowerBound: [headline.backlog, headline.dead].some(({ quality }) => quality === 'atLeast'),
-  };
-}
-
-async function readSparklines(context: Context, name: string, isWal: boolean): Promise<Health['sparklines']> {
-  const { series } = await readHistory(context, name, { spanMs: 30 * minute, stepMs: minute });
-  return {
-    backlog: isWal ? series.slotLagBytes : series.backlog,
-    oldestAgeSeconds: series.oldestAgeSeconds.map((seconds) => seconds && Math.round(seconds)),
-    dead: series.dead,
-  };
-}
 
 /** Stores what pages read, ready to serve. A replica that wakes after a freeze cannot overwrite a newer reading. */
 export async function storeReading(
@@ -39,7 +16,7 @@ export async function storeReading(
   const { id: sourceId } = requireSource(context, source);
   const assessment = assess(requireSource(context, source), state, sampledAt.getTime());
   const { headline, detail, findings, gap } = assessment;
-  await recordHistory(context, source, [pointOf(assessment, sampledAt)]);
+  await recordHistory(context, source, [pointOf(headline, detail, sampledAt)]);
   const sparklines = await readSparklines(context, source, headline.wal !== null);
   const reading = { sampledAt, summary: { ...headline, findings, gap, sparklines }, detail, memory: state };
   await context.store

@@ -1,0 +1,14 @@
+import { formatCount } from './quantities';
+
+const list = new Intl.ListFormat('en-GB');
+
+/** `t_07, t_09, t_11 and 37 more`. With a `total`, the members are only the first of that many. */
+export function memberNames(members: string[], most = 3, total = members.length): string {
+  const named = members.slice(0, most);
+  return list.format(total > named.length ? [...named, `${formatCount(total - named.length)} more`] : named);
+}
+
+/** What was found in the first member, and which others have the like. */
+export function inMembers([first, ...others]: string[], message: string): string {
+  return `${first}: ${message}${others.length > 0 ? ` Also in ${memberNames(others)}.` : ''}`;
+}
