@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { formatCount } from './quantities';
 
 const list = new Intl.ListFormat('en-GB');
@@ -11,4 +12,13 @@ export function memberNames(members: string[], most = 3, total = members.length)
 /** What was found in the first member, and which others have the like. */
 export function inMembers([first, ...others]: string[], message: string): string {
   return `${first}: ${message}${others.length > 0 ? ` Also in ${memberNames(others)}.` : ''}`;
+}
+
+/** Members that an answer about a group leaves out, wholly or in part. With none named, the group may have unknown ones. */
+export const unfinished = z.object({ members: z.array(z.string()), reason: z.string() });
+export type Unfinished = z.infer<typeof unfinished>;
+
+export function describeUnfinished({ members, reason }: Unfinished): string {
+  if (members.length === 0) return reason;
+  return `${memberNames(members)} ${members.length === 1 ? 'was' : 'were'} not read to the end. ${reason}`;
 }

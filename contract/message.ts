@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { unfinished } from './member-names';
 import { state, type State } from './states';
 
 const optionalText = z.string().nullable();
@@ -85,6 +86,8 @@ const causeSummary = z.object({
   /** The most frequent ones. */
   types: z.array(z.object({ type: z.string(), count: z.number() })),
   example: z.object({ id: z.string(), errorLine: optionalText }),
+  /** For a group: how many members have it, and those with the most rows. */
+  members: z.object({ count: z.number(), largest: z.array(z.object({ member: z.string(), count: z.number() })) }).optional(),
 });
 export type CauseSummary = z.infer<typeof causeSummary>;
 
@@ -95,6 +98,8 @@ export const causes = z.object({
   rows: z.number(),
   /** The counts are lower bounds if the reading ran out of time, or met too many causes. */
   quality: z.enum(['exact', 'atLeast']),
+  /** For a group. */
+  unfinished: z.array(unfinished).optional(),
   at: z.string(),
 });
 export type Causes = z.infer<typeof causes>;

@@ -4,7 +4,7 @@ import { type ConsoleError, invalidFields } from '@/contract/errors';
 
 export const largestWindow = 1_000_000;
 
-const cursorShape = z.object({
+export const cursorShape = z.object({
   /** Which table of the query is being read: the main one, then each that a state has to itself. */
   scope: z.int().min(0),
   descending: z.boolean(),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { figure } from '@/contract/figure';
+import { unfinished } from '@/contract/member-names';
 import { causes, message, messageSummary, timeline } from '@/contract/message';
 import { role } from '@/contract/roles';
 import { type State, state } from '@/contract/states';
@@ -35,6 +36,8 @@ const messagePage = pageOf(messageSummary).extend({
   searched: z.object({ rows: z.number(), upTo: z.string().nullable() }).nullable(),
   /** Where the filter is an id: the messages with that id in other states. */
   elsewhere: z.array(messageSummary),
+  /** For a group. The rows of these members may come on a later page, out of order. */
+  unfinished: z.array(unfinished).optional(),
   /** When it was read. */
   at: z.string(),
 });
@@ -43,6 +46,8 @@ export type MessagePage = z.infer<typeof messagePage>;
 const foundMessages = z.object({
   items: z.array(messageSummary.extend({ matches: z.array(match) })),
   ...coverage,
+  /** For a group. */
+  unfinished: z.array(unfinished).optional(),
 });
 export type FoundMessages = z.infer<typeof foundMessages>;
 

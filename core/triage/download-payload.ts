@@ -3,16 +3,16 @@ import { ConsoleError } from '@/contract/errors';
 import { looksLikeJson } from '@/contract/json-tokens';
 import { piecesOf } from '@/contract/long-text';
 import { defineAction } from '@/core/action';
-import { requireSource } from '@/core/context';
 import { startExport } from '@/core/export-slots';
 import { maskerFor } from '@/core/masking/masker';
 import type { ExportedValue } from '@/outbox/messages';
 import { readLongValue } from './export/long-value';
+import { locateMessage } from './groups/member-ids';
 
 export const downloadPayload = defineAction(
   messageEndpoints.downloadPayload,
-  async (context, { name, ...address }) => {
-    const source = requireSource(context, name);
+  async (context, { name, ...given }) => {
+    const { source, address } = locateMessage(context, name, given);
     const payload = await source.outbox.messages.payload(address);
     if (!payload) throw new ConsoleError('not-found', 'This message has no payload.');
 
@@ -29,7 +29,7 @@ export const downloadPayload = defineAction(
     }
     const extension = payload.binary ? 'bin' : looksLikeJson(payload.text) ? 'json' : 'txt';
     return {
-      filename: `${name}-${address.id.slice(0, 100)}.${extension}`,
+      filename: `${source.name}-${address.id.slice(0, 100)}.${extension}`,
       contentType: 'application/octet-stream',
       chunks: await startExport(content(payload)),
     };

@@ -4,14 +4,16 @@ import { messageEndpoints } from '@/contract/api/messages';
 import { minute, second } from '@/contract/duration';
 import type { Causes } from '@/contract/message';
 import { defineAction } from '@/core/action';
-import { type Context, requireSource } from '@/core/context';
-import type { Source } from '@/core/sources/source';
+import type { Context } from '@/core/context';
+import { requireSourceOrGroup } from '@/core/sources/groups';
+import { isGroup, membersOf, type SourceOrGroup } from '@/core/sources/source';
 import { optionalWrite } from '@/db/optional-write';
 import { causeReadings } from '@/db/schema/causes';
 import { operations } from '@/db/schema/operations';
 import { isSourceNamed } from '@/db/schema/sources';
 import type { RowQuery } from '@/outbox/row-query';
 import { readCauses } from './causes/read-causes';
+import { readGroupCauses } from './groups/group-causes';
 import { checkSelection } from './selection/selection';
 
 /** A reading is kept fifty times as long as it took, so that causes use 2% of the source's time. */
@@ -51,9 +53,10 @@ async function storedCauses(
   return reading && (JSON.parse(reading.causes) as Causes);
 }
 
-async function readAndStore(context: Context, key: string, source: Source, query: RowQuery): Promise<Causes> {
+async function readAndStore(context: Context, key: string, source: SourceOrGroup, query: RowQuery): Promise<Causes> {
   const readAt = context.now();
-  const causes = { ...(await readCauses(source, query)), at: readAt.toISOString() };
+  const read = await (isGroup(source) ? readGroupCauses(source, query) : readCauses(source, query));
+  const causes = { ...read, at: readAt.toISOString() };
   const now = context.now().getTime();
   const reading = {
     causes: JSON.stringify(causes),
@@ -73,10 +76,10 @@ async function readAndStore(context: Context, key: string, source: Source, query
 export const listCauses = defineAction(
   messageEndpoints.listCauses,
   async (context, { name, state, q, since }) => {
-    const source = requireSource(context, name);
+    const source = requireSourceOrGroup(context, name);
     // Keyed, since the settings hold the source's password.
     const key = createHmac('sha256', context.secret)
-      .update(JSON.stringify([name, source.settings, state, q ?? '']))
+      .update(JSON.stringify([name, source.settings, state, q ?? '', membersOf(source).map(({ id }) => id)]))
       .digest('hex');
     const stored = await storedCauses(context, key, name, since);
     if (stored) return stored;

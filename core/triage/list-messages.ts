@@ -1,10 +1,11 @@
 import { messageEndpoints, type MessagePage } from '@/contract/api/messages';
 import { isNewestFirst } from '@/contract/message';
 import { defineAction } from '@/core/action';
-import { requireSource } from '@/core/context';
-import type { Source } from '@/core/sources/source';
+import { requireSourceOrGroup } from '@/core/sources/groups';
+import { isGroup, type Source } from '@/core/sources/source';
 import { type Cursor, decodeCursor, encodeCursor, firstCursor } from '@/outbox/cursor';
 import type { ScannedRow } from '@/outbox/messages';
+import { listGroup } from './groups/list-group';
 import { maskedSummary } from './message/summary';
 import { findById } from './selection/find-by-id';
 import { checkSelection, type Selection, statementMsOf } from './selection/selection';
@@ -48,9 +49,11 @@ async function findPage(
 
 export const listMessages = defineAction(messageEndpoints.listMessages, async (context, input) => {
   const { name, cursor, limit, direction, state, q } = input;
-  const source = requireSource(context, name);
+  const source = requireSourceOrGroup(context, name);
   const selection = checkSelection(source.settings, input);
   const descending = direction ? direction === 'descending' : isNewestFirst(state);
+  if (isGroup(source)) return listGroup(context, source, { selection, q, cursor, limit, descending });
+
   const start = cursor ? decodeCursor(cursor) : firstCursor(descending);
 
   const at = context.now().toISOString();

@@ -3,12 +3,14 @@ import { spellPath } from '@/contract/filter/filter';
 import { type JsonNode, jsonTree } from '@/contract/json-tree';
 import { maskMark } from '@/contract/masking';
 import { defineAction } from '@/core/action';
-import { requireSource } from '@/core/context';
+import { requireSourceOrGroup } from '@/core/sources/groups';
 import { unlessTimedOut } from '@/outbox/source-error';
 import { maskerFor } from '@/core/masking/masker';
+import { askSomeMembers } from './groups/some-members';
 import { shownValue } from './message/shown-value';
 
 const sampledRows = 200;
+const sampledMembers = 5;
 const sampledText = 2000;
 const deepestPath = 5;
 const mostSuggested = 200;
@@ -32,11 +34,11 @@ function usable(texts: string[]): string[] {
 export const suggestFilters = defineAction(
   messageEndpoints.suggestFilters,
   async (context, { name, state }) => {
-    const source = requireSource(context, name);
+    const source = requireSourceOrGroup(context, name);
     const masker = maskerFor(source.settings);
     const options = { rows: sampledRows, longest: sampledText, timeoutMs: 1000 };
-    const sampling = source.outbox.messages.sample(state, [...sampledFields], options);
-    const rows = (await unlessTimedOut(sampling)) ?? [];
+    const samples = await askSomeMembers(source, sampledMembers, ({ outbox }) => unlessTimedOut(outbox.messages.sample(state, [...sampledFields], options)));
+    const rows = samples.flatMap((sample) => sample ?? []);
 
     const textsOf = (field: (typeof sampledFields)[number]): string[] =>
       rows.flatMap(

@@ -79,6 +79,12 @@ function addUp<Key>(counts: [Key, number][]): [Key, number][] {
   return [...sums];
 }
 
+/** A member lists only its most frequent types, so the group may have more rows of a type than are added up. */
+function typesTotalOf({ backlogByType: { total, items } }: MemberReading): Figure {
+  const listed = items.reduce((sum, { count }) => sum + count, 0);
+  return listed < (total.value ?? 0) ? { ...total, quality: 'atLeast', reason: 'Rare types are not counted by name.' } : total;
+}
+
 export function mergeDetails(readings: Readings): HealthDetail {
   const current = readings.members.filter(isCurrent);
   const figure = (name: keyof HealthDetail['figures'], merge = sumOf): Figure =>
@@ -101,7 +107,7 @@ export function mergeDetails(readings: Readings): HealthDetail {
       tableBytes: figure('tableBytes'),
     },
     backlogByType: {
-      total: sumOf(readings, ({ backlogByType }) => backlogByType.total),
+      total: sumOf(readings, typesTotalOf),
       items: types.sort(([, a], [, b]) => b - a).slice(0, typesListed).map(([type, count]) => ({ type, count })),
     },
     backlogByAge: {

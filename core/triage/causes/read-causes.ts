@@ -17,9 +17,10 @@ interface Tally extends Pick<CauseSummary, 'count' | 'firstSeen' | 'lastSeen' | 
 
 const mostTallies = 5000;
 const mostTypesCounted = 100;
-const mostTypesListed = 5;
-/** Reading the causes may take this many times `searchTimeout`. */
-const searchesWorth = 6;
+export const mostTypesListed = 5;
+
+/** How long reading the causes may take. */
+export const causesMsOf = ({ searchTimeout }: SourceSettings): number => 6 * searchTimeout;
 
 function add(tallies: Map<string, Tally>, cause: Cause, row: FailedRow): void {
   const { seenAt, type } = row;
@@ -60,9 +61,8 @@ function summarize(settings: SourceSettings, { cause, types, example, ...figures
 }
 
 /** Streams the rows through, so that memory depends on the number of causes, which is bounded, and not on the rows. */
-export async function readCauses(source: Source, query: RowQuery): Promise<Omit<Causes, 'at'>> {
+export async function readCauses(source: Source, query: RowQuery, deadline = performance.now() + causesMsOf(source.settings)): Promise<Omit<Causes, 'at'>> {
   const { settings } = source;
-  const deadline = performance.now() + settings.searchTimeout * searchesWorth;
   const tallies = new Map<string, Tally>();
   let rows = 0;
   let droppedRare = false;

@@ -35,11 +35,10 @@ export async function findInContents(
   { settings, outbox }: Source,
   plan: SearchPlan,
   start: Cursor,
+  { deadline, guard } = { deadline: performance.now() + settings.searchTimeout, guard: guessGuard(plan.wanted) },
 ): Promise<FoundMessages> {
-  const deadline = performance.now() + settings.searchTimeout;
   const found = new Map<string, FoundMessages['items'][number]>();
   const cutRows = new Set<string>();
-  const guard = guessGuard(plan.wanted);
   const isFull = (): boolean => found.size > limits.matchesListed;
   const goesOn = (): boolean => !isFull() && performance.now() < deadline;
 

@@ -11,7 +11,7 @@ const mostFound = 10;
  * Where a filter is nothing but an id, the messages that have it as their key or their message id, in any state.
  * The two are looked up separately, so that a message id with no index cannot hold up the key.
  */
-export async function findById(source: Source, q: string): Promise<StoredSummary[]> {
+export async function findById(source: Source, q: string, keyOf = (id: string): string | undefined => id): Promise<StoredSummary[]> {
   const term = parseFilter(q);
   if (term.kind !== 'term' || ![undefined, 'id', 'messageId'].includes(term.field)) return [];
   const masker = maskerFor(source.settings);
@@ -24,7 +24,9 @@ export async function findById(source: Source, q: string): Promise<StoredSummary
 
   const options = { most: mostFound, timeoutMs: statementMsOf(source.settings) };
   for (const by of ways) {
-    const found = await unlessTimedOut(source.outbox.messages.find(by, [term.value], options));
+    const value = by === 'id' ? keyOf(term.value) : term.value;
+    if (value === undefined) continue;
+    const found = await unlessTimedOut(source.outbox.messages.find(by, [value], options));
     if (found?.length) return found;
   }
   return [];
