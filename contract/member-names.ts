@@ -9,9 +9,13 @@ export function memberNames(members: string[], most = 3, total = members.length)
   return list.format(total > named.length ? [...named, `${formatCount(total - named.length)} more`] : named);
 }
 
+export function alsoIn(others: string[], total = others.length): string {
+  return total > 0 ? ` Also in ${memberNames(others, 3, total)}.` : '';
+}
+
 /** What was found in the first member, and which others have the like. */
 export function inMembers([first, ...others]: string[], message: string): string {
-  return `${first}: ${message}${others.length > 0 ? ` Also in ${memberNames(others)}.` : ''}`;
+  return `${first}: ${message}${alsoIn(others)}`;
 }
 
 /** Members that an answer about a group leaves out, wholly or in part. With none named, the group may have unknown ones. */

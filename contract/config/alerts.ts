@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { alertSeverity, noticeKind, noticeKinds } from '@/contract/api/alerts';
 import { duration } from '@/contract/duration';
+import { labelsSettings } from './members';
 import { count } from './values';
 
 // The messages never quote the address, which is itself a secret for Slack.
@@ -17,6 +18,16 @@ const exactlyOne = (names: string[]): [(settings: Record<string, unknown>) => bo
 ];
 
 const sources = z.array(z.string()).optional();
+
+const labelValue = labelsSettings.valueType;
+/** A source must have each of these labels, with the value or one of the values. */
+const labels = z
+  .record(labelsSettings.keyType, z.union([labelValue, z.array(labelValue).min(1)], { error: 'expected a value, or a list of values' }))
+  .optional();
+
+export function hasLabels(own: Record<string, string>, wanted: z.infer<typeof labels> = {}): boolean {
+  return Object.entries(wanted).every(([name, values]) => [values].flat().some((value) => own[name] === value));
+}
 
 const receiver = z
   .strictObject({
@@ -44,6 +55,7 @@ const receiver = z
     /** The lowest severity that this receiver is sent. */
     severity: alertSeverity.default('warning'),
     sources,
+    labels,
   })
   .refine(...exactlyOne(['slack', 'pagerDuty', 'webhook']));
 export type Receiver = z.infer<typeof receiver>;
@@ -59,6 +71,7 @@ const rule = z
     for: duration.prefault('1m'),
     severity: alertSeverity.default('warning'),
     sources,
+    labels,
   })
   .refine(...exactlyOne(['oldestAge', 'backlog', 'dead', 'findings']));
 export type AlertRule = z.infer<typeof rule>;

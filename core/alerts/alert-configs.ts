@@ -1,17 +1,22 @@
 import { createHash } from 'node:crypto';
 import { and, gt, like } from 'drizzle-orm';
-import type { Receiver } from '@/contract/config/alerts';
+import { type AlertRule, hasLabels, type Receiver } from '@/contract/config/alerts';
 import { second } from '@/contract/duration';
 import type { Context } from '@/core/context';
+import { sourcesAndGroups } from '@/core/sources/groups';
+import type { SourceOrGroup } from '@/core/sources/source';
 import { reports } from '@/db/schema/operations';
 
 /** The part of a replica's config that says which alerts it can judge, and who hears of them. It holds no secret. */
 export interface AlertConfig {
   /** The inboxes and checks of each source, named as their findings name them. */
   sources: Record<string, string[]>;
+  /** Which of them are groups, and the labels of those that have any. The first release shares neither. */
+  groups?: string[];
+  labels?: Record<string, Record<string, string>>;
   /** The sources of each rule; null for all. */
   rules: Record<string, string[] | null>;
-  receivers: Record<string, Pick<Receiver, 'kinds' | 'severity' | 'sources'>>;
+  receivers: Record<string, Pick<Receiver, 'kinds' | 'severity' | 'sources' | 'labels'>>;
 }
 
 /** `since` is when it began to be shared without a break. */
@@ -31,17 +36,30 @@ function mapValues<From, To>(entries: [string, From][], map: (value: From) => To
   return Object.fromEntries(entries.map(([name, value]) => [name, map(value)]));
 }
 
-function alertConfigOf({ sources, config: { alerts } }: Context): AlertConfig {
+/** The names of the sources and groups that a rule applies to. Members raise no alerts of their own. */
+export function sourcesOfRule(all: SourceOrGroup[], { sources, labels }: AlertRule): string[] {
+  return all
+    .filter(({ name, settings }) => (sources?.includes(name) ?? true) && hasLabels(settings.labels, labels))
+    .map(({ name }) => name);
+}
+
+function alertConfigOf(context: Context): AlertConfig {
+  const { alerts } = context.config;
+  const all = sourcesAndGroups(context);
+  const labelled = all.filter(({ settings }) => Object.keys(settings.labels).length > 0);
   return {
-    sources: mapValues([...sources], ({ settings }) => [
+    sources: mapValues(all.map((source) => [source.name, source]), ({ settings }) => [
       ...Object.keys(settings.inboxes).map((name) => `inbox ${name}`),
       ...Object.keys(settings.checks).map((name) => `check ${name}`),
     ]),
-    rules: mapValues(Object.entries(alerts.rules), ({ sources }) => sources ?? null),
-    receivers: mapValues(Object.entries(alerts.receivers), ({ kinds, severity, sources }) => ({
+    groups: [...context.groups.keys()],
+    labels: Object.fromEntries(labelled.map(({ name, settings }) => [name, settings.labels])),
+    rules: mapValues(Object.entries(alerts.rules), (rule) => rule.labels ? sourcesOfRule(all, rule) : (rule.sources ?? null)),
+    receivers: mapValues(Object.entries(alerts.receivers), ({ kinds, severity, sources, labels }) => ({
       kinds,
       severity,
       sources,
+      labels,
     })),
   };
 }

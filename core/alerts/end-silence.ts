@@ -3,12 +3,13 @@ import { alertEndpoints } from '@/contract/api/alerts';
 import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
-import { inTransaction, requireSource } from '@/core/context';
+import { inTransaction } from '@/core/context';
+import { requireSourceOrGroup } from '@/core/sources/groups';
 import { silences } from '@/db/schema/alerts';
 
 export const endSilence = defineAction(alertEndpoints.endSilence, (outer, { name, id }) =>
   inTransaction(outer, async (context) => {
-    const { id: sourceId, name: source } = requireSource(context, name);
+    const { id: sourceId, name: source } = requireSourceOrGroup(context, name);
     const [ended] = await context.store
       .delete(silences)
       .where(and(eq(silences.sourceId, sourceId), eq(silences.id, id)))

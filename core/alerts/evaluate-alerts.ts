@@ -1,12 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { eq } from 'drizzle-orm';
-import type { Health } from '@/contract/health';
+import type { Health, MemberHealth } from '@/contract/health';
 import { type Context, inTransaction } from '@/core/context';
+import { readGroup } from '@/core/health/groups/group-readings';
 import { readAllHealth } from '@/core/health/read-health';
 import { lockName } from '@/db/advisory-lock';
 import { alerts, type Notice, notices } from '@/db/schema/alerts';
 import { exchangeConfigs, judgeOf, type LiveConfigs } from './alert-configs';
+import { withMembers } from './group-conditions';
 import { readOperationConditions } from './operation-conditions';
+import { isWantedBy, routeIn, routeOf } from './routes';
 import { evaluateRule, type ActiveCondition } from './rule-conditions';
 import { isSilenced, readSilences } from './silences';
 import { whyResolved } from './why-resolved';
@@ -17,7 +20,7 @@ type StoredAlert = typeof alerts.$inferSelect;
 async function announce(
   context: Context,
   configs: LiveConfigs,
-  { id, condition: { path, peak, ...condition } }: StoredAlert,
+  { id, condition: { path, peak, raisedIn, ...condition } }: StoredAlert,
   status: Notice['status'],
 ): Promise<void> {
   const notice = {
@@ -28,13 +31,8 @@ async function announce(
     at: context.now().toISOString(),
   };
   const receivers = new Map(configs.all.toReversed().flatMap(({ receivers }) => Object.entries(receivers)));
-  for (const [receiver, { kinds, severity, sources }] of receivers) {
-    const isWanted =
-      kinds.includes(notice.kind) &&
-      (severity === 'warning' || notice.severity === 'critical') &&
-      (sources?.includes(notice.source) ?? true);
-    if (isWanted) await context.store.insert(notices).values({ receiver, notice, dueAt: context.now() });
-  }
+  for (const [receiver, wanted] of receivers)
+    if (isWantedBy(wanted, notice)) await context.store.insert(notices).values({ receiver, notice, dueAt: context.now() });
 }
 
 /** The conditions that are known to be true now, of the operations and of the rules that this replica judges. */
@@ -46,9 +44,14 @@ async function readConditions(
 ): Promise<Map<string, ActiveCondition>> {
   const active = await readOperationConditions(context);
   for (const health of readings) {
+    const group = context.groups.get(health.name);
+    let members: MemberHealth[] | undefined;
     for (const [name, rule] of Object.entries(context.config.alerts.rules)) {
       if (judgeOf(configs, health.name, name) !== configs.own) continue;
-      active.push(...evaluateRule(name, rule, health, (key) => stored.get(key)?.condition));
+      for (const one of evaluateRule(name, rule, health, (key) => stored.get(key)?.condition)) {
+        members ??= group && (await readGroup(context, group)).members;
+        active.push(members ? withMembers(rule, one, members, stored.get(one.key)?.condition) : one);
+      }
     }
   }
   return new Map(active.map((one) => [one.key, one]));
@@ -94,7 +97,7 @@ export function evaluateAlerts(outer: Context): Promise<void> {
       const alert = {
         key,
         id,
-        condition,
+        condition: { ...condition, ...(before?.announced ? routeIn(before.condition) : routeOf(configs, condition.source)) },
         since,
         firing,
         announced: before?.announced || (firing && !isSilenced(condition, silences)),

@@ -1,8 +1,11 @@
 import { count, sql } from 'drizzle-orm';
 import { type Alert, alertEndpoints, type ReceiverStatus } from '@/contract/api/alerts';
+import { hasLabels, type Receiver } from '@/contract/config/alerts';
 import { defineAction } from '@/core/action';
 import type { Context } from '@/core/context';
+import { sourcesAndGroups } from '@/core/sources/groups';
 import { alerts, notices } from '@/db/schema/alerts';
+import { sourcesOfRule } from './alert-configs';
 import { ruleSentence } from './rule-conditions';
 import { isSilenced, readSilences } from './silences';
 
@@ -15,9 +18,11 @@ async function describeReceivers({ store, config }: Context): Promise<ReceiverSt
     })
     .from(notices)
     .groupBy(notices.receiver);
-  return Object.entries(config.alerts.receivers).map(([name, { slack, pagerDuty }]) => ({
+  const whyNothingMatches = (labels: Receiver['labels']): string | null =>
+    !labels || Object.values(config.sources).some((source) => hasLabels(source.labels, labels)) ? null : 'No source has its labels, so it is sent nothing.';
+  return Object.entries(config.alerts.receivers).map(([name, { slack, pagerDuty, labels }]) => ({
     type: slack ? 'slack' : pagerDuty ? 'pagerDuty' : 'webhook',
-    ...(queues.find((queue) => queue.name === name) ?? { name, waiting: 0, problem: null }),
+    ...(queues.find((queue) => queue.name === name) ?? { name, waiting: 0, problem: whyNothingMatches(labels) }),
   }));
 }
 
@@ -27,18 +32,19 @@ function rankOf({ status, severity }: Alert): number {
 }
 
 export const listAlerts = defineAction(alertEndpoints.listAlerts, async (context) => {
-  const silences = (await readSilences(context)).filter(({ source }) => context.sources.has(source));
+  const isVisible = (source: string): boolean => context.sources.has(source) || context.groups.has(source);
+  const silences = (await readSilences(context)).filter(({ source }) => isVisible(source));
   const items = (await context.store.select().from(alerts).orderBy(alerts.since, alerts.key)).flatMap(
     ({ id, condition, firing, since }): Alert[] => {
       const { source, rule, severity, message, path } = condition;
-      if (rule === null || !context.sources.has(source)) return [];
+      if (rule === null || !isVisible(source)) return [];
       const status = isSilenced(condition, silences) ? 'silenced' : firing ? 'firing' : 'pending';
       return [{ id, source, rule, severity, status, message, path, since: since.toISOString() }];
     },
   );
   items.sort((a, b) => rankOf(a) - rankOf(b));
   const rules = Object.entries(context.config.alerts.rules)
-    .filter(([, { sources }]) => sources?.some((source) => context.sources.has(source)) ?? true)
+    .filter(([, rule]) => !(rule.sources ?? rule.labels) || sourcesOfRule(sourcesAndGroups(context), rule).length > 0)
     .map(([name, rule]) => ({ name, severity: rule.severity, sentence: ruleSentence(rule) }));
   return { items, silences, rules, receivers: await describeReceivers(context) };
 });

@@ -3,6 +3,7 @@ import type { SourceSettings } from '@/contract/config/source';
 import { describeDuration, second } from '@/contract/duration';
 import type { Figure } from '@/contract/figure';
 import { type Health, sourcePath } from '@/contract/health';
+import { alsoIn } from '@/contract/member-names';
 import { formatCount, formatSeconds } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
 import { type Requirement, whyNotMapped } from '@/core/health/requirements';
@@ -120,9 +121,12 @@ export function evaluateRule(
     const raised = health.findings.filter(
       ({ code, severity }) => findings.includes(code) || findings.includes(severity),
     );
-    return raised.map(({ code, subject = '', message }) =>
-      activeCondition(`${code} ${subject}`, code, withoutValues(message)),
-    );
+    return raised.map(({ code, subject = '', message, members }) => {
+      const text = withoutValues(message);
+      // Cutting a value off takes the names of the other members with it.
+      const others = text !== message && members ? alsoIn(members.worst.slice(1), members.count - 1) : '';
+      return activeCondition(`${code} ${subject}`, code, text + others);
+    });
   }
   const { figure, above, title, atPeak, fallen, path } = thresholdOf(rule, health);
   if (figure.value === null || figure.value <= above) return [];

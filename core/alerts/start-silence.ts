@@ -3,7 +3,8 @@ import { alertEndpoints } from '@/contract/api/alerts';
 import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
-import { actorName, inTransaction, requireSource } from '@/core/context';
+import { actorName, inTransaction } from '@/core/context';
+import { requireSourceOrGroup } from '@/core/sources/groups';
 import { silences } from '@/db/schema/alerts';
 import { describeSilence } from './silences';
 
@@ -11,7 +12,9 @@ export const startSilence = defineAction(
   alertEndpoints.startSilence,
   (outer, { name, rule, for: forMs, reason }) =>
     inTransaction(outer, async (context) => {
-      const { id: sourceId, name: source } = requireSource(context, name);
+      const { id: sourceId, name: source } = requireSourceOrGroup(context, name);
+      const group = context.sources.get(name)?.group;
+      if (group !== undefined) throw new ConsoleError('not-supported', `A member raises no alerts of its own. Silence its group, ${group}.`);
       if (rule !== null && !Object.hasOwn(context.config.alerts.rules, rule))
         throw new ConsoleError('not-found', `There is no rule named ${rule}.`);
       const silence = {

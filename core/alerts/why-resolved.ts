@@ -1,10 +1,13 @@
-import { eq } from 'drizzle-orm';
+import { inArray } from 'drizzle-orm';
 import type { Health } from '@/contract/health';
-import { type Context, requireSource } from '@/core/context';
+import type { Context } from '@/core/context';
 import { isSamplersFinding } from '@/core/health/findings/ruled-out';
 import type { SamplerState } from '@/core/health/sampler/state';
+import { areReadLately } from '@/core/health/stored-health';
 import { readSubjects } from '@/core/reconciliation/readings';
 import { checkReport, inboxReport } from '@/core/reconciliation/reports';
+import { findMember, requireSourceOrGroup } from '@/core/sources/groups';
+import { isGroup, type Source, type SourceOrGroup } from '@/core/sources/source';
 import type { Condition } from '@/db/schema/alerts';
 import { healthReadings } from '@/db/schema/health';
 import { judgeOf, type LiveConfigs } from './alert-configs';
@@ -13,12 +16,12 @@ import { findingInKey, whyBelowThreshold } from './rule-conditions';
 const withdrawn = 'The config no longer has what this alert watched.';
 const findingIsGone = 'The latest reading shows that this is over.';
 
-async function isRuledOut(context: Context, source: string, code: string): Promise<boolean> {
-  const [reading] = await context.store
+async function isRuledOut({ store }: Context, sources: Source[], code: string): Promise<boolean> {
+  const readings = await store
     .select({ state: healthReadings.memory })
     .from(healthReadings)
-    .where(eq(healthReadings.sourceId, requireSource(context, source).id));
-  return (reading?.state as SamplerState | undefined)?.ruledOut?.includes(code) ?? false;
+    .where(inArray(healthReadings.sourceId, sources.map(({ id }) => id)));
+  return readings.filter(({ state }) => (state as SamplerState).ruledOut?.includes(code)).length === sources.length;
 }
 
 /** For the finding of an inbox or a check. */
@@ -26,20 +29,29 @@ async function whySubjectIsClear(
   context: Context,
   configs: LiveConfigs,
   source: string,
+  witnesses: Source[],
   { code, subject }: { code: string; subject: string },
 ): Promise<string | undefined> {
-  const { inboxes, checks } = await readSubjects(context, [requireSource(context, source)]);
-  const found = [...inboxes, ...checks].find(({ kind, name }) => `${kind} ${name}` === subject);
-  if (!found) {
+  const { inboxes, checks } = await readSubjects(context, witnesses);
+  const found = [...inboxes, ...checks].filter(({ kind, name }) => `${kind} ${name}` === subject);
+  if (found.length === 0) {
     const isElsewhere = configs.all.some(
       ({ sources }) => Object.hasOwn(sources, source) && sources[source]?.includes(subject),
     );
     return configs.isComplete && !isElsewhere ? withdrawn : undefined;
   }
-  const { value, quality } =
-    found.kind === 'inbox' ? inboxReport(found).unconsumed : checkReport(found).violations;
-  const isClear = code === 'reconciliation-failing' ? value !== null : value === 0 && quality === 'exact';
+  const isClear = found.every((one) => {
+    const { value, quality } = one.kind === 'inbox' ? inboxReport(one).unconsumed : checkReport(one).violations;
+    return code === 'reconciliation-failing' ? value !== null : value === 0 && quality === 'exact';
+  });
   return isClear ? findingIsGone : undefined;
+}
+
+/** The sources that must show a finding to be over: in a group, the members that have had it. Undefined if one cannot. */
+async function witnessesOf(context: Context, source: SourceOrGroup, raisedIn: string[] = []): Promise<Source[] | undefined> {
+  if (!isGroup(source)) return [source];
+  const members = raisedIn.flatMap((member) => findMember(context, source, member) ?? []);
+  return (await areReadLately(context, members)) ? members : undefined;
 }
 
 const reconciliationCodes = ['reconciliation-failing', 'never-consumed', 'check-violated'];
@@ -52,7 +64,7 @@ export async function whyResolved(
   context: Context,
   configs: LiveConfigs,
   health: Health | undefined,
-  { key, condition: { source, rule: name, message } }: { key: string; condition: Condition },
+  { key, condition: { source, rule: name, message, raisedIn } }: { key: string; condition: Condition },
 ): Promise<string | undefined> {
   // An operation's condition is read from the store, which every replica sees.
   if (name === null) return message;
@@ -63,14 +75,18 @@ export async function whyResolved(
   const finding = findingInKey(key, source, name);
   // The rule has been rewritten, from a figure to findings or the other way.
   if (Boolean(finding) !== Boolean(rule.findings)) return withdrawn;
-  if (!finding) return whyBelowThreshold(rule, health, requireSource(context, source).settings);
+  const watched = requireSourceOrGroup(context, source);
+  if (!finding) return whyBelowThreshold(rule, health, watched.settings);
 
   const raised = health.findings.find(
     ({ code, subject = '' }) => code === finding.code && subject === finding.subject,
   );
   if (raised) return `The finding is now a ${raised.severity} one, and the rule does not cover it.`;
-  if (reconciliationCodes.includes(finding.code)) return whySubjectIsClear(context, configs, source, finding);
+  const witnesses = await witnessesOf(context, watched, raisedIn);
+  if (!witnesses) return undefined;
+  if (witnesses.length === 0) return raisedIn ? 'The members that had this have left the group.' : findingIsGone;
+  if (reconciliationCodes.includes(finding.code)) return whySubjectIsClear(context, configs, source, witnesses, finding);
   // The findings of other subjects, such as retention, come from the store alone.
-  const isGone = !isSamplersFinding(finding.code) || (await isRuledOut(context, source, finding.code));
+  const isGone = !isSamplersFinding(finding.code) || (await isRuledOut(context, witnesses, finding.code));
   return isGone ? findingIsGone : undefined;
 }

@@ -95,3 +95,7 @@ export async function readDetailedHealth(context: Context, sources: Source[], pr
     return withDetail(healthOf(context, source, stored, provided), detail, settings);
   });
 }
+
+export async function areReadLately(context: Context, sources: Source[]): Promise<boolean> {
+  return (await readDetailedHealth(context, sources, new Map())).every(({ sampledAt, stale }) => sampledAt !== null && !stale);
+}

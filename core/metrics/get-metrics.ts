@@ -9,6 +9,8 @@ import { defineAction } from '@/core/action';
 import type { Context } from '@/core/context';
 import { readHealth } from '@/core/health/read-health';
 import { openStatuses } from '@/core/operations/transitions';
+import { sourcesAndGroups } from '@/core/sources/groups';
+import { membersOf } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
 
 type Labels = Record<string, string>;
@@ -51,8 +53,10 @@ function setHealth(set: Setter, health: SourceHealth): void {
     'source_up',
     'Whether the source has been read lately.',
     { source },
-    Number(isCurrent && health.findings.every(({ code }) => code !== 'unreachable')),
+    Number(isCurrent && !health.members?.unread && health.findings.every(({ code }) => code !== 'unreachable' && code !== 'members-missing')),
   );
+  for (const [level, members] of Object.entries(health.members?.levels ?? {}))
+    set('members', 'Members of a group, by their verdict.', { source, level }, members);
   if (health.sampledAt)
     set(
       'last_reading_timestamp_seconds',
@@ -76,20 +80,21 @@ function setHealth(set: Setter, health: SourceHealth): void {
   }
 }
 
-async function setOperations(set: Setter, { store, sources }: Context): Promise<void> {
+async function setOperations(set: Setter, context: Context): Promise<void> {
   const { sourceId, status } = operations;
-  const open = await store
+  const open = await context.store
     .select({ sourceId, status, count: count() })
     .from(operations)
     .where(inArray(status, openStatuses))
     .groupBy(sourceId, status);
-  for (const { id, name: source } of sources.values()) {
+  for (const one of sourcesAndGroups(context)) {
+    const ids = new Set([one, ...membersOf(one)].map(({ id }) => id));
     for (const status of openStatuses) {
       set(
         'open_operations',
         'Operations that are awaiting approval, running or paused.',
-        { source, status },
-        open.find((row) => row.sourceId === id && row.status === status)?.count ?? 0,
+        { source: one.name, status },
+        open.filter((row) => ids.has(row.sourceId) && row.status === status).reduce((sum, row) => sum + row.count, 0),
       );
     }
   }
@@ -125,7 +130,8 @@ async function collect(fill: (set: Setter) => Promise<void> | void): Promise<Dow
 export const getMetrics = defineAction(alertEndpoints.getMetrics, (context) =>
   collect(async (set) => {
     setStore(set, context);
-    for (const name of context.sources.keys()) setHealth(set, await readHealth(context, name));
+    // A group stands for its members, so that each row is counted once.
+    for (const { name } of sourcesAndGroups(context)) setHealth(set, await readHealth(context, name));
     await setOperations(set, context);
   }),
 );

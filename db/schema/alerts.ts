@@ -14,10 +14,18 @@ export interface Condition extends Pick<Alert, 'source' | 'severity' | 'message'
   result?: OperationResult;
   /** For a rule on a figure, its highest value since the alert began. */
   peak?: number;
+  /** Of its source when it was announced, so that whoever heard of it also hears of its end. */
+  labels?: Record<string, string>;
+  /** If its source is a member. */
+  group?: string;
+  /** For a group: its worst members. */
+  members?: string[];
+  /** For a group's finding: every member that has had it since the alert began. Each must show that it is over. */
+  raisedIn?: string[];
 }
 
 /** What a receiver is told. `alertId` is the same when it fires and when it is resolved. */
-export interface Notice extends Omit<Condition, 'path' | 'peak'> {
+export interface Notice extends Omit<Condition, 'path' | 'peak' | 'raisedIn'> {
   alertId: string;
   status: 'firing' | 'resolved';
   link: string;

@@ -30,7 +30,8 @@ const shareForHeads = 0.7;
 export async function listGroup(context: Context, group: Group, wanted: PageWanted): Promise<MessagePage> {
   const { selection, q, limit } = wanted;
   const { searchTimeout } = group.settings;
-  const [hasTime, hasTimeForHeads] = [until(searchTimeout), until(searchTimeout * shareForHeads)];
+  const deadline = performance.now() + searchTimeout;
+  const hasTimeForHeads = until(searchTimeout * shareForHeads);
   const at = context.now().toISOString();
   const lists = new Map<Source, MemberList>(
     (await decodeGroupCursor(context, group, wanted.cursor, firstCursor(wanted.descending))).map((list) => [list.source, list]),
@@ -76,6 +77,8 @@ export async function listGroup(context: Context, group: Group, wanted: PageWant
   const headless = (): MemberList[] => open().filter(({ head }) => head === undefined);
 
   while (headless().length > 0 && hasTimeForHeads()) await read(headless(), hasTimeForHeads);
+
+  const hasTime = until(Math.max(deadline - performance.now(), searchTimeout * (1 - shareForHeads)));
 
   // A member that has no further row is only found out by reading it, so the page's last row is looked past.
   for (let queue = open().filter(({ head }) => head !== undefined); queue[0]; ) {
