@@ -87,7 +87,9 @@ const causeSummary = z.object({
   types: z.array(z.object({ type: z.string(), count: z.number() })),
   example: z.object({ id: z.string(), errorLine: optionalText }),
   /** For a group: how many members have it, and those with the most rows. */
-  members: z.object({ count: z.number(), largest: z.array(z.object({ member: z.string(), count: z.number() })) }).optional(),
+  members: z
+    .object({ count: z.number(), largest: z.array(z.object({ member: z.string(), count: z.number() })) })
+    .optional(),
 });
 export type CauseSummary = z.infer<typeof causeSummary>;
 

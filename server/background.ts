@@ -3,6 +3,7 @@ import { runAlerts } from '@/core/alerts/run-alerts';
 import { logAudit } from '@/core/audit/log-audit';
 import { runAutoReplay } from '@/core/auto-replay/run-auto-replay';
 import { asSystem, type Context } from '@/core/context';
+import { runMerges } from '@/core/health/groups/run-merges';
 import { runSamplers } from '@/core/health/run-samplers';
 import { releaseLeases } from '@/core/leases';
 import { runOperations } from '@/core/operations/runner/run-operations';
@@ -16,6 +17,7 @@ import { watchMembers } from '@/core/sources/groups';
 const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<void>> = {
   members: watchMembers,
   sampler: runSamplers,
+  merges: runMerges,
   runner: runOperations,
   retention: runRetention,
   autoReplay: runAutoReplay,

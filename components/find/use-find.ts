@@ -61,6 +61,8 @@ const requestsFor = (sources: string[], within: Request['in']): Request[] =>
 const placeOf = ({ endpoint, name }: Request): string =>
   endpoint === 'findArchived' ? `the archive of ${name}` : name;
 
+const searchOf = (request: Request): string => `${request.in} ${placeOf(request)}`;
+
 /** Any number is some row's id, so such a match says little. */
 export const isByChance = ({ field, value }: Match): boolean => field === 'id' && /^\d+$/.test(value);
 
@@ -108,17 +110,20 @@ export function useFoundByIds(text: string, sources: string[]): Found[] {
 export function useFind(text: string, sources: string[]): Finding {
   const [wantsContents, setWantsContents] = useState(false);
   const [continued, setContinued] = useState<Request[]>([]);
-  const byIds = useAnswers(text, requestsFor(sources, 'ids'));
+  const continuedIn = (within: Request['in']): Request[] =>
+    continued.filter((request) => request.in === within);
+  // A group's members may be too many to ask in one request.
+  const byIds = useAnswers(text, [...requestsFor(sources, 'ids'), ...continuedIn('ids')]);
   const ledNowhere =
     byIds.every(({ isPending }) => !isPending) && foundIn(byIds).every(({ match }) => isByChance(match));
   const hasSearchedContents = wantsContents || ledNowhere;
   const inContents = useAnswers(
     text,
-    hasSearchedContents ? [...requestsFor(sources, 'contents'), ...continued] : [],
+    hasSearchedContents ? [...requestsFor(sources, 'contents'), ...continuedIn('contents')] : [],
   );
 
   const answers = [...byIds, ...inContents];
-  const latest = new Map(inContents.map((answer) => [placeOf(answer.request), answer]));
+  const latest = new Map(answers.map((answer) => [searchOf(answer.request), answer]));
   const next = [...latest.values()].flatMap(({ request, data }) =>
     data?.nextCursor ? [{ ...request, cursor: data.nextCursor }] : [],
   );
@@ -128,14 +133,14 @@ export function useFind(text: string, sources: string[]): Finding {
     hasMore: answers.some(({ data }) => data?.more),
     hasSearchedContents,
     searchContents: () => setWantsContents(true),
-    unfinished: next.map(placeOf),
+    unfinished: [...new Set(next.map(placeOf))],
     keepSearching() {
       // A search that got no further gives the same cursor again.
       const stuck = [...latest.values()].filter(({ request, data }) => data?.nextCursor === request.cursor);
       for (const { refetch } of stuck) void refetch();
       setContinued([
         ...continued,
-        ...next.filter((request) => !stuck.some((one) => placeOf(one.request) === placeOf(request))),
+        ...next.filter((request) => !stuck.some((one) => searchOf(one.request) === searchOf(request))),
       ]);
     },
     gaps: gapsIn(answers),

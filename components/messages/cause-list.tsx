@@ -10,6 +10,7 @@ import { Checkbox } from '@/components/ui/fields';
 import { FigureValue } from '@/components/ui/figure';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
+import { describeUnfinished, memberNames } from '@/contract/member-names';
 import type { Causes, CauseSummary } from '@/contract/message';
 import { formatCount } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
@@ -30,7 +31,7 @@ function CauseRow({
   checkbox: ReactNode;
 }): ReactNode {
   const { name, state, q } = listing.matching;
-  const { id, count, types, firstSeen, lastSeen, byCreation, example } = cause;
+  const { id, count, types, firstSeen, lastSeen, byCreation, example, members } = cause;
   const chosen = listing.matching.cause === id;
   const exact = causes.quality === 'exact';
   return (
@@ -56,6 +57,19 @@ function CauseRow({
           <CauseTemplate template={cause.template} />
         </button>
         <div className="flex items-center gap-x-3 text-muted max-lg:flex-wrap">
+          {members && (
+            <span
+              className="max-w-80 shrink-0 truncate"
+              title={members.largest.map((each) => `${each.member}: ${formatCount(each.count)}`).join('\n')}
+            >
+              in{' '}
+              {memberNames(
+                members.largest.map(({ member }) => member),
+                2,
+                members.count,
+              )}
+            </span>
+          )}
           {types.length > 0 && (
             <span
               className="max-w-80 shrink-0 truncate"
@@ -131,7 +145,7 @@ function SelectedCauses({
 function CauseRows({ listing, causes }: { listing: Listing; causes: Causes }): ReactNode {
   const [all, setAll] = useState(false);
   const [selectedIds, setSelectedIds] = useState<string[]>([]);
-  const { items, rows, quality } = causes;
+  const { items, rows, quality, unfinished = [] } = causes;
   const selected = items.filter(({ id }) => selectedIds.includes(id));
   const shown = items.filter(
     ({ id }, index) =>
@@ -154,7 +168,10 @@ function CauseRows({ listing, causes }: { listing: Listing; causes: Causes }): R
   const unlisted = rows - shown.reduce((sum, { count }) => sum + count, 0);
   const notes = [
     unlisted > 0 && `${countOf(unlisted, 'more row')} in smaller causes.`,
-    quality !== 'exact' && 'There were too many rows or causes to count them all; a filter narrows them.',
+    ...unfinished.map(describeUnfinished),
+    quality !== 'exact' &&
+      unfinished.length === 0 &&
+      'There were too many rows or causes to count them all; a filter narrows them.',
   ].filter(Boolean);
   return (
     <>

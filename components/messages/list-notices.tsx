@@ -5,18 +5,25 @@ import { Notice } from '@/components/ui/notice';
 import type { MessagePage } from '@/contract/api/messages';
 import type { Figure } from '@/contract/figure';
 import { fieldsIn } from '@/contract/filter/typed-filter';
+import { describeUnfinished } from '@/contract/member-names';
 import { formatCount } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
 import type { Listing } from './use-listing';
 
 export function UnfinishedNotice({ listing, page }: { listing: Listing; page: MessagePage }): ReactNode {
-  const { searched, nextCursor } = page;
-  if (!searched) return null;
-  const action = (
+  const { searched, nextCursor, unfinished = [] } = page;
+  if (!searched && unfinished.length === 0) return null;
+  const action = searched && (
     <Button size="sm" onClick={() => listing.turnTo(nextCursor)}>
       Keep searching
     </Button>
   );
+  if (!searched || unfinished.length > 0)
+    return (
+      <Notice tone="warn" role="status" title="Rows of some members may be missing" action={action}>
+        {unfinished.map(describeUnfinished).join(' ')}
+      </Notice>
+    );
   return (
     <Notice tone="warn" role="status" title="The search is not finished" action={action}>
       Time ran out{' '}

@@ -35,7 +35,7 @@ const nounOf = ({ matching: { state } }: Listing): string =>
 
 function NoRows({ listing, page }: PageProps): ReactNode {
   const { name, state, q, cause } = listing.matching;
-  if (page.nextCursor) return null;
+  if (page.nextCursor || page.unfinished?.length) return null;
   if (listing.cursor) return <Empty title={`No further ${nounOf(listing)}`} />;
   // The search of everything stands above this list, and may have found it.
   if (q && !cause && pastedTextOf(q) && fieldsIn(q).length === 0)
@@ -107,7 +107,7 @@ export function MessageList({ listing, fields, causes, onRefresh }: MessageListP
 
   const page = query.data;
   const rows = selection.frozenRows ?? page?.items ?? [];
-  const isWhole = !cursor && page?.nextCursor === null;
+  const isWhole = !cursor && page?.nextCursor === null && !page.unfinished?.length;
   // The causes' count may be older than the list.
   const count: Figure | undefined =
     page && isWhole && (counted?.at ?? '') < page.at

@@ -22,11 +22,16 @@ const sources = z.array(z.string()).optional();
 const labelValue = labelsSettings.valueType;
 /** A source must have each of these labels, with the value or one of the values. */
 const labels = z
-  .record(labelsSettings.keyType, z.union([labelValue, z.array(labelValue).min(1)], { error: 'expected a value, or a list of values' }))
+  .record(
+    labelsSettings.keyType,
+    z.union([labelValue, z.array(labelValue).min(1)], { error: 'expected a value, or a list of values' }),
+  )
   .optional();
 
 export function hasLabels(own: Record<string, string>, wanted: z.infer<typeof labels> = {}): boolean {
-  return Object.entries(wanted).every(([name, values]) => [values].flat().some((value) => own[name] === value));
+  return Object.entries(wanted).every(([name, values]) =>
+    [values].flat().some((value) => own[name] === value),
+  );
 }
 
 const receiver = z

@@ -48,13 +48,18 @@ function alertConfigOf(context: Context): AlertConfig {
   const all = sourcesAndGroups(context);
   const labelled = all.filter(({ settings }) => Object.keys(settings.labels).length > 0);
   return {
-    sources: mapValues(all.map((source) => [source.name, source]), ({ settings }) => [
-      ...Object.keys(settings.inboxes).map((name) => `inbox ${name}`),
-      ...Object.keys(settings.checks).map((name) => `check ${name}`),
-    ]),
+    sources: mapValues(
+      all.map((source) => [source.name, source]),
+      ({ settings }) => [
+        ...Object.keys(settings.inboxes).map((name) => `inbox ${name}`),
+        ...Object.keys(settings.checks).map((name) => `check ${name}`),
+      ],
+    ),
     groups: [...context.groups.keys()],
     labels: Object.fromEntries(labelled.map(({ name, settings }) => [name, settings.labels])),
-    rules: mapValues(Object.entries(alerts.rules), (rule) => rule.labels ? sourcesOfRule(all, rule) : (rule.sources ?? null)),
+    rules: mapValues(Object.entries(alerts.rules), (rule) =>
+      rule.labels ? sourcesOfRule(all, rule) : (rule.sources ?? null),
+    ),
     receivers: mapValues(Object.entries(alerts.receivers), ({ kinds, severity, sources, labels }) => ({
       kinds,
       severity,

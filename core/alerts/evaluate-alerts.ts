@@ -32,7 +32,8 @@ async function announce(
   };
   const receivers = new Map(configs.all.toReversed().flatMap(({ receivers }) => Object.entries(receivers)));
   for (const [receiver, wanted] of receivers)
-    if (isWantedBy(wanted, notice)) await context.store.insert(notices).values({ receiver, notice, dueAt: context.now() });
+    if (isWantedBy(wanted, notice))
+      await context.store.insert(notices).values({ receiver, notice, dueAt: context.now() });
 }
 
 /** The conditions that are known to be true now, of the operations and of the rules that this replica judges. */
@@ -97,7 +98,10 @@ export function evaluateAlerts(outer: Context): Promise<void> {
       const alert = {
         key,
         id,
-        condition: { ...condition, ...(before?.announced ? routeIn(before.condition) : routeOf(configs, condition.source)) },
+        condition: {
+          ...condition,
+          ...(before?.announced ? routeIn(before.condition) : routeOf(configs, condition.source)),
+        },
         since,
         firing,
         announced: before?.announced || (firing && !isSilenced(condition, silences)),

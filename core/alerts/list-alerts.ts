@@ -19,10 +19,16 @@ async function describeReceivers({ store, config }: Context): Promise<ReceiverSt
     .from(notices)
     .groupBy(notices.receiver);
   const whyNothingMatches = (labels: Receiver['labels']): string | null =>
-    !labels || Object.values(config.sources).some((source) => hasLabels(source.labels, labels)) ? null : 'No source has its labels, so it is sent nothing.';
+    !labels || Object.values(config.sources).some((source) => hasLabels(source.labels, labels))
+      ? null
+      : 'No source has its labels, so it is sent nothing.';
   return Object.entries(config.alerts.receivers).map(([name, { slack, pagerDuty, labels }]) => ({
     type: slack ? 'slack' : pagerDuty ? 'pagerDuty' : 'webhook',
-    ...(queues.find((queue) => queue.name === name) ?? { name, waiting: 0, problem: whyNothingMatches(labels) }),
+    ...(queues.find((queue) => queue.name === name) ?? {
+      name,
+      waiting: 0,
+      problem: whyNothingMatches(labels),
+    }),
   }));
 }
 
@@ -44,7 +50,10 @@ export const listAlerts = defineAction(alertEndpoints.listAlerts, async (context
   );
   items.sort((a, b) => rankOf(a) - rankOf(b));
   const rules = Object.entries(context.config.alerts.rules)
-    .filter(([, rule]) => !(rule.sources ?? rule.labels) || sourcesOfRule(sourcesAndGroups(context), rule).length > 0)
+    .filter(
+      ([, rule]) =>
+        !(rule.sources ?? rule.labels) || sourcesOfRule(sourcesAndGroups(context), rule).length > 0,
+    )
     .map(([name, rule]) => ({ name, severity: rule.severity, sentence: ruleSentence(rule) }));
   return { items, silences, rules, receivers: await describeReceivers(context) };
 });

@@ -5,14 +5,20 @@ import type { AlertConfig, LiveConfigs } from './alert-configs';
 type Route = Pick<Condition, 'labels' | 'group'>;
 
 /** With no empty keys, which the store would drop. */
-export const routeIn = ({ labels, group }: Route): Route => ({ ...(labels && { labels }), ...(group && { group }) });
+export const routeIn = ({ labels, group }: Route): Route => ({
+  ...(labels && { labels }),
+  ...(group && { group }),
+});
 
 /** What receivers match a source by, besides its name. It may be a source of another replica's config. */
 export function routeOf({ all }: LiveConfigs, source: string): Route {
   for (const { sources, groups = [], labels = {} } of all) {
     const group = Object.hasOwn(sources, source)
       ? undefined
-      : groups.filter((name) => source.startsWith(`${name}.`)).sort().at(-1);
+      : groups
+          .filter((name) => source.startsWith(`${name}.`))
+          .sort()
+          .at(-1);
     const name = group ?? source;
     if (Object.hasOwn(sources, name))
       return routeIn({ labels: Object.hasOwn(labels, name) ? labels[name] : undefined, group });

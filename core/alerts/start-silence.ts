@@ -14,7 +14,11 @@ export const startSilence = defineAction(
     inTransaction(outer, async (context) => {
       const { id: sourceId, name: source } = requireSourceOrGroup(context, name);
       const group = context.sources.get(name)?.group;
-      if (group !== undefined) throw new ConsoleError('not-supported', `A member raises no alerts of its own. Silence its group, ${group}.`);
+      if (group !== undefined)
+        throw new ConsoleError(
+          'not-supported',
+          `A member raises no alerts of its own. Silence its group, ${group}.`,
+        );
       if (rule !== null && !Object.hasOwn(context.config.alerts.rules, rule))
         throw new ConsoleError('not-found', `There is no rule named ${rule}.`);
       const silence = {

@@ -20,8 +20,15 @@ async function isRuledOut({ store }: Context, sources: Source[], code: string): 
   const readings = await store
     .select({ state: healthReadings.memory })
     .from(healthReadings)
-    .where(inArray(healthReadings.sourceId, sources.map(({ id }) => id)));
-  return readings.filter(({ state }) => (state as SamplerState).ruledOut?.includes(code)).length === sources.length;
+    .where(
+      inArray(
+        healthReadings.sourceId,
+        sources.map(({ id }) => id),
+      ),
+    );
+  return (
+    readings.filter(({ state }) => (state as SamplerState).ruledOut?.includes(code)).length === sources.length
+  );
 }
 
 /** For the finding of an inbox or a check. */
@@ -41,14 +48,19 @@ async function whySubjectIsClear(
     return configs.isComplete && !isElsewhere ? withdrawn : undefined;
   }
   const isClear = found.every((one) => {
-    const { value, quality } = one.kind === 'inbox' ? inboxReport(one).unconsumed : checkReport(one).violations;
+    const { value, quality } =
+      one.kind === 'inbox' ? inboxReport(one).unconsumed : checkReport(one).violations;
     return code === 'reconciliation-failing' ? value !== null : value === 0 && quality === 'exact';
   });
   return isClear ? findingIsGone : undefined;
 }
 
 /** The sources that must show a finding to be over: in a group, the members that have had it. Undefined if one cannot. */
-async function witnessesOf(context: Context, source: SourceOrGroup, raisedIn: string[] = []): Promise<Source[] | undefined> {
+async function witnessesOf(
+  context: Context,
+  source: SourceOrGroup,
+  raisedIn: string[] = [],
+): Promise<Source[] | undefined> {
   if (!isGroup(source)) return [source];
   const members = raisedIn.flatMap((member) => findMember(context, source, member) ?? []);
   return (await areReadLately(context, members)) ? members : undefined;
@@ -84,8 +96,10 @@ export async function whyResolved(
   if (raised) return `The finding is now a ${raised.severity} one, and the rule does not cover it.`;
   const witnesses = await witnessesOf(context, watched, raisedIn);
   if (!witnesses) return undefined;
-  if (witnesses.length === 0) return raisedIn ? 'The members that had this have left the group.' : findingIsGone;
-  if (reconciliationCodes.includes(finding.code)) return whySubjectIsClear(context, configs, source, witnesses, finding);
+  if (witnesses.length === 0)
+    return raisedIn ? 'The members that had this have left the group.' : findingIsGone;
+  if (reconciliationCodes.includes(finding.code))
+    return whySubjectIsClear(context, configs, source, witnesses, finding);
   // The findings of other subjects, such as retention, come from the store alone.
   const isGone = !isSamplersFinding(finding.code) || (await isRuledOut(context, witnesses, finding.code));
   return isGone ? findingIsGone : undefined;

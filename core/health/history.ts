@@ -141,7 +141,11 @@ export async function readHistory(
   };
 }
 
-export async function readSparklines(context: Context, name: string, isWal: boolean): Promise<Health['sparklines']> {
+export async function readSparklines(
+  context: Context,
+  name: string,
+  isWal: boolean,
+): Promise<Health['sparklines']> {
   const { series } = await readHistory(context, name, { spanMs: 30 * minute, stepMs: minute });
   return {
     backlog: isWal ? series.slotLagBytes : series.backlog,

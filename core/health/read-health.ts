@@ -25,8 +25,16 @@ export async function readAllHealth(context: Context): Promise<Health[]> {
     context.store
       .select(summaryColumns)
       .from(healthReadings)
-      .where(inArray(healthReadings.sourceId, all.map(({ id }) => id))),
-    provideFindings(context, all.filter((source): source is Source => !isGroup(source))),
+      .where(
+        inArray(
+          healthReadings.sourceId,
+          all.map(({ id }) => id),
+        ),
+      ),
+    provideFindings(
+      context,
+      all.filter((source): source is Source => !isGroup(source)),
+    ),
   ]);
   const stored = new Map(rows.map((row) => [row.sourceId, row]));
   return Promise.all(

@@ -11,7 +11,8 @@ export const readNow = defineAction(healthEndpoints.readNow, async (context, { n
   const requests = membersOf(requireSourceOrGroup(context, name)).map(({ id }) => ({ sourceId: id }));
   const requestedAt = context.now().toISOString();
   await inTransaction(context, async (transaction) => {
-    if (requests.length > 0) await transaction.store.insert(readRequests).values(requests).onConflictDoNothing();
+    if (requests.length > 0)
+      await transaction.store.insert(readRequests).values(requests).onConflictDoNothing();
     await recordAudit(transaction, { action: 'source.read-now', source: name });
   });
   return { requestedAt };

@@ -16,7 +16,11 @@ type Stored = { sampledAt: Date; summary: HealthSummary };
 /** By the name of the source or group. */
 export type ProvidedFindings = Map<string, Finding[]>;
 
-export const summaryColumns = { sourceId: healthReadings.sourceId, sampledAt: healthReadings.sampledAt, summary: healthReadings.summary };
+export const summaryColumns = {
+  sourceId: healthReadings.sourceId,
+  sampledAt: healthReadings.sampledAt,
+  summary: healthReadings.summary,
+};
 
 /** Long enough for another replica to take over, and for a round whose statements time out. */
 function staleAfterMs({ config }: Context, { sampling }: SourceSettings): number {
@@ -40,12 +44,19 @@ export async function provideFindings(context: Context, sources: Source[]): Prom
   const names = sources.map(({ name }) => name);
   const providers = names.length > 0 ? context.findingProviders : [];
   const provided: ProvidedFindings = new Map();
-  for (const { source, ...finding } of (await Promise.all(providers.map((provide) => provide(context, names)))).flat())
+  for (const { source, ...finding } of (
+    await Promise.all(providers.map((provide) => provide(context, names)))
+  ).flat())
     provided.set(source, [...(provided.get(source) ?? []), finding]);
   return provided;
 }
 
-export function healthOf(context: Context, source: Source, stored: Stored | undefined, provided: ProvidedFindings): Health {
+export function healthOf(
+  context: Context,
+  source: Source,
+  stored: Stored | undefined,
+  provided: ProvidedFindings,
+): Health {
   const { name, group, settings } = source;
   const summary = stored?.summary ?? {
     ...headlineOf({ settings, state: newSamplerState(settings) }),
@@ -82,11 +93,20 @@ export function withDetail(health: Health, detail: HealthDetail, settings: Sourc
 }
 
 /** The latest stored readings with all their figures, in the order of the sources, in one query. */
-export async function readDetailedHealth(context: Context, sources: Source[], provided: ProvidedFindings): Promise<SourceHealth[]> {
+export async function readDetailedHealth(
+  context: Context,
+  sources: Source[],
+  provided: ProvidedFindings,
+): Promise<SourceHealth[]> {
   const rows = await context.store
     .select({ ...summaryColumns, detail: healthReadings.detail })
     .from(healthReadings)
-    .where(inArray(healthReadings.sourceId, sources.map(({ id }) => id)));
+    .where(
+      inArray(
+        healthReadings.sourceId,
+        sources.map(({ id }) => id),
+      ),
+    );
   const byId = new Map(rows.map((row) => [row.sourceId, row]));
   return sources.map((source) => {
     const { id, settings } = source;
@@ -97,5 +117,7 @@ export async function readDetailedHealth(context: Context, sources: Source[], pr
 }
 
 export async function areReadLately(context: Context, sources: Source[]): Promise<boolean> {
-  return (await readDetailedHealth(context, sources, new Map())).every(({ sampledAt, stale }) => sampledAt !== null && !stale);
+  return (await readDetailedHealth(context, sources, new Map())).every(
+    ({ sampledAt, stale }) => sampledAt !== null && !stale,
+  );
 }

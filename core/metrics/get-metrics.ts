@@ -53,7 +53,11 @@ function setHealth(set: Setter, health: SourceHealth): void {
     'source_up',
     'Whether the source has been read lately.',
     { source },
-    Number(isCurrent && !health.members?.unread && health.findings.every(({ code }) => code !== 'unreachable' && code !== 'members-missing')),
+    Number(
+      isCurrent &&
+        !health.members?.unread &&
+        health.findings.every(({ code }) => code !== 'unreachable' && code !== 'members-missing'),
+    ),
   );
   for (const [level, members] of Object.entries(health.members?.levels ?? {}))
     set('members', 'Members of a group, by their verdict.', { source, level }, members);
@@ -94,7 +98,9 @@ async function setOperations(set: Setter, context: Context): Promise<void> {
         'open_operations',
         'Operations that are awaiting approval, running or paused.',
         { source: one.name, status },
-        open.filter((row) => ids.has(row.sourceId) && row.status === status).reduce((sum, row) => sum + row.count, 0),
+        open
+          .filter((row) => ids.has(row.sourceId) && row.status === status)
+          .reduce((sum, row) => sum + row.count, 0),
       );
     }
   }

@@ -37,7 +37,8 @@ export function until(milliseconds: number): () => boolean {
 
 /** Any other error is the caller's or our own, and would be the same for every member. */
 const isMembersFault = (error: unknown): error is ConsoleError =>
-  isConsoleError(error) && ['source-failed', 'source-timeout', 'too-many-requests', 'not-supported'].includes(error.code);
+  isConsoleError(error) &&
+  ['source-failed', 'source-timeout', 'too-many-requests', 'not-supported'].includes(error.code);
 
 /** Asks a few members of each server at a time. One that fails, or a server that hangs, stops no other. */
 export async function eachMember<Value>(
@@ -74,7 +75,9 @@ export async function eachMember<Value>(
     [...queues.values()].flatMap((queue) => Array.from({ length: atOnceOnAServer }, () => goThrough(queue))),
   );
   return {
-    answers: members.flatMap((source) => (values.has(source) ? [{ source, value: values.get(source) as Value }] : [])),
+    answers: members.flatMap((source) =>
+      values.has(source) ? [{ source, value: values.get(source) as Value }] : [],
+    ),
     failures: members.flatMap((source) => {
       const error = errors.get(source);
       return error ? [{ source, error }] : [];

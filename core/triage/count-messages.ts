@@ -21,7 +21,9 @@ async function countIn({ settings, outbox }: Source, query: RowQuery): Promise<F
   const quick = await count(quickCount);
   if (quick === undefined) return unknownFigure(reason);
   const whole = quick < quickCount ? quick : await count();
-  return whole === undefined ? { value: quick, quality: 'atLeast', reason } : { value: whole, quality: 'exact' };
+  return whole === undefined
+    ? { value: quick, quality: 'atLeast', reason }
+    : { value: whole, quality: 'exact' };
 }
 
 async function countInGroup(group: Group, query: RowQuery): Promise<Figure> {
@@ -33,7 +35,9 @@ async function countInGroup(group: Group, query: RowQuery): Promise<Figure> {
   );
   if (answers.length === 0 && failures.length > 0) throw errorOfMembers(failures);
   const slow = answers.filter(({ value }) => value.quality !== 'exact').map(({ source }) => source);
-  const reason = unfinishedOf(group, failures, [...slow, ...skipped]).map(describeUnfinished).join(' ');
+  const reason = unfinishedOf(group, failures, [...slow, ...skipped])
+    .map(describeUnfinished)
+    .join(' ');
   const counts = answers.flatMap(({ value }) => value.value ?? []);
   if (counts.length === 0) return unknownFigure(reason);
   const value = counts.reduce((sum, count) => sum + count);

@@ -27,7 +27,9 @@ export const exportMessages = defineAction(
     const source = requireSourceOrGroup(context, name);
     const { state, cause, q, ids } = input;
     const selection = checkSelection(source.settings, input);
-    const { columns, rows } = isGroup(source) ? await exportOfGroup(context, source, selection) : { columns: await source.outbox.messages.columnNames(state), rows: exportedRows(source, selection) };
+    const { columns, rows } = isGroup(source)
+      ? await exportOfGroup(context, source, selection)
+      : { columns: await source.outbox.messages.columnNames(state), rows: exportedRows(source, selection) };
 
     // Masked, because the audit log is kept for ever.
     const filter = q ? maskerFor(source.settings).text(q) : undefined;

@@ -12,7 +12,11 @@ export const getMessageView = defineAction(messageEndpoints.getMessageView, asyn
   return {
     states: states.map((state) => ({
       state,
-      unavailable: !mapped ? 'The group has no members.' : mapped.includes(state) ? null : whyUnmapped(settings, state),
+      unavailable: !mapped
+        ? 'The group has no members.'
+        : mapped.includes(state)
+          ? null
+          : whyUnmapped(settings, state),
     })),
     fields: [...new Set(mappedFields(settings).map(([field]) => field))],
     revealRole: settings.masking.reveal === 'nobody' ? null : settings.masking.reveal,

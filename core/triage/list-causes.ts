@@ -53,7 +53,12 @@ async function storedCauses(
   return reading && (JSON.parse(reading.causes) as Causes);
 }
 
-async function readAndStore(context: Context, key: string, source: SourceOrGroup, query: RowQuery): Promise<Causes> {
+async function readAndStore(
+  context: Context,
+  key: string,
+  source: SourceOrGroup,
+  query: RowQuery,
+): Promise<Causes> {
   const readAt = context.now();
   const read = await (isGroup(source) ? readGroupCauses(source, query) : readCauses(source, query));
   const causes = { ...read, at: readAt.toISOString() };

@@ -37,7 +37,9 @@ export const suggestFilters = defineAction(
     const source = requireSourceOrGroup(context, name);
     const masker = maskerFor(source.settings);
     const options = { rows: sampledRows, longest: sampledText, timeoutMs: 1000 };
-    const samples = await askSomeMembers(source, sampledMembers, ({ outbox }) => unlessTimedOut(outbox.messages.sample(state, [...sampledFields], options)));
+    const samples = await askSomeMembers(source, sampledMembers, ({ outbox }) =>
+      unlessTimedOut(outbox.messages.sample(state, [...sampledFields], options)),
+    );
     const rows = samples.flatMap((sample) => sample ?? []);
 
     const textsOf = (field: (typeof sampledFields)[number]): string[] =>

@@ -50,7 +50,11 @@ export async function readGroup(context: Context, group: Group): Promise<GroupRe
 }
 
 /** The same without its detail and members, from a row that the caller has read. */
-export async function groupHealthOf(context: Context, group: Group, stored: Stored | undefined): Promise<Health> {
+export async function groupHealthOf(
+  context: Context,
+  group: Group,
+  stored: Stored | undefined,
+): Promise<Health> {
   return usableHealth(context, group, stored) ?? (await readGroup(context, group)).health;
 }
 
@@ -63,5 +67,9 @@ export async function storeGroupReading(context: Context, group: Group): Promise
   await context.store
     .insert(healthReadings)
     .values({ sourceId: group.id, ...reading })
-    .onConflictDoUpdate({ target: healthReadings.sourceId, set: reading, setWhere: lte(healthReadings.sampledAt, sampledAt) });
+    .onConflictDoUpdate({
+      target: healthReadings.sourceId,
+      set: reading,
+      setWhere: lte(healthReadings.sampledAt, sampledAt),
+    });
 }

@@ -21,12 +21,17 @@ export const isCurrent = ({ sampledAt, stale }: SourceHealth): boolean => sample
 export const isRead = (reading: SourceHealth): boolean =>
   isCurrent(reading) && reading.findings.every(({ code }) => code !== 'unreachable');
 
-function merged({ members, mayLackMembers }: Readings, pick: Pick, combine: (a: number, b: number) => number): Figure {
+function merged(
+  { members, mayLackMembers }: Readings,
+  pick: Pick,
+  combine: (a: number, b: number) => number,
+): Figure {
   const known: (Figure & { member: string; value: number })[] = [];
   const missing: string[] = [];
   for (const reading of members) {
     const figure = isCurrent(reading) ? pick(reading) : undefined;
-    if (typeof figure?.value === 'number') known.push({ ...figure, value: figure.value, member: reading.member });
+    if (typeof figure?.value === 'number')
+      known.push({ ...figure, value: figure.value, member: reading.member });
     else missing.push(reading.member);
   }
   if (known.length === 0) {
@@ -57,7 +62,9 @@ const highestOf = (readings: Readings, pick: Pick): Figure => merged(readings, p
 /** Percentiles cannot be added up, and a member that delivered nothing has none. */
 function latencyOf(readings: Readings, pick: Pick): Figure {
   const figure = highestOf(readings, pick);
-  return figure.value === null ? figure : { ...figure, quality: 'estimate', reason: 'Of the slowest member.' };
+  return figure.value === null
+    ? figure
+    : { ...figure, quality: 'estimate', reason: 'Of the slowest member.' };
 }
 
 export function mergeHeadlines(readings: Readings): Headline {
@@ -69,7 +76,9 @@ export function mergeHeadlines(readings: Readings): Headline {
     dead: sumOf(readings, ({ dead }) => dead),
     oldestAgeSeconds: highestOf(readings, ({ oldestAgeSeconds }) => oldestAgeSeconds),
     dueAgeSeconds: highestOf(readings, ({ dueAgeSeconds }) => dueAgeSeconds),
-    wal: readings.members.some(({ wal }) => wal) ? { lagBytes, slots: furthestBehind?.wal?.slots ?? [] } : null,
+    wal: readings.members.some(({ wal }) => wal)
+      ? { lagBytes, slots: furthestBehind?.wal?.slots ?? [] }
+      : null,
   };
 }
 
@@ -82,15 +91,25 @@ function addUp<Key>(counts: [Key, number][]): [Key, number][] {
 /** A member lists only its most frequent types, so the group may have more rows of a type than are added up. */
 function typesTotalOf({ backlogByType: { total, items } }: MemberReading): Figure {
   const listed = items.reduce((sum, { count }) => sum + count, 0);
-  return listed < (total.value ?? 0) ? { ...total, quality: 'atLeast', reason: 'Rare types are not counted by name.' } : total;
+  return listed < (total.value ?? 0)
+    ? { ...total, quality: 'atLeast', reason: 'Rare types are not counted by name.' }
+    : total;
 }
 
 export function mergeDetails(readings: Readings): HealthDetail {
   const current = readings.members.filter(isCurrent);
   const figure = (name: keyof HealthDetail['figures'], merge = sumOf): Figure =>
     merge(readings, ({ figures }) => figures[name]);
-  const types = addUp(current.flatMap(({ backlogByType }) => backlogByType.items.map(({ type, count }): [string | null, number] => [type, count])));
-  const ages = addUp(current.flatMap(({ backlogByAge }) => backlogByAge.items.map(({ label, count }): [string, number] => [label, count])));
+  const types = addUp(
+    current.flatMap(({ backlogByType }) =>
+      backlogByType.items.map(({ type, count }): [string | null, number] => [type, count]),
+    ),
+  );
+  const ages = addUp(
+    current.flatMap(({ backlogByAge }) =>
+      backlogByAge.items.map(({ label, count }): [string, number] => [label, count]),
+    ),
+  );
   return {
     figures: {
       pending: figure('pending'),
@@ -108,7 +127,10 @@ export function mergeDetails(readings: Readings): HealthDetail {
     },
     backlogByType: {
       total: sumOf(readings, typesTotalOf),
-      items: types.sort(([, a], [, b]) => b - a).slice(0, typesListed).map(([type, count]) => ({ type, count })),
+      items: types
+        .sort(([, a], [, b]) => b - a)
+        .slice(0, typesListed)
+        .map(([type, count]) => ({ type, count })),
     },
     backlogByAge: {
       total: sumOf(readings, ({ backlogByAge }) => backlogByAge.total),

@@ -13,7 +13,10 @@ function mergeFinding(group: Group, raised: Raised[]): Finding {
   const rank = ({ finding }: Raised): number => severities.indexOf(finding.severity);
   const inOrder = raised.toSorted((a, b) => rank(a) - rank(b));
   const members = inOrder.map(({ member }) => member);
-  const { member, finding: { sql, yaml, ...worst } } = inOrder[0] as Raised;
+  const {
+    member,
+    finding: { sql, yaml, ...worst },
+  } = inOrder[0] as Raised;
   const inGroup = (id: string): string => joinMemberId(member, id);
   return {
     ...worst,
@@ -21,8 +24,14 @@ function mergeFinding(group: Group, raised: Raised[]): Finding {
     since: raised.flatMap(({ finding }) => finding.since ?? []).sort()[0],
     members: { count: members.length, worst: members.slice(0, membersNamed) },
     rows: worst.rows?.map((row) => ({ ...row, id: inGroup(row.id) })),
-    repairs: worst.repairs?.map(({ kind, select }) => ({ kind, select: { ...select, ids: select.ids.map(inGroup) } })),
-    link: sql || yaml ? { label: `See the remedy for ${member}`, path: sourcePath(`${group.name}.${member}`) } : worst.link,
+    repairs: worst.repairs?.map(({ kind, select }) => ({
+      kind,
+      select: { ...select, ids: select.ids.map(inGroup) },
+    })),
+    link:
+      sql || yaml
+        ? { label: `See the remedy for ${member}`, path: sourcePath(`${group.name}.${member}`) }
+        : worst.link,
   };
 }
 
@@ -41,7 +50,10 @@ export function mergeFindings(group: Group, members: MemberReading[]): Finding[]
 }
 
 export function membersMissing({ members, problems }: Group): Finding[] {
-  const [message, ...evidence] = members.length === 0 ? [['The group has no members.', ...problems.slice(0, 1)].join(' '), ...problems.slice(1)] : problems;
+  const [message, ...evidence] =
+    members.length === 0
+      ? [['The group has no members.', ...problems.slice(0, 1)].join(' '), ...problems.slice(1)]
+      : problems;
   if (message === undefined) return [];
   return [
     {

@@ -1,5 +1,13 @@
 import type { Figure } from '@/contract/figure';
-import { type Finding, type Health, type HealthDetail, type MemberHealth, type MembersSummary, type SourceHealth, verdictLevels } from '@/contract/health';
+import {
+  type Finding,
+  type Health,
+  type HealthDetail,
+  type MemberHealth,
+  type MembersSummary,
+  type SourceHealth,
+  verdictLevels,
+} from '@/contract/health';
 import { inMembers, memberNames } from '@/contract/member-names';
 import { headlineWithQuestions } from '@/core/health/open-questions';
 import { judge, noSparklines, worstFirst } from '@/core/health/verdict';
@@ -17,9 +25,15 @@ export interface GroupReading {
 const worstListed = 5;
 
 function worstMemberFirst(a: MemberReading, b: MemberReading): number {
-  const by = (name: 'dueAgeSeconds' | 'dead' | 'backlog'): number => (b[name].value ?? 0) - (a[name].value ?? 0);
+  const by = (name: 'dueAgeSeconds' | 'dead' | 'backlog'): number =>
+    (b[name].value ?? 0) - (a[name].value ?? 0);
   // A member is a warning for its dead rows alone, however briefly its other rows wait.
-  return worstFirst(a, b) || (a.verdict.level === 'critical' ? by('dueAgeSeconds') : 0) || by('dead') || by('backlog');
+  return (
+    worstFirst(a, b) ||
+    (a.verdict.level === 'critical' ? by('dueAgeSeconds') : 0) ||
+    by('dead') ||
+    by('backlog')
+  );
 }
 
 function describeMember(reading: MemberReading): MemberHealth {
@@ -33,12 +47,17 @@ function describeMember(reading: MemberReading): MemberHealth {
     backlog: brief(backlog),
     dead: brief(dead),
     dueAgeSeconds: brief(dueAgeSeconds),
-    findings: isCurrent(reading) ? findings.map(({ code, subject, severity }) => ({ code, subject, severity })) : [],
+    findings: isCurrent(reading)
+      ? findings.map(({ code, subject, severity }) => ({ code, subject, severity }))
+      : [],
   };
 }
 
 function summarize(members: MemberReading[]): MembersSummary {
-  const counts = verdictLevels.map((level) => [level, members.filter(({ verdict }) => verdict.level === level).length]);
+  const counts = verdictLevels.map((level) => [
+    level,
+    members.filter(({ verdict }) => verdict.level === level).length,
+  ]);
   return {
     count: members.length,
     unread: members.filter((reading) => !isRead(reading)).length,
@@ -54,7 +73,8 @@ function summarize(members: MemberReading[]): MembersSummary {
 function gapOf(members: MemberReading[]): Health['gap'] {
   const namesOf = (some: MemberReading[]): string[] => some.map(({ member }) => member);
   const old = members.filter((reading) => !isCurrent(reading));
-  if (old.length > 0) return { reason: `There is no recent reading of ${memberNames(namesOf(old))}.`, isMinor: false };
+  if (old.length > 0)
+    return { reason: `There is no recent reading of ${memberNames(namesOf(old))}.`, isMinor: false };
   const unknown = members.filter(({ verdict }) => verdict.level === 'unknown');
   if (unknown[0]) return { reason: inMembers(namesOf(unknown), unknown[0].verdict.message), isMinor: false };
   const open = members.filter(({ gap }) => gap);
@@ -63,12 +83,18 @@ function gapOf(members: MemberReading[]): Health['gap'] {
 
 /** The oldest of the readings that count or, if none does, the newest. */
 function sampledAtOf(members: MemberReading[]): string | null {
-  const timesOf = (some: MemberReading[]): string[] => some.flatMap(({ sampledAt }) => sampledAt ?? []).sort();
+  const timesOf = (some: MemberReading[]): string[] =>
+    some.flatMap(({ sampledAt }) => sampledAt ?? []).sort();
   return timesOf(members.filter(isCurrent))[0] ?? timesOf(members).at(-1) ?? null;
 }
 
 /** `readings` are in the order of the group's members. `ownFindings` are about the group as a whole. */
-export function mergeReadings(group: Group, readings: SourceHealth[], ownFindings: Finding[], now: Date): GroupReading {
+export function mergeReadings(
+  group: Group,
+  readings: SourceHealth[],
+  ownFindings: Finding[],
+  now: Date,
+): GroupReading {
   const { name, settings, problems } = group;
   const members = readings
     .map((reading, index) => ({ ...reading, member: group.members[index]?.member ?? '' }))
@@ -86,5 +112,9 @@ export function mergeReadings(group: Group, readings: SourceHealth[], ownFinding
     gap: gapOf(members),
     sparklines: noSparklines,
   };
-  return { health: judge(health, stale?.verdict.message), detail: mergeDetails(known), members: members.map(describeMember) };
+  return {
+    health: judge(health, stale?.verdict.message),
+    detail: mergeDetails(known),
+    members: members.map(describeMember),
+  };
 }

@@ -14,6 +14,7 @@ import { healthReadings } from '@/db/schema/health';
 import { operationRows, operations, reports } from '@/db/schema/operations';
 import { reconciliations, unconsumedMessages } from '@/db/schema/reconciliation';
 import { policies } from '@/db/schema/retention';
+import { sources } from '@/db/schema/sources';
 import type { Mentions } from './mentions';
 import { countRows, deleteMentioning, markMentions, type Place } from './places';
 
@@ -77,10 +78,11 @@ const auditTextsAmong = (entries: (erasure: StoredOperation) => SQL): Place =>
 
 export const ownAuditTexts = auditTextsAmong(({ id }) => sql`operation = ${id}`);
 
-/** Caches, which are read from the source again. */
+/** Caches, which are read from the source again, and groups' readings, which are merged again. */
 const caches: Place = async ({ store }) => {
   await store.delete(reports);
   await store.delete(causeReadings);
+  await store.delete(healthReadings).where(sql`source in (select group_id from ${sources})`);
   return 0;
 };
 

@@ -61,7 +61,11 @@ function summarize(settings: SourceSettings, { cause, types, example, ...figures
 }
 
 /** Streams the rows through, so that memory depends on the number of causes, which is bounded, and not on the rows. */
-export async function readCauses(source: Source, query: RowQuery, deadline = performance.now() + causesMsOf(source.settings)): Promise<Omit<Causes, 'at'>> {
+export async function readCauses(
+  source: Source,
+  query: RowQuery,
+  deadline = performance.now() + causesMsOf(source.settings),
+): Promise<Omit<Causes, 'at'>> {
   const { settings } = source;
   const tallies = new Map<string, Tally>();
   let rows = 0;

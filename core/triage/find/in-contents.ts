@@ -35,7 +35,10 @@ export async function findInContents(
   { settings, outbox }: Source,
   plan: SearchPlan,
   start: Cursor,
-  { deadline, guard } = { deadline: performance.now() + settings.searchTimeout, guard: guessGuard(plan.wanted) },
+  { deadline, guard } = {
+    deadline: performance.now() + settings.searchTimeout,
+    guard: guessGuard(plan.wanted),
+  },
 ): Promise<FoundMessages> {
   const found = new Map<string, FoundMessages['items'][number]>();
   const cutRows = new Set<string>();

@@ -7,7 +7,11 @@ import { unlessTimedOut } from '@/outbox/source-error';
 import { fieldLabels, idFields, type SearchPlan } from './search-plan';
 
 /** Each id has a statement and a share of the time to itself, so that one with no index cannot hold up the others. */
-export async function findInIds({ settings, outbox }: Source, plan: SearchPlan, keyOf = (id: string): string | undefined => id): Promise<FoundMessages> {
+export async function findInIds(
+  { settings, outbox }: Source,
+  plan: SearchPlan,
+  keyOf = (id: string): string | undefined => id,
+): Promise<FoundMessages> {
   const masker = maskerFor(settings);
   const { variants, text } = plan.wanted;
   // Whether a value with masked parts is equal to a guess is left to the search of contents, which masks it first.
@@ -20,7 +24,10 @@ export async function findInIds({ settings, outbox }: Source, plan: SearchPlan, 
   for (const [index, field] of ways.entries()) {
     const timeoutMs = Math.max((deadline - performance.now()) / (ways.length - index), 1);
     // Another case of the text could be masked where the text is not.
-    const values = field === 'id' ? variants.flatMap((value) => keyOf(value) ?? []) : variants.filter((value) => masker.field(field, value) === value);
+    const values =
+      field === 'id'
+        ? variants.flatMap((value) => keyOf(value) ?? [])
+        : variants.filter((value) => masker.field(field, value) === value);
     const rows = await unlessTimedOut(
       outbox.messages.find(field, values, { most: limits.matchesListed + 1, timeoutMs }),
     );

@@ -18,7 +18,9 @@ type Answer = { source: Source; value: FoundMessages };
 /** A sentence that holds for every member is said once, and any other with its members. */
 function notSearchedIn(answers: Answer[]): string[] {
   return [...new Set(answers.flatMap(({ value }) => value.notSearched))].map((sentence) => {
-    const members = answers.filter(({ value }) => value.notSearched.includes(sentence)).map(({ source }) => memberOf(source));
+    const members = answers
+      .filter(({ value }) => value.notSearched.includes(sentence))
+      .map(({ source }) => memberOf(source));
     return members.length === answers.length ? sentence : `${memberNames(members)}: ${sentence}`;
   });
 }
@@ -56,11 +58,15 @@ export async function findInGroup(
   const more = found > limits.matchesListed;
   const open = [
     ...starts.filter(({ source }) => skipped.includes(source)),
-    ...answers.flatMap(({ source, value }) => (value.nextCursor ? [{ source, cursor: decodeCursor(value.nextCursor) }] : [])),
+    ...answers.flatMap(({ source, value }) =>
+      value.nextCursor ? [{ source, cursor: decodeCursor(value.nextCursor) }] : [],
+    ),
   ];
   const goesOn = !more && open.length > 0;
   return {
-    items: answers.flatMap(({ source, value }) => value.items.map((item) => inGroup(source, item))).slice(0, limits.matchesListed),
+    items: answers
+      .flatMap(({ source, value }) => value.items.map((item) => inGroup(source, item)))
+      .slice(0, limits.matchesListed),
     more,
     nextCursor: goesOn ? await encodeGroupCursor(context, open) : null,
     notSearched: [...notSearchedIn(answers), ...unfinishedOf(group, failures, []).map(describeUnfinished)],

@@ -18,18 +18,28 @@ function mergeCause(unsorted: Part[]): CauseSummary {
   const causes = parts.map(({ cause }) => cause);
   const { source, cause: largest } = parts[0] as Part;
   const types = new Map<string, number>();
-  for (const { type, count } of causes.flatMap((cause) => cause.types)) types.set(type, (types.get(type) ?? 0) + count);
+  for (const { type, count } of causes.flatMap((cause) => cause.types))
+    types.set(type, (types.get(type) ?? 0) + count);
   return {
     ...largest,
     count: sumOf(causes),
     firstSeen: causes.flatMap(({ firstSeen }) => firstSeen ?? []).sort()[0] ?? null,
-    lastSeen: causes.flatMap(({ lastSeen }) => lastSeen ?? []).sort().at(-1) ?? null,
+    lastSeen:
+      causes
+        .flatMap(({ lastSeen }) => lastSeen ?? [])
+        .sort()
+        .at(-1) ?? null,
     byCreation: causes.some(({ byCreation }) => byCreation),
-    types: [...types].sort(([, a], [, b]) => b - a).slice(0, mostTypesListed).map(([type, count]) => ({ type, count })),
+    types: [...types]
+      .sort(([, a], [, b]) => b - a)
+      .slice(0, mostTypesListed)
+      .map(([type, count]) => ({ type, count })),
     example: inGroup(source, largest.example),
     members: {
       count: parts.length,
-      largest: parts.slice(0, membersListed).map((part) => ({ member: memberOf(part.source), count: part.cause.count })),
+      largest: parts
+        .slice(0, membersListed)
+        .map((part) => ({ member: memberOf(part.source), count: part.cause.count })),
     },
   };
 }

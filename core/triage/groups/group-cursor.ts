@@ -20,7 +20,9 @@ export interface MemberCursor {
   head?: string | null;
 }
 
-const shape = z.array(z.object({ member: z.string(), cursor: cursorShape, head: z.string().nullable().optional() }));
+const shape = z.array(
+  z.object({ member: z.string(), cursor: cursorShape, head: z.string().nullable().optional() }),
+);
 
 /** A longer one would not fit a URL, so the store keeps it for a while. */
 const longestSent = 3000;
@@ -33,13 +35,22 @@ export async function encodeGroupCursor({ store, now }: Context, open: MemberCur
   if (whole.length <= longestSent) return whole;
   const name = keptMark + createHash('sha256').update(whole).digest('base64url');
   const kept = { body: { whole }, freshUntil: new Date(now().getTime() + hour) };
-  await optionalWrite(store.insert(reports).values({ name, ...kept }).onConflictDoUpdate({ target: reports.name, set: kept }));
+  await optionalWrite(
+    store
+      .insert(reports)
+      .values({ name, ...kept })
+      .onConflictDoUpdate({ target: reports.name, set: kept }),
+  );
   return name;
 }
 
 async function keptCursor({ store, now }: Context, name: string): Promise<string> {
-  const [kept] = await store.select().from(reports).where(and(eq(reports.name, name), gt(reports.freshUntil, now())));
-  if (!kept) throw invalidFields({ path: 'cursor', problem: 'is no longer kept; start again from the first page' });
+  const [kept] = await store
+    .select()
+    .from(reports)
+    .where(and(eq(reports.name, name), gt(reports.freshUntil, now())));
+  if (!kept)
+    throw invalidFields({ path: 'cursor', problem: 'is no longer kept; start again from the first page' });
   return (kept.body as { whole: string }).whole;
 }
 
@@ -53,7 +64,12 @@ function parsePlaces(whole: string): z.infer<typeof shape> {
 }
 
 /** Without a cursor, every member is at `first`. One that has left the group since is dropped. */
-export async function decodeGroupCursor(context: Context, group: Group, encoded: string | undefined, first: Cursor): Promise<MemberCursor[]> {
+export async function decodeGroupCursor(
+  context: Context,
+  group: Group,
+  encoded: string | undefined,
+  first: Cursor,
+): Promise<MemberCursor[]> {
   if (!encoded) return group.members.map((source) => ({ source, cursor: first }));
   const places = parsePlaces(encoded.startsWith(keptMark) ? await keptCursor(context, encoded) : encoded);
   if (new Set(places.map(({ member }) => member)).size < places.length) throw wrongCursor();

@@ -27,16 +27,25 @@ export async function exportOfGroup(context: Context, group: Group, selection: S
   const ids = query.ids && idsByMember(context, group, query.ids);
   const members = group.members.filter((source) => ids?.has(source) ?? true);
   if (!ids && group.problems.length > 0)
-    throw new ConsoleError('source-failed', `The export could be incomplete; export single members instead. ${group.problems[0]}`);
-  const { answers, failures } = await eachMember(members, ({ outbox }) => outbox.messages.columnNames(query.state), {
-    longestMs: group.settings.searchTimeout,
-  });
-  if (failures.length > 0) throw errorOfMembers(failures, ', so the export would be incomplete; export single members instead');
+    throw new ConsoleError(
+      'source-failed',
+      `The export could be incomplete; export single members instead. ${group.problems[0]}`,
+    );
+  const { answers, failures } = await eachMember(
+    members,
+    ({ outbox }) => outbox.messages.columnNames(query.state),
+    {
+      longestMs: group.settings.searchTimeout,
+    },
+  );
+  if (failures.length > 0)
+    throw errorOfMembers(failures, ', so the export would be incomplete; export single members instead');
 
   async function* rows(): AsyncGenerator<ExportedRow> {
     for (const source of members) {
       const inMember = { ...queryInMember(group, source, query), ids: ids?.get(source) };
-      for await (const row of exportedRows(source, { ...selection, query: inMember })) yield inGroup(source, row);
+      for await (const row of exportedRows(source, { ...selection, query: inMember }))
+        yield inGroup(source, row);
     }
   }
   return { columns: [...new Set(answers.flatMap(({ value }) => value))], rows: rows() };

@@ -1,7 +1,13 @@
 import type { MessagePage } from '@/contract/api/messages';
 import type { MessageSummary } from '@/contract/message';
 import type { Context } from '@/core/context';
-import { eachMember, errorOfMembers, type MemberFailure, unfinishedOf, until } from '@/core/sources/each-member';
+import {
+  eachMember,
+  errorOfMembers,
+  type MemberFailure,
+  unfinishedOf,
+  until,
+} from '@/core/sources/each-member';
 import { idInMember, queryInMember } from '@/core/sources/member-filter';
 import type { Group, Source } from '@/core/sources/source';
 import { maskedSummary } from '@/core/triage/message/summary';
@@ -34,7 +40,10 @@ export async function listGroup(context: Context, group: Group, wanted: PageWant
   const hasTimeForHeads = until(searchTimeout * shareForHeads);
   const at = context.now().toISOString();
   const lists = new Map<Source, MemberList>(
-    (await decodeGroupCursor(context, group, wanted.cursor, firstCursor(wanted.descending))).map((list) => [list.source, list]),
+    (await decodeGroupCursor(context, group, wanted.cursor, firstCursor(wanted.descending))).map((list) => [
+      list.source,
+      list,
+    ]),
   );
   const failures: MemberFailure[] = [];
   const failed = new Set<Source>();
@@ -56,7 +65,10 @@ export async function listGroup(context: Context, group: Group, wanted: PageWant
       async (source) => {
         const inMember = { ...selection, query: queryInMember(group, source, selection.query) };
         const found = await lookUpId(source);
-        return { found, stretch: await readStretch(source, inMember, (lists.get(source) as MemberList).cursor, most) };
+        return {
+          found,
+          stretch: await readStretch(source, inMember, (lists.get(source) as MemberList).cursor, most),
+        };
       },
       { goesOn, longestMs: statementMsOf(group.settings) * (q && !wanted.cursor ? 2 : 1) },
     );
@@ -73,7 +85,8 @@ export async function listGroup(context: Context, group: Group, wanted: PageWant
     for (const { source } of round.failures) failed.add(source);
   }
 
-  const open = (): MemberList[] => [...lists.values()].filter(({ source, isFinished }) => !isFinished && !failed.has(source));
+  const open = (): MemberList[] =>
+    [...lists.values()].filter(({ source, isFinished }) => !isFinished && !failed.has(source));
   const headless = (): MemberList[] => open().filter(({ head }) => head === undefined);
 
   while (headless().length > 0 && hasTimeForHeads()) await read(headless(), hasTimeForHeads);
@@ -81,7 +94,7 @@ export async function listGroup(context: Context, group: Group, wanted: PageWant
   const hasTime = until(Math.max(deadline - performance.now(), searchTimeout * (1 - shareForHeads)));
 
   // A member that has no further row is only found out by reading it, so the page's last row is looked past.
-  for (let queue = open().filter(({ head }) => head !== undefined); queue[0]; ) {
+  for (let queue = open().filter(({ head }) => head !== undefined); queue[0];) {
     queue = queue.filter(({ source, isFinished }) => !isFinished && !failed.has(source)).sort(byHead);
     const [first] = queue;
     if (!first || (items.length === limit && queue.some(({ ahead }) => ahead))) break;
@@ -89,7 +102,11 @@ export async function listGroup(context: Context, group: Group, wanted: PageWant
     if (row) {
       items.push(row.summary);
       if (orderedBy !== 'key' && row.summary.createdAt !== null) orderedBy = row.cursor.order;
-    } else if (hasTime()) await read(queue.slice(0, limit + 1 - items.length).filter(({ ahead }) => !ahead), hasTime);
+    } else if (hasTime())
+      await read(
+        queue.slice(0, limit + 1 - items.length).filter(({ ahead }) => !ahead),
+        hasTime,
+      );
     else break;
   }
 
@@ -101,11 +118,17 @@ export async function listGroup(context: Context, group: Group, wanted: PageWant
     items,
     nextCursor: open().length > 0 ? await encodeGroupCursor(context, left) : null,
     orderedBy: orderedBy ?? (items.length > 0 ? 'key' : 'createdAt'),
-    searched: isCutShort ? { rows: [...lists.values()].reduce((sum, { cursor }) => sum + cursor.looked, 0), upTo: null } : null,
+    searched: isCutShort
+      ? { rows: [...lists.values()].reduce((sum, { cursor }) => sum + cursor.looked, 0), upTo: null }
+      : null,
     elsewhere: withId
       .filter((row) => row.state !== selection.query.state && !items.some(({ id }) => id === row.id))
       .slice(0, mostElsewhere),
-    unfinished: unfinishedOf(group, failures, outOfTime.map(({ source }) => source)),
+    unfinished: unfinishedOf(
+      group,
+      failures,
+      outOfTime.map(({ source }) => source),
+    ),
     at,
   };
 }

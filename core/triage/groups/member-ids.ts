@@ -17,7 +17,12 @@ export function inGroup<Row extends { id: string }>(member: Source, row: Row): R
   return { ...row, id: joinMemberId(memberOf(member), row.id) };
 }
 
-export function locateInGroup(context: Context, group: Group, groupId: string, path = 'id'): { source: Source; id: string } {
+export function locateInGroup(
+  context: Context,
+  group: Group,
+  groupId: string,
+  path = 'id',
+): { source: Source; id: string } {
   const parts = splitMemberId(groupId);
   if (!parts) {
     const example = joinMemberId(group.members[0]?.member ?? 'member', '1042');

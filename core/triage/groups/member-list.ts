@@ -28,7 +28,12 @@ export interface MemberList extends MemberCursor {
 /** A cause may be rare among the rows that the source returns. */
 const rowsForACause = 2000;
 
-export async function readStretch(source: Source, selection: Selection, cursor: Cursor, most: number): Promise<Stretch> {
+export async function readStretch(
+  source: Source,
+  selection: Selection,
+  cursor: Cursor,
+  most: number,
+): Promise<Stretch> {
   const step = await takeStep(source, selection, cursor, selection.cause ? rowsForACause : most);
   const scanned = step.rows.slice(0, most);
   const next = scanned.length < step.rows.length ? (scanned.at(-1)?.cursor ?? cursor) : step.next;

@@ -2,7 +2,11 @@ import { eachMember, errorOfMembers } from '@/core/sources/each-member';
 import { isGroup, type Source, type SourceOrGroup } from '@/core/sources/source';
 
 /** For what members have in common: the answers of the first few that give one. A source is its own only member. */
-export async function askSomeMembers<Value>(named: SourceOrGroup, enough: number, ask: (source: Source) => Promise<Value>): Promise<Value[]> {
+export async function askSomeMembers<Value>(
+  named: SourceOrGroup,
+  enough: number,
+  ask: (source: Source) => Promise<Value>,
+): Promise<Value[]> {
   if (!isGroup(named)) return [await ask(named)];
   const values: Value[] = [];
   let haveEnough = (): void => undefined;

@@ -11,7 +11,11 @@ const mostFound = 10;
  * Where a filter is nothing but an id, the messages that have it as their key or their message id, in any state.
  * The two are looked up separately, so that a message id with no index cannot hold up the key.
  */
-export async function findById(source: Source, q: string, keyOf = (id: string): string | undefined => id): Promise<StoredSummary[]> {
+export async function findById(
+  source: Source,
+  q: string,
+  keyOf = (id: string): string | undefined => id,
+): Promise<StoredSummary[]> {
   const term = parseFilter(q);
   if (term.kind !== 'term' || ![undefined, 'id', 'messageId'].includes(term.field)) return [];
   const masker = maskerFor(source.settings);
