@@ -13,6 +13,7 @@ class SlowestFirst extends BaseSequencer {
 // Apart from the main project only to keep `npm test` short.
 const extended = [
   'core/**/long-*.test.ts',
+  'core/{alerts,health/groups,triage/groups}/groups.test.ts',
   'core/attach/proposals.test.ts',
   'core/operations/content/edit.test.ts',
   'core/operations/erasure/erase.test.ts',
