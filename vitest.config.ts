@@ -19,6 +19,7 @@ const extended = [
   'core/operations/erasure/erase.test.ts',
   'core/operations/partitions/*.test.ts',
   'core/operations/strategies/resend/*.test.ts',
+  'outbox/postgres/pool/pool.test.ts',
   'test/connections/*.test.ts',
   'test/demo.test.ts',
   'test/presets/following.test.ts',

@@ -35,6 +35,7 @@ export const errorBody = z.object({
 /** An error whose message is written for the person who caused it, and is safe to show to them. */
 export class ConsoleError extends Error {
   readonly isConsoleError = true;
+  retryAfterSeconds?: number;
 
   constructor(
     readonly code: ErrorCode,

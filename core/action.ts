@@ -3,6 +3,7 @@ import { parseInput } from '@/contract/api/parse-input';
 import { ConsoleError, isConsoleError } from '@/contract/errors';
 import { includesRole, reaches } from '@/contract/roles';
 import { recordRefusal } from '@/core/audit/record-refusal';
+import { withPurpose } from '@/outbox/purpose';
 import type { Context } from './context';
 
 export interface Action<E extends Endpoint, C extends Context = Context> {
@@ -43,7 +44,8 @@ export function defineAction<E extends Endpoint, C extends Context = Context>(
   async function action(context: C, input: InputOf<E>): Promise<OutputOf<E>> {
     try {
       authorize(context, endpoint);
-      return await perform(narrowSources(context), parseInput(endpoint, input));
+      const act = (): Promise<OutputOf<E>> => perform(narrowSources(context), parseInput(endpoint, input));
+      return await (context.actor.type === 'system' ? act() : withPurpose('request', act));
     } catch (error) {
       if (isConsoleError(error)) await recordRefusal(context, endpoint, input, error);
       throw error;

@@ -10,6 +10,7 @@ import type { Messages } from './messages';
 import type { Partitions } from './partitions';
 import type { Reconciliation } from './reconciliation';
 import type { Resending } from './resending';
+import type { Demand } from './server';
 import type { Sweeps } from './sweeps';
 import type { Undoing } from './undoing';
 
@@ -31,6 +32,6 @@ export interface Outbox {
   messages: Messages;
   reconciliation: Reconciliation;
   /** Checks the source's settings against its database. It only reads, and each read is bounded. */
-  doctor(): Promise<Check[]>;
+  doctor(demand: Demand): Promise<Check[]>;
   close(): Promise<void>;
 }

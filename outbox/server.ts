@@ -23,3 +23,9 @@ export interface Servers {
   at(url: string): Server;
   close(): Promise<void>;
 }
+
+/** What the console may open to one server at worst. A command with no store cannot count the replicas. */
+export interface Demand {
+  maxConnections: number;
+  replicas?: number;
+}

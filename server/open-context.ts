@@ -70,7 +70,7 @@ export async function openContext(config: Config, place: Place, part: string): P
   const log = openLog();
   const secret = config.secret ?? secretIn(place.dataDir);
   const { store, monitor, close } = await openStoreOf(config, place.dataDir);
-  const registry = newRegistry(store);
+  const registry = newRegistry(store, () => context.config.maxConnections);
   const context: Context = {
     config,
     store,

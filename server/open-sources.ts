@@ -5,13 +5,17 @@ import type { Store } from '@/db/store';
 import { postgresServers } from '@/outbox/postgres/postgres-servers';
 
 /** It has no sources yet. */
-export function newRegistry(store?: Store): Registry {
-  return openRegistry(postgresServers(), store ? storedRecords(store) : noRecords);
+export function newRegistry(store?: Store, maxConnections?: () => number): Registry {
+  return openRegistry(postgresServers(maxConnections), store ? storedRecords(store) : noRecords);
 }
 
 /** The config's sources, with their ids from the store. A command that needs no store uses their names as ids. */
-export async function openSources(configured: Config['sources'], store?: Store): Promise<Registry> {
-  const registry = newRegistry(store);
+export async function openSources(
+  configured: Config['sources'],
+  store?: Store,
+  maxConnections?: () => number,
+): Promise<Registry> {
+  const registry = newRegistry(store, maxConnections);
   await registry.replace(configured);
   return registry;
 }

@@ -14,10 +14,13 @@ function reportText(report: DoctorReport): string {
 
 async function doctor(options: CommonOptions & { json?: boolean }): Promise<void> {
   const items: DoctorReport[] = [];
-  const { sources } = await openSources(requireConfig(options).sources);
+  const { sources: configured, maxConnections } = requireConfig(options);
+  const { sources } = await openSources(configured);
   // One at a time, since many sources may share a database.
   for (const source of sources.values())
-    items.push(await examineSource(source, new Date()).finally(() => source.outbox.close()));
+    items.push(
+      await examineSource(source, new Date(), { maxConnections }).finally(() => source.outbox.close()),
+    );
   console.log(
     options.json
       ? JSON.stringify({ items })

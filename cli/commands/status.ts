@@ -39,9 +39,8 @@ export function addStatusCommand(program: Command): void {
     .description('take one fresh reading of each source; needs no store')
     .option('--json', 'print the readings as JSON')
     .action(async ({ json }: { json?: boolean }, command: Command) => {
-      const { sources, close } = await openSources(
-        requireConfig(command.optsWithGlobals<CommonOptions>()).sources,
-      );
+      const config = requireConfig(command.optsWithGlobals<CommonOptions>());
+      const { sources, close } = await openSources(config.sources, undefined, () => config.maxConnections);
       try {
         const items = (
           await Promise.all([...sources.values()].map((source) => takeQuickReading(source)))

@@ -5,6 +5,8 @@ import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import { type ReactNode, useState } from 'react';
 import { ApiError } from '@/components/api/client';
 
+const retriesByStatus: Record<number, number> = { 0: 1, 429: 3 };
+
 function createQueryClient(): QueryClient {
   return new QueryClient({
     defaultOptions: {
@@ -12,8 +14,9 @@ function createQueryClient(): QueryClient {
         staleTime: 1000,
         // Offline, a request must fail and be shown as stale, rather than wait in silence.
         networkMode: 'always',
-        // Retry only if no answer came. Repeating a query that timed out would add load to a struggling source.
-        retry: (failures, error) => failures < 1 && error instanceof ApiError && error.status === 0,
+        // Retry only if no answer came, or the console was busy. Repeating a query that timed out would add load to a struggling source.
+        retry: (failures, error) =>
+          error instanceof ApiError && failures < (retriesByStatus[error.status] ?? 0),
       },
       // An approval must never be queued, to be sent when the network is back.
       mutations: { networkMode: 'always' },

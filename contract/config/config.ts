@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { duration, second } from '@/contract/duration';
 import { accessSettings, checkGroupSources } from './access';
 import { alertSettings, checkAlertSources } from './alerts';
+import { budgetSettings } from './budgets';
 import { archiveSettings } from './retention';
 import { checkMembers, checkPurgeAges, checkRenames, configuredSource, sourceName } from './source';
 import { storeUrl } from './values';
@@ -15,6 +16,7 @@ export const configSchema = z
     ...accessSettings,
     /** How long after a replica stops renewing its leases another replica takes over its work. */
     takeoverAfter: duration.refine((value) => value >= second, 'expected at least 1s').prefault('12s'),
+    ...budgetSettings,
     /** Where before-images are kept. Default: in the store. */
     archive: archiveSettings.optional(),
     alerts: alertSettings.prefault({}),

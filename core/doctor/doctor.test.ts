@@ -37,6 +37,29 @@ test('a sound source has no problems', async () => {
   expect(await problems(source)).toEqual([]);
 });
 
+test('the worst case of connections is compared with what the server and the role allow', async () => {
+  const { source, roleUrl, sql } = await createOrders();
+  const url = await roleUrl('select on outbox');
+  const opened = await openSource(
+    'orders',
+    sourcesOf(stringify({ sources: { source: { ...source, url } } })).source,
+  );
+  onTestFinished(() => opened.outbox.close());
+  const warnings = async (demand) =>
+    (await examineSource(opened, new Date(), demand)).checks
+      .filter(({ code, severity }) => code === 'connection' && severity === 'warning')
+      .map(({ message }) => message);
+
+  expect(await warnings({ maxConnections: 5, replicas: 2 })).toEqual([]);
+  expect(await warnings({ maxConnections: 500, replicas: 3 })).toEqual([
+    expect.stringMatching(/at most 1,500 connections .*3 replicas.*max_connections allows \d+/),
+  ]);
+  await sql.unsafe(`alter role ${new URL(url).username} connection limit 8`);
+  expect(await warnings({ maxConnections: 5, replicas: 2 })).toEqual([
+    expect.stringMatching(/at most 10 .*the role's CONNECTION LIMIT allows 8/),
+  ]);
+});
+
 test('what init prints passes, as it stands and uncommented', async () => {
   const { url } = await createDatabase(fixture('hand-made.sql'));
   const printed = await init(url);

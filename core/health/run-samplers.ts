@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { eq } from 'drizzle-orm';
 import { minute, second } from '@/contract/duration';
 import type { Context } from '@/core/context';
@@ -7,6 +6,7 @@ import { repeat } from '@/core/repeat';
 import type { Source } from '@/core/sources/source';
 import { readRequests } from '@/db/schema/health';
 import type { SourceId } from '@/db/schema/sources';
+import { withPurpose } from '@/outbox/purpose';
 import { pruneHistory } from './history';
 import { replayTimesOf } from './sampler/replay-times';
 import { sample } from './sampler/sample';
@@ -16,17 +16,14 @@ import { loadSamplerState, storeReading } from './sampler/store-reading';
 /** Samples one source for as long as this replica holds its lease. `requested` has the sources to read now. */
 async function runSampler(
   context: Context,
-  shared: Source,
+  source: Source,
   requested: Set<SourceId>,
   signal: AbortSignal,
 ): Promise<void> {
-  const { id, name, settings } = shared;
+  const { id, name, settings } = source;
   const { takeoverAfter } = context.config;
   const { interval } = settings.sampling;
   const replayTimes = replayTimesOf(context, name);
-  // A pool of its own, so that slow searches cannot make a healthy source look unreachable.
-  const withOwnPool = (): Source => ({ ...shared, outbox: shared.server.openOutbox(settings) });
-  let source = withOwnPool();
   let state: SamplerState | undefined;
   let heldUntil = 0;
   let nextRoundAt = 0;
@@ -44,28 +41,23 @@ async function runSampler(
     }
     const isRequested = requested.delete(id) && (await takeRequest(context, id));
     if (!isRequested && context.now().getTime() < nextRoundAt) return;
-    state ??= await loadSamplerState(context, name);
+    const before = state ?? (await loadSamplerState(context, name));
     const at = context.now();
     nextRoundAt = at.getTime() + interval;
     const kind = isRequested ? 'everything' : 'budgeted';
-    state = await sample(source, state, { at: at.getTime(), kind, replayTimes });
+    state = await withPurpose(
+      'reading',
+      () => sample(source, before, { at: at.getTime(), kind, replayTimes }),
+      signal,
+    );
     if (signal.aborted) return;
     await storeReading(context, name, state, at);
-    if (state.failure?.kind !== 'connection') return;
-    // A connection to a frozen server may never answer again, so the next round gets a new pool.
-    await source.outbox.close();
-    source = withOwnPool();
   }
 
-  const loops = [
+  await Promise.all([
     repeat(context, takeoverAfter / 4, signal, renewLease),
     repeat(context, Math.min(interval / 2, 100), signal, takeRound),
-  ];
-  // Closing the pool ends a read that hangs, so that stopping does not wait for it.
-  if (!signal.aborted) await once(signal, 'abort');
-  await Promise.all([...loops, source.outbox.close()]);
-  // A round that began as the pool closed may have opened a new connection, which would keep the process alive.
-  await source.outbox.close();
+  ]);
 }
 
 async function takeRequest({ store }: Context, id: SourceId): Promise<boolean> {

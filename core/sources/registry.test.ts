@@ -51,7 +51,7 @@ test('the sources can be replaced while the process runs', async () => {
       .length;
   const { sources, replace, close } = await openSources({
     kept: settingsWith({ url }),
-    dropped: settingsWith({ url }),
+    dropped: settingsWith({ url: `${url}?work_mem=5MB` }),
   });
   onTestFinished(close);
   const kept = sources.get('kept');

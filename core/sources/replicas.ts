@@ -120,3 +120,9 @@ export async function mayRunElsewhere(context: Context, work: BoundWork): Promis
   );
   return (await context.store.$count(replicas, or(anotherCan, cannotKnow))) > 0;
 }
+
+/** This one, and the others that have been heard from within `takeoverAfter`. */
+export async function countReplicas(context: Context): Promise<number> {
+  const isLive = sql`${replicas.seenAt} > ${storeClock} - ${takeoverOf(context)}`;
+  return 1 + (await context.store.$count(replicas, and(ne(replicas.id, context.replica), isLive)));
+}

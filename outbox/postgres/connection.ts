@@ -1,22 +1,15 @@
+import { setMaxListeners } from 'node:events';
 import { type SQL, sql } from 'drizzle-orm';
 import type postgres from 'postgres';
 import { isConsoleError } from '@/contract/errors';
-import { parameterTypeOf } from '@/contract/parameter-type';
 import { readPostgresUrl } from '@/contract/postgres-url/read-url';
-import { openClient } from '@/driver/open-client';
+import { currentCaller } from '@/outbox/purpose';
+import { type Loan, type Login, openPool, type Pool } from './pool/pool';
+import { graceMs, type Transaction, transactionOn, type Watchdog } from './pool/transaction';
 import { PostgresError, toSourceError } from './postgres-error';
-import { commaList, render } from './sql';
+import { commaList } from './sql';
 
-export interface Transaction {
-  /** Cast what is selected to text, int, float8 or boolean: those are the types that arrive exactly. */
-  rows<Row extends object>(query: SQL): Promise<Row[]>;
-  /** Rows of texts as arrays, which cost far less than objects where there are many. */
-  texts<Row extends (string | null)[]>(query: SQL): Promise<Row[]>;
-  /** Reads through a cursor, so that memory stays flat. Each fetch has the statement timeout to itself. */
-  pages<Row extends object>(query: SQL, size: number): AsyncIterable<Row[]>;
-  /** For reads that may fail without ending the transaction. */
-  savepoint<T>(work: () => Promise<T>): Promise<T>;
-}
+export type { Transaction };
 
 export interface Timeouts {
   statementMs?: number;
@@ -46,108 +39,136 @@ export interface ConnectionSettings {
   writable?: boolean;
 }
 
-/** How much longer than the server's own timeout we wait, before we treat the server as hung. */
-const graceMs = 3000;
+/** The least time that a server has to take a new connection and begin. */
+const leastSilenceMs = 5000;
+/** How long transactions that are under way may go on after `close`. */
+const closingMs = 2000;
 
-function openPool(url: string): postgres.Sql {
-  return openClient(url, {
-    max: 4,
-    // PgBouncer in transaction mode needs both of these.
-    prepare: false,
-    max_pipeline: 1,
-    connect_timeout: 5,
-    queue_timeout: 15,
-    // The backstop for BEGIN and COMMIT; every other statement has a shorter timeout of its own.
-    query_timeout: 70,
-    cancel_timeout: 1,
-    idle_timeout: 60,
-    backoff: () => 0.25,
-    connection: { application_name: 'outbox-console' },
-  });
+function setting(settings: Record<string, string | number>, scope: 'transaction' | 'session'): SQL {
+  const isLocal = sql.raw(String(scope === 'transaction'));
+  const calls = Object.entries(settings).map(
+    ([name, value]) => sql`set_config(${name}, ${String(value)}, ${isLocal})`,
+  );
+  return sql`select ${commaList(calls)}`;
 }
 
 async function inOwnSession(
-  url: string,
+  loan: Loan,
+  watchdog: Watchdog,
   work: (session: Pick<Transaction, 'rows'>) => Promise<void>,
   { statementMs, lockMs, idleMs }: Required<Timeouts>,
 ): Promise<boolean> {
-  const pool = openPool(url);
+  // Nobody else may inherit its settings or its locks.
+  loan.discard();
+  watchdog.start();
+  // A reserved connection fails when it is lost, where the driver would open another without the session's locks.
+  const reserved = await loan.client
+    .reserve()
+    .catch((error: unknown) => Promise.reject(toSourceError(error)));
   try {
-    // A reserved connection fails when it is lost, where the pool would open another without the session's locks.
-    const reserved = await pool.reserve().catch((error: unknown) => Promise.reject(toSourceError(error)));
     const backend = await reserved<{ pid: number }[]>`select pg_backend_pid() as pid`.catch(
       (error: unknown) => Promise.reject(toSourceError(error)),
     );
+    watchdog.stop();
     // A pooler makes up the process id that it gives a client.
     if (backend[0]?.pid !== backend.state.pid) return false;
-    const { rows } = wrap(reserved as unknown as postgres.TransactionSql, statementMs);
+    const { rows } = transactionOn(reserved as unknown as postgres.TransactionSql, statementMs, watchdog);
     const settings = {
       statement_timeout: statementMs,
       lock_timeout: lockMs,
       idle_session_timeout: Math.ceil(idleMs),
     };
-    const calls = Object.entries(settings).map(
-      ([name, value]) => sql`set_config(${name}, ${String(value)}, false)`,
-    );
-    await rows(sql`select ${commaList(calls)}`);
+    await rows(setting(settings, 'session'));
     await work({ rows });
     return true;
   } finally {
-    await pool.end({ timeout: 0 });
+    reserved.release();
   }
 }
 
-function wrap(outermost: postgres.TransactionSql, statementMs: number): Transaction {
-  let session = outermost;
-  let cursors = 0;
-  async function send<Row extends object>(query: SQL, shape: 'objects' | 'arrays'): Promise<Row[]> {
-    const { text, parameters } = render(query);
-    const typed = parameters.map((value) => session.typed(value, parameterTypeOf(value)));
-    // The extended protocol allows one statement only, whatever a fragment holds.
-    const options = { prepare: false, simple: false };
+/** Gives up the connection if the server stays silent, or if the signal fires. */
+async function watching<T>(
+  loan: Loan,
+  statementMs: number,
+  signal: AbortSignal,
+  work: (watchdog: Watchdog) => Promise<T>,
+): Promise<T> {
+  const silenceMs = Math.max(statementMs, leastSilenceMs) + graceMs;
+  let timer: NodeJS.Timeout | undefined;
+  let silence: PostgresError | undefined;
+  let isOver = false;
+  function giveUp(): void {
+    silence = new PostgresError(`The database has not answered for ${Math.round(silenceMs / 1000)} seconds.`);
+    loan.failWaiting(silence, 'database');
+    loan.destroy();
+  }
+  const stop = (): void => clearTimeout(timer);
+  function start(): void {
+    stop();
+    // Work can outlast a connection that was lost, and by then another may have the loan's place.
+    if (!isOver) timer = setTimeout(giveUp, silenceMs);
+  }
+  signal.throwIfAborted();
+  signal.addEventListener('abort', loan.destroy);
+  try {
+    return await work({ start, stop });
+  } catch (error) {
+    throw silence ?? error;
+  } finally {
+    isOver = true;
+    stop();
+    signal.removeEventListener('abort', loan.destroy);
+  }
+}
+
+/**
+ * Borrows from its server's pool for each transaction. Every setting is local to its transaction, so that nothing
+ * leaks into another source's work, or through a pooler into other sessions.
+ */
+export function connect(
+  { url, timezone = 'UTC', rowSecurity, writable }: ConnectionSettings,
+  pool: Pool = openPool(),
+): Connection {
+  let login: Login | undefined;
+  let searchPath: string | undefined;
+  let closed: Promise<void> | undefined;
+  const underWay = new Map<AbortController, Promise<unknown>>();
+
+  async function borrow<T>(
+    statementMs: number,
+    work: (loan: Loan, watchdog: Watchdog) => Promise<T>,
+  ): Promise<T> {
+    const ended = (): PostgresError =>
+      new PostgresError('The console has closed its connection to this source.');
+    const { signal } = currentCaller().errand;
+    if (closed || signal?.aborted) throw ended();
     try {
-      const pending = session
-        .unsafe(text, typed as postgres.ParameterOrJSON<never>[], options)
-        .signal(AbortSignal.timeout(Math.ceil(statementMs) + graceMs));
-      const result: object[] = await (shape === 'arrays' ? pending.values() : pending);
-      return result as Row[];
+      login ??= pool.join(url);
     } catch (error) {
-      throw toSourceError(error);
+      throw isConsoleError(error) ? error : toSourceError(error);
+    }
+    const ending = new AbortController();
+    const end = (): void => ending.abort();
+    if (signal) setMaxListeners(0, signal);
+    signal?.addEventListener('abort', end);
+    let hasLoan = false;
+    const working = login.borrow((loan) => {
+      hasLoan = true;
+      return watching(loan, statementMs, ending.signal, (watchdog) => work(loan, watchdog));
+    }, ending.signal);
+    underWay.set(ending, working);
+    try {
+      return await working;
+    } catch (error) {
+      if (error === ending.signal.reason) throw ended();
+      throw hasLoan || isConsoleError(error) ? error : toSourceError(error);
+    } finally {
+      underWay.delete(ending);
+      signal?.removeEventListener('abort', end);
     }
   }
-  const rows: Transaction['rows'] = (query) => send(query, 'objects');
-  return {
-    rows,
-    texts: (query) => send(query, 'arrays'),
-    async *pages<Row extends object>(query: SQL, size: number) {
-      const cursor = sql.raw(`_oc_cursor_${(cursors += 1)}`);
-      await rows(sql`declare ${cursor} no scroll cursor for ${query}`);
-      for (let full = true; full;) {
-        const page = await rows<Row>(sql`fetch ${sql.raw(String(size))} from ${cursor}`);
-        if (page.length > 0) yield page;
-        full = page.length === size;
-      }
-    },
-    async savepoint(work) {
-      const outer = session;
-      // The driver fails the scope that a failed statement was sent through, even if the error was caught.
-      const [result] = await outer
-        .savepoint(async (inner) => {
-          session = inner;
-          return [await work()] as const;
-        })
-        .finally(() => (session = outer));
-      return result;
-    },
-  };
-}
 
-/** Every setting is local to its transaction, so that nothing leaks through a pooler into other sessions. */
-export function connect({ url, timezone = 'UTC', rowSecurity, writable }: ConnectionSettings): Connection {
-  let pool: postgres.Sql | undefined;
-  let searchPath: string | undefined;
-
-  async function transact<T>(
+  function transact<T>(
     mode: 'read only' | 'read write',
     work: (transaction: Transaction) => Promise<T>,
     { statementMs = 10_000, lockMs = 1000, idleMs = 15_000 }: Timeouts = {},
@@ -166,32 +187,48 @@ export function connect({ url, timezone = 'UTC', rowSecurity, writable }: Connec
       cursor_tuple_fraction: 1,
       jit: 'off',
     };
-    let thrownByWork: unknown;
-    try {
-      // Opened here because it reads certificate files, and a missing one is this source's failure alone.
-      pool ??= openPool(url);
+    return borrow(statementMs, async (loan, watchdog) => {
       searchPath ??= readPostgresUrl(url).keys.search_path ?? '';
-      const calls = Object.entries({ ...settings, ...(searchPath && { search_path: searchPath }) }).map(
-        ([name, value]) => sql`set_config(${name}, ${String(value)}, true)`,
-      );
-      const [result] = await pool.begin(`isolation level read committed ${mode}`, async (session) => {
-        const transaction = wrap(session, statementMs);
-        await transaction.rows(sql`select ${commaList(calls)}`);
-        try {
-          return [await work(transaction)] as const;
-        } catch (error) {
-          throw (thrownByWork = error);
-        }
-      });
-      return result;
-    } catch (error) {
-      throw thrownByWork ?? (isConsoleError(error) ? error : toSourceError(error));
-    }
+      const setUp = setting({ ...settings, ...(searchPath && { search_path: searchPath }) }, 'transaction');
+      let thrownByWork: unknown;
+      try {
+        watchdog.start();
+        const [result] = await loan.client.begin(
+          `isolation level read committed ${mode}`,
+          async (session) => {
+            watchdog.stop();
+            const transaction = transactionOn(session, statementMs, watchdog);
+            try {
+              await transaction.rows(setUp);
+              return [await work(transaction)] as const;
+            } catch (error) {
+              throw (thrownByWork = error);
+            } finally {
+              // The commit of a write may have to wait for a standby.
+              if (mode === 'read only' || thrownByWork) watchdog.start();
+            }
+          },
+        );
+        return result;
+      } catch (error) {
+        if (thrownByWork) throw thrownByWork;
+        const failure = isConsoleError(error) ? error : toSourceError(error);
+        if ((error as NodeJS.ErrnoException).code === 'CONNECT_TIMEOUT') loan.failWaiting(failure, 'server');
+        throw failure;
+      }
+    });
   }
 
   function requireWritable(): void {
     if (!writable)
       throw new PostgresError('This source is read-only: it does not say `writable: true`.', '25006');
+  }
+
+  async function close(): Promise<void> {
+    const timer = setTimeout(() => underWay.forEach((_, ending) => ending.abort()), closingMs);
+    await Promise.allSettled(underWay.values());
+    clearTimeout(timer);
+    await login?.leave();
   }
 
   return {
@@ -202,8 +239,8 @@ export function connect({ url, timezone = 'UTC', rowSecurity, writable }: Connec
     },
     async session(work, timeouts) {
       requireWritable();
-      return inOwnSession(url, work, timeouts);
+      return borrow(timeouts.statementMs, (loan, watchdog) => inOwnSession(loan, watchdog, work, timeouts));
     },
-    close: async () => pool?.end({ timeout: 2 }),
+    close: () => (closed ??= close()),
   };
 }

@@ -30,7 +30,7 @@ export function postgresOutbox(database: SourceDatabase): Outbox {
     health: postgresHealth(database),
     messages: postgresMessages(database),
     reconciliation: postgresReconciliation(database),
-    doctor: () => runChecks(database),
+    doctor: (demand) => runChecks(database, demand),
     close: () => database.connection.close(),
   };
 }

@@ -1,6 +1,8 @@
+import { defaultMaxConnections } from '@/contract/config/budgets';
 import type { Server, Servers } from '@/outbox/server';
 import { addressOf } from './address';
 import { connect, type Connection, type ConnectionSettings } from './connection';
+import { openPool } from './pool/pool';
 import { postgresOutbox } from './postgres-outbox';
 import { type Connect, openDatabase } from './source-database';
 import { listSchemas, settingsInSchema } from './members';
@@ -9,10 +11,11 @@ interface PostgresServer extends Server {
   connect: Connect;
 }
 
-function openServer(connectTo: Connect): PostgresServer {
+function openServer(maxConnections: () => number, connectTo: Connect): PostgresServer {
+  const pool = openPool(maxConnections);
   const open = new Set<Connection>();
   function connectHere(settings: ConnectionSettings): Connection {
-    const connection = connect(settings);
+    const connection = connect(settings, pool);
     open.add(connection);
     return { ...connection, close: () => connection.close().finally(() => open.delete(connection)) };
   }
@@ -25,12 +28,14 @@ function openServer(connectTo: Connect): PostgresServer {
   };
 }
 
-export function postgresServers(): Servers {
+/** `maxConnections` is asked each time, since a reload can change it. */
+export function postgresServers(maxConnections = (): number => defaultMaxConnections): Servers {
   const servers = new Map<string, PostgresServer>();
   function at(url: string): PostgresServer {
     const { server: address } = addressOf(url);
     // An inbox or a check can be on another server than its source.
-    const server = servers.get(address) ?? openServer((settings) => at(settings.url).connect(settings));
+    const server =
+      servers.get(address) ?? openServer(maxConnections, (settings) => at(settings.url).connect(settings));
     servers.set(address, server);
     return server;
   }

@@ -36,7 +36,8 @@ function explain(error: unknown, log: Logger): ConsoleError {
 }
 
 export function errorResponse(error: unknown, log: Logger, headers: Headers): Response {
-  const { code, message, fields } = explain(error, log);
+  const { code, message, fields, retryAfterSeconds } = explain(error, log);
+  if (retryAfterSeconds) headers.set('retry-after', String(retryAfterSeconds));
   if (code === 'not-signed-in') headers.set('www-authenticate', 'Bearer');
   return Response.json({ error: { code, message, fields } }, { status: errorStatuses[code], headers });
 }

@@ -14,14 +14,12 @@ interface Progress {
 }
 
 async function runJob(round: Round, progress: Progress, session: HealthSession, job: Job): Promise<void> {
-  round.checkAbandoned();
   const outcome = progress.outcomes.get(job.name);
   if (outcome === 'finished') return;
   if (outcome !== 'retry' && !isDue(round, job, performance.now() - progress.startedAt)) return;
 
   progress.running = { job, startedAt: performance.now() };
   const result = await session.ask(job.probes, optionsFor(round, job));
-  round.checkAbandoned();
   progress.running = undefined;
 
   recordAnswers(round, job, result);
@@ -62,7 +60,6 @@ export async function readRound(round: Round): Promise<void> {
         timeoutOf(round),
       );
     } catch (error) {
-      round.checkAbandoned();
       if (!isSourceError(error)) throw error;
       if (!progress.running || !concernsJobAlone(error, progress.running.job))
         return recordFailure(round, error);

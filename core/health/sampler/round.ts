@@ -13,8 +13,6 @@ export interface Round {
   state: SamplerState;
   at: number;
   kind: RoundKind;
-  /** Called around each statement. It throws if the source was silent for so long that the round was abandoned. */
-  checkAbandoned(): void;
 }
 
 /** "Read now" lets each statement run this many times as long. */

@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { listAudit } from '@/core/audit/list-audit';
 import { getSource } from '@/core/health/get-source';
@@ -8,31 +6,10 @@ import { readNow } from '@/core/health/read-now';
 import { runSamplers } from '@/core/health/run-samplers';
 import { findingProviders } from '@/server/finding-providers';
 import { createContexts } from '@/test/support/context';
+import { startProxy } from '@/test/support/freezing-proxy';
 import { quickSampling, watchSource } from '@/test/support/health';
 import { createOrders, ordersMapping } from '@/test/support/orders';
 import { freePort } from '@/test/support/server';
-
-/** Stands between the console and the test server, and can fall silent as a frozen host does. */
-async function startProxy(url) {
-  const target = new URL(url);
-  const sockets = [];
-  const proxy = { frozen: false, url: '' };
-  const server = createServer((client) => {
-    const upstream = connect(Number(target.port), target.hostname);
-    for (const [from, to] of [
-      [client, upstream],
-      [upstream, client],
-    ]) {
-      sockets.push(from);
-      from.on('data', (data) => proxy.frozen || to.write(data));
-      from.on('error', () => undefined).on('close', () => to.destroy());
-    }
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => (sockets.forEach((socket) => socket.destroy()), void server.close()));
-  proxy.url = Object.assign(new URL(url), { port: server.address().port }).href;
-  return proxy;
-}
 
 test('a source that is down, hanging or mis-mapped says why, while the others go on, and recovers by itself', async () => {
   const orders = await createOrders(quickSampling);

@@ -4,6 +4,7 @@ import { leaseOf } from '@/core/operations/batches/step';
 import { operationLoader, type StoredOperation } from '@/core/operations/stored-operation';
 import { belongsElsewhere } from '@/core/operations/why-void';
 import { repeat, rest } from '@/core/repeat';
+import { withPurpose } from '@/outbox/purpose';
 import { newProgress, nextBatchAt, type Progress } from './progress';
 import { takeStep } from './take-step';
 
@@ -29,7 +30,9 @@ export async function runOperation(context: Context, id: string, signal: AbortSi
     while (!signal.aborted && !over.signal.aborted) {
       const operation = await load();
       if (!operation.needsRunner || (await belongsElsewhere(context, operation))) break;
-      if (msUntilDue(operation, progress) <= 1) await takeStep(context, operation, progress);
+      const purpose = operation.status === 'previewing' ? 'background' : 'run';
+      if (msUntilDue(operation, progress) <= 1)
+        await withPurpose(purpose, () => takeStep(context, operation, progress));
       const restMs = Math.min(msUntilDue(operation, progress), pollMs);
       if (restMs > 1) await rest(restMs, signal);
     }

@@ -3,7 +3,9 @@ import { isConsoleError } from '@/contract/errors';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { type Mapping, resolveMapping } from '@/outbox/postgres/mapping';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
+import type { Demand } from '@/outbox/server';
 import { checkGrants, checkRowSecurity, grantsForNames } from './check-access';
+import { checkConnections } from './check-connections';
 import { checkFragments } from './check-fragments';
 import { checkIndexes } from './check-indexes';
 import { checkRepairs } from './check-repairs';
@@ -45,7 +47,7 @@ async function attempt(
   try {
     return await database.connection.read(work);
   } catch (error) {
-    if (!isConsoleError(error)) throw error;
+    if (!isConsoleError(error) || error.code === 'too-many-requests') throw error;
     if (error.code === 'source-timeout')
       return [
         finding(code, 'warning', `${unchecked}, because the table is locked or slow: ${error.message}.`),
@@ -54,10 +56,11 @@ async function attempt(
   }
 }
 
-export async function runChecks(database: SourceDatabase): Promise<Check[]> {
-  const checks = await attempt(database, 'connection', (transaction) =>
-    checkServer(transaction, database.settings),
-  );
+export async function runChecks(database: SourceDatabase, demand: Demand): Promise<Check[]> {
+  const checks = await attempt(database, 'connection', async (transaction) => [
+    ...(await checkServer(transaction, database.settings)),
+    ...(await checkConnections(transaction, demand)),
+  ]);
   if (hasError(checks)) return checks;
 
   let mapping: Mapping;
