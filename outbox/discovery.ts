@@ -50,8 +50,10 @@ export interface Proposals {
 }
 
 export interface DiscoveredOutbox {
-  /** With its schema, quoted where needed. */
+  /** For people to read: with its schema, or with the pattern of its group. */
   table: string;
+  /** For a group: its schemas. */
+  members?: string[];
   /** What tells it from the others: its schema unless that is the default one, its table, and any queue. */
   nameParts: string[];
   /** With a `url`, these are a working source. */

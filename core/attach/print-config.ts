@@ -1,5 +1,7 @@
 import { stringify } from 'yaml';
 import { configText } from '@/contract/config/config-text';
+import { memberNames } from '@/contract/member-names';
+import { countOf } from '@/contract/wording';
 import type { Note } from '@/outbox/discovery';
 import { wasPresetRun } from '@/outbox/preset-evidence';
 import type { DiscoveredSource, Discovery } from './discover-sources';
@@ -9,6 +11,7 @@ const commentWidth = 100;
 const settingOrder = [
   'preset',
   'table',
+  'members',
   'with',
   'where',
   'key',
@@ -114,6 +117,11 @@ export function printConfig({ url: givenUrl, sources, leftOut }: Discovery): str
   const { url, variables } = hidePasswords(givenUrl);
   const sourceLines = sources.flatMap((source) => [
     ...originLines(source),
+    ...(source.members
+      ? remark(
+          `One group for the ${countOf(source.members.length, 'schema')} that have this table: ${memberNames(source.members)}. A new schema that matches is found by itself.`,
+        )
+      : []),
     ...(wasPresetRun(source.settings) === false
       ? remark('Its preset is not run: it was written from the source, and has not met the library itself.')
       : []),

@@ -8,6 +8,7 @@ import { checkRepairs } from '@/outbox/postgres/doctor/check-repairs';
 import { type Mapping, resolveMapping } from '@/outbox/postgres/mapping';
 import { applyPresets } from '@/outbox/presets/apply-preset';
 import { isSourceError } from '@/outbox/source-error';
+import { asGroup } from './alike-tables';
 import { findOutboxes, type FoundOutbox } from './find-outboxes';
 import { proposeRepairs } from './propose-repairs';
 import { findRelayQueries } from './relay-query/seen-queries';
@@ -52,7 +53,7 @@ async function describe(connection: Connection, url: string, outbox: FoundOutbox
     library || isFromRelayQuery
       ? []
       : await unlessRefused(connection, (transaction) => findRelayQueries(transaction, shape));
-  return {
+  const described = {
     table: shape.qualified,
     nameParts: [shape.schema === 'public' ? undefined : shape.schema, shape.name, label].filter(
       (part) => part !== undefined,
@@ -65,6 +66,7 @@ async function describe(connection: Connection, url: string, outbox: FoundOutbox
     grants: repairs?.grants ?? [],
     relayQueries: relayQueries ?? [],
   };
+  return outbox.group ? asGroup(described, shape, outbox.group, label) : described;
 }
 
 /** Finds and maps the outboxes of a database, or only the named tables. It only reads. */

@@ -5,6 +5,7 @@ import type { Connection, Transaction } from '@/outbox/postgres/connection';
 import { type Recognition, recognizePreset } from '@/outbox/presets/recognize-preset';
 import type { DiscoveryRequest } from '@/outbox/discovery';
 import { isSourceError } from '@/outbox/source-error';
+import { type AlikeTables, columnsKeyOf, findAlikeTables, sampledBeside } from './alike-tables';
 import { type InferredSource, inferSource } from './infer-source';
 import { assume, leaveOpen, listOf } from './inference';
 import { deadLetterTableOf, isOutbox } from './is-outbox';
@@ -20,6 +21,8 @@ export interface FoundOutbox extends InferredSource {
   label?: string;
   /** Its mapping comes from the relay's query. */
   isFromRelayQuery?: boolean;
+  /** The tables that it stands for. */
+  group?: AlikeTables;
 }
 
 export interface Findings {
@@ -50,16 +53,23 @@ function outlineOf({ oid, qualified, columns }: Shape): Table {
   };
 }
 
-async function namedCandidate(transaction: Transaction, name: string): Promise<Candidate> {
+/** A name without a schema can mean the tables of a group. */
+async function shapesMeant(transaction: Transaction, name: string): Promise<Shape[]> {
   const shapes = await shapesNamed(transaction, name);
-  const [shape] = shapes.length > 1 ? shapes.filter(({ schema }) => schema === 'public') : shapes;
-  if (!shape && shapes.length === 0)
+  if (shapes.length === 0)
     throw new ConsoleError('not-found', `This database has no table or view named ${name}.`);
-  if (!shape)
-    throw new ConsoleError(
-      'invalid-input',
-      `${name} could mean ${listOf(shapes.map(({ qualified }) => qualified))}. Name one with its schema.`,
-    );
+  if (shapes.length === 1) return shapes;
+  const { groups } = await findAlikeTables(transaction, shapes, columnsKeyOf);
+  const inGroups = new Set(groups.flatMap((group) => group.shapes));
+  const meant = shapes.filter((shape) => shape.schema === 'public' || inGroups.has(shape));
+  if (meant.length > 0) return meant;
+  throw new ConsoleError(
+    'invalid-input',
+    `${name} could mean ${listOf(shapes.map(({ qualified }) => qualified))}. Name one with its schema.`,
+  );
+}
+
+async function namedCandidate(transaction: Transaction, shape: Shape): Promise<Candidate> {
   const recognition = await recognizePreset(transaction, outlineOf(shape), { named: true });
   if (recognition?.kind === 'sideTable')
     throw new ConsoleError(
@@ -108,6 +118,24 @@ async function mapCandidate(
   return found.map((outbox) => ({ ...outbox, notes: [...outbox.notes, leaveOpen([], text, 'rowSecurity')] }));
 }
 
+/** A group is mapped from one of its tables: one that can be read and, if there is such, that the relay's query names. */
+function oneForEachGroup(
+  candidates: Candidate[],
+  groups: AlikeTables[],
+): (Candidate & { group?: AlikeTables })[] {
+  const groupOf = new Map(groups.flatMap((group) => group.shapes.map(({ oid }) => [oid, group] as const)));
+  return candidates.flatMap((candidate) => {
+    const group = groupOf.get(candidate.shape.oid);
+    if (!group) return [candidate];
+    if (group.shapes[0]?.oid !== candidate.shape.oid) return [];
+    const readable = candidates.filter(
+      ({ shape }) => groupOf.get(shape.oid) === group && shape.grants.length === 0,
+    );
+    const chosen = readable.find(({ statement }) => statement) ?? readable[0] ?? candidate;
+    return [{ ...chosen, group, shape: { ...chosen.shape, alike: sampledBeside(chosen.shape, group) } }];
+  });
+}
+
 /** The outboxes of a database, or only the named tables. One that cannot be read does not stop the rest. */
 export async function findOutboxes(
   connection: Connection,
@@ -116,7 +144,9 @@ export async function findOutboxes(
   const statement = relayQuery && (await readRelayQuery(relayQuery));
   const { all, named } = await connection.read(async (transaction) => {
     const chosen: Candidate[] = [];
-    for (const name of tables) chosen.push(await namedCandidate(transaction, name));
+    for (const name of tables)
+      for (const shape of await shapesMeant(transaction, name))
+        chosen.push(await namedCandidate(transaction, shape));
     return { all: await listCandidates(transaction, await listShapes(transaction)), named: chosen };
   });
   const shapes = all.map(({ shape }) => shape);
@@ -133,18 +163,39 @@ export async function findOutboxes(
   }
   const unclaimed = all.filter(({ recognition }) => !recognition).map(({ shape }) => shape);
 
-  const findings: Findings = { outboxes: [], leftOut: [] };
-  for (const candidate of wanted.values()) {
-    const { shape, recognition } = candidate;
-    if (shape.grants.length > 0) {
+  const deadLettersOf = ({ shape, recognition }: Candidate): Shape | undefined =>
+    recognition ? undefined : deadLetterTableOf(shape, outboxes, unclaimed);
+  const recognitions = new Map([...all, ...named].map(({ shape, recognition }) => [shape.oid, recognition]));
+  const { groups, sentences } = await connection.read((transaction) =>
+    findAlikeTables(
+      transaction,
+      [...wanted.values()].map(({ shape }) => shape),
+      (shape) => {
+        const recognition = recognitions.get(shape.oid);
+        const sources = recognition?.kind === 'outbox' ? recognition.sources : [];
+        return [
+          columnsKeyOf(shape),
+          columnsKeyOf(deadLettersOf({ shape, recognition })),
+          sources.map(({ settings }) => [settings.preset, settings.with]),
+        ];
+      },
+    ),
+  );
+
+  const findings: Findings = { outboxes: [], leftOut: sentences };
+  for (const { group, ...candidate } of oneForEachGroup([...wanted.values()], groups)) {
+    const { shape } = candidate;
+    const closed = (group?.shapes ?? [shape]).filter(({ grants }) => grants.length > 0);
+    for (const { qualified, grants } of closed) {
+      const fate = shape.grants.length > 0 ? 'is left out' : 'will show as unreachable';
       findings.leftOut.push(
-        `${shape.qualified} is left out, because this role may not read it. That takes: ${shape.grants.join(' ')}`,
+        `${qualified} ${fate}, because this role may not read it. That takes: ${grants.join(' ')}`,
       );
-      continue;
     }
+    if (shape.grants.length > 0) continue;
     try {
-      const deadLetters = recognition ? undefined : deadLetterTableOf(shape, outboxes, unclaimed);
-      findings.outboxes.push(...(await mapCandidate(connection, candidate, deadLetters)));
+      const mapped = await mapCandidate(connection, candidate, deadLettersOf(candidate));
+      findings.outboxes.push(...mapped.map((outbox) => ({ ...outbox, group })));
     } catch (error) {
       if (!isSourceError(error) || error.failure === 'unreachable') throw error;
       findings.leftOut.push(`${shape.qualified} is left out, because reading it failed: ${error.message}.`);

@@ -44,6 +44,8 @@ interface Definitions {
 const sampledRows = 2000;
 /** The status column is read in many more rows than the others, so that rare values such as "dead" are found. */
 const statusRows = 250_000;
+/** Each further table of a group is read this many times less. */
+const alikeShare = 5;
 export const mostStatusValues = 40;
 
 async function readDefinitions(transaction: Transaction, { oid }: Shape): Promise<Definitions | undefined> {
@@ -65,12 +67,13 @@ async function readSample(
   transaction: Transaction,
   shape: Shape,
   table: Table,
+  most = sampledRows,
 ): Promise<(string | null)[][]> {
   if (shape.hidesRows) return [];
   const texts = shape.columns.map(({ kind, quoted }) =>
     ['json', 'binary', 'other'].includes(kind) ? sql`null` : sql`left(${sql.raw(quoted)}::text, 64)`,
   );
-  const rows = await boundedRows(transaction, table, sampledRows);
+  const rows = await boundedRows(transaction, table, most);
   const sample = await transaction.rows<{ texts: (string | null)[] }>(
     sql`select to_json(texts) as texts from ${rows.select(sql`array[${commaList(texts)}]::text[] as texts`)} _oc_sample`,
   );
@@ -81,6 +84,15 @@ export async function readProfile(transaction: Transaction, shape: Shape): Promi
   const table = await describeTable(transaction, shape.qualified);
   const definitions = await readDefinitions(transaction, shape);
   const sample = await readSample(transaction, shape, table);
+  for (const { qualified } of shape.alike ?? [])
+    sample.push(
+      ...(await readSample(
+        transaction,
+        shape,
+        await describeTable(transaction, qualified),
+        sampledRows / alikeShare,
+      )),
+    );
   const checks = await Promise.all((definitions?.checks ?? []).map(parseExpression));
   const predicates = await Promise.all((definitions?.predicates ?? []).map(parseExpression));
   const columns: ProfiledColumn[] = [];
@@ -105,20 +117,35 @@ export async function readProfile(transaction: Transaction, shape: Shape): Promi
   return { ...shape, table, columns, published: await publishesInserts(transaction, table) };
 }
 
-/** The values that a status column holds, as far as a bounded read and the planner's statistics show. */
-export async function readColumnValues(
+async function readValuesIn(
   transaction: Transaction,
-  { schema, name, table, hidesRows }: Profile,
+  { schema, name, qualified }: Shape,
   column: ProfiledColumn,
+  most: number,
 ): Promise<string[]> {
-  const seen = column.sample.filter((value) => value !== null);
-  if (hidesRows || column.sample.length < sampledRows) return [...new Set(seen)].sort();
   const statistics = (values: SQL): SQL =>
     sql`select unnest(${values}::text::text[]) from pg_stats where schemaname = ${schema} and tablename = ${name} and attname = ${column.name}`;
   const rows = await transaction.rows<{ value: string }>(sql`
     select distinct value from (
-      (select ${sql.raw(column.quoted)}::text as value from ${table.sql} limit ${statusRows}::int)
+      (select ${sql.raw(column.quoted)}::text as value from ${sql.raw(qualified)} limit ${most}::int)
       union all ${statistics(sql`most_common_vals`)} union all ${statistics(sql`histogram_bounds`)}
     ) _oc_values where value is not null limit ${mostStatusValues + 1}::int`);
-  return [...new Set([...seen, ...rows.map(({ value }) => value)])].sort();
+  return rows.map(({ value }) => value);
+}
+
+/** The values that a status column holds, as far as a bounded read and the planner's statistics show. */
+export async function readColumnValues(
+  transaction: Transaction,
+  profile: Profile,
+  column: ProfiledColumn,
+): Promise<string[]> {
+  const { hidesRows, alike = [] } = profile;
+  const values = column.sample.filter((value) => value !== null);
+  const isWholeSample = column.sample.length < (alike.length > 0 ? sampledRows / alikeShare : sampledRows);
+  if (!hidesRows && !isWholeSample) {
+    values.push(...(await readValuesIn(transaction, profile, column, statusRows)));
+    for (const shape of alike)
+      values.push(...(await readValuesIn(transaction, shape, column, statusRows / alikeShare)));
+  }
+  return [...new Set(values)].sort();
 }

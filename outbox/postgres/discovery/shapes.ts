@@ -41,6 +41,8 @@ export interface Shape {
   /** The GRANT statements that our role needs before it can read the table. */
   grants: string[];
   hidesRows: boolean;
+  /** Tables of its group, whose rows are evidence as its own are. */
+  alike?: Shape[];
 }
 
 function readShapes(transaction: Transaction, which: SQL): Promise<Shape[]> {
