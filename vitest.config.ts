@@ -14,6 +14,8 @@ class SlowestFirst extends BaseSequencer {
 const extended = [
   'core/**/long-*.test.ts',
   'core/{alerts,health/groups,triage/groups}/groups.test.ts',
+  'core/health/groups/other-reads.test.ts',
+  'core/attach/members.test.ts',
   'core/attach/proposals.test.ts',
   'core/operations/content/edit.test.ts',
   'core/operations/erasure/erase.test.ts',

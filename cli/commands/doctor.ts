@@ -1,7 +1,10 @@
 import type { Command } from 'commander';
 import { type CommonOptions, requireConfig } from '@/cli/options';
 import { checkLabels, type DoctorReport, summaryOf } from '@/contract/api/doctor';
+import { examineGroup } from '@/core/doctor/examine-group';
 import { examineSource } from '@/core/doctor/examine-source';
+import { sourcesAndGroups } from '@/core/sources/groups';
+import { isGroup } from '@/core/sources/source';
 import { openSources } from '@/server/open-sources';
 
 function reportText(report: DoctorReport): string {
@@ -15,12 +18,18 @@ function reportText(report: DoctorReport): string {
 async function doctor(options: CommonOptions & { json?: boolean }): Promise<void> {
   const items: DoctorReport[] = [];
   const { sources: configured, maxConnections } = requireConfig(options);
-  const { sources } = await openSources(configured);
-  // One at a time, since many sources may share a database.
-  for (const source of sources.values())
-    items.push(
-      await examineSource(source, new Date(), { maxConnections }).finally(() => source.outbox.close()),
-    );
+  const registry = await openSources(configured, undefined, () => maxConnections);
+  try {
+    // One at a time, since many sources may share a database.
+    for (const source of sourcesAndGroups(registry))
+      items.push(
+        await (isGroup(source)
+          ? examineGroup(source, new Date(), { maxConnections })
+          : examineSource(source, new Date(), { maxConnections })),
+      );
+  } finally {
+    await registry.close();
+  }
   console.log(
     options.json
       ? JSON.stringify({ items })

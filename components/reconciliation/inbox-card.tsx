@@ -48,7 +48,8 @@ export function InboxCard({ source, inbox }: { source: string; inbox: InboxRepor
             note={
               <>
                 {span}
-                {unconsumed.quality === 'atLeast' && '. Still comparing'}
+                {unconsumed.quality === 'atLeast' &&
+                  (problem ? '. Not all could be compared' : '. Still comparing')}
               </>
             }
           >

@@ -7,6 +7,7 @@ export const severities = ['error', 'warning', 'note', 'ok'] as const;
 export type Severity = (typeof severities)[number];
 
 export const checkLabels = {
+  members: 'Members',
   connection: 'Connection',
   table: 'Table',
   grants: 'Grants',

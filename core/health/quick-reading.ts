@@ -1,12 +1,16 @@
 import { second } from '@/contract/duration';
 import type { SourceHealth } from '@/contract/health';
-import type { Source } from '@/core/sources/source';
+import { eachMember, errorOfMembers } from '@/core/sources/each-member';
+import type { Group, Source } from '@/core/sources/source';
 import { assess } from './assess';
+import { mergeReadings } from './groups/merge-readings';
 import { headlineWithQuestions } from './open-questions';
 import { sample } from './sampler/sample';
 import { newSamplerState, type SamplerState } from './sampler/state';
 import { withDetail } from './stored-health';
 import { judge, noSparklines } from './verdict';
+
+const longestWalkMs = 15 * second;
 
 /** A large table is searched for rows in no state a stretch at a time, and is not healthy before all of it has been. */
 async function finishWalk(
@@ -29,7 +33,7 @@ async function finishWalk(
 export async function takeQuickReading(
   source: Source,
   now = new Date(),
-  walkMs = 15 * second,
+  walkMs = longestWalkMs,
 ): Promise<SourceHealth> {
   const { name, settings } = source;
   const at = now.getTime();
@@ -49,4 +53,20 @@ export async function takeQuickReading(
     sparklines: noSparklines,
   });
   return withDetail(health, detail, settings);
+}
+
+/** The same of every member, merged. They share the time that one source has for its search. */
+export async function takeQuickGroupReading(group: Group): Promise<SourceHealth> {
+  const deadline = performance.now() + longestWalkMs;
+  const { answers, failures } = await eachMember(group.members, (source) =>
+    takeQuickReading(source, new Date(), deadline - performance.now()),
+  );
+  if (failures.length > 0) throw errorOfMembers(failures);
+  const { health, detail } = mergeReadings(
+    group,
+    answers.map(({ value }) => value),
+    [],
+    new Date(),
+  );
+  return withDetail(health, detail, group.settings);
 }

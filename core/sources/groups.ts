@@ -24,7 +24,7 @@ export function findMember({ sources }: Context, group: Group, member: string): 
 }
 
 /** In the config's order, each group in place of its members. A member stands alone for a role that lacks its group. */
-export function sourcesAndGroups({ sources, groups }: Context): SourceOrGroup[] {
+export function sourcesAndGroups({ sources, groups }: Pick<Context, 'sources' | 'groups'>): SourceOrGroup[] {
   const inOrder = [...sources.values()].map((source) => groups.get(source.group ?? '') ?? source);
   return [...new Set([...inOrder, ...groups.values()])];
 }
