@@ -52,6 +52,7 @@ const subjects = [
   'auto-replay',
   'alerts',
   'store',
+  'config',
   'metrics',
 ];
 

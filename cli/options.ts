@@ -43,12 +43,16 @@ export function hasConfig(options: CommonOptions): boolean {
   return options.config !== undefined || existsSync(defaultConfigFile);
 }
 
-export function requireConfig(options: CommonOptions): Config {
-  if (hasConfig(options)) return loadConfig(options.config ?? defaultConfigFile);
+export function requireConfigFile(options: CommonOptions): string {
+  if (hasConfig(options)) return options.config ?? defaultConfigFile;
   throw new ConsoleError(
     'invalid-input',
     `There is no ${defaultConfigFile} here. Name a config with --config, or write one with \`outbox-console init POSTGRES_URL\`.`,
   );
+}
+
+export function requireConfig(options: CommonOptions): Config {
+  return loadConfig(requireConfigFile(options));
 }
 
 /** For commands that need only the store. Without a config file they use the private store. */

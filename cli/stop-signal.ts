@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import { second } from '@/contract/duration';
 
 /** Within the 60 seconds that docs/deployment.md asks a supervisor to allow. */
@@ -13,11 +14,13 @@ function exitUnfinished(): void {
 
 /**
  * Resolves on Ctrl-C or SIGTERM, and from then on limits the time that the process has left. Call it before starting
- * anything, so that an early signal still cleans up.
+ * anything, so that an early signal still cleans up. SIGHUP calls `reload`, except on a terminal, where it means that
+ * the terminal has closed.
  */
-export async function stopSignal(): Promise<void> {
+export async function stopSignal(reload?: () => void): Promise<void> {
   await new Promise((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, resolve);
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, resolve);
+    process.on('SIGHUP', reload && ![0, 1, 2].some(isatty) ? reload : resolve);
   });
   setTimeout(exitUnfinished, exitAfterMs).unref();
 }

@@ -34,6 +34,7 @@ export type FindingProvider = (
 ) => Promise<(Finding & { source: string })[]>;
 
 export interface Context {
+  /** A reload changes it in place, so read a setting when it is needed. */
   config: Config;
   /** What was guessed, if the console was started with a URL in place of a config. */
   setup?: Setup;
@@ -72,6 +73,11 @@ export function inTransaction<C extends Context, T>(
   work: (context: C) => Promise<T>,
 ): Promise<T> {
   return context.store.transaction((store) => work({ ...context, store }));
+}
+
+/** For work that checks a source's settings and then acts on them: a reload cannot come between the two. */
+export function withFixedSources<C extends Context>(context: C): C {
+  return { ...context, sources: new Map(context.sources), groups: new Map(context.groups) };
 }
 
 export function requireSource(context: Context, name: string): Source {

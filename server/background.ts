@@ -13,8 +13,10 @@ import { watchStore } from '@/core/store/watch-store';
 import { within } from '@/core/within';
 import { watchMembers } from '@/core/sources/groups';
 
+type Loop = (context: Context, signal: AbortSignal) => Promise<void>;
+
 /** Each loop runs until its signal fires, and then finishes its current work. */
-const loops: Record<string, (context: Context, signal: AbortSignal) => Promise<void>> = {
+const loops: Record<string, Loop> = {
   members: watchMembers,
   sampler: runSamplers,
   merges: runMerges,
@@ -32,9 +34,9 @@ const finishMs = 20 * second;
 const releaseMs = 3 * second;
 
 /** Returns the function that stops them. */
-export function startBackground(context: Context): () => Promise<void> {
+export function startBackground(context: Context, reload: Loop): () => Promise<void> {
   const stopping = new AbortController();
-  const running = Object.entries(loops).map(([part, loop]) =>
+  const running = Object.entries({ ...loops, reload }).map(([part, loop]) =>
     loop({ ...asSystem(context, part), log: context.log.child({ part }) }, stopping.signal),
   );
   return async () => {

@@ -1,7 +1,9 @@
+import { hostname } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
 import { limits } from '@/contract/limits';
 import { checkSecret } from '@/core/audit/check-secret';
 import { recordConfigChanges } from '@/core/audit/record-config-changes';
+import { type ConfigFiles, prepareReloads } from '@/core/config/run-reloads';
 import type { Context } from '@/core/context';
 import { startBackground } from './background';
 import { listen } from './http/listen';
@@ -13,7 +15,7 @@ import { type DemoRuntime, setRuntime } from './runtime';
 export async function startServer(
   context: Context,
   place: Place,
-  demo?: DemoRuntime,
+  { demo, files }: { demo?: DemoRuntime; files?: ConfigFiles } = {},
 ): Promise<() => Promise<void>> {
   // On a machine with much memory V8 lets garbage grow to several times the live heap before it collects.
   setFlagsFromString('--heap-growing-percent=70');
@@ -27,7 +29,8 @@ export async function startServer(
     demo,
   });
   const stopListening = await listen(context, place);
-  const stopBackground = startBackground(context);
+  const reloads = await prepareReloads(context, `${hostname()}:${place.port}`, files);
+  const stopBackground = startBackground(context, reloads);
   return async () => {
     await Promise.all([stopListening(), stopBackground()]);
   };

@@ -50,7 +50,7 @@ async function demo(options: DemoOptions): Promise<void> {
     });
     stops.push(simulation.stop);
     await recordSeededWeek(context, simulation);
-    stops.push(await startServer(context, place, { accounts, services: simulation.services }));
+    stops.push(await startServer(context, place, { demo: { accounts, services: simulation.services } }));
     console.log(`Outbox Console is running at ${context.publicUrl}`);
     console.log(`Sign in there with one click. Ctrl-C stops the demo; its data stays in ${place.dataDir}`);
     await stopped;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { addDiscoveryOptions, discover, type DiscoveryOptions } from '@/cli/discovery-options';
-import { type CommonOptions, defaultConfigFile, hasConfig, placeOf, requireConfig } from '@/cli/options';
+import { type CommonOptions, defaultConfigFile, hasConfig, placeOf, requireConfigFile } from '@/cli/options';
 import { stopSignal } from '@/cli/stop-signal';
 import type { Setup } from '@/contract/api/setup';
 import { type Config, configSchema } from '@/contract/config/config';
@@ -8,15 +8,24 @@ import { ConsoleError } from '@/contract/errors';
 import { inviteFirstAdmin } from '@/core/access/invitations';
 import { describeSetup } from '@/core/attach/describe-setup';
 import { applyPresets } from '@/outbox/presets/apply-preset';
+import { configFiles } from '@/server/config/config-files';
 import { openContext } from '@/server/open-context';
 import { startServer } from '@/server/start-server';
 
-type ServeOptions = CommonOptions & DiscoveryOptions;
+type ServeOptions = CommonOptions & DiscoveryOptions & { watchConfig?: boolean };
 
-async function discoveredConfig(
-  givenUrl: string,
-  options: ServeOptions,
-): Promise<{ config: Config; setup?: Setup }> {
+interface FirstConfig {
+  config: Config;
+  setup?: Setup;
+  files?: ReturnType<typeof configFiles>;
+}
+
+function configInFiles(options: ServeOptions): FirstConfig {
+  const files = configFiles(requireConfigFile(options), options.watchConfig ?? false);
+  return { config: files.load(), files };
+}
+
+async function discoveredConfig(givenUrl: string, options: ServeOptions): Promise<FirstConfig> {
   if (options.config !== undefined)
     throw new ConsoleError('invalid-input', 'Give either a POSTGRES_URL or --config, not both.');
   const discovery = await discover(givenUrl, options);
@@ -37,13 +46,18 @@ async function serve(url: string | undefined, options: ServeOptions): Promise<vo
       'invalid-input',
       '--relay-query needs a POSTGRES_URL. A config has its own mapping.',
     );
-  const { config, setup } =
-    url === undefined ? { config: requireConfig(options) } : await discoveredConfig(url, options);
+  if (url !== undefined && options.watchConfig)
+    throw new ConsoleError(
+      'invalid-input',
+      '--watch-config needs a config file, in place of a POSTGRES_URL.',
+    );
+  const { config, setup, files } =
+    url === undefined ? configInFiles(options) : await discoveredConfig(url, options);
   const place = placeOf(options);
-  const stopped = stopSignal();
+  const stopped = stopSignal(files?.noteSignal);
   const { context, close } = await openContext(config, place, 'server');
   try {
-    const stopServer = await startServer({ ...context, setup }, place);
+    const stopServer = await startServer({ ...context, setup }, place, { files });
     console.log(`Outbox Console is running at ${context.publicUrl}`);
     const link = await inviteFirstAdmin(context);
     if (link) console.log(`Open this one-time link to make the first admin:\n${link}`);
@@ -61,7 +75,8 @@ export function addServeCommand(program: Command): void {
     .argument(
       '[postgres-url]',
       'instead of a config: find the outboxes of this database and attach read-only',
-    );
+    )
+    .option('--watch-config', 'reload the config whenever one of its files changes');
   addDiscoveryOptions(serveCommand).action((url: string | undefined, _, command: Command) =>
     serve(url, command.optsWithGlobals()),
   );

@@ -9,6 +9,7 @@ import { Card } from '@/components/ui/card';
 import { Page } from '@/components/ui/page';
 import { Empty, Loaded } from '@/components/ui/states';
 import { sourcePath } from '@/contract/health';
+import { ConfigCard } from './config-card';
 import { People } from './people';
 import { Tokens } from './tokens';
 
@@ -49,6 +50,7 @@ export function SettingsScreen(): ReactNode {
           <>
             {isFullAdmin && <People />}
             <Tokens />
+            {isFullAdmin && <ConfigCard />}
             <Sources />
           </>
         )}

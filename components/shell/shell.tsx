@@ -8,6 +8,7 @@ import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/states';
 import { Account } from './account';
 import { Brand } from './brand';
+import { ConfigBanner } from './config-banner';
 import { GoTo } from './go-to';
 import { Navigation } from './navigation';
 import { OfflineNotice } from './offline-notice';
@@ -47,6 +48,7 @@ export function Shell({
       <main id="main" tabIndex={-1} className="mx-auto max-w-400 p-4 pb-20 outline-none md:px-6 md:py-5">
         <OfflineNotice />
         <StoreBanner />
+        <ConfigBanner />
         {signedIn ? children : <Loaded query={session}>{() => null}</Loaded>}
       </main>
     </div>

@@ -2,6 +2,7 @@ import { accessEndpoints } from './access';
 import { alertEndpoints } from './alerts';
 import { auditEndpoints } from './audit';
 import { autoReplayEndpoints } from './auto-replay';
+import { configEndpoints } from './config';
 import { demoEndpoints } from './demo';
 import { doctorEndpoints } from './doctor';
 import { healthEndpoints } from './health';
@@ -24,6 +25,7 @@ export const endpoints = {
   ...storeEndpoints,
   ...doctorEndpoints,
   ...setupEndpoints,
+  ...configEndpoints,
   ...auditEndpoints,
   ...accessEndpoints,
   ...demoEndpoints,

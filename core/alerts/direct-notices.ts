@@ -1,6 +1,7 @@
 import type { Receiver } from '@/contract/config/alerts';
 import { second } from '@/contract/duration';
 import type { Context } from '@/core/context';
+import { loopForEach } from '@/core/loop-for-each';
 import { repeat, rest } from '@/core/repeat';
 import type { Notice } from '@/db/schema/alerts';
 import { postNotice, retryDelayMs } from './post-notice';
@@ -16,9 +17,9 @@ export interface DirectNotices {
  * because the alerts of all sources depend on the store.
  */
 export function createDirectNotices(context: Context): DirectNotices {
-  const queues = Object.entries(context.config.alerts.receivers)
-    .filter(([, { kinds }]) => kinds.includes('alert'))
-    .map(([name, receiver]) => ({ name, receiver, waiting: [] as Notice[] }));
+  const queues = new Map<string, Notice[]>();
+  const receivers = (): [string, Receiver][] =>
+    Object.entries(context.config.alerts.receivers).filter(([, { kinds }]) => kinds.includes('alert'));
 
   async function send(name: string, receiver: Receiver, notice: Notice, signal: AbortSignal): Promise<void> {
     for (let attempts = 0; !signal.aborted; attempts += 1) {
@@ -33,17 +34,17 @@ export function createDirectNotices(context: Context): DirectNotices {
 
   return {
     add(notice) {
-      for (const { waiting } of queues) waiting.push(notice);
+      for (const [name] of receivers()) queues.set(name, [...(queues.get(name) ?? []), notice]);
     },
-    async run(stopping) {
-      await Promise.all(
-        queues.map(({ name, receiver, waiting }) => {
-          const signal = AbortSignal.any([stopping]);
-          return repeat(context, second / 2, signal, async () => {
-            for (const notice of waiting.splice(0)) await send(name, receiver, notice, signal);
-          });
+    run: (stopping) =>
+      loopForEach(receivers, stopping, (name, receiver, signal) =>
+        repeat(context, second / 2, signal, async () => {
+          const [notice] = queues.get(name) ?? [];
+          if (!notice) return;
+          await send(name, receiver, notice, signal);
+          // If a reload has changed the receiver meanwhile, its next loop tries again.
+          if (!signal.aborted) queues.get(name)?.shift();
         }),
-      );
-    },
+      ),
   };
 }

@@ -1,6 +1,7 @@
 import { second } from '@/contract/duration';
 import type { Context } from '@/core/context';
 import { holdLease } from '@/core/leases';
+import { loopForEach } from '@/core/loop-for-each';
 import { repeat } from '@/core/repeat';
 import { alertConfigName } from './alert-configs';
 import { evaluateAlerts } from './evaluate-alerts';
@@ -13,8 +14,11 @@ export async function runAlerts(context: Context, signal: AbortSignal): Promise<
       // A lease for each config, because another replica may lack some of our sources or rules.
       if (await holdLease(context, alertConfigName(context))) await evaluateAlerts(context);
     }),
-    ...Object.entries(context.config.alerts.receivers).map(([name, receiver]) =>
-      repeat(context, second / 2, signal, () => sendNotices(context, name, receiver, signal)),
+    loopForEach(
+      () => Object.entries(context.config.alerts.receivers),
+      signal,
+      (name, receiver, stop) =>
+        repeat(context, second / 2, stop, () => sendNotices(context, name, receiver, stop)),
     ),
   ]);
 }

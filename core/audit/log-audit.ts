@@ -11,10 +11,10 @@ import { headAt, pagesOfEntries, presentEntry } from './entries';
  * writers, so that it has the command line's entries too, and none that was rolled back.
  */
 export async function logAudit(context: Context, signal: AbortSignal): Promise<void> {
-  if (!context.config.audit.log) return;
   // The config asks for these lines, so LOG_LEVEL does not silence them.
   const log = context.log.child({}, { level: 'info' });
   await repeat(context, second, signal, async () => {
+    if (!context.config.audit.log) return;
     const [head] = await context.store.select().from(auditHead);
     const unlogged = gt(auditEntries.sequence, head?.loggedSequence ?? 0);
     for await (const page of pagesOfEntries(context.store, unlogged)) {

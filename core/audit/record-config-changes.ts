@@ -13,16 +13,30 @@ function hashesOf(secret: string, settings: object): Hashes {
   );
 }
 
-/** Audits how the config differs from the one last started. It names the settings, never their values. */
-export function recordConfigChanges(outer: Context): Promise<void> {
-  const { sources: _sources, store: _store, secret: _secret, ...general } = outer.config;
-  const current = new Map([
-    ['' as SourceId, hashesOf(outer.secret, general)],
-    ...[...outer.groups.values(), ...[...outer.sources.values()].filter(({ group }) => !group)].map(
-      ({ id, settings: { underEarlierPresets: _earlier, ...settings } }) =>
-        [id, hashesOf(outer.secret, settings)] as const,
+/** Stands for the settings at the top of the config. */
+export const topId = '' as SourceId;
+
+/** A keyed hash of each setting, for the top of the config and for each source or group. */
+export type SettingHashes = Map<SourceId, { name: string; hashes: Hashes }>;
+
+export function settingHashesOf({ config, secret, sources, groups }: Context): SettingHashes {
+  const { sources: _sources, store: _store, secret: _secret, ...general } = config;
+  return new Map([
+    [topId, { name: '', hashes: hashesOf(secret, general) }],
+    ...[...groups.values(), ...[...sources.values()].filter(({ group }) => !group)].map(
+      ({ id, name, settings: { underEarlierPresets: _earlier, ...settings } }) =>
+        [id, { name, hashes: hashesOf(secret, settings) }] as const,
     ),
   ]);
+}
+
+export function changedSettings(before: Hashes = {}, after: Hashes = {}): string[] {
+  return Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]);
+}
+
+/** Audits how the config differs from the one last loaded. It names the settings, never their values. */
+export function recordConfigChanges(outer: Context): Promise<void> {
+  const current = new Map([...settingHashesOf(outer)].map(([id, { hashes }]) => [id, hashes]));
   return inTransaction(outer, async (context) => {
     await context.store.execute(sql`lock table ${settingHashes} in exclusive mode`);
     const stored = await context.store.delete(settingHashes).returning();
@@ -34,9 +48,7 @@ export function recordConfigChanges(outer: Context): Promise<void> {
     const names = new Map((await context.store.select().from(sources)).map(({ id, name }) => [id, name]));
     for (const id of new Set([...previous.keys(), ...current.keys()])) {
       const [source, before, after] = [names.get(id), previous.get(id), current.get(id)];
-      const settings = Object.keys({ ...before, ...after }).filter(
-        (name) => before?.[name] !== after?.[name],
-      );
+      const settings = changedSettings(before, after);
       if (before && after && settings.length > 0) {
         await recordAudit(context, {
           action: 'config.changed',

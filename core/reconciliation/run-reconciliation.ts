@@ -3,6 +3,7 @@ import { isConsoleError } from '@/contract/errors';
 import { type Context, inTransaction } from '@/core/context';
 import { holdLease } from '@/core/leases';
 import { loggableError } from '@/core/loggable-error';
+import { loopForEach } from '@/core/loop-for-each';
 import { maskerFor } from '@/core/masking/masker';
 import { repeat } from '@/core/repeat';
 import type { Source } from '@/core/sources/source';
@@ -71,10 +72,12 @@ async function refreshDue(context: Context, source: Source, signal: AbortSignal)
 
 /** Compares each source with its inboxes, and runs its checks. */
 export async function runReconciliation(context: Context, signal: AbortSignal): Promise<void> {
-  const sources = [...context.sources.values()].filter(hasReconciliation);
-  await Promise.all(
-    sources.map((source) =>
-      repeat(context, second / 2, AbortSignal.any([signal]), () => refreshDue(context, source, signal)),
-    ),
+  const names = (): [string, true][] =>
+    [...context.sources.values()].filter(hasReconciliation).map(({ name }) => [name, true]);
+  await loopForEach(names, signal, (name, _, stop) =>
+    repeat(context, second / 2, stop, async () => {
+      const source = context.sources.get(name);
+      if (source) await refreshDue(context, source, stop);
+    }),
   );
 }

@@ -11,8 +11,11 @@ export interface Registry {
   /** By name, in the config's order, with a group's members in its place. Both maps are changed in place. */
   sources: ReadonlyMap<string, Source>;
   groups: ReadonlyMap<string, Group>;
-  /** Makes these the sources. One whose settings are the same as before keeps its connections. */
-  replace(configured: Config['sources']): Promise<void>;
+  /**
+   * Makes these the sources. One whose settings are the same as before keeps its connections.
+   * `atSwap` runs in the instant in which the maps change.
+   */
+  replace(configured: Config['sources'], atSwap?: () => void): Promise<void>;
   /** Looks for members that have come or gone. */
   refresh(): Promise<void>;
   /** What is wrong with the `members` of these sources, such as a pattern that matches nothing. It changes nothing. */
@@ -64,7 +67,7 @@ export function openRegistry(servers: Servers, records: SourceRecords): Registry
     return new Map(await Promise.all(found));
   }
 
-  async function replace(configured: Config['sources']): Promise<void> {
+  async function replace(configured: Config['sources'], atSwap?: () => void): Promise<void> {
     const found = await findAll(configured);
     const memberNames = [...found].flatMap(([name, { places }]) =>
       places.map(({ member }) => `${name}.${member}`),
@@ -116,6 +119,7 @@ export function openRegistry(servers: Servers, records: SourceRecords): Registry
     groups.clear();
     for (const group of nextGroups) groups.set(group.name, group);
     current = configured;
+    atSwap?.();
     await Promise.all(dropped.map(({ outbox }) => outbox.close()));
   }
 
@@ -129,7 +133,7 @@ export function openRegistry(servers: Servers, records: SourceRecords): Registry
   return {
     sources,
     groups,
-    replace: (configured) => inTurn(() => replace(configured)),
+    replace: (configured, atSwap) => inTurn(() => replace(configured, atSwap)),
     refresh: () => inTurn(async () => (groups.size > 0 ? replace(current) : undefined)),
     check: async (configured) =>
       [...(await findAll(configured))].flatMap(([name, { mistakes }]) =>

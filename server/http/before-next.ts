@@ -54,8 +54,12 @@ function requestIdOf({ headers }: IncomingMessage): string {
 
 /** Handles each request before Next does. The probes and the metrics also answer at the root, whatever the base path. */
 export function beforeNext(context: Context, basePath: string, next: RequestListener): RequestListener {
-  const isTrusted = proxyAddress.compile(context.config.trustedProxies);
+  let { trustedProxies } = context.config;
+  let isTrusted = proxyAddress.compile(trustedProxies);
   return (request, response) => {
+    // A reload puts another list in its place.
+    if (trustedProxies !== context.config.trustedProxies)
+      isTrusted = proxyAddress.compile((trustedProxies = context.config.trustedProxies));
     const headers = { ...securityHeaders(context.publicUrl), [requestIdHeader]: requestIdOf(request) };
     for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
     // Next takes the nonce for its scripts from the request's copy of the policy.

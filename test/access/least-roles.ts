@@ -10,6 +10,8 @@ export const leastRoles = {
   'POST /sources/{name}/read': ['operator'],
   'GET /sources/{name}/doctor': ['viewer'],
   'GET /setup': ['admin'],
+  'GET /config': ['admin'],
+  'POST /config/reload': ['admin'],
 
   'GET /sources/{name}/message-view': ['viewer'],
   'GET /sources/{name}/message-count': ['viewer'],

@@ -60,7 +60,7 @@ test('the table, the contract and the route files name the same endpoints', () =
 
 describe('an admin of `orders` alone', () => {
   const ofOneSource = ({ name }) => /^POST \/operations$| \/(sources|operations)\/\{/.test(name);
-  const ofAllSources = ({ name }) => / \/(users|setup|audit\/verification)/.test(name);
+  const ofAllSources = ({ name }) => / \/(users|setup|config(\/reload)?$|audit\/verification)/.test(name);
 
   test.each(table.filter(ofOneSource))('finds no `billing` at $name', async (row) => {
     const { status, body } = await call(limited.script, row);

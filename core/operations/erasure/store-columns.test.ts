@@ -65,6 +65,7 @@ const decisions = {
     policies: 'source name hash connection_hash incarnation shard_incarnations',
     read_requests: 'source',
     reconciliations: 'source kind name hash',
+    replica_configs: 'id state',
     replicas: 'id bindings',
     setting_hashes: 'source hashes',
     silences: 'source rule',

@@ -2,7 +2,7 @@ import { storeFailureMessages } from '@/contract/api/store';
 import { second } from '@/contract/duration';
 import { ConsoleError, isConsoleError } from '@/contract/errors';
 import { kindTraits } from '@/contract/kinds';
-import { type Context, findSource } from '@/core/context';
+import { type Context, findSource, withFixedSources } from '@/core/context';
 import { maskerFor } from '@/core/masking/masker';
 import { findUnconfirmedBatch } from '@/core/operations/batches/batch-records';
 import { settleBatch } from '@/core/operations/batches/settle-batch';
@@ -84,7 +84,7 @@ export async function takeStep(
   progress: Progress,
 ): Promise<void> {
   try {
-    await nextStep(context, operation, progress);
+    await nextStep(withFixedSources(context), operation, progress);
     progress.storeFailures = 0;
   } catch (error) {
     if (error instanceof StaleStep) return;
