@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Sql } from 'postgres';
 import { type Message, PermanentError, type Publish } from './outbox';
-import type { Service } from './schema';
 
 interface Relay {
   sql: Sql;
-  service: Service;
+  /** The schema of its outbox. */
+  service: string;
   publish: Publish;
   batchSize: number;
   /** Longer than a publish can take. Once it lapses, another relay may send the row again. */

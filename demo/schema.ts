@@ -2,7 +2,7 @@
 export const services = ['orders', 'payments', 'shipping'] as const;
 export type Service = (typeof services)[number];
 
-const outboxOf = (service: Service): string => `
+export const outboxOf = (service: string): string => `
   create table ${service}.outbox (
     id              bigint generated always as identity primary key,
     message_id      uuid not null default gen_random_uuid(),

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Overview } from '@/components/health/overview';
+import { Overview } from '@/components/overview/overview';
 
 export const metadata = { title: 'Overview' };
 

@@ -62,7 +62,7 @@ async function demo(options: DemoOptions): Promise<void> {
 export function addDemoCommand(program: Command): void {
   program
     .command('demo')
-    .description('run a small shop with three outboxes, and the dashboard on them')
+    .description('run a small shop with its outboxes, and the dashboard on them')
     .option('--rabbitmq <url>', 'publish through this broker instead of straight to the consumer')
     .action((_, command: Command) => demo(command.optsWithGlobals()));
 }

@@ -60,13 +60,14 @@ const stuckSaga = {
 };
 
 const ownSettings = {
-  orders: { checks: { 'paid-without-event': paidWithoutEvent } },
-  payments: { retention, autoReplay: [{ q: 'error:EHOSTUNREACH', every: '30s', mostTimes: 5 }] },
-  shipping: { checks: { 'stuck-saga': stuckSaga } },
+  orders: { labels: { team: 'checkout' }, checks: { 'paid-without-event': paidWithoutEvent } },
+  payments: { labels: { team: 'billing' }, retention, autoReplay: [{ q: 'error:EHOSTUNREACH', every: '30s', mostTimes: 5 }] },
+  shipping: { labels: { team: 'logistics' }, checks: { 'stuck-saga': stuckSaga } },
 };
 
 const tracking = {
   table: 'tracking.outbox',
+  labels: { team: 'logistics' },
   writable: true,
   columns: { createdAt: 'occurred_at', finishedAt: 'published_at', type: 'event_type', payload: 'payload' },
   states: { pending: 'published_at is null', sent: 'published_at is not null' },
@@ -74,10 +75,12 @@ const tracking = {
   thresholds: { tableSize: '5MB' },
 };
 
+const tenants = { ...demoMapping, table: 'outbox', members: { schemas: 't_*' }, labels: { team: 'billing' } };
+
 export function demoConfig(url: string): Config {
   const sources = services.map((name) => [
     name,
     { url, table: `${name}.outbox`, ...demoMapping, allow, inboxes, ...ownSettings[name] },
   ]);
-  return configSchema.parse({ sources: { ...Object.fromEntries(sources), tracking: { url, ...tracking } } });
+  return configSchema.parse({ sources: { ...Object.fromEntries(sources), tracking: { url, ...tracking }, tenants: { url, ...tenants } } });
 }

@@ -1,5 +1,6 @@
 import { BookOpen } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { MemberLinks } from '@/components/members/member-links';
 import { OperationButton } from '@/components/operations/operation-button';
 import { StateMark } from '@/components/ui/badge';
 import { LinkButton } from '@/components/ui/button';
@@ -32,8 +33,17 @@ function Rows({ source, rows }: { source: string; rows: NonNullable<Finding['row
   );
 }
 
-function FindingItem({ source, finding }: { source: string; finding: Finding }): ReactNode {
-  const { code, severity, message, evidence, rows, sql, yaml, repairs, nextStep, link, since } = finding;
+function FindingItem({
+  source,
+  group,
+  finding,
+}: {
+  source: string;
+  group?: string;
+  finding: Finding;
+}): ReactNode {
+  const { code, severity, message, evidence, rows, sql, yaml, repairs, nextStep, link, since, members } =
+    finding;
   return (
     <li className="flex gap-2.5 p-4">
       <span className="mt-0.75">
@@ -55,6 +65,13 @@ function FindingItem({ source, finding }: { source: string; finding: Finding }):
               )}
             </p>
           </div>
+          {members && (
+            <MemberLinks
+              group={source}
+              members={members.worst.map((member) => ({ member }))}
+              total={members.count}
+            />
+          )}
           {evidence.length > 0 && (
             <ul className="wrap-anywhere text-muted">
               {evidence.map((line, index) => (
@@ -69,7 +86,7 @@ function FindingItem({ source, finding }: { source: string; finding: Finding }):
           {yaml && (
             <div className="flex min-w-0 flex-col gap-1">
               <p className="text-xs text-muted">
-                <Prose>{`Under \`sources.${source}\`, in place of the same keys. It takes a restart.`}</Prose>
+                <Prose>{`Under \`sources.${group ?? source}\`, in place of the same keys. It takes a restart.`}</Prose>
               </p>
               <CodeBlock code={yaml} label="YAML" />
             </div>
@@ -113,7 +130,7 @@ function FindingItem({ source, finding }: { source: string; finding: Finding }):
 
 /** The findings, under a notice with the verdict unless the first finding has the same message. */
 export function Findings({
-  health: { name, verdict, findings, dead, stale },
+  health: { name, group, verdict, findings, dead, stale },
 }: {
   health: Health;
 }): ReactNode {
@@ -131,7 +148,7 @@ export function Findings({
         <Card title={stale ? 'Findings of the last reading' : 'Findings'} flush>
           <ul className="divide-y">
             {findings.map((finding, index) => (
-              <FindingItem key={`${finding.code} ${index}`} source={name} finding={finding} />
+              <FindingItem key={`${finding.code} ${index}`} source={name} group={group} finding={finding} />
             ))}
           </ul>
         </Card>

@@ -4,11 +4,13 @@ import { useSelectedLayoutSegment } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { LinkButton } from '@/components/ui/button';
+import { Link } from '@/components/ui/link';
 import { Page } from '@/components/ui/page';
 import { Empty } from '@/components/ui/states';
 import { Tabs } from '@/components/ui/tabs';
 import { Time } from '@/components/ui/time';
 import { type SourceHealth, sourcePath } from '@/contract/health';
+import { countOf } from '@/contract/wording';
 import { levels } from './levels';
 import { ReadNowButton } from './read-now-button';
 import { useHealth } from './use-health';
@@ -20,13 +22,27 @@ const tabs = [
   { segment: 'doctor', label: 'Doctor' },
 ];
 
-function Badges({ health: { verdict, writable, preset, presetRun } }: { health: SourceHealth }): ReactNode {
+function Badges({
+  health: { verdict, writable, preset, presetRun, members, labels },
+}: {
+  health: SourceHealth;
+}): ReactNode {
   const { tone, label } = levels[verdict.level];
   return (
     <>
       <Badge tone={tone}>{label}</Badge>
+      {members && <Badge>{countOf(members.count, 'member')}</Badge>}
       {preset && <Badge>{presetRun ? preset : `${preset} · preset not run`}</Badge>}
       {!writable && <Badge>Read-only</Badge>}
+      {Object.entries(labels).map((pair) => (
+        <Link
+          key={pair[0]}
+          href={`/?${new URLSearchParams({ label: pair.join('=') })}`}
+          className="link max-w-full truncate py-1 text-xs"
+        >
+          {pair.join('=')}
+        </Link>
+      ))}
     </>
   );
 }
@@ -60,7 +76,7 @@ export function SourceFrame({ name, children }: { name: string; children: ReactN
   return (
     <Page
       title={name}
-      parent={parent}
+      parent={health?.group ? { href: sourcePath(health.group), label: health.group } : parent}
       badges={health && <Badges health={health} />}
       description={<TableAndReadTime health={health} />}
       actions={health && current === null && <ReadNowButton health={health} />}

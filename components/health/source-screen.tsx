@@ -2,6 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { AutoReplayRules } from '@/components/auto-replay/rule-card';
+import { MembersCard } from '@/components/members/members-card';
 import { LinkButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { Notice } from '@/components/ui/notice';
@@ -40,6 +41,7 @@ export function SourceScreen({ name }: { name: string }): ReactNode {
         <>
           <Findings health={health} />
           <Figures health={health} />
+          {!!health.members?.count && <MembersCard group={name} summary={health.members} />}
           <AutoReplayRules source={name} refreshMs={refreshMs} />
           {health.openQuestions.length > 0 && (
             <Card

@@ -7,10 +7,14 @@ import { Link } from '@/components/ui/link';
 import { Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import type { OperationSummary } from '@/contract/operation';
+import { AttentionSummary } from './attention-summary';
 import { StatusBadge } from './status-badge';
 import { StatusReason } from './status-reason';
 import { useAttention } from './use-attention';
 import { describeProblem, operationTitle } from './wording';
+
+/** More would push the sources in trouble off the first screen. */
+const mostListed = 3;
 
 function explanation(operation: OperationSummary): ReactNode {
   const { status, statusReason, unacknowledged, brokenGlass, requestedBy, reason } = operation;
@@ -46,15 +50,19 @@ function Item({ operation }: { operation: OperationSummary }): ReactNode {
 export function AttentionList(): ReactNode {
   return (
     <Loaded query={useAttention()} loading={null}>
-      {({ items }) =>
+      {({ items, nextCursor }) =>
         items.length > 0 && (
           <Card title="Needs attention" flush>
             <ul className="divide-y">
-              {items.map((operation) => (
-                <li key={operation.id}>
-                  <Item operation={operation} />
-                </li>
-              ))}
+              {items.length > mostListed ? (
+                <AttentionSummary operations={items} hasMore={nextCursor !== null} />
+              ) : (
+                items.map((operation) => (
+                  <li key={operation.id}>
+                    <Item operation={operation} />
+                  </li>
+                ))
+              )}
             </ul>
           </Card>
         )

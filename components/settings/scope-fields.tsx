@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import { useSourceNames } from '@/components/api/source-names';
 import { roleDescriptions } from '@/components/access/role-descriptions';
 import { Checkbox, Field, Select } from '@/components/ui/fields';
 import { capitalize } from '@/components/ui/format';
 import { includesRole, role as roleSchema, type Role, roles, type Scope } from '@/contract/roles';
+import { SourceChoices } from './source-choices';
 
 export function describeSources(sources: Scope['sources']): string {
   return sources ? sources.join(', ') || 'None' : 'All';
@@ -19,7 +19,6 @@ export function ScopeFields({
   onChange: (scope: Scope) => void;
 }): ReactNode {
   const { role, sources } = scope;
-  const names = new Set([...useSourceNames(), ...(sources ?? [])]);
   const choose = (sources: Scope['sources']): void => onChange({ role, sources });
   return (
     <>
@@ -42,20 +41,7 @@ export function ScopeFields({
         checked={sources !== null}
         onChange={({ target }) => choose(target.checked ? [] : null)}
       />
-      {sources && (
-        <div role="group" aria-label="Sources" className="grid gap-2 pl-6 sm:grid-cols-2">
-          {[...names].map((name) => (
-            <Checkbox
-              key={name}
-              label={name}
-              checked={sources.includes(name)}
-              onChange={({ target }) =>
-                choose(target.checked ? [...sources, name] : sources.filter((other) => other !== name))
-              }
-            />
-          ))}
-        </div>
-      )}
+      {sources && <SourceChoices chosen={sources} onChange={choose} />}
     </>
   );
 }

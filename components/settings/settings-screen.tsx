@@ -21,7 +21,7 @@ function Sources(): ReactNode {
           items.length === 0 ? (
             <Empty title="No sources" />
           ) : (
-            <ul className="divide-y">
+            <ul className="max-h-96 divide-y overflow-y-auto">
               {items
                 .map(({ name }) => name)
                 .sort()

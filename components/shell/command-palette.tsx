@@ -14,12 +14,13 @@ import {
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useApi } from '@/components/api/hooks';
-import { useSourceNames } from '@/components/api/source-names';
+import { useMemberNames, useSourceNames } from '@/components/api/source-names';
 import { useFoundByIds } from '@/components/find/use-find';
 import { groupsOf, matchedAs, pathOf, searchPath, stateOf } from '@/components/find/wording';
 import { useAttention } from '@/components/operations/use-attention';
 import { operationTitle } from '@/components/operations/wording';
 import { Dialog } from '@/components/ui/dialog';
+import { hasWords } from '@/components/ui/has-words';
 import { operationIdStart } from '@/contract/api/audit';
 import { asFilter, fieldsIn } from '@/contract/filter/typed-filter';
 import { sourcePath } from '@/contract/health';
@@ -64,6 +65,9 @@ function useOperationsById(text: string): Destination[] {
 
 const typingPauseMs = 400;
 const mostMessages = 6;
+const mostInGroup = 50;
+/** With more sources than this, a pause in typing would start too many lookups. */
+const mostLookedUp = 20;
 
 /** The messages that have the text as an id. The sources are asked once typing pauses, and only for what looks like an id. */
 function useMessagesById(text: string, sources: string[]): Destination[] {
@@ -77,7 +81,7 @@ function useMessagesById(text: string, sources: string[]): Destination[] {
     /^(?=.*\d)\S{3,}$/.test(text) &&
     text.length <= limits.findLength &&
     fieldsIn(text).length === 0;
-  const found = groupsOf(useFoundByIds(text, isId ? sources : [])).flat();
+  const found = groupsOf(useFoundByIds(text, isId && sources.length <= mostLookedUp ? sources : [])).flat();
   return found.slice(0, mostMessages).map((one) => ({
     href: pathOf(one, text),
     label: `${one.source}: ${one.type ?? 'message'} ${one.id}, ${stateOf(one)}`,
@@ -88,7 +92,7 @@ function useMessagesById(text: string, sources: string[]): Destination[] {
 
 /** A filter needs a source. Any other text is looked for in all of them. */
 function searchesFor(text: string, sources: string[]): Destination[] {
-  const inEach = sources.map((source) => ({
+  const inEach = sources.slice(0, mostInGroup).map((source) => ({
     href: searchPath(source, asFilter(text)),
     label: `Search ${source}`,
     icon: Search,
@@ -112,14 +116,19 @@ function useGroups(search: string): [string, Destination[]][] {
     label: `${operationTitle(operation)} in ${operation.source}`,
     icon: ListChecks,
   }));
-  const words = search.toLowerCase().split(/\s+/);
-  const matches = ({ label }: Destination): boolean =>
-    words.every((word) => label.toLowerCase().includes(word));
+  const matches = ({ label }: Destination): boolean => hasWords(label, search);
+  const ofSources = [...sources, ...useMemberNames(search.trim() !== '')].map((source) =>
+    destinationsOf(source).filter(matches),
+  );
+  // Where they are too many, each source has its first destination alone.
+  const isMany = ofSources.flat().length > mostInGroup;
   const groups = Object.entries({
     Operations: useOperationsById(search.trim()),
-    'Needs attention': waiting.filter(matches),
+    'Needs attention': waiting.filter(matches).slice(0, mostInGroup),
     Screens: [...screens, ...otherScreens].filter(matches),
-    Sources: sources.flatMap(destinationsOf).filter(matches),
+    Sources: ofSources
+      .flatMap((destinations) => (isMany ? destinations.slice(0, 1) : destinations))
+      .slice(0, mostInGroup),
   }).filter(([, destinations]) => destinations.length > 0);
   const found = useMessagesById(search.trim(), sources);
   if (!search.trim()) return groups;

@@ -69,7 +69,8 @@ export function healthOf(
   const health = {
     name,
     labels: settings.labels,
-    group,
+    // To a role on one member, its group does not exist.
+    group: context.groups.has(group ?? '') ? group : undefined,
     sampledAt: stored?.sampledAt.toISOString() ?? null,
     stale: isOld || cutOff,
     ...headlineWithQuestions(summary, settings.openQuestions),

@@ -7,6 +7,7 @@ import { type Service, services } from '@/demo/schema';
 import { withFaults } from './faults';
 import { type PastReading, pastReadings } from './past-readings';
 import { seed } from './seed';
+import { seedTenants, serveTenants } from './tenants';
 import { seedTracking } from './tracking';
 import { ordersPerMinute, poison, serveCustomer } from './traffic';
 
@@ -35,6 +36,7 @@ const queue = 'outbox-console-demo';
  * enough to watch.
  */
 const relayRestMs = 500;
+const tenantsRestMs = 1500;
 
 async function openBroker(sql: Sql, url?: string): Promise<{ publish: Publish; close(): Promise<unknown> }> {
   const handle: Publish = (message) => consume(sql, message);
@@ -52,6 +54,7 @@ export async function startSimulation({ databaseUrl, rabbitmqUrl, onError }: Set
   const sql = postgres(databaseUrl, { max: 4, connection: { application_name: 'demo shop', jit: 'off' } });
   await seed(sql);
   await seedTracking(sql);
+  await seedTenants(sql);
   const broker = await openBroker(sql, rabbitmqUrl);
   const stopping = new AbortController();
   const loops: Promise<void>[] = [];
@@ -81,6 +84,7 @@ export async function startSimulation({ databaseUrl, rabbitmqUrl, onError }: Set
     return switches;
   }
 
+  loops.push(repeat(() => serveTenants(sql).then(() => tenantsRestMs)));
   loops.push(repeat(() => serveCustomer(sql).then(() => ((0.5 + Math.random()) * 60_000) / ordersPerMinute)));
   return {
     services: new Map(

@@ -1,14 +1,15 @@
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
-import { StateMark } from '@/components/ui/badge';
+import { levels } from '@/components/health/levels';
+import { MemberLinks } from '@/components/members/member-links';
+import { Badge, StateMark } from '@/components/ui/badge';
 import { FigureValue } from '@/components/ui/figure';
 import { Link } from '@/components/ui/link';
+import { Prose } from '@/components/ui/prose';
 import { Time } from '@/components/ui/time';
 import { type Health, sourcePath } from '@/contract/health';
 import { formatBytes, formatSeconds } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
-import { levels } from './levels';
-import { Prose } from '@/components/ui/prose';
 import { Sparkline } from './sparkline';
 
 function Cell(props: { label: string; trend: (number | null)[]; children: ReactNode }): ReactNode {
@@ -24,8 +25,19 @@ function Cell(props: { label: string; trend: (number | null)[]; children: ReactN
 }
 
 export function SourceRow({ health }: { health: Health }): ReactNode {
-  const { name, verdict, findings, backlog, wal, oldestAgeSeconds, dead, sparklines, sampledAt, stale } =
-    health;
+  const {
+    name,
+    verdict,
+    findings,
+    backlog,
+    wal,
+    oldestAgeSeconds,
+    dead,
+    sparklines,
+    sampledAt,
+    stale,
+    members,
+  } = health;
   const others = findings.filter(({ message }) => message !== verdict.message).length;
   const level = levels[verdict.level];
   return (
@@ -41,7 +53,8 @@ export function SourceRow({ health }: { health: Health }): ReactNode {
           {/* The link's ::after covers the row, so that a click anywhere on it opens the source. */}
           <Link href={sourcePath(name)} className="text-base font-semibold after:absolute after:inset-0">
             {name}
-          </Link>
+          </Link>{' '}
+          {members && <Badge>{countOf(members.count, 'member')}</Badge>}
           <p className={clsx(verdict.level === 'healthy' && 'text-muted')}>
             <Prose>{verdict.message}</Prose>{' '}
             {others > 0 && !stale && (
@@ -53,6 +66,13 @@ export function SourceRow({ health }: { health: Health }): ReactNode {
               </span>
             )}
           </p>
+          {members && members.worst.length > 0 && (
+            <MemberLinks
+              group={name}
+              members={members.worst}
+              total={members.count - members.levels.healthy}
+            />
+          )}
         </div>
       </div>
       <dl className="grid shrink-0 grid-cols-3 gap-x-4 max-lg:pl-6.5 lg:w-84 xl:w-156 xl:gap-x-12">
