@@ -3,13 +3,21 @@ import { createOrders, dead } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
 import { expect, phone, test } from './support/test';
 
-const numbered = (start, count) => Array.from({ length: count }, (_, n) => start + String(n + 1).padStart(2, '0'));
+const numbered = (start, count) =>
+  Array.from({ length: count }, (_, n) => start + String(n + 1).padStart(2, '0'));
 const slowly = { timeout: 60_000 };
 const sampling = { budget: 1 };
 
-test('among 200 sources and a group, trouble is on the first screen and each member is within reach', async ({ launch, open }) => {
+test('among 200 sources and a group, trouble is on the first screen and each member is within reach', async ({
+  launch,
+  open,
+}) => {
   test.slow();
-  const [fine, stuck, poisoned] = [await createOrders(), await createOrders({ thresholds: { stoppedAfter: '1s' } }), await createOrders()];
+  const [fine, stuck, poisoned] = [
+    await createOrders(),
+    await createOrders({ thresholds: { stoppedAfter: '1s' } }),
+    await createOrders(),
+  ];
   await stuck.add(1200, { occurred_at: "now() - n * interval '7 seconds'" });
   await poisoned.add(340, dead);
   const tenants = await createTenants(numbered('t_', 80), { sampling, labels: { team: 'checkout' } });
@@ -17,7 +25,10 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
   await tenants.add('t_12', 3, dead);
   const services = numbered('service-', 200).map((name, n) => [
     name,
-    { ...(n === 150 ? stuck : n % 25 === 9 ? poisoned : fine).source, labels: { team: n % 2 ? 'billing' : 'checkout' } },
+    {
+      ...(n === 150 ? stuck : n % 25 === 9 ? poisoned : fine).source,
+      labels: { team: n % 2 ? 'billing' : 'checkout' },
+    },
   ]);
   const app = await launch({ ...Object.fromEntries(services), tenants: tenants.source }, { serverBudget: 1 });
   const page = await open(app, 'approver', '/');
@@ -25,11 +36,19 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
   await expect(sources).toContainText('1 critical, 9 warning, 191 healthy', slowly);
 
   for (const source of ['service-10', 'service-35', 'service-60', 'service-85']) {
-    const { id } = await app.call('operator', 'POST', '/operations', { source, kind: 'replay', select: { state: 'dead' } });
-    await expect.poll(async () => (await app.call('operator', 'GET', `/operations/${id}`)).status).toBe('previewed');
+    const { id } = await app.call('operator', 'POST', '/operations', {
+      source,
+      kind: 'replay',
+      select: { state: 'dead' },
+    });
+    await expect
+      .poll(async () => (await app.call('operator', 'GET', `/operations/${id}`)).status)
+      .toBe('previewed');
     await app.call('operator', 'POST', `/operations/${id}/submit`, { reason: 'The broker is back' });
   }
-  await expect(page.getByRole('region', { name: 'Needs attention' }).getByRole('link')).toHaveText(/^4 requests wait for your approval/);
+  await expect(page.getByRole('region', { name: 'Needs attention' }).getByRole('link')).toHaveText(
+    /^4 requests wait for your approval/,
+  );
   await expect(sources.getByRole('listitem')).toHaveCount(10);
   await expect(sources.getByRole('button', { name: '191 healthy sources' })).toBeInViewport();
   await expect(page.getByRole('navigation', { name: 'Sources' }).getByRole('link')).toHaveCount(11);
@@ -44,7 +63,10 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
   await page.getByLabel('Filter by name').fill('TEN');
   await expect(page).toHaveURL(/name=TEN/);
   await page.reload();
-  await expect(sources.getByRole('listitem')).toHaveText([/tenants 80 members.*43 dead rows wait.*t_07.*t_12/], slowly);
+  await expect(sources.getByRole('listitem')).toHaveText(
+    [/tenants 80 members.*43 dead rows wait.*t_07.*t_12/],
+    slowly,
+  );
   await expect(sources).toContainText('The filter hides 9 sources in trouble');
 
   await sources.getByRole('link', { name: 'tenants', exact: true }).click();
@@ -52,7 +74,10 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
   await expect(map.getByRole('link', { name: /: healthy$/ })).toHaveCount(78, slowly);
   await expectAccessible(page, 'group');
   await page.getByRole('group', { name: 'Show' }).getByRole('button', { name: 'Dead' }).click();
-  await expect(page.getByRole('list', { name: 'Worst members' }).getByRole('listitem')).toHaveText(['t_0740', 't_123']);
+  await expect(page.getByRole('list', { name: 'Worst members' }).getByRole('listitem')).toHaveText([
+    't_0740',
+    't_123',
+  ]);
   await expectAccessible(page, 'group-by-dead');
   await map.getByRole('link', { name: 't_06: dead 0' }).focus();
   await page.keyboard.press('ArrowRight');
@@ -66,7 +91,9 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
 
   await tenants.sql`alter table t_12.outbox rename to away`;
   await page.goto('/sources/tenants/messages?state=dead');
-  await expect(page.getByRole('status').filter({ hasText: 'Rows of some members may be missing' })).toContainText('t_12', slowly);
+  await expect(
+    page.getByRole('status').filter({ hasText: 'Rows of some members may be missing' }),
+  ).toContainText('t_12', slowly);
   await expect(page.getByRole('region', { name: 'Causes' })).toContainText(/at least 40.*in t_07/);
   await expectAccessible(page, 'group-messages');
 });

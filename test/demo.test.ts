@@ -69,7 +69,10 @@ test('the demo seeds a week, runs live, survives kill -9, and stops with its Pos
   expect(Math.max(...(await week('shipping')).oldestAgeSeconds)).toBeGreaterThan(90 * 60);
   await expect
     .poll(async () => (await call('GET', '/sources/tenants')).body)
-    .toMatchObject({ dead: { value: 325, quality: 'exact' }, members: { count: 20, worst: [{ member: 't_07' }, { member: 't_12' }] } });
+    .toMatchObject({
+      dead: { value: 325, quality: 'exact' },
+      members: { count: 20, worst: [{ member: 't_07' }, { member: 't_12' }] },
+    });
   expect((await call('GET', '/retention')).body.items).toContainEqual(
     expect.objectContaining({ policy: expect.objectContaining({ status: 'awaitingApproval' }) }),
   );

@@ -61,7 +61,11 @@ const stuckSaga = {
 
 const ownSettings = {
   orders: { labels: { team: 'checkout' }, checks: { 'paid-without-event': paidWithoutEvent } },
-  payments: { labels: { team: 'billing' }, retention, autoReplay: [{ q: 'error:EHOSTUNREACH', every: '30s', mostTimes: 5 }] },
+  payments: {
+    labels: { team: 'billing' },
+    retention,
+    autoReplay: [{ q: 'error:EHOSTUNREACH', every: '30s', mostTimes: 5 }],
+  },
   shipping: { labels: { team: 'logistics' }, checks: { 'stuck-saga': stuckSaga } },
 };
 
@@ -82,5 +86,7 @@ export function demoConfig(url: string): Config {
     name,
     { url, table: `${name}.outbox`, ...demoMapping, allow, inboxes, ...ownSettings[name] },
   ]);
-  return configSchema.parse({ sources: { ...Object.fromEntries(sources), tracking: { url, ...tracking }, tenants: { url, ...tenants } } });
+  return configSchema.parse({
+    sources: { ...Object.fromEntries(sources), tracking: { url, ...tracking }, tenants: { url, ...tenants } },
+  });
 }

@@ -9,7 +9,7 @@ import { formatCount, formatSeconds } from '@/contract/quantities';
 
 export const measures = {
   backlog: { label: 'Backlog', format: formatCount },
-  dueAgeSeconds: { label: 'Longest due', format: (seconds: number) => formatSeconds(seconds) },
+  dueAgeSeconds: { label: 'Longest due', format: formatSeconds },
   dead: { label: 'Dead', format: formatCount },
 };
 export type Measure = keyof typeof measures;

@@ -37,5 +37,6 @@ export async function serveTenants(sql: Sql): Promise<void> {
   await sql`
     insert into ${sql(tenants[randomInt(tenants.length)] as string)}.outbox (aggregate_id, event_type, payload)
     values (${orderId}, 'InvoiceIssued', ${sql.json({ orderId, amountCents: randomInt(500, 9500) })})`;
-  for (const service of tenants) await relayBatch({ ...relayDefaults, sql, service, publish: () => Promise.resolve() });
+  for (const service of tenants)
+    await relayBatch({ ...relayDefaults, sql, service, publish: () => Promise.resolve() });
 }

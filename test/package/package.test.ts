@@ -42,7 +42,7 @@ describe.each([
     return server;
   }
 
-  test('`demo` runs on a private store, and reads its four sources', async () => {
+  test('`demo` runs on a private store, and reads its four sources and its group', async () => {
     const demo = await start(['demo', '--data-dir', path.join(scratchFolder(), 'demo')]);
     const operator = browserAt(demo.url + basePath);
     expect((await operator('POST', '/session/demo', { role: 'operator' })).status).toBe(200);
@@ -50,7 +50,7 @@ describe.each([
       .poll(async () =>
         (await operator('GET', '/sources')).body.items.map(({ backlog }) => typeof backlog.value),
       )
-      .toEqual(['number', 'number', 'number', 'number']);
+      .toEqual(['number', 'number', 'number', 'number', 'number']);
     // The doctor needs the SQL parser, whose WebAssembly a route must find in the installed package.
     const { body } = await operator('GET', '/sources/orders/doctor');
     expect(body.checks.map(({ code }) => code)).toContain('indexes');
