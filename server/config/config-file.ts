@@ -77,7 +77,8 @@ export function parseConfigFile(
 
   return {
     name,
-    written: document.toJS() ?? {},
+    // Hundreds of sources may share one anchor, and the default allows 100.
+    written: document.toJS({ maxAliasCount: 100_000 }) ?? {},
     lineOf: (path) => inFile(locate(document, { path, message: '' })).line,
     locate: (problem) => inFile(locate(document, problem)),
   };
