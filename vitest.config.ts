@@ -17,6 +17,7 @@ const extended = [
   'core/health/groups/other-reads.test.ts',
   'core/attach/members.test.ts',
   'core/attach/proposals.test.ts',
+  'core/health/sampler/members.test.ts',
   'core/operations/content/edit.test.ts',
   'core/operations/erasure/erase.test.ts',
   'core/operations/partitions/*.test.ts',

@@ -4,6 +4,8 @@ import type { KeyRange } from './sweeps';
 
 /** Reads sent rows, inboxes and checks. An inbox or a check may be in another database than the source. */
 export interface Reconciliation {
+  /** As `Outbox.address.server`. */
+  serverOf(subject: InboxSettings | CheckSettings): string;
   /** That long ago, by the source's clock. */
   timeAgo(ms: number): Promise<string>;
   sentRows(inbox: InboxSettings, request: SentRequest): Promise<SentPage>;

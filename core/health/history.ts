@@ -1,4 +1,4 @@
-import { and, eq, gte, lt, or, type SQL, sql } from 'drizzle-orm';
+import { and, eq, getTableColumns, gte, inArray, lt, or, type SQL, sql } from 'drizzle-orm';
 import { minute, second } from '@/contract/duration';
 import {
   type Health,
@@ -12,8 +12,10 @@ import {
 } from '@/contract/health';
 import type { Context } from '@/core/context';
 import { requireSourceOrGroup } from '@/core/sources/groups';
+import type { SourceOrGroup } from '@/core/sources/source';
 import { healthHistory } from '@/db/schema/health';
 import type { SourceId } from '@/db/schema/sources';
+import { cadenceOf } from './cadence';
 import type { Headline } from './figures';
 
 export type HistoryPoint = { at: Date; lowerBound?: boolean } & Partial<Record<SeriesName, number | null>>;
@@ -23,6 +25,17 @@ type Row = typeof healthHistory.$inferInsert;
 const keptFor = new Map(Object.values(historySpans).map(({ stepMs, spanMs }) => [stepMs, spanMs + stepMs]));
 
 const startOfStep = (time: number, stepMs: number): number => Math.floor(time / stepMs) * stepMs;
+
+/** Steps shorter than two readings would show gaps where there are none. */
+function stepOf(context: Context, source: SourceOrGroup, wantedMs: number): number {
+  const leastStepMs = Math.max(wantedMs, 2 * cadenceOf(context, source));
+  return [...keptFor.keys()].find((step) => step >= leastStepMs) ?? wantedMs;
+}
+
+function startsOf(context: Context, spanMs: number, stepMs: number): number[] {
+  const last = startOfStep(context.now().getTime(), stepMs);
+  return Array.from({ length: spanMs / stepMs + 1 }, (_, index) => last - spanMs + index * stepMs);
+}
 
 function rollUp(sourceId: SourceId, stepMs: number, start: number, points: HistoryPoint[]): Row {
   const valuesOf = (name: SeriesName): number[] => points.flatMap((point) => point[name] ?? []);
@@ -73,27 +86,45 @@ export function pointOf(headline: Headline, detail: HealthDetail, at: Date): His
   };
 }
 
-/** Folds readings, of now or of the past, into a source's history. */
-export async function recordHistory(context: Context, source: string, points: HistoryPoint[]): Promise<void> {
+const columns = Object.keys(getTableColumns(healthHistory));
+
+function rowsOf(context: Context, source: SourceOrGroup, points: HistoryPoint[]): Row[] {
   const now = context.now().getTime();
-  const rows = [...keptFor].flatMap(([stepMs, keptMs]) => {
+  // No chart reads a step that is too short for it.
+  const used = [...keptFor].filter(([stepMs]) => stepMs >= stepOf(context, source, 0));
+  return used.flatMap(([stepMs, keptMs]) => {
     const steps = new Map<number, HistoryPoint[]>();
     for (const point of points.filter(({ at }) => at.getTime() >= now - keptMs)) {
       const start = startOfStep(point.at.getTime(), stepMs);
       steps.set(start, [...(steps.get(start) ?? []), point]);
     }
-    return [...steps].map(([start, inStep]) =>
-      rollUp(requireSourceOrGroup(context, source).id, stepMs, start, inStep),
-    );
+    return [...steps].map(([start, inStep]) => rollUp(source.id, stepMs, start, inStep));
   });
+}
+
+/** Folds readings, of now or of the past, into the history of each source, in one statement. */
+export async function recordHistories(
+  context: Context,
+  histories: { source: SourceOrGroup; points: HistoryPoint[] }[],
+): Promise<void> {
+  const rows = histories.flatMap(({ source, points }) => rowsOf(context, source, points));
   if (rows.length === 0) return;
+  // One parameter, since building a statement with thousands takes longer than running it.
+  const json = JSON.stringify(rows.map((row) => columns.map((name) => row[name as keyof Row] ?? null)));
+  const values = Object.values(getTableColumns(healthHistory)).map((column, index) =>
+    sql.raw(`(_row ->> ${index})::${column.getSQLType()}`),
+  );
   await context.store
     .insert(healthHistory)
-    .values(rows)
+    .select(sql`select ${sql.join(values, sql`, `)} from jsonb_array_elements(${json}::text::jsonb) _row`)
     .onConflictDoUpdate({
       target: [healthHistory.sourceId, healthHistory.stepSeconds, healthHistory.at],
       set: merged,
     });
+}
+
+export function recordHistory(context: Context, name: string, points: HistoryPoint[]): Promise<void> {
+  return recordHistories(context, [{ source: requireSourceOrGroup(context, name), points }]);
 }
 
 /** Keeps the store bounded, for sources that have left the config too. */
@@ -112,23 +143,17 @@ export async function readHistory(
   source: string,
   span: { spanMs: number; stepMs: number },
 ): Promise<History> {
-  const { id, settings } = requireSourceOrGroup(context, source);
-  // Steps shorter than two readings would show gaps where there are none.
-  const leastStepMs = Math.max(span.stepMs, 2 * settings.sampling.interval);
-  const stepMs = [...keptFor.keys()].find((step) => step >= leastStepMs) ?? span.stepMs;
-  const last = startOfStep(context.now().getTime(), stepMs);
-  const starts = Array.from(
-    { length: span.spanMs / stepMs + 1 },
-    (_, index) => last - span.spanMs + index * stepMs,
-  );
+  const found = requireSourceOrGroup(context, source);
+  const stepMs = stepOf(context, found, span.stepMs);
+  const starts = startsOf(context, span.spanMs, stepMs);
   const rows = await context.store
     .select()
     .from(healthHistory)
     .where(
       and(
-        eq(healthHistory.sourceId, id),
+        eq(healthHistory.sourceId, found.id),
         eq(healthHistory.stepSeconds, stepMs / second),
-        gte(healthHistory.at, new Date(last - span.spanMs)),
+        gte(healthHistory.at, new Date(starts[0] ?? 0)),
       ),
     );
   const byStart = new Map(rows.map((row) => [row.at.getTime(), row]));
@@ -141,15 +166,41 @@ export async function readHistory(
   };
 }
 
+/** The last half hour of each of these sources, which have one cadence, in one statement. */
+export async function readAllSparklines(
+  context: Context,
+  all: { source: SourceOrGroup; isWal: boolean }[],
+): Promise<(source: SourceOrGroup) => Health['sparklines']> {
+  const { sourceId, stepSeconds, at, backlog, slotLagBytes, oldestAgeSeconds, dead } = healthHistory;
+  const stepMs = all[0] ? stepOf(context, all[0].source, minute) : minute;
+  const starts = startsOf(context, 30 * minute, stepMs);
+  const ids = all.map(({ source }) => source.id);
+  const steps = sql<(number | null)[][]>`json_agg(json_build_array(
+    date_part('epoch', ${at}), ${backlog}, ${slotLagBytes}, ${oldestAgeSeconds}, ${dead}))`;
+  const rows = await context.store
+    .select({ sourceId, steps })
+    .from(healthHistory)
+    .where(and(inArray(sourceId, ids), eq(stepSeconds, stepMs / second), gte(at, new Date(starts[0] ?? 0))))
+    .groupBy(sourceId);
+  const stepsById = new Map(rows.map((row) => [row.sourceId, row.steps]));
+  const inLog = new Set(all.flatMap(({ source, isWal }) => (isWal ? [source.id] : [])));
+  return ({ id }) => {
+    const byStart = new Map(stepsById.get(id)?.map((step) => [step[0], step]));
+    const series = (index: number): (number | null)[] =>
+      starts.map((start) => byStart.get(start / second)?.[index] ?? null);
+    return {
+      backlog: series(inLog.has(id) ? 2 : 1),
+      oldestAgeSeconds: series(3).map((seconds) => seconds && Math.round(seconds)),
+      dead: series(4),
+    };
+  };
+}
+
 export async function readSparklines(
   context: Context,
   name: string,
   isWal: boolean,
 ): Promise<Health['sparklines']> {
-  const { series } = await readHistory(context, name, { spanMs: 30 * minute, stepMs: minute });
-  return {
-    backlog: isWal ? series.slotLagBytes : series.backlog,
-    oldestAgeSeconds: series.oldestAgeSeconds.map((seconds) => seconds && Math.round(seconds)),
-    dead: series.dead,
-  };
+  const source = requireSourceOrGroup(context, name);
+  return (await readAllSparklines(context, [{ source, isWal }]))(source);
 }

@@ -1,86 +1,115 @@
-import { eq } from 'drizzle-orm';
 import { minute, second } from '@/contract/duration';
 import type { Context } from '@/core/context';
-import { holdLease } from '@/core/leases';
+import { holdLeases } from '@/core/leases';
 import { repeat } from '@/core/repeat';
+import { budgetOf } from '@/core/sources/budgets';
 import type { Source } from '@/core/sources/source';
 import { readRequests } from '@/db/schema/health';
 import type { SourceId } from '@/db/schema/sources';
 import { withPurpose } from '@/outbox/purpose';
 import { pruneHistory } from './history';
-import { replayTimesOf } from './sampler/replay-times';
-import { sample } from './sampler/sample';
-import type { SamplerState } from './sampler/state';
-import { loadSamplerState, storeReading } from './sampler/store-reading';
+import { sampleMembers } from './sampler/sample-members';
+import { newWatch, type Post, readInFull, samplerLeaseOf, takeRequest, type Watch } from './sampler/watch';
 
-/** Samples one source for as long as this replica holds its lease. `requested` has the sources to read now. */
-async function runSampler(
-  context: Context,
-  source: Source,
-  requested: Set<SourceId>,
-  signal: AbortSignal,
-): Promise<void> {
-  const { id, name, settings } = source;
-  const { takeoverAfter } = context.config;
-  const { interval } = settings.sampling;
-  const replayTimes = replayTimesOf(context, name);
-  let state: SamplerState | undefined;
-  let heldUntil = 0;
-  let nextRoundAt = 0;
-
-  async function renewLease(): Promise<void> {
-    const until = performance.now() + takeoverAfter;
-    heldUntil = (await holdLease(context, `sampler:${id}`)) ? until : 0;
-  }
-
-  async function takeRound(): Promise<void> {
-    if (performance.now() >= heldUntil) {
-      // Another replica samples meanwhile, so the state is loaded anew when the lease comes back.
-      state = undefined;
-      return;
-    }
-    const isRequested = requested.delete(id) && (await takeRequest(context, id));
-    if (!isRequested && context.now().getTime() < nextRoundAt) return;
-    const before = state ?? (await loadSamplerState(context, name));
-    const at = context.now();
-    nextRoundAt = at.getTime() + interval;
-    const kind = isRequested ? 'everything' : 'budgeted';
-    state = await withPurpose(
-      'reading',
-      () => sample(source, before, { at: at.getTime(), kind, replayTimes }),
-      signal,
-    );
-    if (signal.aborted) return;
-    await storeReading(context, name, state, at);
-  }
-
-  await Promise.all([
-    repeat(context, takeoverAfter / 4, signal, renewLease),
-    repeat(context, Math.min(interval / 2, 100), signal, takeRound),
-  ]);
+/** The sampler of one lease. */
+interface Running {
+  watches: Watch[];
+  /** What it was started for. Another value takes another sampler. */
+  mode: string;
+  stopping: AbortController;
+  ended: Promise<unknown>;
 }
 
-async function takeRequest({ store }: Context, id: SourceId): Promise<boolean> {
-  return (await store.delete(readRequests).where(eq(readRequests.sourceId, id)).returning()).length > 0;
+/** A source, or a group's only member on its server. */
+function sampleAlone(post: Post, interval: number): Promise<void> {
+  const { context, signal } = post;
+  return repeat(context, Math.min(interval / 2, 100), signal, async () => {
+    const [watch] = post.watches();
+    if (!watch) return;
+    const isRequested = await takeRequest(post, watch.source);
+    if (!isRequested && context.now().getTime() < watch.readAt + interval) return;
+    const budget = budgetOf(context, watch.source, 'sampling');
+    await readInFull(post, watch, isRequested ? 'everything' : 'budgeted', budget);
+  });
 }
 
-/** Each source has a loop of its own, so that one which hangs holds up no other. */
+function sourcesByLease({ sources }: Context): Map<string, [Source, ...Source[]]> {
+  const byLease = new Map<string, [Source, ...Source[]]>();
+  for (const source of sources.values()) {
+    const lease = samplerLeaseOf(source);
+    if (!byLease.get(lease)?.push(source)) byLease.set(lease, [source]);
+  }
+  return byLease;
+}
+
+const modeOf = (sources: [Source, ...Source[]]): string =>
+  `${sources.length > 1} ${sources[0].settings.sampling.interval}`;
+
+/** Each lease has a loop of its own, so that a server which hangs holds up no other. */
 export async function runSamplers(context: Context, stopping: AbortSignal): Promise<void> {
   const requested = new Set<SourceId>();
-  async function noteRequests(): Promise<void> {
-    for (const { sourceId } of await context.store.select().from(readRequests)) requested.add(sourceId);
+  const running = new Map<string, Running>();
+  const leases = { asked: new Set<string>(), held: new Set<string>(), renewAt: 0, heldUntil: 0 };
+
+  function start(lease: string, sources: [Source, ...Source[]]): void {
+    const [{ name, group, settings }] = sources;
+    const own = new AbortController();
+    const signal = AbortSignal.any([own.signal, stopping]);
+    const log = context.log.child({ source: group ?? name });
+    const sampler: Running = {
+      watches: sources.map(newWatch),
+      mode: modeOf(sources),
+      stopping: own,
+      ended: Promise.resolve(),
+    };
+    const post = { context: { ...context, log }, signal, requested, watches: () => sampler.watches };
+    const loop = sources.length > 1 ? sampleMembers : sampleAlone;
+    const working = withPurpose('reading', () => loop(post, settings.sampling.interval), signal);
+    sampler.ended = working.finally(() => running.delete(lease));
+    running.set(lease, sampler);
   }
+
+  /** Starts and stops samplers as leases and sources come and go. */
+  function follow(): void {
+    const wanted = sourcesByLease(context);
+    const isHeld = (lease: string): boolean => performance.now() < leases.heldUntil && leases.held.has(lease);
+    for (const [lease, sampler] of running) {
+      const sources = wanted.get(lease);
+      if (!sources || !isHeld(lease) || modeOf(sources) !== sampler.mode) {
+        sampler.stopping.abort();
+        continue;
+      }
+      const known = new Map(sampler.watches.map((watch) => [watch.source, watch]));
+      sampler.watches = sources.map((source) => known.get(source) ?? newWatch(source));
+    }
+    for (const [lease, sources] of wanted) {
+      if (!leases.asked.has(lease)) leases.renewAt = 0;
+      if (isHeld(lease) && !running.has(lease) && !stopping.aborted) start(lease, sources);
+    }
+  }
+
+  async function renewLeases(): Promise<void> {
+    const [now, { takeoverAfter }] = [performance.now(), context.config];
+    if (now < leases.renewAt) return;
+    leases.asked = new Set(sourcesByLease(context).keys());
+    leases.renewAt = now + takeoverAfter / 4;
+    leases.held = await holdLeases(context, [...leases.asked]);
+    leases.heldUntil = now + takeoverAfter;
+    follow();
+  }
+
+  async function noteRequests(): Promise<void> {
+    const rows = await context.store.select().from(readRequests);
+    requested.clear();
+    for (const { sourceId } of rows) requested.add(sourceId);
+  }
+
   await Promise.all([
+    repeat(context, 50, stopping, renewLeases),
+    // Apart from the renewal, so that samplers stop when the store hangs and the leases lapse.
+    repeat(context, second / 4, stopping, async () => follow()),
     repeat(context, second / 2, stopping, noteRequests),
     repeat(context, 5 * minute, stopping, () => pruneHistory(context)),
-    ...[...context.sources.values()].map((source) =>
-      // Each sampler gets its own signal, since Node warns of a leak when one has eleven listeners.
-      runSampler(
-        { ...context, log: context.log.child({ source: source.name }) },
-        source,
-        requested,
-        AbortSignal.any([stopping]),
-      ),
-    ),
   ]);
+  await Promise.all([...running.values()].map(({ ended }) => ended));
 }

@@ -19,7 +19,9 @@ const mappingLifetimeMs = 30_000;
 /** Connects on first use, so a source that is down holds nothing up. */
 export function openDatabase(settings: SourceSettings, connect: Connect): SourceDatabase {
   const connection = connect(settings);
-  let cached: { mapping: Mapping; until: number } | undefined;
+  let cached: Mapping | undefined;
+  // Dropped on time and not on next use, or a thousand sources would each keep theirs.
+  let expiry: NodeJS.Timeout | undefined;
   return {
     settings,
     connection,
@@ -27,13 +29,11 @@ export function openDatabase(settings: SourceSettings, connect: Connect): Source
     async read(work, timeouts) {
       try {
         return await connection.read(async (transaction) => {
-          if (!cached || cached.until < Date.now()) {
-            cached = {
-              mapping: await resolveMapping(transaction, settings),
-              until: Date.now() + mappingLifetimeMs,
-            };
-          }
-          return work(transaction, cached.mapping);
+          if (cached) return work(transaction, cached);
+          const mapping = (cached = await resolveMapping(transaction, settings));
+          clearTimeout(expiry);
+          expiry = setTimeout(() => (cached = undefined), mappingLifetimeMs).unref();
+          return work(transaction, mapping);
         }, timeouts);
       } catch (error) {
         // The owner may have changed the table.

@@ -47,3 +47,8 @@ export function render(query: SQL): { text: string; parameters: unknown[] } {
   const { sql: text, params } = dialect.sqlToQuery(query);
   return { text, parameters: params };
 }
+
+/** For a query that the server runs from a text. Nothing that comes from a request or a row may be among its values. */
+export function renderInline(query: SQL): string {
+  return render(sql`${query}`.inlineParams()).text;
+}

@@ -24,6 +24,8 @@ export async function createContexts(sources, settings = {}) {
     const file = {
       store: storeDatabase.url,
       secret: 'a secret for tests only',
+      // So that a source's own `sampling.budget` decides.
+      serverBudget: 1,
       ...settings,
       ...replicaSettings,
       sources: replicaSources,

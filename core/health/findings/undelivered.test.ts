@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { hour } from '@/contract/duration';
-import { loadSamplerState } from '@/core/health/sampler/store-reading';
+import { loadSamplerStates } from '@/core/health/sampler/store-reading';
 import { attachField } from '@/test/support/field';
 import { findingIn, quickReading, watchSource } from '@/test/support/health';
 import { createOrders, ordersMapping } from '@/test/support/orders';
@@ -10,7 +10,8 @@ const inBackoff = { attempt_count: 2, next_attempt_at: ago('-1 day') };
 const { dead, ...withoutDead } = ordersMapping.states;
 const { createdAt, ...withoutCreatedAt } = ordersMapping.columns;
 const codesOf = ({ findings }) => findings.map(({ code }) => code);
-const ruledOut = async ({ system }) => (await loadSamplerState(system, 'orders')).ruledOut;
+const ruledOut = async ({ system }) =>
+  (await loadSamplerStates(system, [system.sources.get('orders')]))[0].ruledOut;
 
 test('rows that back off for weeks in a table with no attempts are backlog, and a finding', async () => {
   const { source } = await attachField('backoff-without-attempts');

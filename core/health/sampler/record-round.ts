@@ -20,9 +20,14 @@ function chargeTo(round: Round, job: Job, costMs: number): void {
   state.schedules[job.name] = afterRun(scheduleOf(round, job), job, at, costMs, source.settings.sampling);
 }
 
+function chargeToAll(round: Round, costMs: number): void {
+  chargeTo(round, allJobs, costMs);
+  if (round.meter) round.meter.ms += costMs;
+}
+
 function charge(round: Round, job: Job, costMs: number): void {
   if (!runsOnSpareBudget(round, job)) chargeTo(round, job, costMs);
-  chargeTo(round, allJobs, costMs);
+  chargeToAll(round, costMs);
 }
 
 /** The server's message can quote a value that it could not cast. */
@@ -31,6 +36,7 @@ function maskedMessage({ source }: Round, error: SourceError): string {
 }
 
 export function recordSurvey(round: Round, survey: Survey, tooCostly: ProbeName[]): void {
+  chargeToAll(round, survey.costMs);
   round.state.mappingProblem = survey.mappingProblem;
   round.state.unindexed = survey.unindexed;
   round.state.columns = survey.columns;
@@ -52,7 +58,7 @@ export function recordAnswers(round: Round, job: Job, { answers, partial, costMs
 export function recordTimeout(round: Round, job: Job): 'retry' | 'finished' {
   const { state, at, source } = round;
   const schedule = scheduleOf(round, job);
-  chargeTo(round, allJobs, timeoutOf(round));
+  chargeToAll(round, timeoutOf(round));
   const fittedBefore = job.probes.some((name) => answered(state, name)?.partial === false);
   const restUntil = at + restAfterTimeout(job, fittedBefore, source.settings.sampling);
   if (schedule.boundedUntil <= at) {

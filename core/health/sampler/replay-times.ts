@@ -1,18 +1,15 @@
 import { and, eq, gt, inArray, isNotNull, or, sql } from 'drizzle-orm';
 import { day } from '@/contract/duration';
 import { kindsThat } from '@/contract/kinds';
-import { type Context, requireSource } from '@/core/context';
+import type { Context } from '@/core/context';
+import type { Source } from '@/core/sources/source';
 import { batches, operationRows, operations } from '@/db/schema/operations';
 import type { ReplayTimes } from './follow-rows';
 
 type Replayed = { id: string | null; at: Date };
 
 /** A replayed row keeps its creation time, and may have no other. Its operation's last batch says when it came back. */
-export function replayTimesOf(context: Context, source: string): ReplayTimes {
-  const {
-    id: sourceId,
-    settings: { replay },
-  } = requireSource(context, source);
+export function replayTimesOf(context: Context, { id: sourceId, settings: { replay } }: Source): ReplayTimes {
   const insertsRows = Boolean(replay?.move ?? replay?.copy ?? replay?.from.sent);
   const bringsRowsBack = and(
     eq(operations.sourceId, sourceId),

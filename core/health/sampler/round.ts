@@ -13,6 +13,8 @@ export interface Round {
   state: SamplerState;
   at: number;
   kind: RoundKind;
+  /** Adds up what the round costs the server. */
+  meter?: { ms: number };
 }
 
 /** "Read now" lets each statement run this many times as long. */

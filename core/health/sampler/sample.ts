@@ -1,13 +1,14 @@
 import type { Source } from '@/core/sources/source';
 import type { ReplayTimes } from './follow-rows';
 import { readRound } from './read-round';
-import type { RoundKind } from './round';
+import type { Round, RoundKind } from './round';
 import type { SamplerState } from './state';
 import { trackChanges } from './track-changes';
 
 interface SampleOptions {
   at: number;
   kind: RoundKind;
+  meter?: Round['meter'];
   replayTimes?: ReplayTimes;
 }
 
@@ -17,9 +18,9 @@ export async function sample(
   before: SamplerState,
   options: SampleOptions,
 ): Promise<SamplerState> {
-  const { at, kind, replayTimes = async () => new Map() } = options;
+  const { at, kind, meter, replayTimes = async () => new Map() } = options;
   const state = structuredClone(before);
-  await readRound({ source, state, at, kind });
+  await readRound({ source, state, at, kind, meter });
   await trackChanges(state, before, at, source.settings, replayTimes);
   return state;
 }

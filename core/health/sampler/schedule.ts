@@ -13,7 +13,7 @@ export interface Schedule {
 }
 
 /** A cheap job may keep this much unused budget, so that one slow run, or the first minutes of an incident, do not leave its figure old. */
-const mostCreditMs = 2 * minute;
+export const mostCreditMs = 2 * minute;
 
 export function newSchedule(at: number): Schedule {
   return { nextAt: at, paidUntil: at - 20 * second, boundedUntil: 0 };

@@ -1,43 +1,79 @@
-import { eq, lte } from 'drizzle-orm';
+import { inArray, sql } from 'drizzle-orm';
 import { minute } from '@/contract/duration';
-import { type Context, requireSource } from '@/core/context';
+import type { Context } from '@/core/context';
 import { assess } from '@/core/health/assess';
-import { pointOf, readSparklines, recordHistory } from '@/core/health/history';
+import { pointOf, readAllSparklines, recordHistories } from '@/core/health/history';
+import type { Source } from '@/core/sources/source';
 import { healthReadings } from '@/db/schema/health';
 import { newSamplerState, type SamplerState } from './state';
 
-/** Stores what pages read, ready to serve. A replica that wakes after a freeze cannot overwrite a newer reading. */
-export async function storeReading(
+/**
+ * Stores what pages read, ready to serve, in three statements however many there are. A replica that wakes after a
+ * freeze cannot overwrite a newer reading.
+ */
+export async function storeReadings(
   context: Context,
-  source: string,
-  state: SamplerState,
+  readings: { source: Source; state: SamplerState }[],
   sampledAt: Date,
 ): Promise<void> {
-  const { id: sourceId } = requireSource(context, source);
-  const assessment = assess(requireSource(context, source), state, sampledAt.getTime());
-  const { headline, detail, findings, gap } = assessment;
-  await recordHistory(context, source, [pointOf(headline, detail, sampledAt)]);
-  const sparklines = await readSparklines(context, source, headline.wal !== null);
-  const reading = { sampledAt, summary: { ...headline, findings, gap, sparklines }, detail, memory: state };
+  const assessed = readings.map(({ source, state }) => ({
+    source,
+    state,
+    ...assess(source, state, sampledAt.getTime()),
+  }));
+  await recordHistories(
+    context,
+    assessed.map(({ source, headline, detail }) => ({
+      source,
+      points: [pointOf(headline, detail, sampledAt)],
+    })),
+  );
+  const sparklines = await readAllSparklines(
+    context,
+    assessed.map(({ source, headline }) => ({ source, isWal: headline.wal !== null })),
+  );
   await context.store
     .insert(healthReadings)
-    .values({ sourceId, ...reading })
+    .values(
+      assessed.map(({ source, state, headline, detail, findings, gap }) => ({
+        sourceId: source.id,
+        sampledAt,
+        summary: { ...headline, findings, gap, sparklines: sparklines(source) },
+        detail,
+        memory: state,
+      })),
+    )
     .onConflictDoUpdate({
       target: healthReadings.sourceId,
-      set: reading,
-      setWhere: lte(healthReadings.sampledAt, sampledAt),
+      set: {
+        sampledAt: sql`excluded.sampled_at`,
+        summary: sql`excluded.summary`,
+        detail: sql`excluded.detail`,
+        memory: sql`excluded.memory`,
+      },
+      setWhere: sql`${healthReadings.sampledAt} <= excluded.sampled_at`,
     });
 }
 
-/** The last sampler's state, unless the source's settings have changed or nobody has watched it for a while. */
-export async function loadSamplerState(context: Context, source: string): Promise<SamplerState> {
-  const { id, settings } = requireSource(context, source);
-  const blank = newSamplerState(settings);
-  const [stored] = await context.store
-    .select({ state: healthReadings.memory, sampledAt: healthReadings.sampledAt })
+/** The last sampler's state of each source, unless its settings have changed or nobody has watched it for a while. */
+export async function loadSamplerStates(context: Context, sources: Source[]): Promise<SamplerState[]> {
+  const rows = await context.store
+    .select({
+      id: healthReadings.sourceId,
+      state: healthReadings.memory,
+      sampledAt: healthReadings.sampledAt,
+    })
     .from(healthReadings)
-    .where(eq(healthReadings.sourceId, id));
-  if (!stored || context.now().getTime() - stored.sampledAt.getTime() > 2 * minute) return blank;
-  const state = stored.state as SamplerState;
-  return state.fingerprint === blank.fingerprint ? state : blank;
+    .where(
+      inArray(
+        healthReadings.sourceId,
+        sources.map(({ id }) => id),
+      ),
+    );
+  const recent = rows.filter(({ sampledAt }) => context.now().getTime() - sampledAt.getTime() <= 2 * minute);
+  const stored = new Map(recent.map(({ id, state }) => [id, state as SamplerState]));
+  return sources.map(({ id, settings }) => {
+    const [blank, state] = [newSamplerState(settings), stored.get(id)];
+    return state?.fingerprint === blank.fingerprint ? state : blank;
+  });
 }

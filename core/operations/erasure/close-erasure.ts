@@ -74,7 +74,7 @@ export async function closeErasure(outer: Context, step: Step): Promise<void> {
   const inTables = await searchTables(outer, step);
   const inArchive = await searchArchive(outer, step);
   await deleteUnusedObjects(outer, operation);
-  await renewReading(outer, source.id);
+  await renewReading(outer, source);
   const texts =
     (await eraseOperationTexts(outer, source, operation, mentions)) +
     (await eraseOtherTexts(outer, operation, mentions));

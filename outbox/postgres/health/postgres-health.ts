@@ -1,15 +1,19 @@
 import { second } from '@/contract/duration';
 import { type HealthReader, type HealthSession, liveStates, type Survey } from '@/outbox/health';
 import type { ProbeName } from '@/outbox/health-answers';
+import { addressOf } from '@/outbox/postgres/address';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { statusColumnOf } from '@/outbox/postgres/delivery-signs';
 import { shapeOf } from '@/outbox/postgres/discovery/shapes';
 import { columnsFor } from '@/outbox/postgres/discovery/vocabulary';
 import type { Mapping } from '@/outbox/postgres/mapping';
+import { loginOf } from '@/outbox/postgres/pool/pool';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import { type AccessPaths, findAccessPaths, preferIndexes } from './access-paths';
+import { glanceQuery } from './glance-query';
 import { mappingChangesFor } from './mapping-changes';
-import { probes, readProbes, scansNeeded } from './read-probes';
+import { type PostgresGlanceQuestion, readGlances } from './read-glances';
+import { probes, type Question, readProbes, scansNeeded } from './read-probes';
 
 interface Surveyed {
   paths: AccessPaths;
@@ -31,9 +35,20 @@ async function findTellingColumns(
   };
 }
 
-function surveyOf(mapping: Mapping, { paths: { sets, isLarge, mappingProblem }, columns }: Surveyed): Survey {
+/** About what the statements of a survey take together. */
+const surveyMs = 8;
+
+function questionOf(mapping: Mapping, { paths: { sets, isLarge } }: Surveyed): Question {
   const watched = { due: [], claimed: [], retrying: [], undelivered: [], quoted: [], walkAfter: null };
-  const question = { mapping, paths: sets, isLarge, watched };
+  return { mapping, paths: sets, isLarge, watched };
+}
+
+function surveyOf(mapping: Mapping, surveyed: Surveyed): Omit<Survey, 'costMs'> {
+  const {
+    paths: { sets, mappingProblem },
+    columns,
+  } = surveyed;
+  const question = questionOf(mapping, surveyed);
   const scans: Survey['scans'] = {};
   for (const name of Object.keys(probes) as ProbeName[])
     scans[name] = scansNeeded(name, question)?.map(({ scope, large }) => ({
@@ -44,18 +59,26 @@ function surveyOf(mapping: Mapping, { paths: { sets, isLarge, mappingProblem }, 
   return { scans, unindexed, mappingProblem, columns };
 }
 
-function sessionOf(transaction: Transaction, mapping: Mapping): HealthSession {
+function sessionOf(
+  transaction: Transaction,
+  mapping: Mapping,
+  onSurvey: (question: Question) => void,
+): HealthSession {
   let surveyed: Surveyed | undefined;
   return {
     async survey() {
       surveyed = surveyedByMapping.get(mapping);
-      if (surveyed) await preferIndexes(transaction);
-      surveyed ??= {
+      if (surveyed) {
+        await preferIndexes(transaction);
+        return { ...surveyOf(mapping, surveyed), costMs: 0 };
+      }
+      surveyed = {
         columns: await findTellingColumns(transaction, mapping),
         paths: await findAccessPaths(transaction, mapping),
       };
       surveyedByMapping.set(mapping, surveyed);
-      return surveyOf(mapping, surveyed);
+      onSurvey(questionOf(mapping, surveyed));
+      return { ...surveyOf(mapping, surveyed), costMs: surveyMs };
     },
     ask: (names, options) =>
       readProbes(transaction, names, {
@@ -68,9 +91,20 @@ function sessionOf(transaction: Transaction, mapping: Mapping): HealthSession {
 }
 
 export function postgresHealth(database: SourceDatabase): HealthReader {
+  const { url } = database.settings;
+  let login: string | undefined;
+  let glanceQuestion: PostgresGlanceQuestion | undefined;
+  function prepareGlance(question: Question): void {
+    const query = glanceQuery(question);
+    glanceQuestion =
+      query === undefined ? undefined : { query, searchPath: addressOf(url).searchPath || null };
+  }
   return {
+    database: () => (login ??= loginOf(url)),
+    glanceQuestion: () => glanceQuestion,
+    glance: (questions, timeoutMs) => readGlances(database.connection, questions, timeoutMs),
     read: (work, statementMs) =>
-      database.read((transaction, mapping) => work(sessionOf(transaction, mapping)), {
+      database.read((transaction, mapping) => work(sessionOf(transaction, mapping, prepareGlance)), {
         statementMs,
         lockMs: Math.min(second, statementMs / 2),
       }),

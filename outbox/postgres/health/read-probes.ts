@@ -41,21 +41,24 @@ export interface Question extends ProbeOptions {
   isLarge: boolean;
 }
 
-function pathsRead(names: ProbeName[], paths: Question['paths']): [SetName, AccessPath][] {
-  return [...new Set(names.flatMap((name) => probes[name].reads))].flatMap((set) =>
-    paths[set] ? [[set, paths[set]]] : [],
-  );
+/** The server's clock starts after a statement has been planned, which for a probe takes about this long. */
+const planningMs = 1;
+
+const setsRead = (names: ProbeName[]): SetName[] => [...new Set(names.flatMap((name) => probes[name].reads))];
+
+function pathsTo(sets: SetName[], paths: Question['paths']): [SetName, AccessPath][] {
+  return sets.flatMap((set) => (paths[set] ? [[set, paths[set]]] : []));
 }
 
 /** Sets that no index serves are read from one scan of their table, which `scans` defines. */
-function prepare(
-  names: ProbeName[],
+export function prepareSets(
+  names: SetName[],
   { paths, bound, ...rest }: Question,
 ): { input: ProbeInput; scans: SQL[] } {
   const sets: ProbeInput['sets'] = {};
   // Sets in one table share the object that holds its columns.
   const scanned = new Map<Scope['columns'], { name: SQL; scope: Scope; members: [SetName, Scope][] }>();
-  for (const [set, path] of pathsRead(names, paths)) {
+  for (const [set, path] of pathsTo(names, paths)) {
     const { scope } = path;
     if (path.indexed) {
       sets[set] = { ...path, ordered: path.ordered && bound === undefined, rows: rowsOf(scope, bound) };
@@ -78,8 +81,8 @@ function prepare(
 
 /** The paths on which a probe would have to scan; undefined where the mapping lacks what it takes. */
 export function scansNeeded(name: ProbeName, question: Question): AccessPath[] | undefined {
-  if (!probes[name].query(prepare([name], question).input)) return undefined;
-  return pathsRead([name], question.paths)
+  if (!probes[name].query(prepareSets(probes[name].reads, question).input)) return undefined;
+  return pathsTo(probes[name].reads, question.paths)
     .map(([, path]) => path)
     .filter((path) => !path.indexed);
 }
@@ -89,7 +92,7 @@ function passesBound(names: ProbeName[], { paths, bound }: Question): SQL {
   if (bound === undefined) return sql`false`;
   if (names.some((name) => probes[name].boundsItself)) return sql`true`;
   return anyOf(
-    ...pathsRead(names, paths).map(
+    ...pathsTo(setsRead(names), paths).map(
       ([, { scope, indexed }]) =>
         sql`exists (select from ${indexed ? rowsOf(scope) : scope.table.sql} offset ${bound}::bigint)`,
     ),
@@ -102,11 +105,11 @@ export async function readProbes(
   names: ProbeName[],
   question: Question,
 ): Promise<ProbeResult> {
-  const { input, scans } = prepare(names, question);
+  const { input, scans } = prepareSets(setsRead(names), question);
   const answers = jsonObject(Object.fromEntries(names.map((name) => [name, probes[name].query(input)])));
   const [result] = await transaction.rows<ProbeResult>(sql`
     ${scans.length > 0 ? sql`with ${commaList(scans)}` : sql``}
     select ${answers} as answers, ${passesBound(names, question)} as partial,
-           date_part('epoch', clock_timestamp() - statement_timestamp()) * 1000 as "costMs"`);
+           date_part('epoch', clock_timestamp() - statement_timestamp()) * 1000 + ${planningMs}::float8 as "costMs"`);
   return result as ProbeResult;
 }

@@ -21,7 +21,7 @@ const unionOf = (queries: (SQL | undefined)[]): SQL =>
   );
 
 /** When a row's wait began: at its creation, or at its due time if it has never been tried. Null if it does not show. */
-function waitStart(state: WaitingState): SQL {
+export function waitStart(state: WaitingState): SQL {
   const start =
     state === 'pending'
       ? sql`case when _oc_never_tried then _oc_due_at else _oc_created_at end`

@@ -1,3 +1,4 @@
+import { addressOf } from '@/outbox/postgres/address';
 import { resolveSelection } from '@/outbox/postgres/changes/selection';
 import { cutoffOf } from '@/outbox/postgres/dry-run/conditions';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
@@ -9,7 +10,12 @@ import { readSentRows, readStillWanted, readUnexpected } from './sent-rows';
 import { readViolations } from './violations';
 
 export function postgresReconciliation(database: SourceDatabase): Reconciliation {
+  const servers = new Map<string, string>();
   return {
+    serverOf({ url = database.settings.url }) {
+      if (!servers.has(url)) servers.set(url, addressOf(url).server);
+      return servers.get(url) as string;
+    },
     timeAgo: (ms) => database.read((transaction) => cutoffOf(transaction, ms)),
     sentRows: ({ grace, expects }, { from, after, limit, recheck }) =>
       database.read(
