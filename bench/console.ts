@@ -3,10 +3,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startCommand, tokenFor, writeConfig } from '@/test/support/console-process';
 
 /** The built console as a process of its own, called over HTTP. */
-export async function startConsole(sources) {
+export async function startConsole(sources, env = {}) {
   const { args, store } = await writeConfig(sources);
-  const token = await tokenFor(args, 'operator');
-  const server = await startCommand(['serve', ...args]);
+  return startReplica({ args, store, token: await tokenFor(args, 'operator', undefined, { env }) }, env);
+}
+
+/** Another process with the same config and store. */
+export async function startReplica({ args, store, token }, env) {
+  const server = await startCommand(['serve', ...args], { env });
 
   async function call(method, route, body) {
     const answer = await server.api(token)(method, route, body);
@@ -23,12 +27,21 @@ export async function startConsole(sources) {
     }
   }
 
+  const submit = ({ id, source }, rowsPerSecond) =>
+    call('POST', `/operations/${id}/submit`, {
+      reason: 'A benchmark',
+      confirm: source,
+      rowsPerSecond,
+      canary: 0,
+    });
   const send = (route) => server.api(token)('GET', route);
 
   return {
     ...server,
     args,
     store,
+    token,
+    submit,
     call,
     send,
     /** Throws the bytes away as they come. */
@@ -43,14 +56,9 @@ export async function startConsole(sources) {
       const { id } = await call('POST', '/operations', { source: 'orders', ...request });
       return until(`/operations/${id}`, ({ status }) => status === 'previewed');
     },
-    async run({ id }) {
-      await call('POST', `/operations/${id}/submit`, {
-        reason: 'A benchmark',
-        confirm: 'orders',
-        rowsPerSecond: null,
-        canary: 0,
-      });
-      return until(`/operations/${id}`, ({ status }) => status === 'completed', 250);
+    async run(operation) {
+      await submit(operation, null);
+      return until(`/operations/${operation.id}`, ({ status }) => status === 'completed', 250);
     },
     cpuSeconds() {
       const [user, system] = readFileSync(`/proc/${server.child.pid}/stat`, 'utf8')

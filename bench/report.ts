@@ -6,11 +6,11 @@ export function printHead() {
   console.log('| Work | Ours | Beside | Ratio | Target | |\n|---|---|---|---|---|---|');
 }
 
-/** One line of the table. The target is `{ atMost }` times the other side, or `{ fewer }` times fewer than it. */
-export function report(work, unit, ours, beside, { atMost, fewer } = {}) {
+/** One line of the table. The target is `{ atMost }` or `{ atLeast }` times the other side, or `{ fewer }` times fewer than it. */
+export function report(work, unit, ours, beside, { atMost, atLeast, fewer } = {}) {
   const ratio = fewer ? `${figure(beside / ours)}× less` : `${figure(ours / beside)}×`;
-  const target = fewer ? `${fewer}× less` : atMost ? `≤ ${atMost}×` : '';
-  const holds = fewer ? beside / ours >= fewer : ours / beside <= atMost;
+  const target = fewer ? `${fewer}× less` : atMost ? `≤ ${atMost}×` : atLeast ? `≥ ${atLeast}×` : '';
+  const holds = fewer ? beside / ours >= fewer : atLeast ? ours / beside >= atLeast : ours / beside <= atMost;
   const cells = [
     work,
     `${figure(ours)} ${unit}`,

@@ -4,6 +4,7 @@ import { scratchFolder } from '@/test/support/console-process';
 import { startPostgresServer } from '@/test/support/server';
 import { benchArchive } from './archive';
 import { startConsole } from './console';
+import { benchFleet } from './fleet';
 import { benchHostileValues } from './hostile-values';
 import { benchManySources } from './many-sources';
 import { benchPgBossDashboard } from './pg-boss-dashboard';
@@ -11,6 +12,7 @@ import { benchCausesAndDryRun, benchHealth, benchPaging, benchTabs } from './rea
 import { buildReferenceTable, connectTo } from './reference-table';
 import { benchRepairs } from './repairs';
 import { printHead, report } from './report';
+import { benchGroupReplay, benchPaceUnderSearches } from './runs-in-a-fleet';
 import { benchWrites, runWrites } from './writes';
 
 const options = { rows: { type: 'string', default: '5000000' }, 'peer-node': { type: 'string' } };
@@ -70,6 +72,9 @@ try {
   if (wants('repairs')) await benchRepairs(rows);
   if (wants('values')) await benchHostileValues();
   if (wants('sources')) await benchManySources();
+  if (wants('fleet') || wants('members')) await benchFleet();
+  if (wants('fleet') || wants('group-replay')) await benchGroupReplay();
+  if (wants('fleet') || wants('searches')) await benchPaceUnderSearches();
   if (wants('pg-boss') && values['peer-node']) await benchPgBossDashboard(values['peer-node'], rows / 5);
   else if (wants('pg-boss'))
     console.error('The pg-boss dashboard was left out. It needs --peer-node PATH, a Node 22 or later.');
