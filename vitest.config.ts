@@ -20,6 +20,7 @@ const extended = [
   'core/health/sampler/members.test.ts',
   'core/operations/content/edit.test.ts',
   'core/operations/erasure/erase.test.ts',
+  'core/operations/group/*.test.ts',
   'core/operations/partitions/*.test.ts',
   'core/operations/strategies/resend/*.test.ts',
   'outbox/postgres/pool/pool.test.ts',
@@ -33,6 +34,7 @@ const extended = [
 const crashMatrix = [
   'content',
   'erase',
+  'group',
   'kill',
   'lost-history',
   'other-work',

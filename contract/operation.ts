@@ -101,6 +101,7 @@ const previewWarning = z.object({
     'cancels-others',
     'drops-partitions',
     'missing-partitions',
+    'members-left-out',
   ]),
   message: z.string(),
   count: z.number().optional(),
@@ -174,6 +175,8 @@ export type Signature = z.infer<typeof signature>;
 export const operationSummary = z.object({
   id: z.string(),
   source: z.string(),
+  /** For what an operation on a group does in one member: the id of that operation. */
+  partOf: z.string().optional(),
   kind: operationKind,
   /** The state of the selected rows. An erasure takes every state, and has `discarded` here. */
   state,
@@ -223,7 +226,26 @@ export const decisions = [
 ] as const;
 export type Decision = (typeof decisions)[number];
 
+const part = operationSummary
+  .pick({
+    id: true,
+    status: true,
+    statusReason: true,
+    result: true,
+    counts: true,
+    delivered: true,
+    undelivered: true,
+  })
+  .extend({
+    member: z.string(),
+    /** Its dry run failed, so the approval is not for it. */
+    isLeftOut: z.boolean(),
+  });
+export type Part = z.infer<typeof part>;
+
 export const operation = operationSummary.extend({
+  /** On a group: the part of each member. Those that have no rows to change are left out once it starts. */
+  members: z.array(part).optional(),
   preview: preview.nullable(),
   /** How far its dry run has read the archive. Null if it has read none. */
   archiveProgress: searchProgress.nullable(),

@@ -55,6 +55,17 @@ export const receipt = z.object({
   consumed: z.array(z.object({ inbox: z.string(), count: z.number().nullable() })),
   /** The inboxes that lack some of its delivered messages. */
   lacking: z.array(z.object({ inbox: z.string(), count: z.number() })),
+  /** On a group: the outcomes in each member that has rows, and the part that has their own receipt. */
+  members: z
+    .array(
+      z.object({
+        member: z.string(),
+        operation: z.string(),
+        result: operationResult.nullable(),
+        outcomes: z.array(z.object({ outcome, count: z.number() })),
+      }),
+    )
+    .optional(),
   /** Of an erasure that has completed. */
   certificate: certificate.optional(),
   /** Later operations that took some of its rows. */

@@ -25,7 +25,7 @@ export interface UserActor {
 export type Actor = UserActor | { type: 'system'; part: string } | { type: 'nobody' };
 
 /**
- * Health findings of another subject, for the named sources. It runs on each request for health, so it reads the store
+ * Health findings of another subject, for the named sources and groups. It runs on each request for health, so it reads the store
  * alone, with one query however many sources there are.
  */
 export type FindingProvider = (

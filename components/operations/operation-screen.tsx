@@ -26,6 +26,7 @@ import { Undo } from './run/undo';
 import { ResultBadge, StatusBadge } from './status-badge';
 import { StatusNotice } from './status-notice';
 import { operationTitle } from './wording';
+import { describeDryRun, PartNotice, Parts } from './parts';
 
 const pollMs: Partial<Record<OperationStatus, number>> = {
   previewing: 300,
@@ -36,7 +37,7 @@ const pollMs: Partial<Record<OperationStatus, number>> = {
 const parent = { href: '/operations', label: 'Operations' };
 
 function OperationPage({ operation }: { operation: Operation }): ReactNode {
-  const { source, status, preview, startedAt } = operation;
+  const { source, status, preview, startedAt, partOf } = operation;
   const underWay = status === 'running' || status === 'paused';
   const badges = (
     <>
@@ -62,6 +63,7 @@ function OperationPage({ operation }: { operation: Operation }): ReactNode {
   // On a phone the three parts follow each other: what it does, the decision, and then the detail.
   return (
     <Page parent={parent} title={title} badges={badges}>
+      <PartNotice operation={operation} />
       <BrokenGlass operation={operation} />
       <StatusNotice operation={operation} />
       <ResultNotice operation={operation} />
@@ -77,7 +79,7 @@ function OperationPage({ operation }: { operation: Operation }): ReactNode {
           {status === 'previewing' ? (
             <Card
               title="Dry run"
-              description="Reading the source. Nothing is changed."
+              description={describeDryRun(operation)}
               actions={<DecisionButton operation={operation} decision="cancel" size="sm" />}
               flush
             >
@@ -87,18 +89,19 @@ function OperationPage({ operation }: { operation: Operation }): ReactNode {
           ) : (
             <PreviewSummary operation={operation} />
           )}
+          <Parts operation={operation} />
           <Partitions operation={operation} />
           <FirstDiff operation={operation} />
           <Misfits operation={operation} />
         </div>
         <div className="flex flex-col gap-4 lg:row-span-2">
-          {status === 'previewed' && preview && <Submit operation={operation} preview={preview} />}
+          {status === 'previewed' && preview && !partOf && <Submit operation={operation} preview={preview} />}
           <ColumnChoices operation={operation} />
-          {status === 'awaitingApproval' && <Approval operation={operation} />}
+          {status === 'awaitingApproval' && !partOf && <Approval operation={operation} />}
           {!underWay && <Undo operation={operation} />}
           <History operation={operation} />
         </div>
-        {preview && <PreviewDetails preview={preview} />}
+        {preview && <PreviewDetails preview={preview} isGroup={!!operation.members} />}
       </div>
     </Page>
   );

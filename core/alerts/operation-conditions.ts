@@ -110,5 +110,10 @@ export async function readOperationConditions({ store }: Context): Promise<Activ
     and(didNotWork, or(isNull(operations.policyHash), gt(operations.rolledBack, 0))),
     and(isNotNull(brokenGlass), isNull(review)),
   );
-  return (await store.select(operationColumns).from(operations).where(waiting)).flatMap(conditionsOf);
+  return (
+    await store
+      .select(operationColumns)
+      .from(operations)
+      .where(and(waiting, isNull(operations.parentId)))
+  ).flatMap(conditionsOf);
 }

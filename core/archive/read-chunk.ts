@@ -118,7 +118,7 @@ export async function hasBeforeImages({ store }: Context, operationId: string): 
     .from(batches)
     .innerJoin(operations, eq(operations.id, batches.operationId))
     .leftJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
-    .where(and(eq(batches.operationId, operationId), keptImages))
+    .where(and(or(eq(operations.id, operationId), eq(operations.parentId, operationId)), keptImages))
     .limit(1);
   return found.length > 0;
 }

@@ -1,16 +1,17 @@
 import type { AutoReplay } from '@/contract/api/auto-replay';
 import type { Context } from '@/core/context';
 import { summarizeOperation } from '@/core/operations/describe-operation';
-import { findApproval, whyNotApprovable } from '@/core/policies/approval';
-import type { Source } from '@/core/sources/source';
+import { whyNotApprovable } from '@/core/policies/approval';
+import type { SourceOrGroup } from '@/core/sources/source';
 import { readLatestRuns } from './latest-runs';
 import { ruleStatusOf } from './rule-status';
 import { type BoundRule, ruleSentences, rulesOf, whyUnsafe } from './rules';
+import { findRuleApproval } from './group-rules';
 
 const runsListed = 5;
 
-async function describeRule(context: Context, source: Source, rule: BoundRule): Promise<AutoReplay> {
-  const policy = await findApproval(context, source, rule.name);
+async function describeRule(context: Context, source: SourceOrGroup, rule: BoundRule): Promise<AutoReplay> {
+  const policy = await findRuleApproval(context, source, rule.name);
   const { reading, dueAt } = policy ?? {};
   const times = [dueAt?.toISOString(), reading?.restsUntil].filter((time) => typeof time === 'string');
   return {
@@ -28,7 +29,10 @@ async function describeRule(context: Context, source: Source, rule: BoundRule): 
   };
 }
 
-export async function describeRules(context: Context, source: Source): Promise<{ items: AutoReplay[] }> {
+export async function describeRules(
+  context: Context,
+  source: SourceOrGroup,
+): Promise<{ items: AutoReplay[] }> {
   return {
     items: await Promise.all(rulesOf(context, source).map((rule) => describeRule(context, source, rule))),
   };

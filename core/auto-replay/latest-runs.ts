@@ -1,21 +1,27 @@
-import { and, desc, eq } from 'drizzle-orm';
+import { and, desc, inArray } from 'drizzle-orm';
 import type { Context } from '@/core/context';
 import { operationColumns, type StoredOperation } from '@/core/operations/stored-operation';
-import type { Source } from '@/core/sources/source';
+import { membersOf, type SourceOrGroup } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
-import type { BoundRule } from './rules';
+import { type BoundRule, rulesOf } from './rules';
 
 /** Newest first. */
 export function readLatestRuns(
-  { store }: Context,
-  source: Source,
-  { hash }: BoundRule,
+  context: Context,
+  source: SourceOrGroup,
+  rule: BoundRule,
   most: number,
 ): Promise<StoredOperation[]> {
-  return store
+  const hashes = membersOf(source).flatMap((member) =>
+    rulesOf(context, member)
+      .filter(({ name }) => name === rule.name)
+      .map(({ hash }) => hash),
+  );
+  const ids = membersOf(source).map(({ id }) => id);
+  return context.store
     .select(operationColumns)
     .from(operations)
-    .where(and(eq(operations.sourceId, source.id), eq(operations.policyHash, hash)))
+    .where(and(inArray(operations.sourceId, ids), inArray(operations.policyHash, hashes)))
     .orderBy(desc(operations.number))
     .limit(most);
 }

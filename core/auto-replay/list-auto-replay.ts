@@ -1,8 +1,8 @@
 import { autoReplayEndpoints } from '@/contract/api/auto-replay';
 import { defineAction } from '@/core/action';
-import { requireSource } from '@/core/context';
 import { describeRules } from './describe-rules';
+import { requireSourceOrGroup } from '@/core/sources/groups';
 
 export const listAutoReplay = defineAction(autoReplayEndpoints.listAutoReplay, (context, { name }) =>
-  describeRules(context, requireSource(context, name)),
+  describeRules(context, requireSourceOrGroup(context, name)),
 );

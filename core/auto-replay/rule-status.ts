@@ -2,14 +2,14 @@ import type { AutoReplay } from '@/contract/api/auto-replay';
 import type { AutoReplayRule } from '@/contract/config/auto-replay';
 import { countOf } from '@/contract/wording';
 import type { ApprovedPolicy } from '@/core/policies/approval';
-import type { Source } from '@/core/sources/source';
+import type { SourceOrGroup } from '@/core/sources/source';
 import { readOnlyReasons } from '@/outbox/changes';
 import { whyUnsafe } from './rules';
 
 type RuleStatus = Pick<AutoReplay, 'status' | 'problem'>;
 
 export function ruleStatusOf(
-  { settings }: Source,
+  { settings }: SourceOrGroup,
   rule: AutoReplayRule,
   policy: ApprovedPolicy | undefined,
 ): RuleStatus {

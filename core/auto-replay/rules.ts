@@ -6,15 +6,15 @@ import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
 import type { StandingRun } from '@/core/operations/start-standing-run';
 import { autoReplayBindingOf } from '@/core/sources/binding';
-import type { Source } from '@/core/sources/source';
+import type { SourceOrGroup } from '@/core/sources/source';
 
 export type BoundRule = AutoReplayRule & { name: string; hash: string };
 
-export function rulesOf(context: Context, { settings }: Source): BoundRule[] {
+export function rulesOf(context: Context, { settings }: SourceOrGroup): BoundRule[] {
   return settings.autoReplay.map((rule) => ({ ...rule, ...autoReplayBindingOf(context, settings, rule) }));
 }
 
-export function requireRule(context: Context, source: Source, hash: string): BoundRule {
+export function requireRule(context: Context, source: SourceOrGroup, hash: string): BoundRule {
   const rule = rulesOf(context, source).find((one) => one.hash === hash);
   if (!rule) throw new ConsoleError('conflict', 'The rule has changed since you read it. Read it again.');
   return rule;
@@ -51,10 +51,11 @@ export function restAfter({ every }: AutoReplayRule, failures: number): number {
 }
 
 export function ruleSentences(
-  { columns, pace }: SourceSettings,
+  { columns, pace, members }: SourceSettings,
   { q, every, mostRows, mostTimes }: AutoReplayRule,
 ): string[] {
   return [
+    ...(members ? ['The rule runs in each member by itself, those that come later included.'] : []),
     `Every ${describeDuration(every)}, up to ${countOf(mostRows, 'dead row')} that match \`${q}\` are replayed.`,
     `A canary of up to ${countOf(Math.max(pace.canary, 1), 'least-tried row')} goes first. Unless all of it is delivered, the run ends, and the wait for the next doubles.`,
     `No message is replayed more than ${mostTimes === 1 ? 'once' : `${mostTimes} times`}.`,

@@ -17,6 +17,7 @@ import { checkFilter } from '@/core/triage/check-filter';
 import { type AutoReplayReading, policies } from '@/db/schema/retention';
 import { readLatestRuns } from './latest-runs';
 import { type BoundRule, requestOf, restAfter, rulesOf } from './rules';
+import { passRulesToMembers } from './group-rules';
 
 /** More failures in a row than this make no rest longer. */
 const mostFailures = 20;
@@ -120,6 +121,10 @@ async function findDueRules(context: Context): Promise<{ source: Source; rule: B
   });
 }
 
+/** The members of a group that are on one server take turns. */
+const turnOf = ({ id, group, outbox }: Source): string =>
+  group === undefined ? id : `${group} ${outbox.address.server}`;
+
 /** The scheduler of automatic replays. A source's rules read it one after the other, and a slow source holds up no other. */
 export async function runAutoReplay(context: Context, signal: AbortSignal): Promise<void> {
   const ticks = tasksByKey(
@@ -127,11 +132,17 @@ export async function runAutoReplay(context: Context, signal: AbortSignal): Prom
     signal,
     'An automatic replay could not be started, and will be tried again',
   );
+  async function runDue(due: { source: Source; rule: BoundRule }[]): Promise<void> {
+    for (const { source, rule } of due)
+      if (!signal.aborted && (await holdLease(context, `auto replay ${source.id}`)))
+        await runRuleIfDue(context, source, rule);
+  }
   await repeat(context, second, signal, async () => {
-    for (const { source, rule } of await findDueRules(context))
-      ticks.start(source.id, async () => {
-        if (await holdLease(context, `auto replay ${source.id}`)) await runRuleIfDue(context, source, rule);
-      });
+    for (const group of context.groups.values())
+      if (group.settings.autoReplay.length > 0) await passRulesToMembers(context, group);
+    const due = await findDueRules(context);
+    for (const key of new Set(due.map(({ source }) => turnOf(source))))
+      ticks.start(key, () => runDue(due.filter(({ source }) => turnOf(source) === key)));
   });
   await ticks.finished();
 }

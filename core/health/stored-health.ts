@@ -40,7 +40,10 @@ function isCutOff(
   );
 }
 
-export async function provideFindings(context: Context, sources: Source[]): Promise<ProvidedFindings> {
+export async function provideFindings(
+  context: Context,
+  sources: { name: string }[],
+): Promise<ProvidedFindings> {
   const names = sources.map(({ name }) => name);
   const providers = names.length > 0 ? context.findingProviders : [];
   const provided: ProvidedFindings = new Map();

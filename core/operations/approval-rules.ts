@@ -2,16 +2,20 @@ import { and, eq, gt, sum } from 'drizzle-orm';
 import { kindTraits } from '@/contract/kinds';
 import { includesRole, reaches, type Role } from '@/contract/roles';
 import { actorFor } from '@/core/actors';
-import { type Context, findSource } from '@/core/context';
+import { type Context } from '@/core/context';
 import { operations } from '@/db/schema/operations';
-import { sourceOf, type StoredOperation } from './stored-operation';
+import { findTarget, type StoredOperation, targetOf } from './stored-operation';
+import { isSourceNamed } from '@/db/schema/sources';
+
+/** The members of a group have one allowance. */
+export function allowanceOwnerOf({ sources }: Context, { source }: StoredOperation): string {
+  return sources.get(source)?.group ?? source;
+}
 
 /** The allowance is shared by everyone over a window, so that splitting an operation does not get round it. */
-export async function isWaived(
-  context: Context,
-  { sourceId, kind, selected }: StoredOperation,
-): Promise<boolean> {
-  const approval = findSource(context, sourceId)?.settings.approval;
+export async function isWaived(context: Context, operation: StoredOperation): Promise<boolean> {
+  const { kind, selected } = operation;
+  const approval = findTarget(context, operation)?.settings.approval;
   const { waivedBy } = kindTraits[kind];
   if (!waivedBy || !approval?.[waivedBy] || approval.approvers === 0) return false;
   const since = new Date(context.now().getTime() - approval.window);
@@ -20,7 +24,7 @@ export async function isWaived(
     .from(operations)
     .where(
       and(
-        eq(operations.sourceId, sourceId),
+        isSourceNamed(operations.sourceId, [allowanceOwnerOf(context, operation)]),
         eq(operations.kind, kind),
         eq(operations.waived, true),
         gt(operations.submittedAt, since),
@@ -30,7 +34,7 @@ export async function isWaived(
 }
 
 export function expiryOf(context: Context, operation: StoredOperation): Date {
-  return new Date(context.now().getTime() + sourceOf(context, operation).settings.approval.expiry);
+  return new Date(context.now().getTime() + targetOf(context, operation).settings.approval.expiry);
 }
 
 /** Why the people behind a request could not make it now: roles can change between approval and run. */

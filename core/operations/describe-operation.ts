@@ -1,7 +1,7 @@
 import { kindTraits } from '@/contract/kinds';
 import { decisions, type Operation, type OperationSummary, type Signature } from '@/contract/operation';
 import { freedBytesOf } from '@/contract/partitions';
-import { type Context, findSource } from '@/core/context';
+import type { Context } from '@/core/context';
 import type { StoredSignature } from '@/db/schema/operations';
 import { isWaived } from './approval-rules';
 import { showChange } from './content/show-change';
@@ -9,8 +9,10 @@ import { personRefusal, statusRefusal } from './decisions/refusals';
 import { unmaskedFilterOf } from './erasure/secrets';
 import { showPartitions } from './partitions/stored-partitions';
 import { resultOf } from './result';
-import type { StoredOperation } from './stored-operation';
+import { findTarget, type StoredOperation } from './stored-operation';
 import { whyNotUndoable } from './undo-rules';
+import { readChange } from './content/check-change';
+import { describeParts } from './group/describe-parts';
 
 const signatureOf = ({ by, at, reason }: StoredSignature): Signature => ({ by, at, reason });
 
@@ -33,6 +35,7 @@ export function summarizeOperation(operation: StoredOperation): OperationSummary
   return {
     id,
     source,
+    partOf: operation.parentId ?? undefined,
     kind,
     state,
     status,
@@ -72,15 +75,15 @@ export async function describeOperation(context: Context, operation: StoredOpera
   const { preview, archive, rowsPerSecond, canary, status, startedAt } = operation;
   const undoKind = startedAt && kindTraits[operation.kind].undoneBy;
   const partitions = showPartitions(operation);
-  const wouldBeWaived = status === 'previewed' && (await isWaived(context, operation));
+  const change = await readChange(context, operation);
+  const wouldBeWaived = status === 'previewed' && !operation.parentId && (await isWaived(context, operation));
   return {
     ...summarizeOperation(operation),
     ...(wouldBeWaived && { approvalsNeeded: 0 }),
     preview,
     archiveProgress: operation.archiveProgress,
     columnProblems: operation.columnProblems ?? [],
-    change:
-      operation.change && showChange(findSource(context, operation.sourceId)?.settings, operation.change),
+    change: change && showChange(findTarget(context, operation)?.settings, change),
     unmaskedFilter: unmaskedFilterOf(context, operation),
     partitions,
     freedBytes: freedBytesOf(partitions),
@@ -91,5 +94,6 @@ export async function describeOperation(context: Context, operation: StoredOpera
     undo: undoKind
       ? { kind: undoKind, unavailable: (await whyNotUndoable(context, operation)) ?? null }
       : null,
+    ...(operation.hasParts && (await describeParts(context, operation))),
   };
 }

@@ -1,4 +1,4 @@
-import { inArray } from 'drizzle-orm';
+import { inArray, sql } from 'drizzle-orm';
 import { asSystem, type Context, inTransaction } from '@/core/context';
 import { operations } from '@/db/schema/operations';
 import { findUnconfirmedBatch } from './batches/batch-records';
@@ -6,11 +6,20 @@ import {
   auditOperation,
   doneCount,
   lockOperation,
+  operationColumns,
   type OperationChanges,
   type StoredOperation,
 } from './stored-operation';
-import { changeStatus, transitions, unendedStatuses, unstartedStatuses } from './transitions';
+import {
+  changeStatus,
+  changeStatusOfParts,
+  transitions,
+  unendedStatuses,
+  unstartedStatuses,
+} from './transitions';
 import { voidingColumns, whyVoid } from './why-void';
+import { partsOf } from './group/parts';
+import { sumParts } from './group/sum-parts';
 
 type Ending = 'complete' | 'reject' | 'expire' | 'cancel' | 'fail';
 
@@ -20,13 +29,56 @@ export function closingCounts(
   hasCompleted: boolean,
   unconfirmedRows = 0,
 ): OperationChanges {
-  if (operation.startedAt === null) return {};
+  if (operation.startedAt === null || operation.hasParts) return {};
   const accountedFor = doneCount(operation) + unconfirmedRows;
   if (operation.preview?.quality === 'estimate') return { selected: accountedFor };
   const left = operation.selected - accountedFor;
   // What a finished sweep did not find was changed, held or gone.
   const notRun = operation.notRun + (hasCompleted ? 0 : left);
   return { skipped: operation.skipped + left, notRun };
+}
+
+/** Ends the parts that are still open, and returns the parent's counts. */
+async function endParts(
+  context: Context,
+  parent: StoredOperation,
+  ending: Ending,
+): Promise<OperationChanges> {
+  const finishedAt = context.now();
+  const { startedAt } = parent;
+  if (startedAt) {
+    const open = partsOf(parent, inArray(operations.status, unendedStatuses));
+    // A part that never had its turn counts as started, so that the receipt lists its rows as not run.
+    await context.store
+      .update(operations)
+      .set({ startedAt: sql`coalesce(${operations.startedAt}, ${startedAt.toISOString()})` })
+      .where(open);
+    for (const part of await context.store.select(operationColumns).from(operations).where(open))
+      await closeOperation(context, part, ending, null);
+  } else await changeStatusOfParts(context, parent, ending, { finishedAt });
+  return sumParts(context, parent);
+}
+
+async function closeOperation(
+  context: Context,
+  operation: StoredOperation,
+  ending: Ending,
+  statusReason: string | null,
+): Promise<OperationChanges> {
+  const counts = operation.hasParts
+    ? await endParts(context, operation, ending)
+    : closingCounts(
+        operation,
+        ending === 'complete',
+        (await findUnconfirmedBatch(context, operation))?.rowCount,
+      );
+  await changeStatus(context, operation, ending, {
+    ...counts,
+    statusReason,
+    finishedAt: context.now(),
+    followAt: operation.followAt && context.now(),
+  });
+  return counts;
 }
 
 /**
@@ -40,17 +92,7 @@ export async function endOperation(
   statusReason: string | null,
   auditReason = statusReason,
 ): Promise<void> {
-  const counts = closingCounts(
-    operation,
-    ending === 'complete',
-    (await findUnconfirmedBatch(context, operation))?.rowCount,
-  );
-  await changeStatus(context, operation, ending, {
-    ...counts,
-    statusReason,
-    finishedAt: context.now(),
-    followAt: operation.followAt && context.now(),
-  });
+  const counts = await closeOperation(context, operation, ending, statusReason);
   const { selected, applied, skipped, unknown, notRun, rolledBack } = { ...operation, ...counts };
   await auditOperation(context, operation, {
     action: `operation.${transitions[ending].to}`,
@@ -85,7 +127,9 @@ export async function endVoidOperations(context: Context): Promise<void> {
   const unended = await context.store
     .select(voidingColumns)
     .from(operations)
-    .where(inArray(operations.status, unendedStatuses));
+    .where(inArray(operations.status, unendedStatuses))
+    // A parent comes before its parts, and ends them all at once.
+    .orderBy(operations.number);
   for (const operation of unended)
     if (await whyVoid(context, operation)) await endIfVoid(context, operation.id);
 }

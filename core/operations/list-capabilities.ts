@@ -1,9 +1,12 @@
 import { operationEndpoints } from '@/contract/api/operations';
 import { defineAction } from '@/core/action';
-import { requireSource } from '@/core/context';
+import { requireSourceOrGroup } from '@/core/sources/groups';
+import { askAnyMember } from './group/ask-any-member';
 import { readCapabilities } from './capabilities';
 
 export const listCapabilities = defineAction(
   operationEndpoints.listCapabilities,
-  async (context, { name }) => ({ items: await readCapabilities(requireSource(context, name)) }),
+  async (context, { name }) => ({
+    items: await askAnyMember(requireSourceOrGroup(context, name), readCapabilities),
+  }),
 );

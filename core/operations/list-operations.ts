@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, inArray, isNotNull, isNull, lt, or, type SQL, sql } from 'drizzle-orm';
+import { and, desc, eq, gt, gte, inArray, isNotNull, isNull, lt, not, or, type SQL, sql } from 'drizzle-orm';
 import { operationEndpoints } from '@/contract/api/operations';
 import { includesRole } from '@/contract/roles';
 import { defineAction } from '@/core/action';
@@ -8,6 +8,7 @@ import { isSourceNamed } from '@/db/schema/sources';
 import { summarizeOperation } from './describe-operation';
 import { didNotWork, isVisible, operationColumns, wasRejected } from './stored-operation';
 import { openStatuses } from './transitions';
+import { splitMemberId } from '@/contract/member-id';
 
 function needsAttention({ actor }: Context): SQL | undefined {
   const awaitsCaller =
@@ -25,6 +26,31 @@ function needsAttention({ actor }: Context): SQL | undefined {
     eq(operations.status, 'paused'),
     and(isNotNull(operations.brokenGlass), isNull(operations.review)),
   );
+}
+
+/** A part is listed only under its member's name, or to a person who cannot see its parent. */
+function isListed({ actor, sources }: Context, source: string | undefined, view: string): SQL | undefined {
+  const isPart = isNotNull(operations.parentId);
+  if (view === 'attention') return not(isPart);
+  const isRequestedPart = and(isPart, isNotNull(operations.submittedAt), gt(operations.selected, 0));
+  const named = source === undefined ? (actor.type === 'user' && actor.sources) || [] : [source];
+  const members = named.filter((name) => {
+    const group = sources.get(name)?.group;
+    return group !== undefined && !named.includes(group);
+  });
+  return or(
+    not(isPart),
+    members.length > 0 ? and(isRequestedPart, isSourceNamed(operations.sourceId, members)) : undefined,
+  );
+}
+
+function selectedInGroup(context: Context, group: string, groupId: string): SQL {
+  const { member = '', id = '' } = splitMemberId(groupId) ?? {};
+  const found = context.store
+    .select({ id: sql`coalesce(${operations.parentId}, ${operations.id})` })
+    .from(operations)
+    .where(and(isSourceNamed(operations.sourceId, [`${group}.${member}`]), selectedMessage(context, id)));
+  return inArray(operations.id, found);
 }
 
 function selectedMessage({ store }: Context, id: string): SQL | undefined {
@@ -53,17 +79,25 @@ export const listOperations = defineAction(operationEndpoints.listOperations, as
     open: inArray(operations.status, openStatuses),
     attention: needsAttention(context),
   };
+  const group = context.groups.get(source ?? '');
+  const ofMessage =
+    message === undefined
+      ? undefined
+      : group
+        ? selectedInGroup(context, group.name, message)
+        : selectedMessage(context, message);
   const rows = await context.store
     .select(operationColumns)
     .from(operations)
     .where(
       and(
         isVisible(context),
+        isListed(context, source, view),
         views[view],
         source === undefined ? undefined : isSourceNamed(operations.sourceId, [source]),
         kind && eq(operations.kind, kind),
         status && eq(operations.status, status),
-        message === undefined ? undefined : selectedMessage(context, message),
+        ofMessage,
         input.undoes === undefined ? undefined : undoes(input.undoes),
         input.ranSince === undefined ? undefined : ranSince(new Date(input.ranSince)),
         cursor === undefined ? undefined : lt(operations.number, sql`${cursor}::bigint`),

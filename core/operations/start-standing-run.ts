@@ -1,7 +1,7 @@
 import type { State } from '@/contract/states';
 import { type Context, inTransaction } from '@/core/context';
 import { type ApprovedPolicy, findApproval, lockPolicies, ofPolicy } from '@/core/policies/approval';
-import type { Source } from '@/core/sources/source';
+import { membersOf, type SourceOrGroup } from '@/core/sources/source';
 import { policies } from '@/db/schema/retention';
 import { insertOperation, type OperationRequest } from './insert-operation';
 import { unendedStatuses } from './transitions';
@@ -20,13 +20,13 @@ export interface StandingRun {
  */
 export function startStandingRun(
   outer: Context,
-  source: Source,
+  source: SourceOrGroup,
   { name, isDue, requests, nextDueAt }: StandingRun,
 ): Promise<string[]> {
   return inTransaction(outer, async (context) => {
     await lockPolicies(context, source);
     const policy = await findApproval(context, source, name);
-    if (!policy || !isDue(policy)) return [];
+    if (!policy || !isDue(policy) || membersOf(source).length === 0) return [];
     const open = policy.run.filter(({ status }) => unendedStatuses.includes(status));
     if (open.length > 0) return open.map(({ id }) => id);
 

@@ -4,9 +4,10 @@ import { ConsoleError } from '@/contract/errors';
 import { kindTraits, type OperationKind } from '@/contract/kinds';
 import { type AuditEvent, recordAudit } from '@/core/audit/record-audit';
 import { actorName, type Context, findSource, requireUser } from '@/core/context';
-import type { Source } from '@/core/sources/source';
+import type { Source, SourceOrGroup } from '@/core/sources/source';
 import { operations, type StoredSignature } from '@/db/schema/operations';
 import { isSourceNamed, sourceNameOf } from '@/db/schema/sources';
+import { findGroup } from '@/core/sources/groups';
 
 export type StoredOperation = typeof operations.$inferSelect & {
   /** The name that its source has now. */
@@ -64,6 +65,18 @@ export function sourceOf(context: Context, { sourceId, source }: StoredOperation
   return found;
 }
 
+/** The source or the group that it is on, if this process's config has that. */
+export function findTarget(
+  context: Context,
+  { sourceId, hasParts }: Pick<StoredOperation, 'sourceId' | 'hasParts'>,
+): SourceOrGroup | undefined {
+  return hasParts ? findGroup(context, sourceId) : findSource(context, sourceId);
+}
+
+export function targetOf(context: Context, operation: StoredOperation): SourceOrGroup {
+  return findTarget(context, operation) ?? sourceOf(context, operation);
+}
+
 export async function loadOperation(context: Context, id: string): Promise<StoredOperation> {
   return found(
     id,
@@ -84,7 +97,7 @@ export function operationLoader({ store }: Context, id: string): () => Promise<S
   return async () => found(id, await query.execute());
 }
 
-/** Every change of an operation takes this lock first and the audit log's lock last, so that no two deadlock. */
+/** Every change takes this lock first, then those of the operation's parts, and the audit log's last, so that no two deadlock. */
 export async function lockOperation(context: Context, id: string): Promise<StoredOperation> {
   return found(
     id,
@@ -110,20 +123,48 @@ export async function lockProgress<Operation extends StoredOperation>(
   return { ...operation, ...found(operation.id, progress) };
 }
 
-export async function updateOperation(
+/** What people have said of an operation on a group holds for its parts too. */
+const sharedWithParts = [
+  'reason',
+  'submittedAt',
+  'approvals',
+  'approvalsNeeded',
+  'brokenGlass',
+  'review',
+  'rowsPerSecond',
+  'approvedRowsPerSecond',
+];
+
+export async function shareWithParts(
   { store }: Context,
-  { id }: StoredOperation,
+  { id, hasParts }: StoredOperation,
   changes: OperationChanges,
 ): Promise<void> {
-  await store.update(operations).set(changes).where(eq(operations.id, id));
+  const shared = hasParts ? Object.entries(changes).filter(([name]) => sharedWithParts.includes(name)) : [];
+  if (shared.length > 0)
+    await store.update(operations).set(Object.fromEntries(shared)).where(eq(operations.parentId, id));
+}
+
+export async function updateOperation(
+  context: Context,
+  operation: StoredOperation,
+  changes: OperationChanges,
+): Promise<void> {
+  await context.store.update(operations).set(changes).where(eq(operations.id, operation.id));
+  await shareWithParts(context, operation, changes);
 }
 
 export function auditOperation(
   context: Context,
-  { id, source, kind }: StoredOperation,
+  { id, source, kind, parentId }: StoredOperation,
   event: AuditEvent,
 ): Promise<void> {
-  return recordAudit(context, { ...event, source, operation: id, detail: { kind, ...event.detail } });
+  return recordAudit(context, {
+    ...event,
+    source,
+    operation: id,
+    detail: { kind, partOf: parentId ?? undefined, ...event.detail },
+  });
 }
 
 /** A rule of automatic replay started it. */
@@ -137,7 +178,11 @@ export function isAutoReplay({
   return !!policyHash && kindTraits[kind].followsDelivery;
 }
 
-export function doneCount({ applied, skipped, unknown }: StoredOperation): number {
+export function doneCount({
+  applied,
+  skipped,
+  unknown,
+}: Pick<StoredOperation, 'applied' | 'skipped' | 'unknown'>): number {
   return applied + skipped + unknown;
 }
 

@@ -1,10 +1,33 @@
 import { countOf } from '@/contract/wording';
 import { asSystem, type Context } from '@/core/context';
-import { auditOperation, isAutoReplay, type StoredOperation } from '@/core/operations/stored-operation';
-import { confirmDatabase, mostRowsOf, readApprovals } from '@/core/policies/approval';
+import {
+  auditOperation,
+  isAutoReplay,
+  sourceOf,
+  type StoredOperation,
+  targetOf,
+} from '@/core/operations/stored-operation';
+import { type Databases, mostRowsOf, readApprovals } from '@/core/policies/approval';
 import { endOperation } from './end-operation';
-import { sourceOf } from './stored-operation';
 import { changeStatus } from './transitions';
+import { eq } from 'drizzle-orm';
+import { confirmDatabases, databasesOf } from '@/core/policies/databases';
+import type { SourceOrGroup } from '@/core/sources/source';
+import { operations } from '@/db/schema/operations';
+import { readParts } from './group/parts';
+
+async function databasesSeenBy(
+  context: Context,
+  source: SourceOrGroup,
+  operation: StoredOperation,
+): Promise<Databases> {
+  if (!operation.hasParts) return { incarnation: operation.incarnation, shardIncarnations: null };
+  const parts = await readParts(context, operation, eq(operations.status, 'previewed'));
+  return databasesOf(
+    source,
+    parts.flatMap((part) => (part.incarnation ? [[sourceOf(context, part), part.incarnation]] : [])),
+  );
+}
 
 /** In the transaction that ends its dry run. It runs on the policy's approval, unless it is far larger than was approved. */
 export async function submitPolicyRun(outer: Context, operation: StoredOperation): Promise<void> {
@@ -12,14 +35,13 @@ export async function submitPolicyRun(outer: Context, operation: StoredOperation
     ? ['autoReplay', 'rule of automatic replay']
     : ['retention', 'retention policy'];
   const context = asSystem(outer, part);
-  const source = sourceOf(context, operation);
+  const source = targetOf(context, operation);
   const policy = (await readApprovals(context, [source])).find(({ hash }) => hash === operation.policyHash);
   if (!policy && isAutoReplay(operation))
     return endOperation(context, operation, 'expire', "The rule's approval was withdrawn.");
   if (
     policy &&
-    operation.incarnation &&
-    !(await confirmDatabase(context, source, policy, operation.incarnation))
+    !(await confirmDatabases(context, source, policy, await databasesSeenBy(context, source, operation)))
   )
     return endOperation(context, operation, 'expire', 'The policy was approved for another database.');
   const mostRows = policy ? await mostRowsOf(context, source, policy) : 0;

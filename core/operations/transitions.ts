@@ -1,8 +1,8 @@
-import { and, eq, inArray } from 'drizzle-orm';
+import { and, eq, inArray, type SQL } from 'drizzle-orm';
 import type { OperationStatus } from '@/contract/operation';
 import type { Context } from '@/core/context';
 import { operations } from '@/db/schema/operations';
-import type { OperationChanges, StoredOperation } from './stored-operation';
+import { type OperationChanges, shareWithParts, type StoredOperation } from './stored-operation';
 
 export const unstartedStatuses: OperationStatus[] = ['previewing', 'previewed', 'awaitingApproval'];
 /** Requested, and not over. */
@@ -34,19 +34,42 @@ export const transitions = {
   fail: { from: ['previewing', 'running', 'paused'], to: 'failed', sets: ends },
 } satisfies Record<string, Transition>;
 
-/** The only place that writes a status. Call it with the operation locked. */
-export async function changeStatus(
+type TransitionName = keyof typeof transitions;
+
+/** Changes the status of those parts that it can. Call it with their parent locked. */
+export async function changeStatusOfParts(
   { store }: Context,
-  { id }: StoredOperation,
-  name: keyof typeof transitions,
+  parent: StoredOperation,
+  name: TransitionName,
   changes: OperationChanges = {},
+  condition?: SQL,
 ): Promise<void> {
   const { from, to, sets }: Transition = transitions[name];
-  const changed = await store
+  await store
+    .update(operations)
+    .set({ ...sets, ...changes, status: to })
+    .where(and(eq(operations.parentId, parent.id), inArray(operations.status, from), condition));
+}
+
+const passedToParts: TransitionName[] = ['awaitApproval', 'run', 'pause', 'resume'];
+
+/** No other file writes a status. Call it with the operation locked. */
+export async function changeStatus(
+  context: Context,
+  operation: StoredOperation,
+  name: TransitionName,
+  changes: OperationChanges = {},
+): Promise<void> {
+  const { id, hasParts } = operation;
+  const { from, to, sets }: Transition = transitions[name];
+  const changed = await context.store
     .update(operations)
     .set({ ...sets, ...changes, status: to })
     .where(and(eq(operations.id, id), inArray(operations.status, from)))
     .returning({ id: operations.id });
   if (changed.length === 0)
     throw new Error(`The status of operation ${id} does not allow the transition ${name}.`);
+  await shareWithParts(context, operation, changes);
+  if (hasParts && passedToParts.includes(name))
+    await changeStatusOfParts(context, operation, name, { statusReason: null });
 }

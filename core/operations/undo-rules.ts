@@ -1,14 +1,14 @@
 import { kindTraits } from '@/contract/kinds';
 import { hasBeforeImages } from '@/core/archive/read-chunk';
-import { type Context, findSource } from '@/core/context';
-import type { StoredOperation } from './stored-operation';
+import type { Context } from '@/core/context';
+import { findTarget, type StoredOperation } from './stored-operation';
 import { unendedStatuses } from './transitions';
 
 export async function whyNotUndoable(
   context: Context,
   operation: StoredOperation,
 ): Promise<string | undefined> {
-  const settings = findSource(context, operation.sourceId)?.settings;
+  const settings = findTarget(context, operation)?.settings;
   if (!settings?.writable) return 'The source is not writable.';
   if (kindTraits[operation.kind].followsDelivery && settings.relay.reads !== 'rows') {
     return 'This relay leaves no mark on the rows that it takes, so a recall could not tell which of them it has published.';

@@ -8,14 +8,15 @@ import {
   standingHashesOf,
 } from '@/core/sources/binding';
 import { mayRunElsewhere } from '@/core/sources/replicas';
-import type { Source } from '@/core/sources/source';
+import type { Source, SourceOrGroup } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
 import { whyNotAllowed } from './allowed-kinds';
-import { isAutoReplay, presetCorrected, type StoredOperation } from './stored-operation';
+import { findTarget, isAutoReplay, presetCorrected, type StoredOperation } from './stored-operation';
 
 export const voidingColumns = {
   id: operations.id,
   sourceId: operations.sourceId,
+  hasParts: operations.hasParts,
   kind: operations.kind,
   state: operations.state,
   status: operations.status,
@@ -40,7 +41,11 @@ export function findOwnDatabase(
 }
 
 /** Why the source's settings no longer mean the rows and statements of the dry run. */
-export function whyNotBound(context: Context, { settings }: Source, operation: Voidable): string | undefined {
+export function whyNotBound(
+  context: Context,
+  { settings }: SourceOrGroup,
+  operation: Voidable,
+): string | undefined {
   if (operationHashesOf(context, settings, operation).includes(operation.mappingHash)) return undefined;
   return isOfEarlierPreset(context, settings, 'mapping', operation.mappingHash)
     ? presetCorrected
@@ -49,7 +54,7 @@ export function whyNotBound(context: Context, { settings }: Source, operation: V
 
 /** Why this replica's config does not let it run what was previewed or approved. */
 export function whyNotRunnable(context: Context, operation: Voidable): string | undefined {
-  const source = findSource(context, operation.sourceId);
+  const source = findTarget(context, operation);
   if (!source) return 'The source is no longer in the config.';
   const { settings } = source;
   if (!settings.writable) return 'The source is no longer writable.';

@@ -1,4 +1,4 @@
-import { inArray } from 'drizzle-orm';
+import { and, inArray, isNull } from 'drizzle-orm';
 import type { Context } from '@/core/context';
 import { operations } from '@/db/schema/operations';
 import { endOperation } from './end-operation';
@@ -10,7 +10,7 @@ export async function withdrawApprovals(context: Context, id: string): Promise<v
   const unstarted = await context.store
     .select(operationColumns)
     .from(operations)
-    .where(inArray(operations.status, unstartedStatuses))
+    .where(and(inArray(operations.status, unstartedStatuses), isNull(operations.parentId)))
     .orderBy(operations.number)
     .for('no key update');
   for (const operation of unstarted) {

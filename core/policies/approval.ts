@@ -1,23 +1,23 @@
 import { and, eq, inArray, isNotNull, max, type SQL, sql } from 'drizzle-orm';
 import type { RetentionSettings } from '@/contract/config/retention';
 import { ConsoleError } from '@/contract/errors';
-import { eventBetween, type Incarnation } from '@/contract/incarnation';
 import { includesRole } from '@/contract/roles';
-import { recordAudit } from '@/core/audit/record-audit';
 import { type Context, requireUser } from '@/core/context';
 import { connectionHashOf, connectsAsBefore, standingHashesOf } from '@/core/sources/binding';
-import type { Source } from '@/core/sources/source';
+import { isGroup, type SourceOrGroup } from '@/core/sources/source';
 import { lockName } from '@/db/advisory-lock';
 import { operations } from '@/db/schema/operations';
 import { policies } from '@/db/schema/retention';
 import type { SourceId } from '@/db/schema/sources';
 import { readOnlyReasons } from '@/outbox/changes';
 
+export type Databases = Pick<ApprovedPolicy, 'incarnation' | 'shardIncarnations'>;
+
 export type ApprovedPolicy = typeof policies.$inferSelect & {
   run: Pick<typeof operations.$inferSelect, 'id' | 'status' | 'statusReason' | 'failing' | 'pausedItself'>[];
 };
 
-export function requireRetention({ name, settings }: Source): RetentionSettings {
+export function requireRetention({ name, settings }: SourceOrGroup): RetentionSettings {
   if (!settings.retention)
     throw new ConsoleError('not-supported', `The source ${name} has no \`retention\` setting.`);
   return settings.retention;
@@ -28,13 +28,36 @@ export const retentionName = 'retention';
 export const ofPolicy = ({ sourceId, name }: Pick<ApprovedPolicy, 'sourceId' | 'name'>): SQL | undefined =>
   and(eq(policies.sourceId, sourceId), eq(policies.name, name));
 
+const groupOf = (source: SourceOrGroup): string | undefined => (isGroup(source) ? undefined : source.group);
+
+export function requireOwnPolicy(source: SourceOrGroup): void {
+  const group = groupOf(source);
+  if (group !== undefined)
+    throw new ConsoleError(
+      'not-supported',
+      `The group has one policy for all its members. Name ${group} instead.`,
+    );
+}
+
+/** A member's retention policy is its group's. */
+export function policyOwnerOf({ groups }: Context, source: SourceOrGroup): SourceOrGroup {
+  return groups.get(groupOf(source) ?? '') ?? source;
+}
+
+/** Those of the named that approve policies of their own: groups, and sources that are no members. */
+export function policyOwnersOf({ sources, groups }: Context, names: string[]): SourceOrGroup[] {
+  return names
+    .flatMap((name) => groups.get(name) ?? sources.get(name) ?? [])
+    .filter((source) => !groupOf(source));
+}
+
 /** Call it in a transaction, before a policy is approved or run. */
-export function lockPolicies({ store }: Context, source: Source): Promise<unknown> {
+export function lockPolicies({ store }: Context, source: SourceOrGroup): Promise<unknown> {
   return lockName(store, `policy ${source.id}`);
 }
 
 /** The standing approvals of these sources. That of a policy which has since been edited does not count. */
-export async function readApprovals(context: Context, sources: Source[]): Promise<ApprovedPolicy[]> {
+export async function readApprovals(context: Context, sources: SourceOrGroup[]): Promise<ApprovedPolicy[]> {
   if (sources.length === 0) return [];
   const byId = new Map(sources.map((source) => [source.id, source]));
   const { id, status, statusReason, failing, pausedItself } = operations;
@@ -65,7 +88,7 @@ export async function readApprovals(context: Context, sources: Source[]): Promis
 /** The approved retention policies, by source. */
 export async function findApprovals(
   context: Context,
-  sources: Source[],
+  sources: SourceOrGroup[],
 ): Promise<Map<SourceId, ApprovedPolicy>> {
   const approvals = (await readApprovals(context, sources)).filter(({ name }) => name === retentionName);
   return new Map(approvals.map((policy) => [policy.sourceId, policy]));
@@ -73,7 +96,7 @@ export async function findApprovals(
 
 export async function findApproval(
   context: Context,
-  source: Source,
+  source: SourceOrGroup,
   name = retentionName,
 ): Promise<ApprovedPolicy | undefined> {
   return (await readApprovals(context, [source])).find((policy) => policy.name === name);
@@ -82,8 +105,8 @@ export async function findApproval(
 /** Call it in the transaction that audits the approval. */
 export async function storeApproval(
   context: Context,
-  source: Source,
-  policy: Pick<ApprovedPolicy, 'name' | 'hash' | 'incarnation' | 'mostRows' | 'dueAt'>,
+  source: SourceOrGroup,
+  policy: Pick<ApprovedPolicy, 'name' | 'hash' | 'mostRows' | 'dueAt'> & Databases,
 ): Promise<void> {
   await lockPolicies(context, source);
   if (await findApproval(context, source, policy.name))
@@ -105,7 +128,7 @@ export async function storeApproval(
 /** Why the caller cannot approve a policy of this source; null if they can. */
 export function whyNotApprovable(
   { actor }: Context,
-  { settings }: Source,
+  { settings }: SourceOrGroup,
   approved: ApprovedPolicy | undefined,
 ): string | null {
   if (approved) return 'It is approved already.';
@@ -121,7 +144,11 @@ export function mostRowsFor(expectedRows: number): number {
 }
 
 /** Unless the config sets `mostRows`, a larger run that a person has approved raises it. */
-export async function mostRowsOf(context: Context, source: Source, policy: ApprovedPolicy): Promise<number> {
+export async function mostRowsOf(
+  context: Context,
+  source: SourceOrGroup,
+  policy: ApprovedPolicy,
+): Promise<number> {
   if (policy.name !== retentionName || requireRetention(source).mostRows !== undefined)
     return policy.mostRows;
   const approvedByHand = and(
@@ -135,23 +162,4 @@ export async function mostRowsOf(context: Context, source: Source, policy: Appro
     .from(operations)
     .where(approvedByHand);
   return Math.max(policy.mostRows, mostRowsFor(largest?.rows ?? 0));
-}
-
-/** Whether the database is the one that the policy was approved for. If it is another, the approval is withdrawn. */
-export async function confirmDatabase(
-  context: Context,
-  source: Source,
-  policy: ApprovedPolicy,
-  incarnation: Incarnation,
-): Promise<boolean> {
-  const own = ofPolicy(policy);
-  if (!policy.incarnation) await context.store.update(policies).set({ incarnation }).where(own);
-  if (!policy.incarnation || eventBetween(policy.incarnation, incarnation) !== 'replaced') return true;
-  await context.store.delete(policies).where(own);
-  await recordAudit(context, {
-    action: 'policy.voided',
-    source: source.name,
-    reason: "The source's URL leads to another database than when the policy was approved.",
-  });
-  return false;
 }

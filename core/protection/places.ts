@@ -10,6 +10,8 @@ import type { Source } from '@/core/sources/source';
 import { holds } from '@/db/schema/retention';
 import { sources } from '@/db/schema/sources';
 import { holdColumnsOf, unknownColumns } from './hold-columns';
+import { mapMembers } from '@/core/sources/map-members';
+import { findGroup } from '@/core/sources/groups';
 
 /** What a server has not said is taken to match: a hold errs on the side of keeping. */
 export function mayShareRows(a: Place, b: Place): boolean {
@@ -73,7 +75,7 @@ export function locateSource(context: Context, source: Source): Promise<void> {
 
 /** Locates those of the sources that answer soon. The others keep the place that was last stored. */
 export async function locateSources(context: Context, wanted: Iterable<Source>): Promise<void> {
-  const all = Promise.allSettled([...wanted].map((source) => locateSource(context, source)));
+  const all = mapMembers([...wanted], (source) => locateSource(context, source).catch(() => undefined));
   await Promise.race([all, setTimeout(2 * second, undefined, { ref: false })]);
 }
 
@@ -85,9 +87,11 @@ export async function locateForHolds(context: Context): Promise<void> {
 /** Before a purge reads its holds. It fails unless the purge's own table is known. */
 export async function locateForPurge(context: Context, source: Source): Promise<void> {
   const placed = await context.store.select({ sourceId: holds.sourceId, place: holds.place }).from(holds);
-  const foreign = placed.filter(({ sourceId }) => sourceId !== source.id);
+  const own = [source.id, context.groups.get(source.group ?? '')?.id];
+  const foreign = placed.filter(({ sourceId }) => !own.includes(sourceId));
   if (foreign.length === 0) return;
   await locateSource(context, source);
-  if (foreign.some(({ place }) => !place?.tables.length))
+  // The tables of a group's hold are those of its members, which are located every minute.
+  if (foreign.some(({ sourceId, place }) => !place?.tables.length && !findGroup(context, sourceId)))
     await locateSources(context, context.sources.values());
 }

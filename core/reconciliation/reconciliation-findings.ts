@@ -1,7 +1,7 @@
 import type { Figure } from '@/contract/figure';
 import { type Finding, sourcePath } from '@/contract/health';
 import { countOf } from '@/contract/wording';
-import { type Context, requireSource } from '@/core/context';
+import type { Context } from '@/core/context';
 import { type Check, type Inbox, readSubjects } from './readings';
 import { checkReport, inboxReport } from './reports';
 
@@ -53,7 +53,7 @@ export async function reconciliationFindings(
 ): Promise<(Finding & { source: string })[]> {
   const { inboxes, checks } = await readSubjects(
     context,
-    names.map((name) => requireSource(context, name)),
+    names.flatMap((name) => context.sources.get(name) ?? []),
   );
   return [...inboxes, ...checks].flatMap((subject) => {
     const finding = findingOf(subject);

@@ -8,15 +8,16 @@ import { termsOf } from '@/core/archive/chunks';
 import { readChunk } from '@/core/archive/read-chunk';
 import type { Context } from '@/core/context';
 import { isHeld } from '@/core/protection/is-held';
-import type { Source } from '@/core/sources/source';
+import type { SourceOrGroup } from '@/core/sources/source';
 import { archiveChunks, batches, operations } from '@/db/schema/operations';
+import { isSourceNamed } from '@/db/schema/sources';
 
 const countMs = 2 * second;
 
 /** The archived rows that a hold matches, counted from the newest for as long as there is time. */
 export async function countHeldArchives(
   context: Context,
-  source: Source,
+  source: SourceOrGroup,
   filter: HoldFilter,
 ): Promise<Figure> {
   const deadline = Date.now() + countMs;
@@ -30,7 +31,7 @@ export async function countHeldArchives(
     .innerJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
     .where(
       and(
-        eq(operations.sourceId, source.id),
+        isSourceNamed(operations.sourceId, [source.name]),
         inArray(operations.kind, kindsThat('archives')),
         filter.aggregate === null
           ? undefined

@@ -17,7 +17,7 @@ interface KnownSource {
 /** The sources that the store knows and the config lacks. None for a person whose role is limited to some sources. */
 export async function readDepartedSources(context: Context): Promise<KnownSource[]> {
   if (context.actor.type === 'user' && context.actor.sources) return [];
-  const configured = [...context.sources.values()].map(({ id }) => id);
+  const configured = [...context.sources.values(), ...context.groups.values()].map(({ id }) => id);
   return context.store
     .select({ id: sources.id, name: sources.name })
     .from(sources)

@@ -25,11 +25,15 @@ function wideningOf({ filter, placedFilter }: StoredHold): string[] {
 
 export function describeHold(context: Context, source: string, hold: StoredHold): Hold {
   const { id, reason, placedBy, placedAt, appliesEverywhere } = hold;
-  const isOwn = hold.sourceId === context.sources.get(source)?.id || hold.placedIn === source;
+  const isOwn =
+    hold.sourceId === (context.sources.get(source) ?? context.groups.get(source))?.id ||
+    hold.placedIn === source;
   const placedIn = !isOwn && maySeeSource(context, hold.placedIn) ? hold.placedIn : undefined;
   const origin = appliesEverywhere
     ? 'whose table is not known, so it applies to every source'
-    : 'and protects this table under any name';
+    : context.sources.get(hold.placedIn)?.group === source
+      ? 'and protects only that member'
+      : 'and protects this table under any name';
   const note = [
     ...(isOwn ? [] : [`It was placed in ${placedIn ?? 'another source'}, ${origin}.`]),
     ...wideningOf(hold),

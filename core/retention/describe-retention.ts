@@ -4,15 +4,16 @@ import { findApproval, mostRowsOf, whyNotApprovable } from '@/core/policies/appr
 import { ticksAfter } from '@/core/policies/schedule';
 import { readHolds } from '@/core/protection/holds';
 import { bindingOf } from '@/core/sources/binding';
-import type { Source } from '@/core/sources/source';
+import { isGroup, type SourceOrGroup } from '@/core/sources/source';
 import { describeHold } from './describe-hold';
 import { readPastRuns } from './past-runs';
 import { policySentences } from './policy-sentences';
 import { policyStatusOf } from './policy-status';
 
-async function describePolicy(context: Context, source: Source): Promise<Policy | null> {
+async function describePolicy(context: Context, source: SourceOrGroup): Promise<Policy | null> {
   const { retention, writable } = source.settings;
-  if (!retention) return null;
+  // A member is shown alone only to a person who may not see its group, whose policy it is.
+  if (!retention || (!isGroup(source) && source.group)) return null;
   const approved = await findApproval(context, source);
   return {
     hash: approved?.hash ?? bindingOf(context, source.settings).policy,
@@ -30,7 +31,7 @@ async function describePolicy(context: Context, source: Source): Promise<Policy 
   };
 }
 
-export async function describeRetention(context: Context, source: Source): Promise<Retention> {
+export async function describeRetention(context: Context, source: SourceOrGroup): Promise<Retention> {
   return {
     source: source.name,
     policy: await describePolicy(context, source),

@@ -1,14 +1,14 @@
 import { retentionEndpoints } from '@/contract/api/retention';
 import { defineAction } from '@/core/action';
-import { requireSource } from '@/core/context';
 import { readHolds } from '@/core/protection/holds';
 import { sharedReport } from '@/core/reports';
 import { bindingOf } from '@/core/sources/binding';
 import { readForecast } from './forecast';
 import { latestChangeOf } from './past-runs';
+import { requireSourceOrGroup } from '@/core/sources/groups';
 
 export const getForecast = defineAction(retentionEndpoints.getForecast, async (context, { name }) => {
-  const source = requireSource(context, name);
+  const source = requireSourceOrGroup(context, name);
   const holds = await readHolds(context, source.id);
   const report = [
     'forecast',

@@ -4,18 +4,20 @@ import { ConsoleError, invalidFields } from '@/contract/errors';
 import { type Figure, unknownFigure } from '@/contract/figure';
 import { defineAction } from '@/core/action';
 import { keyedHash } from '@/core/audit/chain';
-import { type Context, requireSource } from '@/core/context';
+import type { Context } from '@/core/context';
 import { readHolds, type StoredHold } from '@/core/protection/holds';
 import { visibleFilter } from '@/core/protection/mask-hold';
 import { locateForHolds } from '@/core/protection/places';
 import { sharedReport } from '@/core/reports';
 import { bindingOf } from '@/core/sources/binding';
-import type { Source } from '@/core/sources/source';
+import { isGroup, membersOf, type SourceOrGroup } from '@/core/sources/source';
 import type { HeldCount } from '@/outbox/holds';
 import { unlessSourceFails } from '@/outbox/source-error';
 import { countHeldArchives } from './count-held-archives';
 import { latestChangeOf } from './past-runs';
 import { checkFilter } from './place-hold';
+import { requireSourceOrGroup } from '@/core/sources/groups';
+import { mapMembers } from '@/core/sources/map-members';
 
 const isEmpty = (filter: HoldFilter): boolean => Object.values(filter).every((part) => part === null);
 
@@ -30,21 +32,44 @@ function warningOf(filter: HoldFilter, count: HeldCount | undefined, archived: F
   return `${found} An aggregate or a type must be one value, written exactly as in the rows.`;
 }
 
-async function countMatches(context: Context, source: Source, filter: HoldFilter): Promise<HoldMatches> {
+/** Undefined if nothing could be read. A large group is counted for as long as there is time. */
+async function countHeld(source: SourceOrGroup, filter: HoldFilter): Promise<HeldCount | undefined> {
+  const deadline = Date.now() + source.settings.searchTimeout;
+  const all = await mapMembers(membersOf(source), async ({ outbox }) =>
+    Date.now() < deadline ? unlessSourceFails(outbox.holds.count(filter)) : undefined,
+  );
+  const counts = all.filter((count) => count !== undefined);
+  if (counts.length === 0) return undefined;
+  const sumOf = (name: 'held' | 'others'): number => counts.reduce((sum, count) => sum + count[name], 0);
+  return { held: sumOf('held'), others: sumOf('others'), isExact: all.every((count) => count?.isExact) };
+}
+
+async function countMatches(
+  context: Context,
+  source: SourceOrGroup,
+  filter: HoldFilter,
+): Promise<HoldMatches> {
   const at = context.now().toISOString();
   const [count, archivedRows] = await Promise.all([
-    unlessSourceFails(source.outbox.holds.count(filter)),
+    countHeld(source, filter),
     countHeldArchives(context, source, filter),
   ]);
   const rows: Figure = !count
     ? unknownFigure('The source could not be read.')
     : count.isExact
       ? { value: count.held, quality: 'exact', at }
-      : { value: count.held, quality: 'atLeast', at, reason: 'Reading the whole table would take too long.' };
+      : {
+          value: count.held,
+          quality: 'atLeast',
+          at,
+          reason: isGroup(source)
+            ? 'Not every member could be read in time.'
+            : 'Reading the whole table would take too long.',
+        };
   return { rows, archivedRows, warning: warningOf(filter, count, archivedRows) };
 }
 
-async function findHold(context: Context, source: Source, id: string): Promise<StoredHold> {
+async function findHold(context: Context, source: SourceOrGroup, id: string): Promise<StoredHold> {
   await locateForHolds(context);
   const hold = (await readHolds(context, source.id)).find((one) => one.id === id.toLowerCase());
   if (!hold) throw new ConsoleError('not-found', `The source ${source.name} has no hold ${id}.`);
@@ -54,7 +79,7 @@ async function findHold(context: Context, source: Source, id: string): Promise<S
 export const getHoldMatches = defineAction(
   retentionEndpoints.getHoldMatches,
   async (context, { name, hold: id, aggregate = null, type = null, from = null, to = null }) => {
-    const source = requireSource(context, name);
+    const source = requireSourceOrGroup(context, name);
     const asked = { aggregate, type, from, to };
     if (id && !isEmpty(asked))
       throw invalidFields({ path: 'hold', problem: 'give a hold or a filter, not both.' });
@@ -75,6 +100,11 @@ export const getHoldMatches = defineAction(
       hold.filter,
       await latestChangeOf(context, source),
     );
-    return sharedReport(context, `hold ${report}`, () => countMatches(context, source, hold.filter));
+    // A group also shows the holds of its members, each of which keeps rows in that member alone.
+    const placedIn = context.sources.get(hold.placedIn);
+    const counted = placedIn?.group === name ? placedIn : source;
+    return sharedReport(context, `hold ${report} ${counted.id}`, () =>
+      countMatches(context, counted, hold.filter),
+    );
   },
 );

@@ -3,17 +3,18 @@ import { retentionEndpoints } from '@/contract/api/retention';
 import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
-import { inTransaction, requireSource } from '@/core/context';
+import { inTransaction } from '@/core/context';
 import { readHolds } from '@/core/protection/holds';
 import { auditDetailOf } from '@/core/protection/mask-hold';
 import { locateForHolds } from '@/core/protection/places';
 import { holds } from '@/db/schema/retention';
 import { readDepartedSources } from './departed-sources';
 import { maySeeSource } from './describe-hold';
+import { requireSourceOrGroup } from '@/core/sources/groups';
 
 export const liftHold = defineAction(retentionEndpoints.liftHold, async (outer, { name, id, reason }) => {
   const departed = (await readDepartedSources(outer)).find((source) => source.name === name);
-  const source = outer.sources.get(name) ?? departed ?? requireSource(outer, name);
+  const source = departed ?? requireSourceOrGroup(outer, name);
   await locateForHolds(outer);
   return inTransaction(outer, async (context) => {
     const hold = (await readHolds(context, source.id)).find((one) => one.id === id.toLowerCase());

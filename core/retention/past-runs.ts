@@ -3,8 +3,9 @@ import type { Retention } from '@/contract/api/retention';
 import type { Context } from '@/core/context';
 import { summarizeOperation } from '@/core/operations/describe-operation';
 import { operationColumns, type StoredOperation } from '@/core/operations/stored-operation';
-import type { Source } from '@/core/sources/source';
+import type { SourceOrGroup } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
+import { isSourceNamed } from '@/db/schema/sources';
 
 const runsListed = 10;
 /** Sent, discarded and dead. */
@@ -14,12 +15,16 @@ const { number, policyHash } = operations;
 const isByPolicy = isNotNull(policyHash);
 const isEmptyRun = sql`(${isByPolicy} and ${operations.status} = 'completed' and ${operations.selected} = 0)`;
 
-function purgesOf({ id }: Source, ...conditions: (SQL | undefined)[]): SQL | undefined {
+function purgesOf({ id }: SourceOrGroup, ...conditions: (SQL | undefined)[]): SQL | undefined {
   const wasAskedFor = or(isNotNull(operations.submittedAt), isByPolicy);
   return and(eq(operations.sourceId, id), eq(operations.kind, 'purge'), wasAskedFor, ...conditions);
 }
 
-function latestPurges({ store }: Context, source: Source, condition?: SQL): Promise<StoredOperation[]> {
+function latestPurges(
+  { store }: Context,
+  source: SourceOrGroup,
+  condition?: SQL,
+): Promise<StoredOperation[]> {
   return store
     .select(operationColumns)
     .from(operations)
@@ -29,7 +34,7 @@ function latestPurges({ store }: Context, source: Source, condition?: SQL): Prom
 }
 
 /** A run of the policy is one purge for each state, of which that of sent rows is the first. */
-async function rowsOfRun({ store }: Context, source: Source, part: StoredOperation): Promise<number> {
+async function rowsOfRun({ store }: Context, source: SourceOrGroup, part: StoredOperation): Promise<number> {
   if (part.policyHash === null) return part.applied;
   const first = store
     .select({ number: max(number) })
@@ -47,7 +52,7 @@ async function rowsOfRun({ store }: Context, source: Source, part: StoredOperati
 
 export async function readPastRuns(
   context: Context,
-  source: Source,
+  source: SourceOrGroup,
 ): Promise<Pick<Retention, 'runs' | 'lastPurge' | 'emptyRuns'>> {
   const latest = await latestPurges(context, source);
   if (latest.length === 0) return { runs: [] };
@@ -68,10 +73,13 @@ export async function readPastRuns(
 }
 
 /** When an operation that changed the source's rows last ended. A count that was read before then is out of date. */
-export async function latestChangeOf({ store }: Context, { id }: Source): Promise<number | undefined> {
+export async function latestChangeOf(
+  { store }: Context,
+  { name }: SourceOrGroup,
+): Promise<number | undefined> {
   const [latest] = await store
     .select({ at: max(operations.finishedAt) })
     .from(operations)
-    .where(and(eq(operations.sourceId, id), gt(operations.applied, 0)));
+    .where(and(isSourceNamed(operations.sourceId, [name]), gt(operations.applied, 0)));
   return latest?.at?.getTime();
 }

@@ -5,20 +5,21 @@ import { ConsoleError, invalidFields } from '@/contract/errors';
 import { kindsThat } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
 import { recordAudit } from '@/core/audit/record-audit';
-import { actorName, type Context, inTransaction, requireSource } from '@/core/context';
+import { actorName, type Context, inTransaction } from '@/core/context';
 import { hasPartition } from '@/core/operations/partitions/stored-partitions';
 import { holdColumnsOf } from '@/core/protection/hold-columns';
 import { lockForNewHold } from '@/core/protection/holds';
 import { auditDetailOf } from '@/core/protection/mask-hold';
 import { knownPlace, locateSources } from '@/core/protection/places';
-import type { Source } from '@/core/sources/source';
+import { isGroup, membersOf, type SourceOrGroup } from '@/core/sources/source';
 import { batches, operations } from '@/db/schema/operations';
 import { holds } from '@/db/schema/retention';
 import { sources } from '@/db/schema/sources';
 import { describeHold } from './describe-hold';
+import { requireSourceOrGroup } from '@/core/sources/groups';
 
 export function checkFilter(
-  { settings: { columns } }: Source,
+  { settings: { columns } }: SourceOrGroup,
   { aggregate, type, from, to }: HoldFilter,
 ): void {
   if (from !== null && to !== null && new Date(from) > new Date(to))
@@ -54,10 +55,10 @@ async function awaitUnconfirmedBatches({ store }: Context): Promise<void> {
 export const placeHold = defineAction(
   retentionEndpoints.placeHold,
   async (outer, { name, reason, ...filter }) => {
-    const source = requireSource(outer, name);
+    const source = requireSourceOrGroup(outer, name);
     checkFilter(source, filter);
     // A hold can be placed while its source is down.
-    await locateSources(outer, [source]);
+    await locateSources(outer, membersOf(source));
     const hold = await inTransaction(outer, async (context) => {
       await lockForNewHold(context);
       const [stored] = await context.store.select().from(sources).where(eq(sources.id, source.id));
@@ -71,7 +72,7 @@ export const placeHold = defineAction(
       };
       await context.store.insert(holds).values({
         ...placed,
-        place: knownPlace(context, source, stored?.place),
+        place: isGroup(source) ? null : knownPlace(context, source, stored?.place),
         columns: holdColumnsOf(context, source.settings),
       });
       const hold = { ...placed, placedIn: name, placedFilter: filter, appliesEverywhere: false };

@@ -1,7 +1,7 @@
 import type { Policy } from '@/contract/api/retention';
 import type { Finding } from '@/contract/health';
-import { type Context, requireSource } from '@/core/context';
-import { findApprovals, requireRetention } from '@/core/policies/approval';
+import type { Context } from '@/core/context';
+import { findApprovals, policyOwnersOf, requireRetention } from '@/core/policies/approval';
 import { policyStatusOf } from './policy-status';
 
 const findings: Record<
@@ -34,9 +34,7 @@ export async function policyFindings(
   context: Context,
   names: string[],
 ): Promise<(Finding & { source: string })[]> {
-  const sources = names
-    .map((name) => requireSource(context, name))
-    .filter(({ settings }) => settings.retention);
+  const sources = policyOwnersOf(context, names).filter(({ settings }) => settings.retention);
   const approvals = await findApprovals(context, sources);
   return sources.flatMap((source) => {
     const { name, settings } = source;

@@ -1,16 +1,17 @@
 import { minute } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
 import type { OperationSummary } from '@/contract/operation';
-import { type Context, requireSource } from '@/core/context';
+import type { Context } from '@/core/context';
 import { summarizeOperation } from '@/core/operations/describe-operation';
 import { runOperation } from '@/core/operations/runner/run-operation';
-import { loadOperation, sourceOf } from '@/core/operations/stored-operation';
-import { findApproval, requireRetention } from '@/core/policies/approval';
+import { loadOperation, targetOf } from '@/core/operations/stored-operation';
+import { findApproval, requireOwnPolicy, requireRetention } from '@/core/policies/approval';
 import { whyResting } from '@/core/policies/schedule';
 import { repeat, rest } from '@/core/repeat';
 import { publishBindings } from '@/core/sources/replicas';
 import { readOnlyReasons } from '@/outbox/changes';
 import { startPolicyRun } from './start-policy-run';
+import { requireSourceOrGroup } from '@/core/sources/groups';
 
 export type PolicyRunResult = {
   outcome: 'completed' | 'failed' | 'needsPerson' | 'resting';
@@ -42,7 +43,7 @@ async function follow(
       onProgress(summary);
       failingSince = operation.failing ? (failingSince ?? Date.now()) : undefined;
       const isStuck = failingSince !== undefined && Date.now() - failingSince > patienceMs;
-      const isResting = whyResting(requireRetention(sourceOf(context, operation)), context.now());
+      const isResting = whyResting(requireRetention(targetOf(context, operation)), context.now());
       if (!operation.needsRunner || isStuck || isResting || signal.aborted) return summary;
       await rest(200, signal);
     }
@@ -59,8 +60,9 @@ export async function runPolicyNow(
   signal: AbortSignal,
   onProgress: (operation: OperationSummary) => void,
 ): Promise<PolicyRunResult> {
-  const source = requireSource(context, name);
+  const source = requireSourceOrGroup(context, name);
   const retention = requireRetention(source);
+  requireOwnPolicy(source);
   if (!source.settings.writable) throw new ConsoleError('not-supported', readOnlyReasons.setting);
   if (!(await findApproval(context, source)))
     return {

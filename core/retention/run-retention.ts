@@ -1,6 +1,6 @@
 import { and, eq, lte } from 'drizzle-orm';
 import { minute, second } from '@/contract/duration';
-import { type Context, findSource } from '@/core/context';
+import type { Context } from '@/core/context';
 import { holdLease } from '@/core/leases';
 import { retentionName } from '@/core/policies/approval';
 import { whyResting } from '@/core/policies/schedule';
@@ -11,12 +11,13 @@ import { policies } from '@/db/schema/retention';
 import { tidyArchives } from './archives/tidy-archives';
 import { pruneOperations } from './prune-operations';
 import { startPolicyRun } from './start-policy-run';
+import { findSourceOrGroup } from '@/core/sources/groups';
 
 export async function startDueRuns(context: Context): Promise<void> {
   const now = context.now();
   const isDue = and(eq(policies.name, retentionName), lte(policies.dueAt, now));
   for (const { sourceId } of await context.store.select().from(policies).where(isDue)) {
-    const source = findSource(context, sourceId);
+    const source = findSourceOrGroup(context, sourceId);
     const retention = source?.settings.retention;
     if (!retention || !source.settings.writable || whyResting(retention, now)) continue;
     await startPolicyRun(context, source, ({ dueAt }) => dueAt !== null && dueAt <= now);

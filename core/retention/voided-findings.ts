@@ -1,7 +1,7 @@
 import { and, inArray } from 'drizzle-orm';
 import type { Finding } from '@/contract/health';
 import { stateLabels } from '@/contract/states';
-import { type Context, requireSource } from '@/core/context';
+import type { Context } from '@/core/context';
 import { didNotWork, operationColumns, wasVoidedByPreset } from '@/core/operations/stored-operation';
 import { isOfEarlierPreset, policyHashesOf } from '@/core/sources/binding';
 import type { Source } from '@/core/sources/source';
@@ -64,7 +64,9 @@ async function voidedPolicies(context: Context, sources: Source[]): Promise<Sour
 
 /** One for each approval that a corrected preset has voided. */
 export async function voidedFindings(context: Context, names: string[]): Promise<SourceFinding[]> {
-  const sources = names.map((name) => requireSource(context, name)).filter(({ settings }) => settings.preset);
+  const sources = names
+    .flatMap((name) => context.sources.get(name) ?? [])
+    .filter(({ settings }) => settings.preset);
   if (sources.length === 0) return [];
   return [...(await voidedOperations(context, sources)), ...(await voidedPolicies(context, sources))];
 }

@@ -9,7 +9,7 @@ import { keyedHash } from '@/core/audit/chain';
 import type { Context } from '@/core/context';
 import { isSamePolicy, isSameWork, type Work } from './same-work';
 import { isRecord, setValuesOf } from './set-values';
-import type { Source } from './source';
+import { isGroup, type SourceOrGroup } from './source';
 
 type Secret = Pick<Context, 'secret'>;
 type Hashes = Record<'mapping' | 'policy', string>;
@@ -22,7 +22,9 @@ function boundValuesOf(settings: SourceSettings, kept?: string[]): Record<string
 }
 
 /** Without user, password and options, so that rotating a password voids nothing. */
-export function addressHashOf({ secret }: Secret, { url }: SourceSettings): string {
+export function addressHashOf({ secret }: Secret, { url, members }: SourceSettings): string {
+  // Each member is bound to its own shard, so that adding one voids nothing.
+  if (members?.urls) return keyedHash(secret, 'address', 'shards');
   return keyedHash(secret, 'address', url.replace(/^[^/]*\/\/([^/?]*@)?/, '').replace(/\?.*/s, ''));
 }
 
@@ -126,15 +128,16 @@ export function isOfEarlierPreset(
   return hashesOf(context, underEarlierPresets, part).includes(hash);
 }
 
-export function connectionHashOf({ secret }: Secret, { outbox: { address } }: Source): string {
-  const { server, database, searchPath } = address;
+export function connectionHashOf({ secret }: Secret, source: SourceOrGroup): string {
+  if (isGroup(source)) return keyedHash(secret, 'connection', 'group');
+  const { server, database, searchPath } = source.outbox.address;
   return keyedHash(secret, 'connection', server, database, ...(searchPath ? [searchPath] : []));
 }
 
 /** Whether the driver still connects where it did for this stored work. The first release did not record that. */
 export function connectsAsBefore(
   context: Secret,
-  source: Source,
+  source: SourceOrGroup,
   { connectionHash }: { connectionHash: string | null },
 ): boolean {
   return connectionHash === null || connectionHash === connectionHashOf(context, source);

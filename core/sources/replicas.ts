@@ -18,7 +18,7 @@ import {
   standingHashesOf,
 } from './binding';
 import type { Work } from './same-work';
-import type { Source } from './source';
+import type { SourceOrGroup } from './source';
 
 interface BoundWork extends Work {
   sourceId: SourceId;
@@ -37,7 +37,7 @@ const takeoverOf = ({ config }: Context): SQL =>
 /** The hash of an earlier preset holds only for some kinds and states, so it is published with each of them. */
 const withWork = (hash: string, { kind, state }: Work): string => `${hash} ${kind} ${state}`;
 
-function runnableHashes(context: Context, { settings }: Source): string[] {
+function runnableHashes(context: Context, { settings }: SourceOrGroup): string[] {
   const current = bindingOf(context, settings).versions.map(({ mapping }) => mapping);
   const earlier = operationKinds
     .flatMap((kind) => states.map((state) => ({ kind, state })))
@@ -50,7 +50,7 @@ function runnableHashes(context: Context, { settings }: Source): string[] {
 }
 
 function bindingsOf(context: Context): string[] {
-  return [...context.sources.values()]
+  return [...context.sources.values(), ...context.groups.values()]
     .filter(({ settings }) => settings.writable)
     .flatMap((source) => {
       const connectionHash = connectionHashOf(context, source);

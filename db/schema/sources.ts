@@ -42,3 +42,8 @@ export function isSourceNamed(id: AnyColumn | SQL, names: string[]): SQL {
   const named = sql`select id from ${sources} where name = any(${textArray(names)})`;
   return sql`${id} in (${named} union all select id from ${sources} where group_id in (${named}))`;
 }
+
+/** For a member, its group too. */
+export function isSourceOrItsGroup(column: AnyColumn | SQL, id: SourceId): SQL {
+  return sql`${column} in (${id}, (select group_id from ${sources} where id = ${id}))`;
+}

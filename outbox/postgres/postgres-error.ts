@@ -26,11 +26,13 @@ export class PostgresError extends SourceError {
 
 /** Keeps the driver's message alone: its detail and its parameters can hold users' rows. */
 export function toSourceError(error: unknown): PostgresError {
-  const { name, message, code } = error as NodeJS.ErrnoException;
+  const { name, message, code, severity } = error as NodeJS.ErrnoException & { severity?: string };
   if (code === '55P03')
     return new PostgresError(`Another transaction holds a lock that is needed (${message})`, code);
   const advice = connectionAdvice(error);
-  if (name === 'PostgresError' && !advice) return new PostgresError(message, code);
+  // A database that is closed to connections answers with a code that statements have too.
+  const isClosed = code === '55000' && severity === 'FATAL';
+  if (name === 'PostgresError' && !advice && !isClosed) return new PostgresError(message, code);
   return new PostgresError(
     `The connection to the database failed: ${message || code}${advice ? `. ${advice}` : ''}`,
   );

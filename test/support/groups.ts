@@ -1,5 +1,6 @@
 import { createDatabase } from './database';
 import { ordersMapping, ordersTable } from './orders';
+import { createContexts } from './context';
 
 /** A database with an empty outbox in each of these schemas, and `source`, the settings of their group. */
 export async function createTenants(schemas, overrides = {}, serverUrl = undefined) {
@@ -35,4 +36,11 @@ export async function createTenants(schemas, overrides = {}, serverUrl = undefin
           .values(),
       ),
   };
+}
+
+/** The core attached to such a database as the group `tenants`. */
+export async function attachTenants(schemas, overrides = {}) {
+  const tenants = await createTenants(schemas, overrides);
+  const contexts = await createContexts({ tenants: tenants.source });
+  return { ...contexts, tenants };
 }

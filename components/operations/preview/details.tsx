@@ -36,9 +36,18 @@ function Breakdown({ title, tally, wide }: { title: string; tally: Tally; wide?:
 }
 
 /** The change comes first. The statements in full are mostly guards and bookkeeping, so they are folded. */
-function Statements({ preview: { change, sql } }: { preview: Preview }): ReactNode {
+function Statements({
+  preview: { change, sql },
+  isGroup,
+}: {
+  preview: Preview;
+  isGroup: boolean;
+}): ReactNode {
   return (
-    <Card title="SQL" description="What is done to each selected row">
+    <Card
+      title="SQL"
+      description={`What is done to each selected row${isGroup ? ', as in the first member' : ''}`}
+    >
       <div className="flex flex-col gap-2">
         {change && <CodeBlock label="The change" code={change} />}
         <details open={!change}>
@@ -54,7 +63,7 @@ function Statements({ preview: { change, sql } }: { preview: Preview }): ReactNo
   );
 }
 
-export function PreviewDetails({ preview }: { preview: Preview }): ReactNode {
+export function PreviewDetails({ preview, isGroup }: { preview: Preview; isGroup: boolean }): ReactNode {
   const { byType, byCause, byAge, samples, sql, advice, quality } = preview;
   return (
     <div className="flex flex-col gap-4">
@@ -68,7 +77,7 @@ export function PreviewDetails({ preview }: { preview: Preview }): ReactNode {
         </Card>
       )}
       {samples.length > 0 && <Samples samples={samples} />}
-      {sql.length > 0 && <Statements preview={preview} />}
+      {sql.length > 0 && <Statements preview={preview} isGroup={isGroup} />}
       {advice.length > 0 && (
         <Card title="For the table’s owner" description="The console never runs these">
           <div className="flex flex-col gap-4">

@@ -64,8 +64,8 @@ export function Progress({ operation }: { operation: Operation }): ReactNode {
         </Stats>
         <ErrorNotice error={toggle.error} />
         <div className="flex flex-wrap items-center gap-2 max-md:*:grow">
-          {refusal ? (
-            <p className="text-muted">{refusal}</p>
+          {refusal !== null ? (
+            refusal && <p className="text-muted">{refusal}</p>
           ) : operation.stop ? (
             <DecisionButton operation={operation} decision="resume" icon={Play} />
           ) : (

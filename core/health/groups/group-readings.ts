@@ -15,7 +15,7 @@ type Stored = { sampledAt: Date; summary: HealthSummary };
 export const mergeMsOf = ({ settings }: Group): number => Math.min(settings.sampling.interval, 5 * second);
 
 async function mergeStored(context: Context, group: Group): Promise<GroupReading> {
-  const provided = await provideFindings(context, group.members);
+  const provided = await provideFindings(context, [group, ...group.members]);
   const readings = await readDetailedHealth(context, group.members, provided);
   return mergeReadings(group, readings, provided.get(group.name) ?? [], context.now());
 }

@@ -19,6 +19,7 @@ export interface Step {
 /** The batch was worked out from a state that has since changed, and is rolled back. */
 export class StaleStep extends Error {}
 
+/** Whoever has the lease of an operation on a group runs all its parts. */
 export const leaseOf = (operationId: string): string => `operation ${operationId}`;
 
 /** Runs `work` in a store transaction, unless someone has paused, ended or advanced the operation since the step began. */
@@ -33,7 +34,7 @@ export function inStep<T>(
       current.status === 'running' &&
       doneCount(current) === doneCount(operation) &&
       isDeepStrictEqual(current.sweep, operation.sweep) &&
-      (await holdLease(context, leaseOf(operation.id))) &&
+      (await holdLease(context, leaseOf(operation.parentId ?? operation.id))) &&
       !(await findUnconfirmedBatch(context, operation)) &&
       (!kindTraits[operation.kind].respectsHolds ||
         isDeepStrictEqual(await lockHolds(context, operation.sourceId), holds));

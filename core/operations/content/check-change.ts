@@ -7,20 +7,37 @@ import type { State } from '@/contract/states';
 import type { Context } from '@/core/context';
 import { requireRightToReveal } from '@/core/masking/reveal-rights';
 import type { OperationRequest } from '@/core/operations/insert-operation';
-import { loadOperation } from '@/core/operations/stored-operation';
-import type { Source } from '@/core/sources/source';
+import { loadOperation, type StoredOperation } from '@/core/operations/stored-operation';
+import type { Source, SourceOrGroup } from '@/core/sources/source';
 import type { Repair } from '@/outbox/changes';
 import type { StoredMessage } from '@/outbox/messages';
+import { partsOf } from '@/core/operations/group/parts';
+import { operations } from '@/db/schema/operations';
+
+/** That of an operation on a group is stored with its parts. */
+export async function readChange(
+  context: Context,
+  operation: StoredOperation,
+): Promise<ContentChange | null> {
+  if (!operation.hasParts || !kindTraits[operation.kind].changesContent) return operation.change;
+  const [part] = await context.store
+    .select({ change: operations.change })
+    .from(operations)
+    .where(partsOf(operation))
+    .limit(1);
+  return part?.change ?? null;
+}
 
 /** The change that a request gives, or that it names by an earlier operation. */
 export async function changeOf(
   context: Context,
-  source: Source,
+  source: SourceOrGroup,
   given: (ContentChange & { sameAs?: string }) | undefined,
 ): Promise<ContentChange | null> {
   if (!given?.sameAs) return given ?? null;
-  const { sourceId, change } = await loadOperation(context, given.sameAs);
-  if (sourceId === source.id && change) return change;
+  const operation = await loadOperation(context, given.sameAs);
+  const change = await readChange(context, operation);
+  if (operation.sourceId === source.id && change) return change;
   throw invalidFields({ path: 'change.sameAs', problem: 'that operation has no change for this source.' });
 }
 

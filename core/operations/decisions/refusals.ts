@@ -8,7 +8,14 @@ import { transitions } from '@/core/operations/transitions';
 
 type Decidable = Pick<
   StoredOperation,
-  'status' | 'statusReason' | 'requesterId' | 'approvals' | 'brokenGlass' | 'review' | 'unacknowledged'
+  | 'status'
+  | 'statusReason'
+  | 'requesterId'
+  | 'approvals'
+  | 'brokenGlass'
+  | 'review'
+  | 'unacknowledged'
+  | 'parentId'
 >;
 
 const allowedFrom: Record<Exclude<Decision, 'review' | 'acknowledge'>, OperationStatus[]> = {
@@ -40,8 +47,14 @@ const inWords = (status: OperationStatus): string =>
 
 export function statusRefusal(
   decision: Decision,
-  { status, statusReason, brokenGlass, review, unacknowledged }: Decidable,
+  { status, statusReason, brokenGlass, review, unacknowledged, parentId }: Decidable,
 ): ConsoleError | undefined {
+  // Cancelling a part gives up one member, such as one that stays down, and lets the rest of the run end.
+  if (parentId && !(decision === 'cancel' && (status === 'running' || status === 'paused')))
+    return new ConsoleError(
+      'wrong-status',
+      `This is a part of the operation ${parentId} on a group. Decide on that one.`,
+    );
   if (decision === 'acknowledge')
     return unacknowledged
       ? undefined

@@ -2,8 +2,8 @@ import { operationEndpoints } from '@/contract/api/operations';
 import { invalidFields } from '@/contract/errors';
 import { kindTraits } from '@/contract/kinds';
 import { defineAction } from '@/core/action';
-import { expiryOf, isWaived } from '@/core/operations/approval-rules';
-import { auditOperation, sourceOf } from '@/core/operations/stored-operation';
+import { allowanceOwnerOf, expiryOf, isWaived } from '@/core/operations/approval-rules';
+import { auditOperation, targetOf } from '@/core/operations/stored-operation';
 import { changeStatus } from '@/core/operations/transitions';
 import { lockName } from '@/db/advisory-lock';
 import { decide } from './decide';
@@ -18,9 +18,9 @@ export const submitOperation = defineAction(operationEndpoints.submitOperation, 
         problem: `a ${kind} deletes rows, so it needs the source's name, ${source}.`,
       });
     }
-    await lockName(context.store, `waiver ${operation.sourceId}`);
+    await lockName(context.store, `waiver ${allowanceOwnerOf(context, operation)}`);
     const waived = await isWaived(context, operation);
-    const approvalsNeeded = waived ? 0 : sourceOf(context, operation).settings.approval.approvers;
+    const approvalsNeeded = waived ? 0 : targetOf(context, operation).settings.approval.approvers;
     const { reason, rowsPerSecond = operation.rowsPerSecond } = input;
     const canary = followsDelivery ? (input.canary ?? operation.canary) : 0;
     const request = { waived, approvalsNeeded, rowsPerSecond, canary };

@@ -73,3 +73,28 @@ export function startBreakdown(now: Date): {
     }),
   };
 }
+
+export function sumTallies(tallies: Tally[]): Tally {
+  const counts = new Map<string, number>();
+  for (const { label, count } of tallies.flat()) addTo(counts, label, count);
+  return tallyOf(counts);
+}
+
+/** Of several members' rows together. */
+export function mergeBreakdowns(all: Breakdown[]): Breakdown {
+  const sumOf = (part: 'byType' | 'byCause' | 'byAge' | 'leftOut'): Tally =>
+    sumTallies(all.map((one) => one[part]));
+  const ageOrder = [...ages.map(([, label]) => label), noTime];
+  return {
+    oldest: all.flatMap(({ oldest }) => oldest ?? []).sort()[0] ?? null,
+    newest:
+      all
+        .flatMap(({ newest }) => newest ?? [])
+        .sort()
+        .at(-1) ?? null,
+    byType: sumOf('byType'),
+    byCause: sumOf('byCause'),
+    byAge: sumOf('byAge').sort((a, b) => ageOrder.indexOf(a.label) - ageOrder.indexOf(b.label)),
+    leftOut: sumOf('leftOut'),
+  };
+}

@@ -1,45 +1,23 @@
 import { randomUUID } from 'node:crypto';
-import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError, isConsoleError } from '@/contract/errors';
 import { eventBetween, mayLoseCommits, sourceEventSentences } from '@/contract/incarnation';
-import { kindTraits } from '@/contract/kinds';
-import type { Preview } from '@/contract/operation';
 import { type Context, inTransaction } from '@/core/context';
 import { maskerFor } from '@/core/masking/masker';
-import { expiryOf } from '@/core/operations/approval-rules';
 import { endOperation } from '@/core/operations/end-operation';
 import { deleteFrozenRows } from '@/core/operations/frozen-rows';
 import { kinds, strategyOf } from '@/core/operations/kinds/kinds';
 import { missingPartitionWarnings } from '@/core/operations/partitions/missing-partitions';
 import {
-  auditOperation,
   lockOperation,
   sourceOf,
   type StoredOperation,
   updateOperation,
 } from '@/core/operations/stored-operation';
-import { submitPolicyRun } from '@/core/operations/submit-policy-run';
-import { changeStatus } from '@/core/operations/transitions';
 import type { Source } from '@/core/sources/source';
 import { inAttempt, StaleAttempt } from './freeze';
 import { overlapWarnings } from './history-warnings';
-
-/** What the expected duration assumes of a run with no limit. */
-const unlimitedRowsPerSecond = 10_000;
-
-function suggestPace(
-  { pace, relay, states }: SourceSettings,
-  { kind }: StoredOperation,
-  selected: number,
-): Pick<Preview, 'suggestedPace' | 'proposedCanary'> {
-  if (!kindTraits[kind].followsDelivery) return { suggestedPace: { rowsPerSecond: null, canary: 0 } };
-  const showsDelivery = relay.reads !== 'wal' && states.pending !== undefined;
-  const canaryAbove = (rows: number): number => (showsDelivery && selected > rows ? pace.canary : 0);
-  return {
-    suggestedPace: { rowsPerSecond: pace.rowsPerSecond, canary: canaryAbove(pace.canaryAbove) },
-    proposedCanary: canaryAbove(Math.min(pace.canary, pace.canaryAbove)),
-  };
-}
+import { finishDryRun } from './finish-dry-run';
+import { suggestPace } from './suggest-pace';
 
 /** Voids what an earlier attempt froze, and may still be freezing. */
 function beginAttempt(outer: Context, id: string): Promise<StoredOperation> {
@@ -63,7 +41,7 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
     incarnation,
   );
   if (event && mayLoseCommits(event)) throw new ConsoleError('conflict', sourceEventSentences[event]);
-  const { suggestedPace: pace, proposedCanary } = suggestPace(source.settings, operation, selected);
+  const pace = suggestPace(source.settings, operation.kind, selected);
   const preview = {
     ...result.preview,
     byType: result.preview.byType.map(({ label, count }) => ({
@@ -78,29 +56,12 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
       ...((await lateWarnings?.()) ?? []),
       ...result.preview.warnings,
     ],
-    suggestedPace: pace,
-    proposedCanary,
-    expectedSeconds: Math.ceil(selected / Math.min(pace.rowsPerSecond ?? Infinity, unlimitedRowsPerSecond)),
+    ...pace,
   };
-  await inAttempt(outer, operation, async (context) => {
-    const previewed = {
-      ...result,
-      ...pace,
-      canary: result.canary ?? pace.canary,
-      preview,
-      incarnation,
-      expiresAt: expiryOf(context, operation),
-    };
-    await changeStatus(context, operation, 'finishDryRun', previewed);
-    const detail = {
-      selected,
-      quality: preview.quality,
-      cutoff: preview.cutoff,
-      warnings: preview.warnings.map(({ code }) => code),
-    };
-    await auditOperation(context, operation, { action: 'operation.previewed', detail });
-    if (operation.policyHash !== null) await submitPolicyRun(context, { ...operation, ...previewed });
-  });
+
+  await inAttempt(outer, operation, (context) =>
+    finishDryRun(context, operation, { ...result, preview, incarnation }),
+  );
 }
 
 /** Works out what an operation would do, and freezes that in the store. It writes nothing to the source. */

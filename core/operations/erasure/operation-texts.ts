@@ -1,5 +1,5 @@
 // What other operations, and the erasure itself, have stored of the person.
-import { and, eq, gt, inArray, ne, sql } from 'drizzle-orm';
+import { and, eq, gt, inArray, notInArray, type SQL, sql } from 'drizzle-orm';
 import { isDeepStrictEqual } from 'node:util';
 import { isConsoleError } from '@/contract/errors';
 import { erasedMark } from '@/contract/masking';
@@ -23,6 +23,7 @@ import { isSourceError } from '@/outbox/source-error';
 import { eraseProse } from './erase-prose';
 import type { Mentions } from './mentions';
 import { openSecrets } from './secrets';
+import { isSourceOrItsGroup } from '@/db/schema/sources';
 
 const pageSize = 50;
 
@@ -39,22 +40,24 @@ function requestNames(context: Context, operation: StoredOperation, mentions: Me
   ]);
 }
 
+/** The other operations of an erasure's source, and of its group. Its parent erases its own texts when it ends. */
+function othersThan({ id, parentId, sourceId }: StoredOperation): SQL | undefined {
+  return and(
+    isSourceOrItsGroup(operations.sourceId, sourceId),
+    notInArray(operations.id, [id, parentId ?? id]),
+  );
+}
+
 /** They could not run as approved once their filter or their change is erased. */
 export async function findOpenOperationsNaming(
   context: Context,
-  { id, sourceId }: StoredOperation,
+  erasure: StoredOperation,
   mentions: Mentions,
 ): Promise<StoredOperation[]> {
   const open = await context.store
     .select(operationColumns)
     .from(operations)
-    .where(
-      and(
-        eq(operations.sourceId, sourceId),
-        ne(operations.id, id),
-        inArray(operations.status, unendedStatuses),
-      ),
-    );
+    .where(and(othersThan(erasure), inArray(operations.status, unendedStatuses)));
   return open.filter((operation) => requestNames(context, operation, mentions));
 }
 
@@ -189,9 +192,7 @@ export async function eraseOperationTexts(
     const page: StoredOperation[] = await context.store
       .select(operationColumns)
       .from(operations)
-      .where(
-        and(eq(operations.sourceId, source.id), ne(operations.id, erasure.id), gt(operations.number, after)),
-      )
+      .where(and(othersThan(erasure), gt(operations.number, after)))
       .orderBy(operations.number)
       .limit(pageSize);
     for (const operation of page) {

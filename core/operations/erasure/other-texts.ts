@@ -17,6 +17,7 @@ import { policies } from '@/db/schema/retention';
 import { sources } from '@/db/schema/sources';
 import type { Mentions } from './mentions';
 import { countRows, deleteMentioning, markMentions, type Place } from './places';
+import { isSourceOrItsGroup } from '@/db/schema/sources';
 
 const frozenRowTexts: Place = (context, { sourceId }, mentions) => {
   const { operationNumber, position, aggregate, skipReason, outcomeDetail } = operationRows;
@@ -66,7 +67,7 @@ export const keptAnswers: Place = (context, _, mentions) =>
   );
 
 const ofSourceOrNone = ({ sourceId }: StoredOperation): SQL =>
-  sql`coalesce(source_id, source, ${sourceId}) = ${sourceId}`;
+  isSourceOrItsGroup(sql`coalesce(source_id, source, ${sourceId})`, sourceId);
 
 const auditTextsAmong = (entries: (erasure: StoredOperation) => SQL): Place =>
   deleteMentioning(
@@ -86,7 +87,7 @@ const caches: Place = async ({ store }) => {
   return 0;
 };
 
-const ofSource = ({ sourceId }: StoredOperation): SQL => sql`source = ${sourceId}`;
+const ofSource = ({ sourceId }: StoredOperation): SQL => isSourceOrItsGroup(sql`source`, sourceId);
 
 const places: Place[] = [
   frozenRowTexts,

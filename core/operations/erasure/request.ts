@@ -6,7 +6,7 @@ import { limits } from '@/contract/limits';
 import { maskMark } from '@/contract/masking';
 import type { Context } from '@/core/context';
 import { auditOperation, type StoredOperation } from '@/core/operations/stored-operation';
-import type { Source } from '@/core/sources/source';
+import type { SourceOrGroup } from '@/core/sources/source';
 import { checkFilter } from '@/core/triage/check-filter';
 import { operations } from '@/db/schema/operations';
 import { wordsOfFilter } from './person-words';
@@ -22,7 +22,7 @@ function maskTerms(q: string, terms: Term[]): string {
 /** What is stored of an erasure's request. Every viewer sees `selection`, so its masked values stay masked. */
 export function erasureColumns(
   context: Context,
-  { settings }: Source,
+  { settings }: SourceOrGroup,
   q: string,
 ): Pick<StoredOperation, 'selection' | 'archive' | 'erasure' | 'erasureSecrets'> {
   const masked: Term[] = [];

@@ -7,7 +7,7 @@ import { readHealth } from '@/core/health/read-health';
 import { arrangeAutoReplay } from '@/core/operations/automatic/arrange-rows';
 import type { Step } from '@/core/operations/batches/step';
 import { repeatWarnings } from '@/core/operations/dry-run/history-warnings';
-import { judgeCanary } from '@/core/operations/runner/canary';
+import { awaitsCanary, judgeCanary } from '@/core/operations/runner/canary';
 import type { Progress } from '@/core/operations/runner/progress';
 import { judgeReplayedRows } from '@/core/operations/runner/sample-outcomes';
 import { isAutoReplay, sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
@@ -43,8 +43,6 @@ export async function relayWarnings(context: Context, operation: StoredOperation
       .map(({ message }) => ({ code, message: `${message} ${relayRisks[code]}` })),
   );
 }
-
-const awaitsCanary = ({ canary, canaryPassed }: StoredOperation): boolean => canary > 0 && !canaryPassed;
 
 /** Holds the rows behind the canary back, stops when too many die again, and keeps the backlog below its ceiling. */
 async function gate(context: Context, step: Step, progress: Progress): Promise<Gate> {

@@ -1,16 +1,17 @@
 // A later operation that takes a replayed row closes its outcome, so that the earlier receipt goes on saying the same.
-import { and, count, desc, eq, gt, inArray, isNotNull, isNull, ne, type SQL, sql } from 'drizzle-orm';
+import { and, count, desc, eq, gt, inArray, isNotNull, isNull, min, ne, type SQL, sql } from 'drizzle-orm';
 import { kindsThat, kindTraits, undoKinds } from '@/contract/kinds';
 import type { Outcome, Receipt } from '@/contract/receipt';
 import type { State } from '@/contract/states';
 import type { Context } from '@/core/context';
-import { ofOperation, pagesOfFrozenRows } from '@/core/operations/frozen-rows';
+import { pagesOfFrozenRows } from '@/core/operations/frozen-rows';
 import { didNotWork, type StoredOperation } from '@/core/operations/stored-operation';
 import { textArray } from '@/db/columns';
 import { operationRows, operations } from '@/db/schema/operations';
 import type { ChangedRow } from '@/outbox/batches';
 import { discardedFirst, type RowFate } from './outcome-of';
 import { isFollowed } from './store-outcomes';
+import { ofOperationOrParts } from '@/core/operations/group/parts';
 
 const { outcome, takenBy, operationNumber } = operationRows;
 const mostEarlierReplays = 200;
@@ -142,12 +143,15 @@ export function readLaterOperations(
   { store }: Context,
   operation: StoredOperation,
 ): Promise<Receipt['later']> {
-  const { id, kind, state, number } = operations;
+  const { kind, state, number } = operations;
+  const id = operation.hasParts
+    ? sql<string>`coalesce(${operations.parentId}, ${operations.id})`
+    : operations.id;
   return store
     .select({ id, kind, state, rows: count() })
     .from(operationRows)
     .innerJoin(operations, eq(number, takenBy))
-    .where(ofOperation(operation))
-    .groupBy(id)
-    .orderBy(number);
+    .where(ofOperationOrParts(operation))
+    .groupBy(id, kind, state)
+    .orderBy(min(number));
 }

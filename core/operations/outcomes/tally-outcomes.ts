@@ -2,9 +2,9 @@ import { and, count, desc, eq } from 'drizzle-orm';
 import { type Outcome, outcomes } from '@/contract/receipt';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
-import { ofOperation } from '@/core/operations/frozen-rows';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { operationRows } from '@/db/schema/operations';
+import { ofOperationOrParts } from '@/core/operations/group/parts';
 
 const { status, outcome, outcomeDetail } = operationRows;
 
@@ -17,12 +17,12 @@ export interface OutcomeTally {
   cause?: string;
 }
 
-/** The stored outcomes of all applied rows. */
+/** The stored outcomes of all applied rows, in a group those of all parts. */
 export async function tallyOutcomes({ store }: Context, operation: StoredOperation): Promise<OutcomeTally> {
   const groups = await store
     .select({ outcome, detail: outcomeDetail, rows: count() })
     .from(operationRows)
-    .where(and(ofOperation(operation), eq(status, 'applied')))
+    .where(and(ofOperationOrParts(operation), eq(status, 'applied')))
     .groupBy(outcome, outcomeDetail)
     .orderBy(desc(count()));
   const sumOf = (...wanted: (Outcome | null)[]): number =>

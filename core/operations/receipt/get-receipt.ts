@@ -1,8 +1,8 @@
 import { operationEndpoints } from '@/contract/api/operations';
 import { defineAction } from '@/core/action';
 import { readReceipt } from './read-receipt';
-import { loadStarted } from './row-outcomes';
+import { loadOperation } from '@/core/operations/stored-operation';
 
 export const getReceipt = defineAction(operationEndpoints.getReceipt, async (context, { id }) =>
-  readReceipt(context, await loadStarted(context, id)),
+  readReceipt(context, await loadOperation(context, id)),
 );

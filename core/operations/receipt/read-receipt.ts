@@ -8,11 +8,16 @@ import { followReplay } from '@/core/operations/outcomes/follow-replay';
 import { askInbox, rowsByBatch } from '@/core/operations/outcomes/inbox-answers';
 import { readLaterOperations } from '@/core/operations/outcomes/take-rows';
 import { resultOf } from '@/core/operations/result';
-import type { StartedOperation } from '@/core/operations/stored-operation';
+import {
+  loadOperation,
+  type StartedOperation,
+  type StoredOperation,
+} from '@/core/operations/stored-operation';
 import { sharedReport } from '@/core/reports';
 import { compareSelection } from './compare-selection';
-import { loadStarted, readFrozenOutcomes } from './row-outcomes';
+import { hasNotRun, requireStarted, readFrozenOutcomes } from './row-outcomes';
 import { sumOutcomes } from './sum-outcomes';
+import { readGroupReceipt } from '@/core/operations/group/group-receipt';
 
 /** For a replay whose inboxes' answers are not stored. */
 async function askInboxesNow(context: Context, operation: StartedOperation): Promise<Receipt['consumed']> {
@@ -59,7 +64,7 @@ async function countNewlyMatching(context: Context, operation: StartedOperation)
 
 async function readAfresh(context: Context, seen: StartedOperation): Promise<Receipt> {
   const failure = await followReplay(context, seen);
-  const operation = await loadStarted(context, seen.id);
+  const operation = requireStarted(await loadOperation(context, seen.id));
   const { receiptIsLive, followAt, followedAt, finishedAt } = operation;
   const { followsDelivery } = kindTraits[operation.kind];
   const isLive = receiptIsLive && followsDelivery;
@@ -78,11 +83,15 @@ async function readAfresh(context: Context, seen: StartedOperation): Promise<Rec
   };
 }
 
-export function readReceipt(context: Context, operation: StartedOperation): Promise<Receipt> {
+export async function readReceipt(context: Context, operation: StoredOperation): Promise<Receipt> {
+  if (!operation.startedAt) throw hasNotRun();
   const { id, status, rolledBack, unknown } = operation;
   return sharedReport(
     context,
     ['receipt', id, status, resultOf(operation), rolledBack, unknown].join(' '),
-    () => readAfresh(context, operation),
+    () =>
+      operation.hasParts
+        ? readGroupReceipt(context, operation)
+        : readAfresh(context, requireStarted(operation)),
   );
 }

@@ -60,6 +60,14 @@ function partitionLines(partitions: PurgedPartition[]): string[] {
   return lines.length > 0 ? [...header, ...lines, ''] : [];
 }
 
+function memberLines(members: Receipt['members'] = []): string[] {
+  const lines = members.map(({ member, result, outcomes }) => {
+    const counts = outcomes.map(({ outcome, count }) => `${outcomeLabels[outcome]} (${count})`).join('; ');
+    return `| ${plain(member)} | ${result ? resultLabels[result] : 'Not started'} | ${counts} |`;
+  });
+  return lines.length > 0 ? ['| Member | Result | Outcomes |', '| --- | --- | --- |', ...lines, ''] : [];
+}
+
 export function receiptMarkdown(
   operation: OperationSummary & { partitions: PurgedPartition[] },
   receipt: Receipt,
@@ -110,6 +118,7 @@ export function receiptMarkdown(
     '| --- | ---: | --- |',
     ...rows,
     '',
+    ...memberLines(receipt.members),
     ...(receipt.certificate ? certificateLines(receipt.certificate) : []),
     ...partitionLines(partitions),
   ].join('\n');

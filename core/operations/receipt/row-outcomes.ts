@@ -6,11 +6,7 @@ import { listBatches, readRecord } from '@/core/operations/batches/batch-records
 import { currentIdOf, type FrozenRow, pagesOfFrozenRows } from '@/core/operations/frozen-rows';
 import type { RowFate } from '@/core/operations/outcomes/outcome-of';
 import { readFates } from '@/core/operations/outcomes/read-fates';
-import {
-  loadOperation,
-  type StartedOperation,
-  type StoredOperation,
-} from '@/core/operations/stored-operation';
+import { type StartedOperation, type StoredOperation } from '@/core/operations/stored-operation';
 import { findOwnDatabase } from '@/core/operations/why-void';
 import type { InboxAnswer, RowStatus } from '@/db/schema/operations';
 import type { RowLocation } from '@/outbox/changes';
@@ -23,10 +19,11 @@ export interface RowOutcome extends RowFate {
   inboxAnswers: Record<string, InboxAnswer>;
 }
 
-export async function loadStarted(context: Context, id: string): Promise<StartedOperation> {
-  const operation = await loadOperation(context, id);
-  if (!operation.startedAt || !operation.changeSummary)
-    throw new ConsoleError('wrong-status', 'This operation has not run, so it has no receipt.');
+export const hasNotRun = (): ConsoleError =>
+  new ConsoleError('wrong-status', 'This operation has not run, so it has no receipt.');
+
+export function requireStarted(operation: StoredOperation): StartedOperation {
+  if (!operation.startedAt || !operation.changeSummary) throw hasNotRun();
   return { ...operation, changeSummary: operation.changeSummary };
 }
 

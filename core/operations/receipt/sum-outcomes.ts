@@ -7,8 +7,9 @@ import { type RowOutcome, storedOutcomeOf } from './row-outcomes';
 
 type Line = Receipt['outcomes'][number];
 
-const mostDetails = 20;
-const mostExamples = 5;
+export const mostDetails = 20;
+export const mostExamples = 5;
+export const otherDetails = 'Others';
 
 function startLines(): {
   add(outcome: Outcome, detail: string | null, count: number, id?: string): void;
@@ -26,7 +27,7 @@ function startLines(): {
       if (label === null) return;
       const named = (wanted: string): Line['details'][number] | undefined =>
         line.details.find((detail) => detail.label === wanted);
-      const kept = named(label) || line.details.length < mostDetails ? label : 'Others';
+      const kept = named(label) || line.details.length < mostDetails ? label : otherDetails;
       if (!named(kept)) line.details.push({ label: kept, count: 0, exampleIds: [] });
       const detail = named(kept);
       if (detail) detail.count += count;

@@ -4,25 +4,33 @@ import type { Context } from '@/core/context';
 import { inStep, StaleStep, type Step } from '@/core/operations/batches/step';
 import type { Gate } from '@/core/operations/kinds/kind';
 import { storeOutcomes } from '@/core/operations/outcomes/store-outcomes';
-import { describeFailedCanary, tallyOutcomes } from '@/core/operations/outcomes/tally-outcomes';
-import { auditOperation, isAutoReplay, updateOperation } from '@/core/operations/stored-operation';
+import {
+  describeFailedCanary,
+  type OutcomeTally,
+  tallyOutcomes,
+} from '@/core/operations/outcomes/tally-outcomes';
+import {
+  auditOperation,
+  isAutoReplay,
+  type StoredOperation,
+  updateOperation,
+} from '@/core/operations/stored-operation';
 import type { Progress } from './progress';
+import type { SourceSettings } from '@/contract/config/source';
 
 /** How long a canary that can no longer pass waits for its other rows, so that the stop gives the whole count. */
 const lateRowsMs = 10 * second;
 
-/** Undefined once the canary has passed. Its rows are all that the replay has applied so far. */
-export async function judgeCanary(
+export const awaitsCanary = ({ canary, canaryPassed }: StoredOperation): boolean =>
+  canary > 0 && !canaryPassed;
+
+/** Undefined if a canary with these outcomes has passed. */
+export function verdictOnCanary(
   context: Context,
-  step: Step,
+  canary: OutcomeTally,
+  { canaryTimeout, maxDeadShare }: Pick<SourceSettings['pace'], 'canaryTimeout' | 'maxDeadShare'>,
   progress: Progress,
-): Promise<Gate | undefined> {
-  const { operation, source } = step;
-  const { canaryTimeout } = source.settings.pace;
-  // With nobody watching, the cause counts as over only if every row of the canary gets through.
-  const maxDeadShare = isAutoReplay(operation) ? 0 : source.settings.pace.maxDeadShare;
-  if (!(await storeOutcomes(context, source, operation))) throw new StaleStep();
-  const canary = await tallyOutcomes(context, operation);
+): Exclude<Gate, { most: number }> | undefined {
   const { rows, waiting, dead, lost } = canary;
   const now = context.now().getTime();
   const hasTimedOut = now - (progress.canarySentAt ??= now) >= canaryTimeout;
@@ -36,9 +44,33 @@ export async function judgeCanary(
     const reason = `The relay has not picked up the canary: ${waiting} of ${countOf(rows, 'row')} still wait after ${describeDuration(canaryTimeout)}.`;
     return hasTimedOut ? { stop: 'canary', reason } : wait;
   }
-  await inStep(context, step, async (transaction, current) => {
-    await updateOperation(transaction, current, { canaryPassed: true });
-    await auditOperation(transaction, current, { action: 'canary.passed', detail: { rows, waiting, dead } });
-  });
   return undefined;
+}
+
+/** Call it with the operation locked. */
+export async function passCanary(
+  context: Context,
+  operation: StoredOperation,
+  { rows, waiting, dead }: OutcomeTally,
+): Promise<void> {
+  await updateOperation(context, operation, { canaryPassed: true });
+  await auditOperation(context, operation, { action: 'canary.passed', detail: { rows, waiting, dead } });
+}
+
+/** Undefined once the canary has passed. Its rows are all that the replay has applied so far. */
+export async function judgeCanary(
+  context: Context,
+  step: Step,
+  progress: Progress,
+): Promise<Gate | undefined> {
+  const { operation, source } = step;
+  const { pace } = source.settings;
+  // With nobody watching, the cause counts as over only if every row of the canary gets through.
+  const maxDeadShare = isAutoReplay(operation) ? 0 : pace.maxDeadShare;
+  if (!(await storeOutcomes(context, source, operation))) throw new StaleStep();
+  const canary = await tallyOutcomes(context, operation);
+  const verdict = verdictOnCanary(context, canary, { ...pace, maxDeadShare }, progress);
+  if (!verdict)
+    await inStep(context, step, (transaction, current) => passCanary(transaction, current, canary));
+  return verdict;
 }

@@ -5,6 +5,8 @@ import type { Origin } from '@/outbox/undoing';
 export interface Progress {
   /** Rows, or for a sweep keys, in the next batch. */
   size: number;
+  /** For a part: how many rows its parent's pace and canary let the next batch change. */
+  allowance?: number;
   /** How many keys a sweep tries to skip next, having found nothing to delete. */
   skipAhead?: number;
   /** The position in the frozen set that this pass has reached. */
@@ -82,6 +84,14 @@ export function nextSkipAhead(skipAhead: number, tookMs: number): number {
     Math.min((skipAhead * targetMs.sweep) / Math.max(tookMs, 1), skipAhead * 2, longestSkipAhead),
   );
 }
+
+/** A fifth of a second's rows, so that the relay gets them evenly. */
+export function largestBatchAt(rowsPerSecond: number | null): number {
+  return rowsPerSecond === null ? Infinity : Math.ceil(rowsPerSecond / 5);
+}
+
+/** The longest that a resting runner takes to notice a decision. */
+export const pollMs = 150;
 
 /** The pace is read anew each time, so that a change of it cuts a long rest short. */
 export function nextBatchAt(

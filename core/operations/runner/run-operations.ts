@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { eq } from 'drizzle-orm';
+import { sql } from 'drizzle-orm';
 import { second } from '@/contract/duration';
 import type { Context } from '@/core/context';
 import { endVoidOperations } from '@/core/operations/end-operation';
@@ -10,8 +10,10 @@ import { publishBindings } from '@/core/sources/replicas';
 import { tasksByKey } from '@/core/tasks';
 import { operations } from '@/db/schema/operations';
 import { wakePausedAfterRestore } from './restored-store';
-import { pollMs, runOperation } from './run-operation';
+import { pollMs } from './progress';
+import { runOperation } from './run-operation';
 import { watchIncarnations } from './watch-incarnations';
+import { sumChangedParts } from '@/core/operations/group/sum-parts';
 
 /** A dry run keeps one of its source's few connections, and the sampler and the pages need the others. */
 const mostDryRunsPerSource = 2;
@@ -22,7 +24,7 @@ async function takeUpOperations(context: Context, signal: AbortSignal): Promise<
     const waiting = await context.store
       .select(voidingColumns)
       .from(operations)
-      .where(eq(operations.needsRunner, true))
+      .where(sql`${operations.id} in (select coalesce(parent_id, id) from ${operations} where needs_runner)`)
       .orderBy(operations.number);
     for (const operation of waiting) {
       const { id, sourceId, status } = operation;
@@ -46,6 +48,7 @@ export async function runOperations(context: Context, signal: AbortSignal): Prom
     takeUpOperations(context, signal),
     followReplays(context, signal),
     watchIncarnations(context, signal),
+    repeat(context, second / 2, signal, () => sumChangedParts(context)),
     repeat(context, second, signal, async () => {
       await endVoidOperations(context);
       await wakePausedAfterRestore(context);

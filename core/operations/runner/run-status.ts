@@ -32,7 +32,8 @@ export async function beginRun(outer: Context, approved: StoredOperation): Promi
   await followEarlierReplays(outer, approved);
   await whileRunning(outer, approved, async (context, operation) => {
     if (operation.startedAt) return;
-    const why = await whyUnauthorized(context, operation);
+    // A part's parent has checked this for the whole run.
+    const why = operation.parentId ? undefined : await whyUnauthorized(context, operation);
     if (why) return endOperation(context, operation, 'fail', why);
     await takeFinishedRows(context, operation);
     const startedAt = context.now();

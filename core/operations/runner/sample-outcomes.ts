@@ -8,7 +8,7 @@ import { causeOf } from '@/core/triage/causes/cause-of';
 import { operationRows } from '@/db/schema/operations';
 
 const sampleSize = 200;
-const leastDecided = 10;
+export const leastDecided = 10;
 
 /** Ids, as they are now, of applied rows that are spread evenly over those that no person has accepted. */
 async function sampleAppliedIds({ store }: Context, operation: StoredOperation): Promise<string[]> {

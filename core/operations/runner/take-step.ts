@@ -23,6 +23,7 @@ import { advance, sourceHasChanged } from './advance';
 import type { Progress } from './progress';
 import { stopAfterRestore } from './restored-store';
 import { beginRun, releaseOperation, showWaiting, whileRunning } from './run-status';
+import { withPurpose } from '@/outbox/purpose';
 
 /** Tries again later after a temporary failure. Any other would repeat itself, so it ends the run. */
 async function waitOrFail(
@@ -84,7 +85,8 @@ export async function takeStep(
   progress: Progress,
 ): Promise<void> {
   try {
-    await nextStep(withFixedSources(context), operation, progress);
+    const purpose = operation.status === 'previewing' ? 'background' : 'run';
+    await withPurpose(purpose, () => nextStep(withFixedSources(context), operation, progress));
     progress.storeFailures = 0;
   } catch (error) {
     if (error instanceof StaleStep) return;

@@ -12,11 +12,12 @@ import { listSettledBatches } from '@/core/operations/batches/batch-records';
 import {
   auditOperation,
   loadOperation,
-  sourceOf,
+  targetOf,
   type StoredOperation,
 } from '@/core/operations/stored-operation';
 import type { BeforeImage } from '@/outbox/batches';
 import { readLostRows } from './lost-rows';
+import { memberOf, readParts } from '@/core/operations/group/parts';
 
 /** One line, which names its rows, stands in for a chunk that is damaged or missing. */
 async function* archiveLines(
@@ -24,16 +25,19 @@ async function* archiveLines(
   settings: SourceSettings,
   operation: StoredOperation,
 ): AsyncGenerator<BeforeImage | { lost: LostRows }> {
-  for (const { id } of await listSettledBatches(context, operation)) {
-    const { images, problem } = await readChunk(context, id);
-    if (problem) yield { lost: await readLostRows(context, operation.id, id, problem) };
-    for (const image of images) yield maskImage(settings, image);
+  for (const part of operation.hasParts ? await readParts(context, operation) : [operation]) {
+    const ofMember = operation.hasParts ? { member: memberOf(operation, part) } : {};
+    for (const { id } of await listSettledBatches(context, part)) {
+      const { images, problem } = await readChunk(context, id);
+      if (problem) yield { ...ofMember, lost: await readLostRows(context, part.id, id, problem) };
+      for (const image of images) yield { ...ofMember, ...maskImage(settings, image) };
+    }
   }
 }
 
 export const downloadArchive = defineAction(retentionEndpoints.downloadArchive, async (outer, { id }) => {
   const operation = await loadOperation(outer, id);
-  const { settings } = sourceOf(outer, operation);
+  const { settings } = targetOf(outer, operation);
   if (!(await hasBeforeImages(outer, operation.id)))
     throw new ConsoleError('not-found', 'This operation kept no before-images, or they have expired.');
   await inTransaction(outer, (context) =>

@@ -12,7 +12,7 @@ import {
   updateOperation,
 } from '@/core/operations/stored-operation';
 import { unendedStatuses } from '@/core/operations/transitions';
-import { findApproval } from '@/core/policies/approval';
+import { findApproval, policyOwnerOf } from '@/core/policies/approval';
 import { lockHolds, readHolds } from '@/core/protection/holds';
 import { isHeld } from '@/core/protection/is-held';
 import type { Source } from '@/core/sources/source';
@@ -67,7 +67,7 @@ async function findNeeded({ store }: Context, source: Source): Promise<(string |
 /** Removes the before-images and the keys of operations that ended longer ago than the approved policy keeps them. */
 export async function expireArchives(context: Context, source: Source, signal: AbortSignal): Promise<void> {
   const keepArchive = source.settings.retention?.keepArchive;
-  if (keepArchive === undefined || !(await findApproval(context, source))) return;
+  if (keepArchive === undefined || !(await findApproval(context, policyOwnerOf(context, source)))) return;
   const holds = (await readHolds(context, source.id)).map(({ id }) => id).join();
   const due = await context.store
     .select(operationColumns)

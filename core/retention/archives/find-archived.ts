@@ -1,15 +1,27 @@
-import { retentionEndpoints } from '@/contract/api/retention';
+import { type FoundInArchive, retentionEndpoints } from '@/contract/api/retention';
 import { defineAction } from '@/core/action';
-import { requireSource } from '@/core/context';
 import { filterArchive } from './filter-archive';
 import { searchArchive } from './search-archive';
+import { requireSourceOrGroup } from '@/core/sources/groups';
+import { splitMemberId } from '@/contract/member-id';
+import { isGroup, type Source } from '@/core/sources/source';
+import { searchGroupArchive } from './group-archive';
 
 export const findArchived = defineAction(
   retentionEndpoints.findArchived,
   async (context, { name, find, q = '', ...search }) => {
-    const source = requireSource(context, name);
-    return find === undefined
-      ? filterArchive(context, source, { ...search, q })
-      : searchArchive(context, source, { ...search, find });
+    const source = requireSourceOrGroup(context, name);
+    const searchOne = (
+      member: Source,
+      page: Pick<typeof search, 'limit' | 'cursor'>,
+    ): Promise<FoundInArchive> => {
+      if (find === undefined) return filterArchive(context, member, { ...page, q });
+      const named = isGroup(source) ? splitMemberId(find) : undefined;
+      const text = named && named.member === member.member ? named.id : find;
+      return searchArchive(context, member, { ...search, ...page, find: text });
+    };
+    return isGroup(source)
+      ? searchGroupArchive(context, source, search, searchOne)
+      : searchOne(source, search);
   },
 );
