@@ -6,7 +6,7 @@ import { expect, phone, test } from './support/test';
 const numbered = (start, count) =>
   Array.from({ length: count }, (_, n) => start + String(n + 1).padStart(2, '0'));
 const slowly = { timeout: 60_000 };
-const sampling = { budget: 1 };
+const sampling = { budget: 1, interval: '15s' };
 
 test('among 200 sources and a group, trouble is on the first screen and each member is within reach', async ({
   launch,
@@ -27,6 +27,7 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
     name,
     {
       ...(n === 150 ? stuck : n % 25 === 9 ? poisoned : fine).source,
+      sampling,
       labels: { team: n % 2 ? 'billing' : 'checkout' },
     },
   ]);

@@ -6,6 +6,7 @@ import { FigureValue } from '@/components/ui/figure';
 import { Link } from '@/components/ui/link';
 import { Prose } from '@/components/ui/prose';
 import { type Health, sourcePath } from '@/contract/health';
+import { memberNames } from '@/contract/member-names';
 import { formatBytes, formatSeconds } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
 
@@ -21,6 +22,7 @@ function Cell({ label, children }: { label: string; children: ReactNode }): Reac
 /** A source in one line, for when there are many. */
 export function SourceLine({ health }: { health: Health }): ReactNode {
   const { name, verdict, backlog, wal, oldestAgeSeconds, dead, members } = health;
+  const worst = members?.worst.map(({ member }) => member) ?? [];
   return (
     <li
       aria-label={name}
@@ -44,6 +46,7 @@ export function SourceLine({ health }: { health: Health }): ReactNode {
         )}
       >
         <Prose>{verdict.message}</Prose>
+        {members && worst[0] && !verdict.message.includes(worst[0]) && <span className="text-muted"> Worst: {memberNames(worst, 3, members.count - members.levels.healthy)}.</span>}
       </p>
       <dl className="grid w-96 shrink-0 grid-cols-3 gap-x-3 pl-3 max-xl:hidden">
         <Cell label={wal ? 'Slot lag' : 'Backlog'}>
