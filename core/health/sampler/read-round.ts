@@ -7,7 +7,8 @@ import { type Round, timeoutOf } from './round';
 
 /** How far a round has come. It outlasts a transaction that a failed job has ended. */
 interface Progress {
-  startedAt: number;
+  /** When it first had a connection. With the wait for one, a busy server's heavy jobs would be postponed for ever. */
+  startedAt?: number;
   /** By job. One that is absent runs if it is due. */
   outcomes: Map<string, 'retry' | 'finished'>;
   running?: { job: Job; startedAt: number };
@@ -16,6 +17,7 @@ interface Progress {
 async function runJob(round: Round, progress: Progress, session: HealthSession, job: Job): Promise<void> {
   const outcome = progress.outcomes.get(job.name);
   if (outcome === 'finished') return;
+  progress.startedAt ??= performance.now();
   if (outcome !== 'retry' && !isDue(round, job, performance.now() - progress.startedAt)) return;
 
   progress.running = { job, startedAt: performance.now() };
@@ -45,7 +47,7 @@ function concernsJobAlone({ failure }: SourceError, job: Job): boolean {
 /** Brings `state.readings` up to date in one transaction. If a job fails, the remaining jobs get a new one. */
 export async function readRound(round: Round): Promise<void> {
   const { source, state } = round;
-  const progress: Progress = { startedAt: performance.now(), outcomes: new Map() };
+  const progress: Progress = { outcomes: new Map() };
   state.failure = null;
   if (round.kind === 'everything') {
     state.schedules = {};
