@@ -19,9 +19,7 @@ test("a group's dead rows are replayed with one approval, and its page tells of 
 
   await page.getByRole('button', { name: /^Replay all/ }).click();
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('Replay 90 dead rows in tenants');
-  await expect(
-    page.getByText(/^1 member is left out, and no row of theirs will be changed: t_2/),
-  ).toBeVisible();
+  await expect(page.getByText(/^1 member is left out, and will not be changed: t_2/)).toBeVisible();
   await expect(membersOf(page).nth(1)).toContainText('t_2Left out');
   await expect(membersOf(page).nth(2)).toHaveText('t_14Previewed13');
   await expectAccessible(page, 'group-operation-previewed');
@@ -60,7 +58,7 @@ test('a group has one retention policy, one list of holds and one archive', asyn
     .getByRole('dialog')
     .getByRole('button', { name: /^Approve/ })
     .click();
-  await expect(page.getByRole('table', { name: 'Archives' })).toContainText('Purge 4 sent rows');
+  await expect(page.getByRole('region', { name: 'Archives' })).toContainText('Purge 4 sent rows');
   expect([await tenants.statuses('t_1'), await tenants.statuses('t_2')]).toEqual([{ sent: 1 }, { sent: 1 }]);
   await expectAccessible(page, 'group-retention');
 });

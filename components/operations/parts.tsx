@@ -53,7 +53,7 @@ export function Parts({ operation }: { operation: Operation }): ReactNode {
     </>
   );
   return (
-    <Card title="Members" description={`It has rows in ${withRows}, and never takes another`} flush>
+    <Card title="Members" description={`The selected rows are in ${withRows}`} flush>
       <Table label="Members" head={head}>
         {(showsAll ? parts : parts.slice(0, shownAtFirst)).map((part) => (
           <Tr key={part.id}>

@@ -10,7 +10,14 @@ import { reconciliationSettings } from './reconciliation';
 import { approvalSettings, paceSettings, repairSettings } from './repairs';
 import { retentionSettings } from './retention';
 import { flag, postgresUrl } from './values';
-import { anyMemberSchema, hasSchema, labelsSettings, mayBeMember, membersSettings } from './members';
+import {
+  anyMemberSchema,
+  hasSchema,
+  labelsSettings,
+  mayBeMember,
+  type MembersSettings,
+  membersSettings,
+} from './members';
 
 const sentences = z.array(z.string()).default([]);
 
@@ -66,6 +73,8 @@ export const sourceSettings = z.strictObject({
 export type SourceSettings = z.infer<typeof sourceSettings> & {
   /** What the same config meant under each release whose preset has since been corrected. No file can set it. */
   underEarlierPresets?: SourceSettings[];
+  /** For a member: its name, and its group's `members`. No file can set it. */
+  membership?: { member: string; members: MembersSettings };
 };
 
 /** A group with `members.urls` needs no `url`. It is given that of its first shard, which nothing connects through. */

@@ -51,9 +51,11 @@ export function openRegistry(servers: Servers, records: SourceRecords): Registry
     return { id, name, settings, server, outbox: server.openOutbox(settings), ...within };
   }
 
-  function settingsOf(group: SourceSettings, { url, schema }: MemberPlace): SourceSettings {
-    const { members: _members, renamedFrom: _renamedFrom, underEarlierPresets: _earlier, ...shared } = group;
-    const settings = { ...shared, url };
+  function settingsOf(group: SourceSettings, { url, schema, member }: MemberPlace): SourceSettings {
+    const { members = {}, renamedFrom: _renamedFrom, underEarlierPresets: _earlier, ...shared } = group;
+    // Without the shards' URLs, so that a member's settings stay the same when another shard moves.
+    const urls = members.urls && Object.fromEntries(Object.keys(members.urls).map((shard) => [shard, '']));
+    const settings = { ...shared, url, membership: { member, members: { ...members, urls } } };
     return schema === undefined ? settings : servers.at(url).settingsInSchema(settings, schema);
   }
 

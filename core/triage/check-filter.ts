@@ -9,6 +9,7 @@ import { erasedMark } from '@/contract/masking';
 import { isPairValue } from '@/core/masking/find-secrets';
 import { type Masker, maskerFor } from '@/core/masking/masker';
 import type { Field, RowCondition, RowFilter, ValueField } from '@/outbox/row-query';
+import { filterInMember } from '@/core/sources/member-filter';
 
 class MaskedTerm extends FilterError {}
 
@@ -120,5 +121,8 @@ export function checkFilter(settings: SourceSettings, q: string, onMasked?: (ter
     if (filter.kind === 'not') return { kind: 'not', condition: conditionOf(filter.filter, true) };
     return { kind: filter.kind, conditions: filter.filters.map((part) => conditionOf(part, isNegated)) };
   }
-  return { condition: conditionOf(parseFilter(q)), blindSpots: maskerFor(settings).blindSpots };
+  return filterInMember(settings, {
+    condition: conditionOf(parseFilter(q)),
+    blindSpots: maskerFor(settings).blindSpots,
+  });
 }

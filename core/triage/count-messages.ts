@@ -30,7 +30,7 @@ async function countInGroup(group: Group, query: RowQuery): Promise<Figure> {
   const statementMs = statementMsOf(group.settings);
   const { answers, failures, skipped } = await eachMember(
     group.members,
-    (source) => countIn(source, queryInMember(group, source, query)),
+    (source) => countIn(source, queryInMember(source, query)),
     { goesOn: until(group.settings.searchTimeout - statementMs), longestMs: 2 * statementMs },
   );
   if (answers.length === 0 && failures.length > 0) throw errorOfMembers(failures);

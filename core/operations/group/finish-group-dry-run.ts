@@ -44,7 +44,7 @@ async function leftOutWarnings(
   const departed = await findDeparted(context, parent);
   const messages = [
     failed.length > 0 &&
-      `${countOf(failed.length, 'member is', 'members are')} left out, and no row of theirs will be changed: ${nameMembers(parent, failed)}. ${failed[0]?.statusReason}`,
+      `${countOf(failed.length, 'member is', 'members are')} left out, and will not be changed: ${nameMembers(parent, failed)}. ${failed[0]?.statusReason}`,
     departed.length > 0 &&
       `Rows of members that have left the group are left out: ${nameMembers(parent, departed)}.`,
     ...problems,

@@ -122,6 +122,13 @@ test('a replay on a group is one dry run, one request and one receipt, for the m
   await awaitOperation(contexts, previewed, ({ unacknowledged }) => !unacknowledged);
 });
 
+test("a filter names a message by its group's id, as in the list", async () => {
+  const contexts = await withDeadRows([2, 2, 0]);
+  const selected = async (q) => selectedBy(await dryRun(contexts, { source, select: { q } }));
+  expect(await selected('id:"t_2:1"')).toEqual({ t_1: 0, t_2: 1, t_3: 0 });
+  expect(await selected('-id:"t_2:1"')).toEqual({ t_1: 2, t_2: 1, t_3: 0 });
+});
+
 test('one canary is spread over the members, and its failure stops them all', async () => {
   const contexts = await withDeadRows([30, 30, 1]);
   const operation = await approve(contexts, await dryRun(contexts, { source }), { canary: 7 });

@@ -3,7 +3,7 @@ import { defineAction } from '@/core/action';
 import { filterArchive } from './filter-archive';
 import { searchArchive } from './search-archive';
 import { requireSourceOrGroup } from '@/core/sources/groups';
-import { splitMemberId } from '@/contract/member-id';
+import { idInMember } from '@/core/sources/member-filter';
 import { isGroup, type Source } from '@/core/sources/source';
 import { searchGroupArchive } from './group-archive';
 
@@ -16,8 +16,7 @@ export const findArchived = defineAction(
       page: Pick<typeof search, 'limit' | 'cursor'>,
     ): Promise<FoundInArchive> => {
       if (find === undefined) return filterArchive(context, member, { ...page, q });
-      const named = isGroup(source) ? splitMemberId(find) : undefined;
-      const text = named && named.member === member.member ? named.id : find;
+      const text = idInMember(member.settings, find) ?? find;
       return searchArchive(context, member, { ...search, ...page, find: text });
     };
     return isGroup(source)

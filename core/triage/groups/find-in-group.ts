@@ -41,7 +41,7 @@ export async function findInGroup(
   let found = 0;
 
   async function search(source: Source): Promise<FoundMessages> {
-    const keyOf = (id: string): string | undefined => idInMember(group, source, id);
+    const keyOf = (id: string): string | undefined => idInMember(source.settings, id);
     const result = await (input.in === 'ids'
       ? findInIds(source, plan, keyOf)
       : findInContents(source, plan, cursors.get(source) ?? firstCursor(true), { deadline, guard }));

@@ -49,7 +49,7 @@ export async function readGroupCauses(group: Group, query: RowQuery): Promise<Om
   const deadline = performance.now() + longestMs;
   const { answers, failures, skipped } = await eachMember(
     group.members,
-    (source) => readCauses(source, queryInMember(group, source, query), deadline),
+    (source) => readCauses(source, queryInMember(source, query), deadline),
     { goesOn: until(longestMs), longestMs },
   );
   if (answers.length === 0 && failures.length > 0) throw errorOfMembers(failures);

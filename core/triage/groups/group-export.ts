@@ -43,7 +43,7 @@ export async function exportOfGroup(context: Context, group: Group, selection: S
 
   async function* rows(): AsyncGenerator<ExportedRow> {
     for (const source of members) {
-      const inMember = { ...queryInMember(group, source, query), ids: ids?.get(source) };
+      const inMember = { ...queryInMember(source, query), ids: ids?.get(source) };
       for await (const row of exportedRows(source, { ...selection, query: inMember }))
         yield inGroup(source, row);
     }

@@ -54,7 +54,7 @@ export async function listGroup(context: Context, group: Group, wanted: PageWant
 
   async function lookUpId(source: Source): Promise<MessageSummary[]> {
     if (!q || wanted.cursor || answered.has(source)) return [];
-    const rows = await findById(source, q, (id) => idInMember(group, source, id));
+    const rows = await findById(source, q, (id) => idInMember(source.settings, id));
     return rows.map((row) => inGroup(source, maskedSummary(source.settings, row)));
   }
 
@@ -63,7 +63,7 @@ export async function listGroup(context: Context, group: Group, wanted: PageWant
     const round = await eachMember(
       some.map(({ source }) => source),
       async (source) => {
-        const inMember = { ...selection, query: queryInMember(group, source, selection.query) };
+        const inMember = { ...selection, query: queryInMember(source, selection.query) };
         const found = await lookUpId(source);
         return {
           found,
