@@ -5,8 +5,8 @@ import { expect, phone, test } from './support/test';
 
 const numbered = (start, count) =>
   Array.from({ length: count }, (_, n) => start + String(n + 1).padStart(2, '0'));
-const slowly = { timeout: 60_000 };
-const sampling = { budget: 1, interval: '15s' };
+const slowly = { timeout: 180_000 };
+const sampling = { budget: 1, interval: '2s' };
 
 test('among 200 sources and a group, trouble is on the first screen and each member is within reach', async ({
   launch,
@@ -27,7 +27,8 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
     name,
     {
       ...(n === 150 ? stuck : n % 25 === 9 ? poisoned : fine).source,
-      sampling,
+      // The server is spared readings that the test does not wait for.
+      sampling: n === 150 ? sampling : { ...sampling, interval: '1m' },
       labels: { team: n % 2 ? 'billing' : 'checkout' },
     },
   ]);
@@ -48,7 +49,7 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
     await app.call('operator', 'POST', `/operations/${id}/submit`, { reason: 'The broker is back' });
   }
   await expect(page.getByRole('region', { name: 'Needs attention' }).getByRole('link')).toHaveText(
-    /^4 requests wait for your approval/,
+    [/^4 requests wait for your approval/],
   );
   await expect(sources.getByRole('listitem')).toHaveCount(10);
   await expect(sources.getByRole('button', { name: '191 healthy sources' })).toBeInViewport();

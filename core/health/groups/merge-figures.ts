@@ -43,7 +43,7 @@ function merged(
   const bounded = known.filter(({ quality }) => quality === 'atLeast');
   const estimate = known.find(({ quality }) => quality === 'estimate');
   const whyMore = [
-    missing.length > 0 && `It leaves out ${memberNames(missing)}, where it could not be read lately.`,
+    missing.length > 0 && `It leaves out ${memberNames(missing)}, for which there is no recent figure.`,
     mayLackMembers && 'The group may have further members.',
     bounded[0] && `In ${memberNames(bounded.map(({ member }) => member))}: ${bounded[0].reason}`,
   ].filter(Boolean);
