@@ -27,6 +27,7 @@ const extended = [
   'test/connections/*.test.ts',
   'test/demo.test.ts',
   'test/presets/following.test.ts',
+  'test/reload.test.ts',
   'test/replicas.test.ts',
 ];
 

@@ -7,11 +7,24 @@ import type postgres from 'postgres';
 
 const migrationLock = 7_200;
 
-/** Replicas that start together migrate once. The lock ends with its transaction, so no pooler can keep it. */
-export async function migrateStore(client: postgres.Sql, schema: string | undefined): Promise<void> {
+function knownMigrations(): { migrationsFolder: string; newestKnown: number } {
   const packageFile = createRequire(import.meta.url).resolve('outbox-console/package.json');
   const migrationsFolder = path.join(path.dirname(packageFile), 'drizzle');
-  const newestKnown = readMigrationFiles({ migrationsFolder }).at(-1)?.folderMillis ?? 0;
+  return { migrationsFolder, newestKnown: readMigrationFiles({ migrationsFolder }).at(-1)?.folderMillis ?? 0 };
+}
+
+/** For a command that must leave the store as it is. */
+export async function checkMigrated(client: postgres.Sql): Promise<void> {
+  const [ours] = await client`select where to_regclass('drizzle.__drizzle_migrations') is not null`;
+  if (!ours) throw new Error('no console has been started on it yet');
+  const [newest] = await client`select max(created_at)::float8 as at from drizzle.__drizzle_migrations`;
+  if (newest?.at !== knownMigrations().newestKnown)
+    throw new Error('it belongs to another release of outbox-console. Use the release that is deployed');
+}
+
+/** Replicas that start together migrate once. The lock ends with its transaction, so no pooler can keep it. */
+export async function migrateStore(client: postgres.Sql, schema: string | undefined): Promise<void> {
+  const { migrationsFolder, newestKnown } = knownMigrations();
   await client.begin('isolation level read committed', async (session) => {
     if (schema) await session`select set_config('search_path', ${schema}::text, true)`;
     await session`select pg_advisory_xact_lock(${migrationLock}::bigint)`;

@@ -1,7 +1,10 @@
 import type postgres from 'postgres';
 import { readPostgresUrl } from '@/contract/postgres-url/read-url';
 import { type ClientOptions, openClient } from '@/driver/open-client';
-import { migrateStore } from './migrate-store';
+import { checkMigrated, migrateStore } from './migrate-store';
+
+/** A store that is opened to read is not migrated. */
+export type StoreUse = 'read' | 'write';
 
 type Settings = Record<string, string>;
 
@@ -43,11 +46,11 @@ async function withSession<T>(
 }
 
 /** Unless TLS was asked for, libpq tries again without it when the server lets only plain connections in. */
-async function migrateOverTlsOrNot(url: string): Promise<Pick<ClientOptions, 'ssl'>> {
+async function migrateOverTlsOrNot(url: string, use: StoreUse): Promise<Pick<ClientOptions, 'ssl'>> {
   let isTlsOptional = false;
   const migrate = (client: postgres.Sql): Promise<void> => {
     isTlsOptional = client.options.ssl === 'prefer';
-    return migrateStore(client, schemaOf(url));
+    return use === 'read' ? checkMigrated(client) : migrateStore(client, schemaOf(url));
   };
   try {
     await withSession(url, {}, migrate);
@@ -93,14 +96,14 @@ function settingEachTime(client: postgres.Sql, settings: Settings): postgres.Sql
 }
 
 /** Migrates the store and opens its pool, directly or through a pooler. */
-export async function openStoreClient(url: string, idleTimeoutMs: number): Promise<postgres.Sql> {
+export async function openStoreClient(url: string, idleTimeoutMs: number, use: StoreUse = 'write'): Promise<postgres.Sql> {
   const schema = schemaOf(url);
   const settings = {
     idle_in_transaction_session_timeout: String(idleTimeoutMs),
     synchronous_commit: 'on',
     ...(schema && { search_path: schema }),
   };
-  const tls = await migrateOverTlsOrNot(url);
+  const tls = await migrateOverTlsOrNot(url, use);
   const direct = { ...tls, connection: { ...connection, ...(settings as Settings) } };
   if (await takesOnConnecting(url, direct, settings)) return openClient(url, { ...poolOptions, ...direct });
   return settingEachTime(openClient(url, { ...poolOptions, ...tls, prepare: false, connection }), settings);

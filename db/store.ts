@@ -4,7 +4,7 @@ import postgres from 'postgres';
 import { ConsoleError } from '@/contract/errors';
 import { parameterTypeOf } from '@/contract/parameter-type';
 import { connectionAdvice } from '@/driver/advice';
-import { openStoreClient } from './store-client';
+import { openStoreClient, type StoreUse } from './store-client';
 import { storeFailureOf } from './store-failure';
 import { createStoreMonitor, type Statement, type StoreMonitor } from './store-monitor';
 
@@ -57,9 +57,9 @@ function forDrizzle<Client extends postgres.Sql | postgres.TransactionSql>(
   };
 }
 
-async function openClientOrExplain(url: string, idleTimeoutMs: number): Promise<postgres.Sql> {
+async function openClientOrExplain(url: string, idleTimeoutMs: number, use: StoreUse): Promise<postgres.Sql> {
   try {
-    return await openStoreClient(url, idleTimeoutMs);
+    return await openStoreClient(url, idleTimeoutMs, use);
   } catch (error) {
     const cause = (error as Error).cause ?? error;
     const { message, code } = cause as NodeJS.ErrnoException;
@@ -69,8 +69,8 @@ async function openClientOrExplain(url: string, idleTimeoutMs: number): Promise<
 }
 
 /** `idleTimeoutMs` bounds how long a frozen process can hold the store's locks against the other replicas. */
-export async function openStore(url: string, idleTimeoutMs: number): Promise<OpenStore> {
-  const client = await openClientOrExplain(url, idleTimeoutMs);
+export async function openStore(url: string, idleTimeoutMs: number, use: StoreUse = 'write'): Promise<OpenStore> {
+  const client = await openClientOrExplain(url, idleTimeoutMs, use);
   const monitor = createStoreMonitor();
   let reconnectedAt = 0;
   function noteError(error: unknown, statement?: Statement): void {

@@ -4,10 +4,13 @@ import { destination, levels, type Logger, pino, stdTimeFunctions } from 'pino';
 import type { Config } from '@/contract/config/config';
 import { ConsoleError } from '@/contract/errors';
 import { newSecret } from '@/core/access/secrets';
+import { previewRecords } from '@/core/config/preview-records';
 import type { Context } from '@/core/context';
+import { storedRecords } from '@/core/sources/register-sources';
 import { renameSources } from '@/core/sources/rename-sources';
-import { openPrivatePostgres } from '@/db/private-postgres/private-postgres';
+import { openPrivatePostgres, privatePostgresFolder } from '@/db/private-postgres/private-postgres';
 import { openStore } from '@/db/store';
+import type { StoreUse } from '@/db/store-client';
 import { builtBasePath } from './base-path';
 import { findingProviders } from './finding-providers';
 import { newRegistry } from './open-sources';
@@ -53,11 +56,11 @@ function openLog(): Logger {
   );
 }
 
-async function openStoreOf(config: Config, dataDir: string): ReturnType<typeof openStore> {
-  if (config.store) return openStore(config.store, config.takeoverAfter);
+async function openStoreOf(config: Config, dataDir: string, use: StoreUse): ReturnType<typeof openStore> {
+  if (config.store) return openStore(config.store, config.takeoverAfter, use);
   const postgres = await openPrivatePostgres(dataDir);
   try {
-    const opened = await openStore(await postgres.database(privateStoreName), config.takeoverAfter);
+    const opened = await openStore(await postgres.database(privateStoreName), config.takeoverAfter, use);
     return { ...opened, close: () => opened.close().finally(() => postgres.release()) };
   } catch (error) {
     await postgres.release();
@@ -65,12 +68,15 @@ async function openStoreOf(config: Config, dataDir: string): ReturnType<typeof o
   }
 }
 
-/** Opens and migrates the store. `part` names the process in the audit log. */
-export async function openContext(config: Config, place: Place, part: string): Promise<OpenContext> {
+async function open(config: Config, place: Place, part: string, use: StoreUse): Promise<OpenContext> {
   const log = openLog();
   const secret = config.secret ?? secretIn(place.dataDir);
-  const { store, monitor, close } = await openStoreOf(config, place.dataDir);
-  const registry = newRegistry(store, () => context.config.maxConnections);
+  const { store, monitor, close: closeStore } = await openStoreOf(config, place.dataDir, use);
+  let close = closeStore;
+  try {
+    const records = use === 'read' ? await previewRecords({ store }, config) : storedRecords(store);
+    const registry = newRegistry(records, () => config.maxConnections);
+    close = () => registry.close().finally(closeStore);
   const context: Context = {
     config,
     store,
@@ -87,12 +93,30 @@ export async function openContext(config: Config, place: Place, part: string): P
     now: () => new Date(),
     actor: { type: 'system', part },
   };
-  try {
-    await renameSources(context);
+    if (use === 'write') await renameSources(context);
     await registry.replace(config.sources);
-    return { context, close: () => registry.close().finally(close) };
+    return { context, close };
   } catch (error) {
-    await registry.close().finally(close);
+    await close();
     throw error;
   }
+}
+
+/** Opens and migrates the store. `part` names the process in the audit log. */
+export function openContext(config: Config, place: Place, part: string): Promise<OpenContext> {
+  return open(config, place, part, 'write');
+}
+
+/** The context that this config would have, with nothing migrated, renamed or registered. */
+export async function openPreview(config: Config, place: Place): Promise<OpenContext> {
+  for (const [setting, kept] of [
+    ['store', privatePostgresFolder(place.dataDir)],
+    ['secret', path.join(place.dataDir, 'secret')],
+  ] as const)
+    if (config[setting] === undefined && !existsSync(kept))
+      throw new ConsoleError(
+        'invalid-input',
+        `The config has no \`${setting}\`, and ${place.dataDir} has none either. Give the console's own --data-dir.`,
+      );
+  return open(config, place, 'cli', 'read');
 }

@@ -1,12 +1,12 @@
 import type { Config } from '@/contract/config/config';
 import { noRecords, storedRecords } from '@/core/sources/register-sources';
-import { openRegistry, type Registry } from '@/core/sources/registry';
+import { openRegistry, type Registry, type SourceRecords } from '@/core/sources/registry';
 import type { Store } from '@/db/store';
 import { postgresServers } from '@/outbox/postgres/postgres-servers';
 
 /** It has no sources yet. */
-export function newRegistry(store?: Store, maxConnections?: () => number): Registry {
-  return openRegistry(postgresServers(maxConnections), store ? storedRecords(store) : noRecords);
+export function newRegistry(records: SourceRecords, maxConnections?: () => number): Registry {
+  return openRegistry(postgresServers(maxConnections), records);
 }
 
 /** The config's sources, with their ids from the store. A command that needs no store uses their names as ids. */
@@ -15,7 +15,7 @@ export async function openSources(
   store?: Store,
   maxConnections?: () => number,
 ): Promise<Registry> {
-  const registry = newRegistry(store, maxConnections);
+  const registry = newRegistry(store ? storedRecords(store) : noRecords, maxConnections);
   await registry.replace(configured);
   return registry;
 }

@@ -1,10 +1,30 @@
 import type { Command } from 'commander';
-import { type CommonOptions, requireConfig } from '@/cli/options';
+import { affectsWork, configDiffText } from '@/cli/config-diff-text';
+import { type CommonOptions, placeOf, requireConfig } from '@/cli/options';
+import { ConsoleError } from '@/contract/errors';
 import { countOf } from '@/contract/wording';
+import { diffConfig } from '@/core/config/diff-config';
+import { openPreview } from '@/server/open-context';
 import { configJsonSchema } from '@/server/reference/config-schema';
 
+async function diff(options: CommonOptions & { json?: boolean }): Promise<void> {
+  const { context, close } = await openPreview(requireConfig(options), placeOf(options));
+  try {
+    const mistakes = await context.registry.check(context.config.sources);
+    if (mistakes.length > 0) throw new ConsoleError('invalid-input', mistakes.join('\n'));
+    const found = await context.store.transaction((store) => diffConfig({ ...context, store }), {
+      accessMode: 'read only',
+      isolationLevel: 'repeatable read',
+    });
+    console.log(options.json ? JSON.stringify(found) : configDiffText(found));
+    if (affectsWork(found)) process.exitCode = 2;
+  } finally {
+    await close();
+  }
+}
+
 export function addConfigCommands(program: Command): void {
-  const config = program.command('config').description('check the config file, or print its schema');
+  const config = program.command('config').description('check the config, see what a change would do, or print its schema');
   config
     .command('check')
     .description('read the config without connecting to anything; exit 1 and name each problem')
@@ -14,6 +34,15 @@ export function addConfigCommands(program: Command): void {
       console.log(
         json ? JSON.stringify({ sources }) : `The config is valid: ${countOf(sources.length, 'source')}.`,
       );
+    });
+  config
+    .command('diff')
+    .description('say what a config would change and void; exit 2 if it affects an operation, an approval or a hold')
+    .argument('[file]', 'the new config, in place of --config')
+    .option('--json', 'print it as JSON')
+    .action((file: string | undefined, _, command: Command) => {
+      const options = command.optsWithGlobals<CommonOptions>();
+      return diff({ ...options, config: file ?? options.config });
     });
   config
     .command('schema')

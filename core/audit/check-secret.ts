@@ -4,9 +4,11 @@ import type { Context } from '@/core/context';
 import { auditHead } from '@/db/schema/audit';
 import { keyedHash } from './chain';
 
+export const secretFingerprintOf = (secret: string): string => keyedHash(secret, 'fingerprint').slice(0, 16);
+
 /** Throws if the store's audit log is signed with another secret, because new entries would then break the chain. */
 export async function checkSecret({ store, secret }: Context): Promise<void> {
-  const secretFingerprint = keyedHash(secret, 'fingerprint').slice(0, 16);
+  const secretFingerprint = secretFingerprintOf(secret);
   await store.update(auditHead).set({ secretFingerprint }).where(isNull(auditHead.secretFingerprint));
   const [head] = await store.select().from(auditHead);
   if (head && head.secretFingerprint !== secretFingerprint) {

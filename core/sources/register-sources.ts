@@ -4,15 +4,12 @@ import { lockName } from '@/db/advisory-lock';
 import { type SourceId, sourceIdOf, sources } from '@/db/schema/sources';
 import type { Store } from '@/db/store';
 import type { SourceRecords } from './registry';
+import type { KnownSource } from './rename-sources';
 import type { Group } from './source';
 
-/** The id of each source, by name. A source that the store has not seen before gets one. */
-function registerSources(outer: Store, names: string[]): Promise<Map<string, SourceId>> {
+/** The id of each source, by name. A source that the store has not seen before gets one, and is among `added`. */
+export function assignIds(known: KnownSource[], names: string[]): { ids: Map<string, SourceId>; added: { name: string; id: SourceId }[] } {
   const configured = new Set(names);
-  return outer.transaction(async (store) => {
-    // Replicas that start together must agree on the ids.
-    await lockName(store, 'sources');
-    const known = await store.select().from(sources);
     const ids = new Map(known.map(({ name, id }) => [name, id]));
     const isUnknown = (name: string): boolean => configured.has(name) && !ids.has(name);
     // A config that has a source's former name, and not its present one, is from before the rename.
@@ -24,8 +21,16 @@ function registerSources(outer: Store, names: string[]): Promise<Map<string, Sou
     const added = names
       .filter(isUnknown)
       .map((name) => ({ name, id: (taken.has(name) ? `${name} ${crypto.randomUUID()}` : name) as SourceId }));
+  return { ids: new Map([...ids, ...added.map(({ name, id }) => [name, id] as const)]), added };
+}
+
+function registerSources(outer: Store, names: string[]): Promise<Map<string, SourceId>> {
+  return outer.transaction(async (store) => {
+    // Replicas that start together must agree on the ids.
+    await lockName(store, 'sources');
+    const { ids, added } = assignIds(await store.select().from(sources), names);
     if (added.length > 0) await store.insert(sources).values(added);
-    return new Map([...ids, ...added.map(({ name, id }) => [name, id] as const)]);
+    return ids;
   });
 }
 

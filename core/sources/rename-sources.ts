@@ -1,4 +1,5 @@
 import { and, eq, isNotNull, sql } from 'drizzle-orm';
+import type { Config } from '@/contract/config/config';
 import { ConsoleError } from '@/contract/errors';
 import { checkSecret } from '@/core/audit/check-secret';
 import { recordAudit } from '@/core/audit/record-audit';
@@ -10,10 +11,9 @@ import { operations } from '@/db/schema/operations';
 import { holds, policies } from '@/db/schema/retention';
 import { sources } from '@/db/schema/sources';
 
-type KnownSource = typeof sources.$inferSelect;
+export type KnownSource = typeof sources.$inferSelect;
 
-/** The console was started with the new name before `renamedFrom` was added. Its readings give way; its work does not. */
-async function setAside({ store }: Context, { id, name }: KnownSource, from: string): Promise<void> {
+export async function refuseJoining({ store }: Pick<Context, 'store'>, { id, name }: KnownSource, from: string): Promise<void> {
   const work =
     (await store.$count(operations, and(eq(operations.sourceId, id), isNotNull(operations.submittedAt)))) +
     (await store.$count(holds, eq(holds.sourceId, id))) +
@@ -23,6 +23,12 @@ async function setAside({ store }: Context, { id, name }: KnownSource, from: str
       'conflict',
       `sources.${name}.renamedFrom: ${name} has operations, holds or an approved policy of its own, and two histories are never joined. Remove the setting, or take ${from} over under a name that has not been used.`,
     );
+}
+
+/** The console was started with the new name before `renamedFrom` was added. Its readings give way; its work does not. */
+async function setAside({ store }: Context, present: KnownSource, from: string): Promise<void> {
+  const { id, name } = present;
+  await refuseJoining({ store }, present, from);
   await store
     .update(sources)
     .set({ name: `${name} (replaced ${crypto.randomUUID().slice(0, 8)})` })
@@ -65,18 +71,28 @@ async function giveName(context: Context, source: KnownSource, to: string): Prom
   await renameAlerts(context, source.name, to);
 }
 
-async function renameSource(context: Context, from: string, to: string): Promise<void> {
-  const { store, config } = context;
-  const known = await store.select().from(sources);
-  const present = known.find(({ name }) => name === to);
-  if (present?.formerNames.includes(from)) return;
-  const source =
+/** Undefined if the rename has been applied, or the store does not know the old name. */
+export function sourceToRename(known: KnownSource[], config: Config, from: string, to: string): KnownSource | undefined {
+  if (known.find(({ name }) => name === to)?.formerNames.includes(from)) return undefined;
+  return (
     known.find(({ name }) => name === from) ??
     // If it has had the new name too, this config is the older one.
     known.find(
       ({ name, formerNames }) =>
         formerNames.includes(from) && !formerNames.includes(to) && !Object.hasOwn(config.sources, name),
-    );
+    )
+);
+}
+
+export function renamesIn({ sources }: Config): { from: string; to: string }[] {
+  return Object.entries(sources).flatMap(([to, { renamedFrom: from }]) => (from === undefined ? [] : [{ from, to }]));
+}
+
+async function renameSource(context: Context, from: string, to: string): Promise<void> {
+  const { store, config } = context;
+  const known = await store.select().from(sources);
+  const present = known.find(({ name }) => name === to);
+  const source = sourceToRename(known, config, from, to);
   if (!source) return;
   await checkSecret(context);
   if (present) await setAside(context, present, from);
@@ -94,9 +110,7 @@ async function renameSource(context: Context, from: string, to: string): Promise
 
 /** Applies each `renamedFrom` that has not been applied yet. Call it before the sources are registered. */
 export async function renameSources(outer: Context): Promise<void> {
-  const renames = Object.entries(outer.config.sources).flatMap(([to, { renamedFrom: from }]) =>
-    from === undefined ? [] : [{ from, to }],
-  );
+  const renames = renamesIn(outer.config);
   if (renames.length === 0) return;
   await inTransaction(outer, async (context) => {
     await lockName(context.store, 'sources');
