@@ -10,13 +10,18 @@ export function affectsWork({ operations, policies, autoReplays, holds }: Config
 
 export function configDiffText(diff: ConfigDiff): string {
   const approvals = (list: ConfigDiff['policies']): string[] =>
-    list.map(({ source, approvedBy, approvedAt, reason }) => `${source}, approved by ${approvedBy} at ${approvedAt}: ${reason}`);
+    list.map(
+      ({ source, approvedBy, approvedAt, reason }) =>
+        `${source}, approved by ${approvedBy} at ${approvedAt}: ${reason}`,
+    );
   return [
     describeChanges(diff).join('\n') || 'No setting differs from the config that was last loaded.',
     ...section('A reload would be refused, since these take a restart:', diff.needRestart),
     ...section(
       'It would void these operations:',
-      diff.operations.map(({ id, source, kind, status, reason }) => `${source}, ${kind} ${id} (${status}): ${reason}`),
+      diff.operations.map(
+        ({ id, source, kind, status, reason }) => `${source}, ${kind} ${id} (${status}): ${reason}`,
+      ),
     ),
     ...section('It would void the approval of these retention policies:', approvals(diff.policies)),
     ...section('It would void the approval of these automatic replays:', approvals(diff.autoReplays)),

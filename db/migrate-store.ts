@@ -10,7 +10,10 @@ const migrationLock = 7_200;
 function knownMigrations(): { migrationsFolder: string; newestKnown: number } {
   const packageFile = createRequire(import.meta.url).resolve('outbox-console/package.json');
   const migrationsFolder = path.join(path.dirname(packageFile), 'drizzle');
-  return { migrationsFolder, newestKnown: readMigrationFiles({ migrationsFolder }).at(-1)?.folderMillis ?? 0 };
+  return {
+    migrationsFolder,
+    newestKnown: readMigrationFiles({ migrationsFolder }).at(-1)?.folderMillis ?? 0,
+  };
 }
 
 /** For a command that must leave the store as it is. */

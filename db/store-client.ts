@@ -96,7 +96,11 @@ function settingEachTime(client: postgres.Sql, settings: Settings): postgres.Sql
 }
 
 /** Migrates the store and opens its pool, directly or through a pooler. */
-export async function openStoreClient(url: string, idleTimeoutMs: number, use: StoreUse = 'write'): Promise<postgres.Sql> {
+export async function openStoreClient(
+  url: string,
+  idleTimeoutMs: number,
+  use: StoreUse = 'write',
+): Promise<postgres.Sql> {
   const schema = schemaOf(url);
   const settings = {
     idle_in_transaction_session_timeout: String(idleTimeoutMs),

@@ -69,7 +69,11 @@ async function openClientOrExplain(url: string, idleTimeoutMs: number, use: Stor
 }
 
 /** `idleTimeoutMs` bounds how long a frozen process can hold the store's locks against the other replicas. */
-export async function openStore(url: string, idleTimeoutMs: number, use: StoreUse = 'write'): Promise<OpenStore> {
+export async function openStore(
+  url: string,
+  idleTimeoutMs: number,
+  use: StoreUse = 'write',
+): Promise<OpenStore> {
   const client = await openClientOrExplain(url, idleTimeoutMs, use);
   const monitor = createStoreMonitor();
   let reconnectedAt = 0;

@@ -77,22 +77,22 @@ async function open(config: Config, place: Place, part: string, use: StoreUse): 
     const records = use === 'read' ? await previewRecords({ store }, config) : storedRecords(store);
     const registry = newRegistry(records, () => config.maxConnections);
     close = () => registry.close().finally(closeStore);
-  const context: Context = {
-    config,
-    store,
-    storeMonitor: monitor,
-    sources: registry.sources,
-    groups: registry.groups,
-    registry,
-    secret,
-    publicUrl: (config.publicUrl ?? listeningUrl(place)).replace(/\/+$/, ''),
-    replica: crypto.randomUUID(),
-    causesInProgress: new Map(),
-    findingProviders,
-    log,
-    now: () => new Date(),
-    actor: { type: 'system', part },
-  };
+    const context: Context = {
+      config,
+      store,
+      storeMonitor: monitor,
+      sources: registry.sources,
+      groups: registry.groups,
+      registry,
+      secret,
+      publicUrl: (config.publicUrl ?? listeningUrl(place)).replace(/\/+$/, ''),
+      replica: crypto.randomUUID(),
+      causesInProgress: new Map(),
+      findingProviders,
+      log,
+      now: () => new Date(),
+      actor: { type: 'system', part },
+    };
     if (use === 'write') await renameSources(context);
     await registry.replace(config.sources);
     return { context, close };

@@ -26,16 +26,27 @@ async function startFleet(sources, { replicas = 1, flags = [] } = {}) {
   });
   const folders = Array.from({ length: replicas }, () => saveFiles(filesOf(sources)));
   const argsOf = (folder) => ['--config', path.join(folder, 'main.yaml')];
-  const servers = await Promise.all(folders.map((folder) => startCommand(['serve', ...flags, ...argsOf(folder)])));
+  const servers = await Promise.all(
+    folders.map((folder) => startCommand(['serve', ...flags, ...argsOf(folder)])),
+  );
   onTestFinished(() => Promise.all(servers.map((server) => server.stop())));
   const tokens = await firstTokens(servers[0], 'operator', 'approver');
-  const [admin, operator, approver] = ['admin', 'operator', 'approver'].map((role) => servers[0].api(tokens[role]));
+  const [admin, operator, approver] = ['admin', 'operator', 'approver'].map((role) =>
+    servers[0].api(tokens[role]),
+  );
   const operation = async (id) => (await admin('GET', `/operations/${id}`)).body;
 
   async function request(source, submission?) {
-    const { id } = (await operator('POST', '/operations', { source, kind: 'replay', select: { state: 'dead' } })).body;
+    const { id } = (
+      await operator('POST', '/operations', { source, kind: 'replay', select: { state: 'dead' } })
+    ).body;
     await expect.poll(async () => (await operation(id)).status).toBe('previewed');
-    await operator('POST', `/operations/${id}/submit`, { reason: 'A test', confirm: source, canary: 0, ...submission });
+    await operator('POST', `/operations/${id}/submit`, {
+      reason: 'A test',
+      confirm: source,
+      canary: 0,
+      ...submission,
+    });
     return id;
   }
 
@@ -55,7 +66,10 @@ async function startFleet(sources, { replicas = 1, flags = [] } = {}) {
 test('a request reaches every replica, and a bad config leaves the old one running and says so', async () => {
   const orders = await createOrders();
   const fleet = await startFleet({ orders: orders.source }, { replicas: 2 });
-  const rotated = { ...orders.source, url: `${orders.url}${orders.url.includes('?') ? '&' : '?'}application_name=hunter2` };
+  const rotated = {
+    ...orders.source,
+    url: `${orders.url}${orders.url.includes('?') ? '&' : '?'}application_name=hunter2`,
+  };
   fleet.save({ orders: rotated, billing: orders.source });
   const { body } = await fleet.reload();
   const changes = { added: ['billing'], removed: [], changed: [{ source: 'orders', settings: ['url'] }] };
@@ -63,7 +77,9 @@ test('a request reaches every replica, and a bad config leaves the old one runni
   expect([await fleet.names(0), await fleet.names(1)]).toEqual([0, 1].map(() => ['billing', 'orders']));
   expect(await fleet.audited('config.reloadRequested')).toMatchObject([{ actor: 'admin@example.com' }]);
   expect(await fleet.audited('config.reloaded')).toHaveLength(2);
-  expect(await fleet.audited('config.changed')).toMatchObject([{ source: 'orders', detail: { settings: ['url'] } }]);
+  expect(await fleet.audited('config.changed')).toMatchObject([
+    { source: 'orders', detail: { settings: ['url'] } },
+  ]);
 
   saveFiles({ 'conf.d/team.yaml': 'sources:\n  jobs:\n    url: hunter2\n    table: t' }, fleet.folders[1]);
   const problem = 'conf.d/team.yaml:3: sources.jobs.url: expected';
@@ -72,16 +88,22 @@ test('a request reaches every replica, and a bad config leaves the old one runni
   expect(refused.body.error.message).toContain('refused by 1 of 2 replicas');
   expect(await fleet.names(1)).toEqual(['billing', 'orders']);
   expect(fleet.servers[1].output()).toContain(problem);
-  expect(await fleet.audited('config.reloadRefused')).toMatchObject([{ reason: expect.stringContaining(problem) }]);
+  expect(await fleet.audited('config.reloadRefused')).toMatchObject([
+    { reason: expect.stringContaining(problem) },
+  ]);
   const told = [await fleet.audited('config'), await fleet.state(), refused.body, fleet.servers[1].output()];
   expect(JSON.stringify(told)).not.toContain('hunter2');
 
   await fleet.servers[1].stop();
   fleet.save({ orders: rotated }, { secret: 'another secret for tests', takeoverAfter: '3s' });
-  expect((await fleet.reload()).body.error.message).toMatch(/secret: a change takes a restart.*\ntakeoverAfter: /);
+  expect((await fleet.reload()).body.error.message).toMatch(
+    /secret: a change takes a restart.*\ntakeoverAfter: /,
+  );
   const tenants = await createTenants(['t_1']);
   fleet.save({ tenants: { ...tenants.source, members: { schemas: 'x_*' } } });
-  expect((await fleet.reload()).body.error.message).toContain('sources.tenants.members: No schema matches x_*');
+  expect((await fleet.reload()).body.error.message).toContain(
+    'sources.tenants.members: No schema matches x_*',
+  );
   expect(await fleet.names()).toEqual(['billing', 'orders']);
   fleet.save({ tenants: tenants.source });
   expect((await fleet.reload()).body.replicas).toMatchObject([{ lastReload: { problem: null } }]);
@@ -112,7 +134,11 @@ test('runs go on through SIGHUP, unless their mapping has changed', async () => 
   await expect.poll(fleet.names).toEqual(['new', 'remapped', 'same', 'tuned']);
   for (const id of ids) await fleet.operator('POST', `/operations/${id}/pace`, { rowsPerSecond: 500 });
   await expect.poll(all).toMatchObject([
-    ...['same', 'tuned', 'new'].map((source) => ({ source, status: 'completed', counts: { applied: 300 } })),
+    ...['same', 'tuned', 'new'].map((source) => ({
+      source,
+      status: 'completed',
+      counts: { applied: 300 },
+    })),
     { status: 'failed', statusReason: expect.stringContaining('mapping has changed') },
   ]);
   expect(Object.keys(await databases[3].statuses()).sort()).toEqual(['dead', 'pending']);
@@ -128,7 +154,7 @@ test('with --watch-config, the loops and the sign-in follow the files', async ()
   const [folder] = fleet.folders;
   const team = (receiver, rule) =>
     stringify({
-      sources: { orders: { ...orders.source, checks: { none: { query: 'select 1 as id where false' } } } },
+      sources: { orders: { ...orders.source, checks: { none: { sql: 'select 1 as id where false' } } } },
       alerts: { receivers: { team: { slack: receiver.url } }, rules: { [rule]: { dead: 1, for: '0s' } } },
     });
 
@@ -142,7 +168,9 @@ test('with --watch-config, the loops and the sign-in follow the files', async ()
   await expect.poll(() => JSON.stringify(second.bodies())).toContain('second-rule');
 
   saveFiles({ 'conf.d/bad.yaml': 'sources: [' }, folder);
-  await expect.poll(fleet.state).toMatchObject([{ lastReload: { problem: expect.stringContaining('bad.yaml:1') } }]);
+  await expect
+    .poll(fleet.state)
+    .toMatchObject([{ lastReload: { problem: expect.stringContaining('bad.yaml:1') } }]);
   for (const name of ['bad.yaml', 'team.yaml']) rmSync(path.join(folder, 'conf.d', name));
   await expect.poll(fleet.names).toEqual([]);
 
@@ -160,14 +188,18 @@ test('config diff says what a change would void, and writes nothing', async () =
   await orders.add(3, dead);
   const fleet = await startFleet({ orders: source, tenants: tenants.source });
   const id = await fleet.request('orders');
-  const { policy } = (await fleet.admin('GET', '/retention')).body.items.find((item) => item.source === 'orders');
+  const { policy } = (await fleet.admin('GET', '/retention')).body.items.find(
+    (item) => item.source === 'orders',
+  );
   const [rule] = (await fleet.admin('GET', '/sources/orders/auto-replay')).body.items;
   await fleet.approver('POST', '/sources/orders/retention/approve', { hash: policy.hash });
   await fleet.approver('POST', '/sources/orders/auto-replay/approve', { hash: rule.hash });
   await fleet.operator('POST', '/sources/orders/holds', { aggregate: 'a person', reason: 'A lawsuit' });
   await fleet.servers[0].stop();
 
-  const written = () => fleet.store.sql`select (select json_agg(s order by id) from sources s), (select json_agg(a) from audit_head a) as head`;
+  const written = () =>
+    fleet.store
+      .sql`select (select json_agg(s order by id) from sources s), (select json_agg(a) from audit_head a) as head`;
   const before = await written();
   const diff = async (sources, settings?) => {
     const { code, stdout } = await fleet.diff({ tenants: tenants.source, ...sources }, settings, '--json');
@@ -178,7 +210,9 @@ test('config diff says what a change would void, and writes nothing', async () =
     ...nothing,
     ...{ added: [], removed: [], renamed: [], changed: [], settings: [], needRestart: [] },
   });
-  expect(await diff({ shop: { ...source, renamedFrom: 'orders' }, more: source }, { takeoverAfter: '9s' })).toMatchObject({
+  expect(
+    await diff({ shop: { ...source, renamedFrom: 'orders' }, more: source }, { takeoverAfter: '9s' }),
+  ).toMatchObject({
     ...nothing,
     added: ['more'],
     renamed: [{ from: 'orders', to: 'shop' }],
@@ -201,7 +235,10 @@ test('config diff says what a change would void, and writes nothing', async () =
     [{ secret: 'another secret for tests' }, 'set up with another secret'],
     [{ store: orders.url }, 'no console has been started on it yet'],
   ])
-    expect(await fleet.diff({}, settings)).toMatchObject({ code: 1, stderr: expect.stringContaining(complaint) });
+    expect(await fleet.diff({}, settings)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(complaint),
+    });
   expect(await written()).toEqual(before);
   expect(await orders.sql`select from pg_namespace where nspname = 'drizzle'`).toHaveLength(0);
 });

@@ -24,7 +24,9 @@ async function diff(options: CommonOptions & { json?: boolean }): Promise<void> 
 }
 
 export function addConfigCommands(program: Command): void {
-  const config = program.command('config').description('check the config, see what a change would do, or print its schema');
+  const config = program
+    .command('config')
+    .description('check the config, see what a change would do, or print its schema');
   config
     .command('check')
     .description('read the config without connecting to anything; exit 1 and name each problem')
@@ -37,7 +39,9 @@ export function addConfigCommands(program: Command): void {
     });
   config
     .command('diff')
-    .description('say what a config would change and void; exit 2 if it affects an operation, an approval or a hold')
+    .description(
+      'say what a config would change and void; exit 2 if it affects an operation, an approval or a hold',
+    )
     .argument('[file]', 'the new config, in place of --config')
     .option('--json', 'print it as JSON')
     .action((file: string | undefined, _, command: Command) => {

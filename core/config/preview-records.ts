@@ -25,7 +25,10 @@ async function afterRenames(context: Pick<Context, 'store'>, config: Config): Pr
 }
 
 /** What the store would know of the sources under this config. Nothing is written. */
-export async function previewRecords(context: Pick<Context, 'store'>, config: Config): Promise<SourceRecords> {
+export async function previewRecords(
+  context: Pick<Context, 'store'>,
+  config: Config,
+): Promise<SourceRecords> {
   const known = await afterRenames(context, config);
   return {
     idsOf: async (names) => assignIds(known, names).ids,

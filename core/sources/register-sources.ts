@@ -8,19 +8,22 @@ import type { KnownSource } from './rename-sources';
 import type { Group } from './source';
 
 /** The id of each source, by name. A source that the store has not seen before gets one, and is among `added`. */
-export function assignIds(known: KnownSource[], names: string[]): { ids: Map<string, SourceId>; added: { name: string; id: SourceId }[] } {
+export function assignIds(
+  known: KnownSource[],
+  names: string[],
+): { ids: Map<string, SourceId>; added: { name: string; id: SourceId }[] } {
   const configured = new Set(names);
-    const ids = new Map(known.map(({ name, id }) => [name, id]));
-    const isUnknown = (name: string): boolean => configured.has(name) && !ids.has(name);
-    // A config that has a source's former name, and not its present one, is from before the rename.
-    for (const { id, name, formerNames } of known) {
-      const former = configured.has(name) ? undefined : formerNames.findLast(isUnknown);
-      if (former !== undefined) ids.set(former, id);
-    }
-    const taken = new Set<string>(ids.values());
-    const added = names
-      .filter(isUnknown)
-      .map((name) => ({ name, id: (taken.has(name) ? `${name} ${crypto.randomUUID()}` : name) as SourceId }));
+  const ids = new Map(known.map(({ name, id }) => [name, id]));
+  const isUnknown = (name: string): boolean => configured.has(name) && !ids.has(name);
+  // A config that has a source's former name, and not its present one, is from before the rename.
+  for (const { id, name, formerNames } of known) {
+    const former = configured.has(name) ? undefined : formerNames.findLast(isUnknown);
+    if (former !== undefined) ids.set(former, id);
+  }
+  const taken = new Set<string>(ids.values());
+  const added = names
+    .filter(isUnknown)
+    .map((name) => ({ name, id: (taken.has(name) ? `${name} ${crypto.randomUUID()}` : name) as SourceId }));
   return { ids: new Map([...ids, ...added.map(({ name, id }) => [name, id] as const)]), added };
 }
 

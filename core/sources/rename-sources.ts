@@ -13,7 +13,11 @@ import { sources } from '@/db/schema/sources';
 
 export type KnownSource = typeof sources.$inferSelect;
 
-export async function refuseJoining({ store }: Pick<Context, 'store'>, { id, name }: KnownSource, from: string): Promise<void> {
+export async function refuseJoining(
+  { store }: Pick<Context, 'store'>,
+  { id, name }: KnownSource,
+  from: string,
+): Promise<void> {
   const work =
     (await store.$count(operations, and(eq(operations.sourceId, id), isNotNull(operations.submittedAt)))) +
     (await store.$count(holds, eq(holds.sourceId, id))) +
@@ -72,7 +76,12 @@ async function giveName(context: Context, source: KnownSource, to: string): Prom
 }
 
 /** Undefined if the rename has been applied, or the store does not know the old name. */
-export function sourceToRename(known: KnownSource[], config: Config, from: string, to: string): KnownSource | undefined {
+export function sourceToRename(
+  known: KnownSource[],
+  config: Config,
+  from: string,
+  to: string,
+): KnownSource | undefined {
   if (known.find(({ name }) => name === to)?.formerNames.includes(from)) return undefined;
   return (
     known.find(({ name }) => name === from) ??
@@ -81,11 +90,13 @@ export function sourceToRename(known: KnownSource[], config: Config, from: strin
       ({ name, formerNames }) =>
         formerNames.includes(from) && !formerNames.includes(to) && !Object.hasOwn(config.sources, name),
     )
-);
+  );
 }
 
 export function renamesIn({ sources }: Config): { from: string; to: string }[] {
-  return Object.entries(sources).flatMap(([to, { renamedFrom: from }]) => (from === undefined ? [] : [{ from, to }]));
+  return Object.entries(sources).flatMap(([to, { renamedFrom: from }]) =>
+    from === undefined ? [] : [{ from, to }],
+  );
 }
 
 async function renameSource(context: Context, from: string, to: string): Promise<void> {

@@ -131,9 +131,17 @@ export async function countReplicas(context: Context): Promise<number> {
  * Tells whether the config that was last run had a standing approval in force. Undefined if no replica has said.
  * A group publishes none of its own, so nothing is known of its approvals.
  */
-export async function readStandingApprovals({ store }: Context): Promise<((policy: Pick<typeof policies.$inferSelect, 'sourceId' | 'connectionHash' | 'hash'>) => boolean) | undefined> {
+export async function readStandingApprovals({
+  store,
+}: Context): Promise<
+  | ((policy: Pick<typeof policies.$inferSelect, 'sourceId' | 'connectionHash' | 'hash'>) => boolean)
+  | undefined
+> {
   const lately = sql`(select max(seen_at) from ${replicas}) - interval '10 seconds'`;
-  const rows = await store.select({ bindings: replicas.bindings }).from(replicas).where(gt(replicas.seenAt, lately));
+  const rows = await store
+    .select({ bindings: replicas.bindings })
+    .from(replicas)
+    .where(gt(replicas.seenAt, lately));
   if (rows.length === 0) return undefined;
   const keys = new Set(rows.flatMap(({ bindings }) => bindings));
   return ({ sourceId, connectionHash, hash }) => keys.has(keyOf(sourceId, connectionHash, hash));
