@@ -51,6 +51,7 @@ const subjects = [
   'retention',
   'auto-replay',
   'alerts',
+  'post-mortem',
   'store',
   'config',
   'metrics',

@@ -22,6 +22,7 @@ const extended = [
   'core/operations/erasure/erase.test.ts',
   'core/operations/group/*.test.ts',
   'core/operations/partitions/*.test.ts',
+  'core/post-mortem/*.test.ts',
   'core/operations/strategies/resend/*.test.ts',
   'outbox/postgres/pool/pool.test.ts',
   'test/connections/*.test.ts',

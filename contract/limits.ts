@@ -27,6 +27,14 @@ export const limits = {
   exportsAtOnce: 2,
   /** Causes listed for one state. The rows of rarer ones are counted together. */
   causesListed: 100,
+  /** Days for which resolved alerts and past findings are kept. */
+  pastDays: 90,
+  /** Resolved alerts that the list of alerts has. */
+  resolvedAlertsListed: 50,
+  /** Sources in one post-mortem, the days that it can span, and its findings, alerts and operations, each. */
+  postMortemSources: 20,
+  postMortemDays: 30,
+  postMortemItems: 200,
   /** Members of one group. */
   groupMembers: 2000,
   /** Rows that one operation can freeze. A purge of sent rows by age freezes none, and has no limit. */

@@ -12,6 +12,7 @@ import { runRetention } from '@/core/retention/run-retention';
 import { watchStore } from '@/core/store/watch-store';
 import { within } from '@/core/within';
 import { watchMembers } from '@/core/sources/groups';
+import { runFindingPeriods } from '@/core/post-mortem/finding-periods';
 
 type Loop = (context: Context, signal: AbortSignal) => Promise<void>;
 
@@ -25,6 +26,7 @@ const loops: Record<string, Loop> = {
   autoReplay: runAutoReplay,
   reconciliation: runReconciliation,
   alerts: runAlerts,
+  findings: runFindingPeriods,
   audit: logAudit,
   store: watchStore,
 };

@@ -13,9 +13,10 @@ import { ErrorNotice } from '@/components/ui/notice';
 import { Page } from '@/components/ui/page';
 import { Empty, Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
-import type { Alert, ReceiverStatus, Silence } from '@/contract/api/alerts';
+import type { Alert, PastAlert, ReceiverStatus, Silence } from '@/contract/api/alerts';
 import { countOf } from '@/contract/wording';
 import { SilenceButton } from './silence-button';
+import { hour, minute } from '@/contract/duration';
 
 const severityTones = { critical: 'bad', warning: 'warn' } as const;
 const receiverTypes = { slack: 'Slack', pagerDuty: 'PagerDuty', webhook: 'Signed webhook' };
@@ -102,7 +103,32 @@ function ReceiverRow({ name, type, waiting, problem }: ReceiverStatus): ReactNod
   );
 }
 
-function Alerts({ items, silences, rules, receivers }: Output<'listAlerts'>): ReactNode {
+function ResolvedRow({
+  source,
+  rule,
+  message,
+  firedAt,
+  resolvedAt,
+  resolution,
+  since,
+}: PastAlert): ReactNode {
+  const around = (time: string, ms: number): string => new Date(Date.parse(time) + ms).toISOString();
+  const range = { sources: source, from: around(since, -hour), to: around(resolvedAt ?? since, 15 * minute) };
+  const note = (
+    <>
+      {rule} · fired <Time value={firedAt} /> · resolved <Time value={resolvedAt ?? ''} /> · {resolution}
+    </>
+  );
+  return (
+    <Row title={`${source}: ${message}`} note={note}>
+      <Link href={`/post-mortem?${new URLSearchParams(range)}`} className="link whitespace-nowrap">
+        Post-mortem
+      </Link>
+    </Row>
+  );
+}
+
+function Alerts({ items, resolved, silences, rules, receivers }: Output<'listAlerts'>): ReactNode {
   const ruleNames = rules.map(({ name }) => name);
   return (
     <>
@@ -117,6 +143,15 @@ function Alerts({ items, silences, rules, receivers }: Output<'listAlerts'>): Re
           </ul>
         )}
       </Card>
+      {resolved.length > 0 && (
+        <Card title="Resolved" flush>
+          <ul tabIndex={0} className="max-h-96 divide-y overflow-y-auto -outline-offset-2">
+            {resolved.map((alert) => (
+              <ResolvedRow key={alert.id} {...alert} />
+            ))}
+          </ul>
+        </Card>
+      )}
       <Card
         title="Silences"
         description={silences.length === 0 && 'None'}

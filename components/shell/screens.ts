@@ -1,9 +1,10 @@
-import { Archive, Bell, Gauge, ListChecks, ScrollText, Settings } from 'lucide-react';
+import { Archive, Bell, FileClock, Gauge, ListChecks, ScrollText, Settings } from 'lucide-react';
 
 export const screens = [
   { href: '/', label: 'Overview', icon: Gauge },
   { href: '/operations', label: 'Operations', icon: ListChecks },
   { href: '/alerts', label: 'Alerts', icon: Bell },
+  { href: '/post-mortem', label: 'Post-mortem', icon: FileClock },
   { href: '/retention', label: 'Retention', icon: Archive },
   { href: '/audit', label: 'Audit', icon: ScrollText },
   { href: '/settings', label: 'Settings', icon: Settings },

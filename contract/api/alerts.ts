@@ -23,6 +23,16 @@ const alert = z.object({
 });
 export type Alert = z.infer<typeof alert>;
 
+export const pastAlert = alert.omit({ status: true }).extend({
+  firedAt: z.string(),
+  /** Both are null while it fires. */
+  resolvedAt: z.string().nullable(),
+  resolution: z.string().nullable(),
+  /** No receiver was told of it. */
+  wasSilenced: z.boolean(),
+});
+export type PastAlert = z.infer<typeof pastAlert>;
+
 const silence = z.object({
   id: z.string(),
   source: z.string(),
@@ -47,10 +57,12 @@ export const alertEndpoints = {
     method: 'GET',
     path: '/alerts',
     access: 'viewer',
-    summary: 'Alerts that are pending or firing, with the silences, rules and receivers',
+    summary: 'Alerts that are pending, firing or lately resolved, with the silences, rules and receivers',
     input: z.object({}),
     output: z.object({
       items: z.array(alert),
+      /** The latest that were resolved, newest first. */
+      resolved: z.array(pastAlert),
       silences: z.array(silence),
       rules: z.array(z.object({ name: z.string(), severity: alertSeverity, sentence: z.string() })),
       receivers: z.array(receiverStatus),

@@ -8,6 +8,7 @@ import { doctorEndpoints } from './doctor';
 import { healthEndpoints } from './health';
 import { messageEndpoints } from './messages';
 import { operationEndpoints } from './operations';
+import { postMortemEndpoints } from './post-mortem';
 import { reconciliationEndpoints } from './reconciliation';
 import { referenceEndpoints } from './reference';
 import { retentionEndpoints } from './retention';
@@ -22,6 +23,7 @@ export const endpoints = {
   ...autoReplayEndpoints,
   ...reconciliationEndpoints,
   ...alertEndpoints,
+  ...postMortemEndpoints,
   ...storeEndpoints,
   ...doctorEndpoints,
   ...setupEndpoints,

@@ -13,6 +13,7 @@ import { isWantedBy, routeIn, routeOf } from './routes';
 import { evaluateRule, type ActiveCondition } from './rule-conditions';
 import { isSilenced, readSilences } from './silences';
 import { whyResolved } from './why-resolved';
+import { keepResolved } from './resolved-alerts';
 
 type StoredAlert = typeof alerts.$inferSelect;
 
@@ -73,6 +74,7 @@ async function endIfOver(
   const message = firing ? await whyResolved(context, configs, health, alert) : condition.message;
   if (message === undefined) return;
   await context.store.delete(alerts).where(eq(alerts.key, key));
+  await keepResolved(context, alert, message);
   if (announced)
     await announce(context, configs, { ...alert, condition: { ...condition, message } }, 'resolved');
 }
@@ -104,6 +106,7 @@ export function evaluateAlerts(outer: Context): Promise<void> {
         },
         since,
         firing,
+        firedAt: before?.firing ? before.firedAt : firing ? now : null,
         announced: before?.announced || (firing && !isSilenced(condition, silences)),
       };
       if (isDeepStrictEqual(alert, before)) continue;

@@ -8,6 +8,8 @@ import { alerts, notices } from '@/db/schema/alerts';
 import { sourcesOfRule } from './alert-configs';
 import { ruleSentence } from './rule-conditions';
 import { isSilenced, readSilences } from './silences';
+import { limits } from '@/contract/limits';
+import { readResolved } from './resolved-alerts';
 
 async function describeReceivers({ store, config }: Context): Promise<ReceiverStatus[]> {
   const queues = await store
@@ -55,5 +57,7 @@ export const listAlerts = defineAction(alertEndpoints.listAlerts, async (context
         !(rule.sources ?? rule.labels) || sourcesOfRule(sourcesAndGroups(context), rule).length > 0,
     )
     .map(([name, rule]) => ({ name, severity: rule.severity, sentence: ruleSentence(rule) }));
-  return { items, silences, rules, receivers: await describeReceivers(context) };
+  const visible = sourcesAndGroups(context).map(({ name }) => name);
+  const resolved = await readResolved(context, visible, limits.resolvedAlertsListed);
+  return { items, resolved, silences, rules, receivers: await describeReceivers(context) };
 });

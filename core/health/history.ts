@@ -1,4 +1,4 @@
-import { and, eq, getTableColumns, gte, inArray, lt, or, type SQL, sql } from 'drizzle-orm';
+import { and, between, eq, getTableColumns, gte, inArray, lt, or, type SQL, sql } from 'drizzle-orm';
 import { minute, second } from '@/contract/duration';
 import {
   type Health,
@@ -138,22 +138,50 @@ export async function pruneHistory({ store, now }: Context): Promise<void> {
   await store.delete(healthHistory).where(or(...expired));
 }
 
-export async function readHistory(
+export function readHistory(
   context: Context,
-  source: string,
+  name: string,
   span: { spanMs: number; stepMs: number },
 ): Promise<History> {
-  const found = requireSourceOrGroup(context, source);
-  const stepMs = stepOf(context, found, span.stepMs);
-  const starts = startsOf(context, span.spanMs, stepMs);
+  const source = requireSourceOrGroup(context, name);
+  const stepMs = stepOf(context, source, span.stepMs);
+  return readSteps(context, source, stepMs, startsOf(context, span.spanMs, stepMs));
+}
+
+/** In the shortest steps that are still kept for the start of the range. */
+export function readHistoryBetween(
+  context: Context,
+  source: SourceOrGroup,
+  from: Date,
+  to: Date,
+): Promise<History> {
+  const ageMs = context.now().getTime() - from.getTime();
+  const kept = [...keptFor].find(([, keptMs]) => keptMs >= ageMs)?.[0] ?? Math.max(...keptFor.keys());
+  const stepMs = stepOf(context, source, kept);
+  const first = startOfStep(from.getTime(), stepMs);
+  const length = (startOfStep(to.getTime(), stepMs) - first) / stepMs + 1;
+  return readSteps(
+    context,
+    source,
+    stepMs,
+    Array.from({ length }, (_, index) => first + index * stepMs),
+  );
+}
+
+async function readSteps(
+  context: Context,
+  source: SourceOrGroup,
+  stepMs: number,
+  starts: number[],
+): Promise<History> {
   const rows = await context.store
     .select()
     .from(healthHistory)
     .where(
       and(
-        eq(healthHistory.sourceId, found.id),
+        eq(healthHistory.sourceId, source.id),
         eq(healthHistory.stepSeconds, stepMs / second),
-        gte(healthHistory.at, new Date(starts[0] ?? 0)),
+        between(healthHistory.at, new Date(starts[0] ?? 0), new Date(starts.at(-1) ?? 0)),
       ),
     );
   const byStart = new Map(rows.map((row) => [row.at.getTime(), row]));

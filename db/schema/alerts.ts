@@ -39,9 +39,28 @@ export const alerts = pgTable('alerts', {
   condition: jsonb().$type<Condition>().notNull(),
   since: instant().notNull(),
   firing: boolean().notNull().default(false),
+  /** Null while it is pending, and if the first release fired it. */
+  firedAt: instant(),
   /** Receivers were told, and so will be told when it is resolved. */
   announced: boolean().notNull().default(false),
 });
+
+/** The alerts of rules that fired and were resolved. */
+export const resolvedAlerts = pgTable(
+  'resolved_alerts',
+  {
+    id: uuid().primaryKey(),
+    sourceId: sourceIdColumn().notNull(),
+    /** As it last was, with the sentence that resolved it. */
+    condition: jsonb().$type<Condition & { resolution: string }>().notNull(),
+    since: instant().notNull(),
+    firedAt: instant().notNull(),
+    resolvedAt: instant().notNull(),
+    /** False if it was silenced throughout. */
+    announced: boolean().notNull(),
+  },
+  (table) => [index().on(table.resolvedAt)],
+);
 
 export const silences = pgTable('silences', {
   id: uuid().primaryKey().defaultRandom(),

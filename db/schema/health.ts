@@ -1,5 +1,15 @@
-import { boolean, doublePrecision, integer, json, pgTable, primaryKey } from 'drizzle-orm/pg-core';
-import type { Health, HealthDetail } from '@/contract/health';
+import {
+  bigint,
+  boolean,
+  doublePrecision,
+  index,
+  integer,
+  json,
+  jsonb,
+  pgTable,
+  primaryKey,
+} from 'drizzle-orm/pg-core';
+import type { Finding, Health, HealthDetail } from '@/contract/health';
 import { instant } from '@/db/columns';
 import { sourceIdColumn } from './sources';
 
@@ -42,4 +52,20 @@ export const healthHistory = pgTable(
     latencyP99Seconds: doublePrecision('latency_p99_seconds'),
   },
   (table) => [primaryKey({ columns: [table.sourceId, table.stepSeconds, table.at] })],
+);
+
+/** Each stretch of time in which a source had a finding. */
+export const findingPeriods = pgTable(
+  'finding_periods',
+  {
+    id: bigint({ mode: 'number' }).primaryKey().generatedAlwaysAsIdentity(),
+    sourceId: sourceIdColumn().notNull(),
+    /** The latest of its worst severity. */
+    finding: jsonb().$type<Pick<Finding, 'code' | 'subject' | 'severity' | 'message'>>().notNull(),
+    /** When its cause began, as far as the first reading showed. */
+    beganAt: instant().notNull(),
+    firstSeenAt: instant().notNull(),
+    lastSeenAt: instant().notNull(),
+  },
+  (table) => [index().on(table.lastSeenAt)],
 );

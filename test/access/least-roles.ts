@@ -66,6 +66,9 @@ export const leastRoles = {
   'GET /sources/{name}/archives/messages': ['viewer', { find: '1' }],
   'GET /operations/{id}/archive': ['operator'],
 
+  'GET /post-mortem': ['viewer', { sources: 'billing', from: new Date().toISOString() }],
+  'GET /post-mortem/download': ['viewer', { sources: 'billing', from: new Date().toISOString() }],
+
   'GET /audit': ['viewer', { limit: 1000 }],
   'GET /audit/export': ['viewer'],
   'GET /audit/verification': ['admin'],

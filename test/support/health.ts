@@ -22,10 +22,13 @@ const quickThresholds = {
 };
 
 /** Runs a sampler on one source, named `orders`, until the test ends. */
-export async function watchSource(source, thresholds = {}) {
-  const contexts = await createContexts({
-    orders: { ...quickSampling, ...source, thresholds: { ...quickThresholds, ...thresholds } },
-  });
+export async function watchSource(source, thresholds = {}, settings = {}) {
+  const contexts = await createContexts(
+    {
+      orders: { ...quickSampling, ...source, thresholds: { ...quickThresholds, ...thresholds } },
+    },
+    settings,
+  );
   const stop = contexts.run(runSamplers);
   const health = () => readHealth(contexts.system, 'orders');
   const codes = async () => (await health()).findings.map(({ code }) => code);

@@ -6,11 +6,11 @@ import type { Context } from '@/core/context';
 import { readAnswer } from '@/core/idempotency';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { idempotencyKeys } from '@/db/schema/access';
-import { alerts, notices, silences } from '@/db/schema/alerts';
+import { alerts, notices, resolvedAlerts, silences } from '@/db/schema/alerts';
 import { gatheredRows } from '@/db/schema/archive';
 import { auditEntries, auditTexts } from '@/db/schema/audit';
 import { causeReadings } from '@/db/schema/causes';
-import { healthReadings } from '@/db/schema/health';
+import { findingPeriods, healthReadings } from '@/db/schema/health';
 import { operationRows, operations, reports } from '@/db/schema/operations';
 import { reconciliations, unconsumedMessages } from '@/db/schema/reconciliation';
 import { policies } from '@/db/schema/retention';
@@ -107,7 +107,15 @@ const places: Place[] = [
     ofSource,
   ),
   gatheredAggregates,
-  ...[alerts.condition, notices.notice, notices.problem, silences.reason, policies.reading].map(markMentions),
+  ...[
+    alerts.condition,
+    resolvedAlerts.condition,
+    findingPeriods.finding,
+    notices.notice,
+    notices.problem,
+    silences.reason,
+    policies.reading,
+  ].map(markMentions),
   caches,
 ];
 

@@ -7,19 +7,13 @@ import {
 } from '@/contract/erasure';
 import { sourceEventSentences } from '@/contract/incarnation';
 import { kindTraits, operationVerb } from '@/contract/kinds';
-import { wildcard } from '@/contract/masking';
 import { type OperationSummary, resultLabels, type Signature, type Tally } from '@/contract/operation';
 import { freedBytesOf, partitionLabels, type PurgedPartition } from '@/contract/partitions';
 import { formatBytes } from '@/contract/quantities';
 import { outcomeLabels, type Receipt } from '@/contract/receipt';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
-
-/** A backslash makes any ASCII punctuation plain, so users' text can start no markup, link or table cell. */
-const plain = (text: string): string => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>|~&!@#$:]/g, '\\$&');
-
-/** A cause's template has `<*>` where its rows differ. */
-const plainCause = (text: string): string => plain(text.replaceAll(wildcard, '…'));
+import { plain, plainCause } from '@/core/markdown';
 
 const readings: Record<Receipt['reading'], string> = {
   following: 'some may still change',
