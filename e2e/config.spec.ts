@@ -8,7 +8,7 @@ test('an admin reloads the config, and every screen says when it was refused', a
   const app = await launch({ orders: orders.source });
   const [, file] = app.args;
   const clean = readFileSync(file, 'utf8');
-  const page = await open(app, 'admin', '/settings');
+  const page = await open(app, 'admin', '/settings', { expectedErrors: /409.*config\/reload/ });
   const card = page.getByRole('region', { name: 'Config' });
   const banner = page.getByRole('status').filter({ hasText: 'The new config was refused' });
 

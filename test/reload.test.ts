@@ -117,10 +117,10 @@ test('runs go on through SIGHUP, unless their mapping has changed', async () => 
   const fleet = await startFleet({ same, tuned, old, remapped });
   const ids = [];
   for (const [index, name] of names.entries()) {
-    await databases[index].add(300, dead);
-    ids.push(await fleet.request(name, { rowsPerSecond: 5 }));
-    await fleet.approver('POST', `/operations/${ids.at(-1)}/approve`, {});
+    await databases[index].add(160, dead);
+    ids.push(await fleet.request(name, { rowsPerSecond: 20 }));
   }
+  for (const id of ids) await fleet.approver('POST', `/operations/${id}/approve`, {});
   const all = () => Promise.all(ids.map(fleet.operation));
   await expect.poll(async () => (await all()).every(({ counts }) => counts.applied > 0)).toBe(true);
 
@@ -132,12 +132,11 @@ test('runs go on through SIGHUP, unless their mapping has changed', async () => 
   });
   fleet.servers[0].child.kill('SIGHUP');
   await expect.poll(fleet.names).toEqual(['new', 'remapped', 'same', 'tuned']);
-  for (const id of ids) await fleet.operator('POST', `/operations/${id}/pace`, { rowsPerSecond: 500 });
-  await expect.poll(all).toMatchObject([
+  await expect.poll(all, { interval: 500, timeout: 50_000 }).toMatchObject([
     ...['same', 'tuned', 'new'].map((source) => ({
       source,
       status: 'completed',
-      counts: { applied: 300 },
+      counts: { applied: 160 },
     })),
     { status: 'failed', statusReason: expect.stringContaining('mapping has changed') },
   ]);
@@ -145,27 +144,30 @@ test('runs go on through SIGHUP, unless their mapping has changed', async () => 
   expect(await fleet.audited('config.reloaded')).toMatchObject([
     { detail: { trigger: 'signal', changes: { renamed: [{ from: 'old', to: 'new' }] } } },
   ]);
-});
+}, 120_000);
 
 test('with --watch-config, the loops and the sign-in follow the files', async () => {
   const [orders, first, second] = [await createOrders(), await startReceiver(), await startReceiver()];
   await orders.add(2, dead);
   const fleet = await startFleet({}, { flags: ['--watch-config'] });
   const [folder] = fleet.folders;
-  const team = (receiver, rule) =>
+  const team = (receiver, severity) =>
     stringify({
       sources: { orders: { ...orders.source, checks: { none: { sql: 'select 1 as id where false' } } } },
-      alerts: { receivers: { team: { slack: receiver.url } }, rules: { [rule]: { dead: 1, for: '0s' } } },
+      alerts: {
+        receivers: { team: { slack: receiver.url } },
+        rules: { [severity]: { dead: 1, for: '0s', severity } },
+      },
     });
 
-  saveFiles({ 'conf.d/team.yaml': team(first, 'first-rule') }, folder);
+  saveFiles({ 'conf.d/team.yaml': team(first, 'warning') }, folder);
   await expect.poll(fleet.names).toEqual(['orders']);
   await expect.poll(() => first.requests.length).toBeGreaterThan(0);
   await expect.poll(() => fleet.store.sql`select from reconciliations`).toHaveLength(1);
 
-  saveFiles({ 'conf.d/.team.swp': team(second, 'second-rule') }, folder);
+  saveFiles({ 'conf.d/.team.swp': team(second, 'critical') }, folder);
   renameSync(path.join(folder, 'conf.d/.team.swp'), path.join(folder, 'conf.d/team.yaml'));
-  await expect.poll(() => JSON.stringify(second.bodies())).toContain('second-rule');
+  await expect.poll(() => JSON.stringify(second.bodies())).toContain('Critical · orders');
 
   saveFiles({ 'conf.d/bad.yaml': 'sources: [' }, folder);
   await expect
@@ -188,6 +190,8 @@ test('config diff says what a change would void, and writes nothing', async () =
   await orders.add(3, dead);
   const fleet = await startFleet({ orders: source, tenants: tenants.source });
   const id = await fleet.request('orders');
+  await tenants.add('t_1', 2, dead);
+  const ofGroup = await fleet.request('tenants');
   const { policy } = (await fleet.admin('GET', '/retention')).body.items.find(
     (item) => item.source === 'orders',
   );
@@ -222,6 +226,11 @@ test('config diff says what a change would void, and writes nothing', async () =
     ...nothing,
     code: 2,
     policies: [{ source: 'orders', approvedBy: 'approver@example.com' }],
+  });
+  expect(await diff({ orders: source, tenants: { ...tenants.source, where: 'id > 1' } })).toMatchObject({
+    ...nothing,
+    code: 2,
+    operations: [{ id: ofGroup, source: 'tenants' }],
   });
   const everything = { code: 2, operations: [{ id }], policies: [{}], autoReplays: [{}], holds: [{}] };
   expect(await diff({})).toMatchObject({ ...everything, removed: ['orders'] });

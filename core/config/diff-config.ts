@@ -53,16 +53,18 @@ async function readLoadedSettings({ store, secret }: Context): Promise<SettingHa
   return new Map(rows.map(({ id, name, hashes }) => [id, { name: name ?? id, hashes }]));
 }
 
+/** A member's part is listed only where its group's operation would go on without it. */
 async function voidedOperations(context: Context): Promise<ConfigDiff['operations']> {
   const open = await context.store
-    .select({ ...voidingColumns, source: sourceNameOf(operations.sourceId) })
+    .select({ ...voidingColumns, parentId: operations.parentId, source: sourceNameOf(operations.sourceId) })
     .from(operations)
     .where(inArray(operations.status, unendedStatuses))
     .orderBy(operations.number);
-  return open.flatMap((operation) => {
-    const { id, source, kind, status } = operation;
-    const reason = whyNotRunnable(context, operation);
-    return reason ? [{ id, source, kind, status, reason }] : [];
+  const reasons = new Map(open.map((operation) => [operation.id, whyNotRunnable(context, operation)]));
+  return open.flatMap(({ id, parentId, source, kind, status }) => {
+    const reason = reasons.get(id);
+    const isListed = parentId !== null && reasons.get(parentId) !== undefined;
+    return reason && !isListed ? [{ id: parentId ?? id, source, kind, status, reason }] : [];
   });
 }
 
