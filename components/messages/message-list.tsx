@@ -2,6 +2,7 @@ import { ArrowDownUp, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { type ApiQuery, useApi } from '@/components/api/hooks';
 import { archivedPath } from '@/components/find/wording';
+import { useHealth } from '@/components/health/use-health';
 import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { FigureValue } from '@/components/ui/figure';
@@ -94,9 +95,11 @@ export function MessageList({ listing, fields, causes, onRefresh }: MessageListP
   const ids = selection.frozenRows && [...selection.selected].map(({ id }) => id);
   // A search can be costly, and is run only when asked for.
   const live = !ids && !select.q && !select.cause;
+  // A group's list asks every member, so a large one is refreshed less often.
+  const slowdown = Math.ceil((useHealth(name).data?.members?.count || 1) / 50);
   const query = useApi('listMessages', listing.request, {
-    refetchInterval: live && refreshMs,
-    refetchOnWindowFocus: live,
+    refetchInterval: live && refreshMs * slowdown,
+    refetchOnWindowFocus: live && slowdown === 1,
   });
   const counted = useCount(matching, causes);
   const card = useScrollIntoView(select.cause !== undefined && query.data !== undefined);

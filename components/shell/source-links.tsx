@@ -6,7 +6,7 @@ import { isTrouble, levels } from '@/components/health/levels';
 import { StateMark } from '@/components/ui/badge';
 import { Link } from '@/components/ui/link';
 import { type Health, sourcePath } from '@/contract/health';
-import { countOf } from '@/contract/wording';
+import { formatCount } from '@/contract/quantities';
 import { isWithin } from './screens';
 
 const mostListed = 12;
@@ -30,7 +30,7 @@ export function SourceLinks(): ReactNode {
     <nav aria-label="Sources" className="mt-2 flex min-h-0 flex-col gap-0.5 overflow-y-auto max-md:hidden">
       <p className="px-2 pb-1 text-xs text-muted">Sources</p>
       {listed
-        .toSorted((one, other) => one.name.localeCompare(other.name))
+        .toSorted((one, other) => one.name.localeCompare(other.name, 'en', { numeric: true }))
         .map((health) => {
           const { name, verdict } = health;
           const level = isError ? 'unknown' : verdict.level;
@@ -55,7 +55,7 @@ export function SourceLinks(): ReactNode {
           href="/"
           className="shrink-0 rounded-md px-2 py-1.5 text-xs text-muted -outline-offset-2 hover:text-ink"
         >
-          {countOf(length - listed.length, listed.length > 0 ? 'more source' : 'source')},{' '}
+          {formatCount(length - listed.length)} {listed.length > 0 ? 'more' : 'sources'},{' '}
           {isError ? 'not read lately' : `${unlistedTrouble || 'none'} in trouble`}
         </Link>
       )}

@@ -1,4 +1,4 @@
-import { count, inArray } from 'drizzle-orm';
+import { and, count, inArray, isNull } from 'drizzle-orm';
 import { Gauge, Registry } from 'prom-client';
 import { alertEndpoints } from '@/contract/api/alerts';
 import type { Download } from '@/contract/api/endpoint';
@@ -89,7 +89,7 @@ async function setOperations(set: Setter, context: Context): Promise<void> {
   const open = await context.store
     .select({ sourceId, status, count: count() })
     .from(operations)
-    .where(inArray(status, openStatuses))
+    .where(and(inArray(status, openStatuses), isNull(operations.parentId)))
     .groupBy(sourceId, status);
   for (const one of sourcesAndGroups(context)) {
     const ids = new Set([one, ...membersOf(one)].map(({ id }) => id));

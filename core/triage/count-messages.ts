@@ -8,6 +8,7 @@ import { queryInMember } from '@/core/sources/member-filter';
 import { type Group, isGroup, type Source } from '@/core/sources/source';
 import type { RowQuery } from '@/outbox/row-query';
 import { unlessTimedOut } from '@/outbox/source-error';
+import { likeliestFirst } from './groups/likeliest-first';
 import { checkSelection, statementMsOf } from './selection/selection';
 
 /** The first count stops at this many rows. It serves as a lower bound if the full count then runs out of time. */
@@ -50,7 +51,7 @@ export const countMessages = defineAction(
     const source = requireSourceOrGroup(context, name);
     const { query } = checkSelection(source.settings, selection);
     const at = context.now().toISOString();
-    const figure = await (isGroup(source) ? countInGroup(source, query) : countIn(source, query));
+    const figure = await (isGroup(source) ? countInGroup(await likeliestFirst(context, source, query.state), query) : countIn(source, query));
     return figure.value === null ? figure : { ...figure, at };
   },
 );

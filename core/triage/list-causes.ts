@@ -14,6 +14,7 @@ import { isSourceNamed } from '@/db/schema/sources';
 import type { RowQuery } from '@/outbox/row-query';
 import { readCauses } from './causes/read-causes';
 import { readGroupCauses } from './groups/group-causes';
+import { likeliestFirst } from './groups/likeliest-first';
 import { checkSelection } from './selection/selection';
 
 /** A reading is kept fifty times as long as it took, so that causes use 2% of the source's time. */
@@ -60,7 +61,7 @@ async function readAndStore(
   query: RowQuery,
 ): Promise<Causes> {
   const readAt = context.now();
-  const read = await (isGroup(source) ? readGroupCauses(source, query) : readCauses(source, query));
+  const read = await (isGroup(source) ? readGroupCauses(await likeliestFirst(context, source, query.state), query) : readCauses(source, query));
   const causes = { ...read, at: readAt.toISOString() };
   const now = context.now().getTime();
   const reading = {

@@ -5,6 +5,7 @@ import { requireSourceOrGroup } from '@/core/sources/groups';
 import { isGroup, type Source } from '@/core/sources/source';
 import { type Cursor, decodeCursor, encodeCursor, firstCursor } from '@/outbox/cursor';
 import type { ScannedRow } from '@/outbox/messages';
+import { likeliestFirst } from './groups/likeliest-first';
 import { listGroup } from './groups/list-group';
 import { maskedSummary } from './message/summary';
 import { findById } from './selection/find-by-id';
@@ -52,7 +53,7 @@ export const listMessages = defineAction(messageEndpoints.listMessages, async (c
   const source = requireSourceOrGroup(context, name);
   const selection = checkSelection(source.settings, input);
   const descending = direction ? direction === 'descending' : isNewestFirst(state);
-  if (isGroup(source)) return listGroup(context, source, { selection, q, cursor, limit, descending });
+  if (isGroup(source)) return listGroup(context, await likeliestFirst(context, source, state), { selection, q, cursor, limit, descending });
 
   const start = cursor ? decodeCursor(cursor) : firstCursor(descending);
 

@@ -1,4 +1,8 @@
 import { expect, test } from 'vitest';
+import { storeGroupReading } from '@/core/health/groups/group-readings';
+import { sample } from '@/core/health/sampler/sample';
+import { newSamplerState } from '@/core/health/sampler/state';
+import { storeReading } from '@/core/health/sampler/store-reading';
 import { countMessages } from '@/core/triage/count-messages';
 import { exportMessages } from '@/core/triage/export-messages';
 import { findMessages } from '@/core/triage/find-messages';
@@ -8,6 +12,7 @@ import { getTimeline } from '@/core/triage/get-timeline';
 import { listCauses } from '@/core/triage/list-causes';
 import { listMessages } from '@/core/triage/list-messages';
 import { createContexts } from '@/test/support/context';
+import { startProxy } from '@/test/support/freezing-proxy';
 import { createTenants } from '@/test/support/groups';
 import { dead, ordersMapping } from '@/test/support/orders';
 import { bytesOf } from '@/test/support/triage';
@@ -167,4 +172,29 @@ test('a search that runs out of time names the members that it did not finish, a
   expect(pages.flatMap(({ items }) => items.map(({ id }) => id)).sort()).toEqual(
     schemas.map((one) => `${one}:1`).sort(),
   );
+});
+
+test('a shard that hangs is named, and holds up no row of the others', async () => {
+  const tenants = await createTenants(['t_1', 't_2', 't_3'], { searchTimeout: '2s' });
+  for (const schema of ['t_1', 't_2', 't_3']) await tenants.add(schema, 2, dead);
+  const proxy = await startProxy(tenants.url);
+  const members = { schemas: 't_*', urls: { eu: proxy.url, us: tenants.url } };
+  const { viewer } = await createContexts({ tenants: { ...tenants.source, members } });
+  proxy.frozen = true;
+  const page = await listMessages(viewer, { name: 'tenants', state: 'dead' });
+  expect(page.items.filter(({ id }) => id.startsWith('us.'))).toHaveLength(6);
+  expect(page.unfinished.flatMap(({ members }) => members)).toEqual(['eu.t_1', 'eu.t_2', 'eu.t_3']);
+});
+
+test('when time is short, the members that last had such rows are read first', async () => {
+  const states = { ...ordersMapping.states, dead: "status = 'dead' and (select pg_sleep(0.06)) is not null" };
+  const schemas = Array.from({ length: 30 }, (_, n) => `t_${n}`);
+  const app = await attach({ states, searchTimeout: '1s' }, schemas);
+  for (const schema of schemas) await app.tenants.add(schema, schema === 't_29' ? 100 : 1, dead);
+  const source = app.system.sources.get('tenants.t_29');
+  const state = await sample(source, newSamplerState(source.settings), { at: Date.now(), kind: 'everything' });
+  await storeReading(app.system, source.name, state, new Date());
+  await storeGroupReading(app.system, app.system.groups.get('tenants'));
+  const { value, quality } = await app.call(countMessages, { state: 'dead' });
+  expect([value >= 100, quality]).toEqual([true, 'atLeast']);
 });

@@ -1,5 +1,6 @@
 import { schemaMatcher } from '@/contract/config/members';
 import { memberNames } from '@/contract/member-names';
+import { countOf } from '@/contract/wording';
 import type { DiscoveredOutbox } from '@/outbox/discovery';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { groupSchemas } from './schema-patterns';
@@ -77,7 +78,7 @@ export function asGroup(
       typeof value === 'string' ? value.replace(qualifier, '') : value,
     ) as Part;
   const sampled = 1 + (shape.alike?.length ?? 0);
-  const fromSome = `The mapping comes from the rows of ${sampled} of the ${shapes.length} tables. The doctor checks it against each.`;
+  const fromSome = `The mapping comes from the rows of ${sampled} of the ${countOf(shapes.length, 'table')}. The doctor checks it against each.`;
   return {
     ...outbox,
     table: `${shape.qualified.slice(prefix.length)} in the schemas ${pattern}`,
