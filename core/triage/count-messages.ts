@@ -51,7 +51,9 @@ export const countMessages = defineAction(
     const source = requireSourceOrGroup(context, name);
     const { query } = checkSelection(source.settings, selection);
     const at = context.now().toISOString();
-    const figure = await (isGroup(source) ? countInGroup(await likeliestFirst(context, source, query.state), query) : countIn(source, query));
+    const figure = await (isGroup(source)
+      ? countInGroup(await likeliestFirst(context, source, query.state), query)
+      : countIn(source, query));
     return figure.value === null ? figure : { ...figure, at };
   },
 );

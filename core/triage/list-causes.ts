@@ -61,7 +61,9 @@ async function readAndStore(
   query: RowQuery,
 ): Promise<Causes> {
   const readAt = context.now();
-  const read = await (isGroup(source) ? readGroupCauses(await likeliestFirst(context, source, query.state), query) : readCauses(source, query));
+  const read = await (isGroup(source)
+    ? readGroupCauses(await likeliestFirst(context, source, query.state), query)
+    : readCauses(source, query));
   const causes = { ...read, at: readAt.toISOString() };
   const now = context.now().getTime();
   const reading = {

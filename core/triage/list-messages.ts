@@ -53,7 +53,14 @@ export const listMessages = defineAction(messageEndpoints.listMessages, async (c
   const source = requireSourceOrGroup(context, name);
   const selection = checkSelection(source.settings, input);
   const descending = direction ? direction === 'descending' : isNewestFirst(state);
-  if (isGroup(source)) return listGroup(context, await likeliestFirst(context, source, state), { selection, q, cursor, limit, descending });
+  if (isGroup(source))
+    return listGroup(context, await likeliestFirst(context, source, state), {
+      selection,
+      q,
+      cursor,
+      limit,
+      descending,
+    });
 
   const start = cursor ? decodeCursor(cursor) : firstCursor(descending);
 

@@ -1,3 +1,4 @@
+import { minute, second } from '@/contract/duration';
 import type { Figure } from '@/contract/figure';
 import {
   type Finding,
@@ -24,13 +25,17 @@ export interface GroupReading {
 
 const worstListed = 5;
 
+/** In whole minutes, and not an age, so that members which are read at different times keep their order. */
+function dueSince({ dueAgeSeconds: { value, at } }: MemberReading): number {
+  return value && at ? Math.floor((Date.parse(at) - value * second) / minute) : Number.MAX_SAFE_INTEGER;
+}
+
 function worstMemberFirst(a: MemberReading, b: MemberReading): number {
-  const by = (name: 'dueAgeSeconds' | 'dead' | 'backlog'): number =>
-    (b[name].value ?? 0) - (a[name].value ?? 0);
+  const by = (name: 'dead' | 'backlog'): number => (b[name].value ?? 0) - (a[name].value ?? 0);
   // A member is a warning for its dead rows alone, however briefly its other rows wait.
   return (
     worstFirst(a, b) ||
-    (a.verdict.level === 'critical' ? by('dueAgeSeconds') : 0) ||
+    (a.verdict.level === 'critical' ? dueSince(a) - dueSince(b) : 0) ||
     by('dead') ||
     by('backlog')
   );

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { storeGroupReading } from '@/core/health/groups/group-readings';
 import { sample } from '@/core/health/sampler/sample';
 import { newSamplerState } from '@/core/health/sampler/state';
-import { storeReading } from '@/core/health/sampler/store-reading';
+import { storeReadings } from '@/core/health/sampler/store-reading';
 import { countMessages } from '@/core/triage/count-messages';
 import { exportMessages } from '@/core/triage/export-messages';
 import { findMessages } from '@/core/triage/find-messages';
@@ -192,8 +192,11 @@ test('when time is short, the members that last had such rows are read first', a
   const app = await attach({ states, searchTimeout: '1s' }, schemas);
   for (const schema of schemas) await app.tenants.add(schema, schema === 't_29' ? 100 : 1, dead);
   const source = app.system.sources.get('tenants.t_29');
-  const state = await sample(source, newSamplerState(source.settings), { at: Date.now(), kind: 'everything' });
-  await storeReading(app.system, source.name, state, new Date());
+  const state = await sample(source, newSamplerState(source.settings), {
+    at: Date.now(),
+    kind: 'everything',
+  });
+  await storeReadings(app.system, [{ source, state }], new Date());
   await storeGroupReading(app.system, app.system.groups.get('tenants'));
   const { value, quality } = await app.call(countMessages, { state: 'dead' });
   expect([value >= 100, quality]).toEqual([true, 'atLeast']);
