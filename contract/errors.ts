@@ -13,6 +13,7 @@ export const errorStatuses = {
   'not-supported': 422,
   'key-reused': 422,
   'too-many-requests': 429,
+  'address-too-long': 431,
   internal: 500,
   'source-failed': 502,
   'store-unavailable': 503,

@@ -1,6 +1,8 @@
 /** Every limit that a caller can meet. Past one, a request is refused at once, or the answer says what was cut. */
 export const limits = {
   requestBodyBytes: 2 * 1024 * 1024,
+  /** A request's address and headers together, which is room for an export of `selectedIds` UUIDs. */
+  requestHeadBytes: 1024 * 1024,
   /** API requests from one person, or from one address before sign-in, to one replica. */
   requestsPerMinute: 30_000,
   /** Characters in a filter. */
@@ -37,6 +39,8 @@ export const limits = {
   postMortemItems: 200,
   /** Members of one group. */
   groupMembers: 2000,
+  /** Dry runs of one person that have not finished. A group's counts once. */
+  dryRunsAtOnce: 50,
   /** Rows that one operation can freeze. A purge of sent rows by age freezes none, and has no limit. */
   frozenRows: 1_000_000,
   /** Bytes of a payload or of headers that an edit or a correction reads or writes, and of a patch. */

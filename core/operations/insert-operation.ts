@@ -6,6 +6,7 @@ import { operations } from '@/db/schema/operations';
 import { erasureColumns, recordMaskedValues } from './erasure/request';
 import { auditOperation, operationColumns, type StoredOperation } from './stored-operation';
 import type { Selection } from '@/contract/operation';
+import { limitDryRuns } from './dry-run/limit-dry-runs';
 
 type NewOperation = typeof operations.$inferInsert;
 
@@ -61,6 +62,7 @@ export async function insertOperation(
     .values(newOperation(context, source, request))
     .returning(operationColumns);
   if (!operation) throw new Error('The store returned no operation.');
+  await limitDryRuns(context, operation);
   if (operation.hasParts) await insertParts(context, operation, request, selections);
   // A filter can quote a payload, so only its presence is recorded.
   const { ids, q, ...selection } = request.selection;

@@ -2,7 +2,7 @@ import { type SQL, sql } from 'drizzle-orm';
 import { plainColumnName } from '@/contract/config/mapped-fields';
 import type { Transaction } from './connection';
 import { PostgresError } from './postgres-error';
-import { quoteName } from './sql';
+import { commaList, quoteName } from './sql';
 
 export interface Column {
   name: string;
@@ -95,4 +95,13 @@ export async function describeTable(
   const key = keyNames?.map((column) => requireColumn(table, column)) ?? uniqueKeys[0] ?? [];
   const keyIsUnique = uniqueKeys.some((unique) => unique.every((column) => key.includes(column)));
   return { ...table, key, keyIsUnique };
+}
+
+/** A text that changes when one of these tables is replaced, or a column of it is added, dropped or altered. */
+export async function readColumnsVersion(transaction: Transaction, names: string[]): Promise<string> {
+  const oids = commaList(names.map((name) => sql`to_regclass(${name}::text)::oid`));
+  const [row] = await transaction.rows<{ version: string }>(sql`
+    select concat(sum(attrelid::bigint), ' ', sum(xmin::text::bigint)) as version
+      from pg_attribute where attrelid = any(array[${oids}]) and attnum > 0`);
+  return row?.version ?? '';
 }

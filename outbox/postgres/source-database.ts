@@ -1,4 +1,5 @@
 import type { SourceSettings } from '@/contract/config/source';
+import { readColumnsVersion } from './catalog';
 import type { Connection, ConnectionSettings, Timeouts, Transaction } from './connection';
 import { type Mapping, resolveMapping } from './mapping';
 
@@ -10,7 +11,7 @@ export interface SourceDatabase {
   connection: Connection;
   /** For an inbox or a check, which may be in another database. */
   connect: Connect;
-  /** A read-only transaction, with the mapping as the catalog lately described it. */
+  /** A read-only transaction, with a mapping that has the tables' present columns. */
   read<T>(work: (transaction: Transaction, mapping: Mapping) => Promise<T>, timeouts?: Timeouts): Promise<T>;
 }
 
@@ -19,7 +20,9 @@ const mappingLifetimeMs = 30_000;
 /** Connects on first use, so a source that is down holds nothing up. */
 export function openDatabase(settings: SourceSettings, connect: Connect): SourceDatabase {
   const connection = connect(settings);
-  let cached: Mapping | undefined;
+  const ownTables = Object.values(settings.states).flatMap((rows) => (typeof rows === 'object' ? [rows.table] : []));
+  const tables = [...new Set([settings.table, ...ownTables])];
+  let cached: { mapping: Mapping; version: string } | undefined;
   // Dropped on time and not on next use, or a thousand sources would each keep theirs.
   let expiry: NodeJS.Timeout | undefined;
   return {
@@ -29,8 +32,10 @@ export function openDatabase(settings: SourceSettings, connect: Connect): Source
     async read(work, timeouts) {
       try {
         return await connection.read(async (transaction) => {
-          if (cached) return work(transaction, cached);
-          const mapping = (cached = await resolveMapping(transaction, settings));
+          const version = await readColumnsVersion(transaction, tables);
+          if (cached?.version === version) return work(transaction, cached.mapping);
+          const mapping = await resolveMapping(transaction, settings);
+          cached = { mapping, version };
           clearTimeout(expiry);
           expiry = setTimeout(() => (cached = undefined), mappingLifetimeMs).unref();
           return work(transaction, mapping);

@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { second } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
+import { limits } from '@/contract/limits';
 import type { Context } from '@/core/context';
 import { builtBasePath, packageFolder } from '@/server/base-path';
 import type { Place } from '@/server/open-context';
+import { answerClientError } from './answer-client-error';
 import { beforeNext } from './before-next';
 
 const drainMs = 5 * second;
@@ -34,9 +36,9 @@ export async function listen(context: Context, { host, port }: Place): Promise<(
   const handle = app.getRequestHandler();
   const server = createServer(
     // Longer than proxies keep an idle connection, so that they never reuse one that we are closing.
-    { keepAliveTimeout: 75 * second },
+    { keepAliveTimeout: 75 * second, maxHeaderSize: limits.requestHeadBytes },
     beforeNext(context, basePath, (request, response) => void handle(request, response)),
-  );
+  ).on('clientError', answerClientError);
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {

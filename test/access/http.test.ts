@@ -53,6 +53,21 @@ test('every script on a page carries the nonce of its own response, and nothing 
   expect(new Set(nonces).size).toBe(4);
 });
 
+test('the longest filter and an export of the most ids fit into an address, and a longer one is explained', async () => {
+  const q = encodeURIComponent('漢'.repeat(limits.filterLength));
+  const exportOf = (count) => {
+    const ids = Array.from({ length: count }, (_, n) => String(10n ** 18n + BigInt(n)));
+    return admin('GET', `/sources/orders/message-export?state=dead&ids=${encodeURIComponent(JSON.stringify(ids))}`);
+  };
+
+  expect(await admin('GET', `/sources/orders/messages?state=dead&q=${q}`)).toMatchObject({ body: { items: [] } });
+  expect((await exportOf(limits.selectedIds)).status).toBe(200);
+  expect(await exportOf(50_000)).toMatchObject({
+    status: 431,
+    body: { error: { code: 'address-too-long', message: expect.stringContaining('1 MiB') } },
+  });
+});
+
 test('a request that the API cannot take gets an error that a script can read', async () => {
   const post = async (body) => {
     const headers = { authorization: `Bearer ${token}` };

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { limits } from '@/contract/limits';
 import { readCapabilities } from '@/core/operations/capabilities';
+import { cancelOperation } from '@/core/operations/decisions/cancel-operation';
 import { submitOperation } from '@/core/operations/decisions/submit-operation';
 import { getDrift } from '@/core/operations/receipt/get-drift';
 import { startOperation } from '@/core/operations/start-operation';
@@ -214,4 +216,27 @@ test('a read-only source refuses, and names the config and the grant that would 
     yaml: expect.stringMatching(/^writable: true\nreplay:\n {2}set:/),
     grant: expect.stringMatching(/^GRANT UPDATE \(status, .*\) ON public.outbox TO role_/),
   });
+});
+
+test('drift works just after a column that the mapping does not name is dropped', async () => {
+  const app = await attachOrders();
+  await app.orders.sql`alter table outbox add note text`;
+  await app.orders.add(3, dead);
+  const { id } = await dryRun(app, {});
+
+  await app.orders.sql`alter table outbox drop note`;
+  expect(await getDrift(app.viewer, { id })).toMatchObject({ newlyMatching: 0 });
+});
+
+test('one person can have only so many unfinished dry runs', async () => {
+  const app = await attachOrders();
+  const start = (person) => startOperation(person, { source: 'orders', kind: 'replay' });
+  const started = [];
+  while (started.length < limits.dryRunsAtOnce - 1) started.push(await start(app.operator));
+
+  const ends = await Promise.allSettled([start(app.operator), start(app.operator), start(app.operator)]);
+  expect(ends.map(({ reason }) => reason?.code).sort()).toEqual(['too-many-requests', 'too-many-requests', undefined]);
+  await start(app.admin);
+  await cancelOperation(app.operator, { id: started[0].id, reason: 'To make room' });
+  await start(app.operator);
 });
