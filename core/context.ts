@@ -91,6 +91,8 @@ export function requireSource(context: Context, name: string): Source {
 
 /** Undefined if it is not in this process's config. */
 export function findSource({ sources }: Context, id: SourceId): Source | undefined {
+  // Unless it has been renamed, a source's id is its name.
+  if (sources.get(id)?.id === id) return sources.get(id);
   for (const source of sources.values()) if (source.id === id) return source;
   return undefined;
 }

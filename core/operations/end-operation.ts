@@ -1,6 +1,7 @@
-import { inArray, sql } from 'drizzle-orm';
+import { and, inArray, lte, min, or, sql } from 'drizzle-orm';
 import { asSystem, type Context, inTransaction } from '@/core/context';
 import { operations } from '@/db/schema/operations';
+import type { SourceId } from '@/db/schema/sources';
 import { findUnconfirmedBatch } from './batches/batch-records';
 import {
   auditOperation,
@@ -123,13 +124,27 @@ export function endIfVoid(outer: Context, id: string): Promise<void> {
   });
 }
 
+/** Operations that are bound alike are judged together, so that thousands of open ones cost little while none is void. */
 export async function endVoidOperations(context: Context): Promise<void> {
-  const unended = await context.store
+  const { store } = context;
+  const { id: _id, expiresAt, ...binding } = voidingColumns;
+  const isUnended = inArray(operations.status, unendedStatuses);
+  const alike = await store
+    .select({ ...binding, expiresAt: min(expiresAt) })
+    .from(operations)
+    .where(isUnended)
+    .groupBy(...Object.values(binding));
+  const unbound: SourceId[] = [];
+  for (const one of alike)
+    if (await whyVoid(context, { ...one, expiresAt: null })) unbound.push(one.sourceId);
+  const now = context.now();
+  if (unbound.length === 0 && !alike.some((one) => one.expiresAt && one.expiresAt <= now)) return;
+  const suspects = await store
     .select(voidingColumns)
     .from(operations)
-    .where(inArray(operations.status, unendedStatuses))
+    .where(and(isUnended, or(inArray(operations.sourceId, [...new Set(unbound)]), lte(expiresAt, now))))
     // A parent comes before its parts, and ends them all at once.
     .orderBy(operations.number);
-  for (const operation of unended)
+  for (const operation of suspects)
     if (await whyVoid(context, operation)) await endIfVoid(context, operation.id);
 }

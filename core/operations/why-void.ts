@@ -25,7 +25,7 @@ export const voidingColumns = {
   policyHash: operations.policyHash,
   expiresAt: operations.expiresAt,
 };
-type Voidable = Pick<StoredOperation, keyof typeof voidingColumns>;
+type Voidable = Pick<StoredOperation, Exclude<keyof typeof voidingColumns, 'id'>>;
 
 /** The operation's source, unless this replica lacks it or its URL now leads elsewhere. */
 export function findOwnDatabase(

@@ -128,10 +128,16 @@ export function isOfEarlierPreset(
   return hashesOf(context, underEarlierPresets, part).includes(hash);
 }
 
+const connectionHashes = new WeakMap<SourceOrGroup, string>();
+
 export function connectionHashOf({ secret }: Secret, source: SourceOrGroup): string {
   if (isGroup(source)) return keyedHash(secret, 'connection', 'group');
   const { server, database, searchPath } = source.outbox.address;
-  return keyedHash(secret, 'connection', server, database, ...(searchPath ? [searchPath] : []));
+  const hash =
+    connectionHashes.get(source) ??
+    keyedHash(secret, 'connection', server, database, ...(searchPath ? [searchPath] : []));
+  connectionHashes.set(source, hash);
+  return hash;
 }
 
 /** Whether the driver still connects where it did for this stored work. The first release did not record that. */

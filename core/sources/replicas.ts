@@ -49,18 +49,28 @@ function runnableHashes(context: Context, { settings }: SourceOrGroup): string[]
   return [...current, ...earlier, ...standingHashesOf(context, settings)];
 }
 
+const knownKeys = new WeakMap<SourceOrGroup, string[]>();
+
+function keysOf(context: Context, source: SourceOrGroup): string[] {
+  const connectionHash = connectionHashOf(context, source);
+  const keys =
+    knownKeys.get(source) ??
+    runnableHashes(context, source).map((hash) => keyOf(source.id, connectionHash, hash));
+  knownKeys.set(source, keys);
+  return keys;
+}
+
 function bindingsOf(context: Context): string[] {
   return [...context.sources.values(), ...context.groups.values()]
     .filter(({ settings }) => settings.writable)
-    .flatMap((source) => {
-      const connectionHash = connectionHashOf(context, source);
-      return runnableHashes(context, source).map((hash) => keyOf(source.id, connectionHash, hash));
-    });
+    .flatMap((source) => keysOf(context, source));
 }
 
 /** Work that the first release left has no record of where the driver connects, so it gets today's. */
 async function bindReleasedWork(context: Context): Promise<void> {
   for (const source of context.sources.values()) {
+    // That release had no groups.
+    if (source.group !== undefined) continue;
     const connectionHash = connectionHashOf(context, source);
     await context.store
       .update(operations)

@@ -7,7 +7,10 @@ import { lockName } from '@/db/advisory-lock';
 import { operations } from '@/db/schema/operations';
 
 /** Call it in the transaction that has just inserted the operation, which a refusal rolls back. */
-export async function limitDryRuns({ store }: Context, { requesterId, parentId }: StoredOperation): Promise<void> {
+export async function limitDryRuns(
+  { store }: Context,
+  { requesterId, parentId }: StoredOperation,
+): Promise<void> {
   if (requesterId === null || parentId !== null) return;
   await lockName(store, `dry runs ${requesterId}`);
   const unfinished = and(

@@ -235,7 +235,11 @@ test('one person can have only so many unfinished dry runs', async () => {
   while (started.length < limits.dryRunsAtOnce - 1) started.push(await start(app.operator));
 
   const ends = await Promise.allSettled([start(app.operator), start(app.operator), start(app.operator)]);
-  expect(ends.map(({ reason }) => reason?.code).sort()).toEqual(['too-many-requests', 'too-many-requests', undefined]);
+  expect(ends.map(({ reason }) => reason?.code).sort()).toEqual([
+    'too-many-requests',
+    'too-many-requests',
+    undefined,
+  ]);
   await start(app.admin);
   await cancelOperation(app.operator, { id: started[0].id, reason: 'To make room' });
   await start(app.operator);

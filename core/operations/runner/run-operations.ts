@@ -15,7 +15,7 @@ import { runOperation } from './run-operation';
 import { watchIncarnations } from './watch-incarnations';
 import { sumChangedParts } from '@/core/operations/group/sum-parts';
 
-/** A dry run keeps one of its source's few connections, and the sampler and the pages need the others. */
+/** A dry run keeps one of its server's few connections, and the sampler and the pages need the others. */
 const mostDryRunsPerSource = 2;
 
 async function takeUpOperations(context: Context, signal: AbortSignal): Promise<void> {
@@ -26,14 +26,18 @@ async function takeUpOperations(context: Context, signal: AbortSignal): Promise<
       .from(operations)
       .where(sql`${operations.id} in (select coalesce(parent_id, id) from ${operations} where needs_runner)`)
       .orderBy(operations.number);
+    const dryRuns = new Map<string, number>();
+    const countIn = ({ sourceId, status }: (typeof waiting)[number]): void => {
+      if (status === 'previewing') dryRuns.set(sourceId, (dryRuns.get(sourceId) ?? 0) + 1);
+    };
+    waiting.filter(({ id }) => runs.has(id)).forEach(countIn);
     for (const operation of waiting) {
       const { id, sourceId, status } = operation;
-      const dryRuns = waiting.filter(
-        (other) => other.sourceId === sourceId && other.status === 'previewing' && runs.has(other.id),
-      );
-      if (runs.has(id) || (status === 'previewing' && dryRuns.length >= mostDryRunsPerSource)) continue;
-      if (!(await belongsElsewhere(context, operation)))
-        runs.start(id, () => runOperation(context, id, signal));
+      if (runs.has(id) || (status === 'previewing' && (dryRuns.get(sourceId) ?? 0) >= mostDryRunsPerSource))
+        continue;
+      if (await belongsElsewhere(context, operation)) continue;
+      runs.start(id, () => runOperation(context, id, signal));
+      countIn(operation);
     }
   });
   await runs.finished();

@@ -31,11 +31,11 @@ function readRecent({
     .where(and(isRecent, hasWritten, eq(operations.needsRunner, false)));
 }
 
-async function checkSource(
-  context: Context,
-  source: Source,
-  recent: Awaited<ReturnType<typeof readRecent>>,
-): Promise<void> {
+type Recent = Awaited<ReturnType<typeof readRecent>>;
+
+/** Returns whether something has happened to it. */
+async function checkSource(context: Context, source: Source, recent: Recent): Promise<boolean> {
+  let hasChanged = false;
   const readings = new Map<string, Incarnation | undefined>();
   for (const { id, changeSummary, incarnation } of recent) {
     if (!changeSummary) continue;
@@ -43,10 +43,15 @@ async function checkSource(
     if (!readings.has(tables))
       readings.set(tables, await unlessSourceFails(source.outbox.incarnation(changeSummary)));
     const now = readings.get(tables);
-    if (now && (!incarnation || eventBetween(incarnation, now)))
-      await unlessSourceFails(checkIncarnation(context, await loadOperation(context, id), now));
+    if (!now || (incarnation && !eventBetween(incarnation, now))) continue;
+    hasChanged = true;
+    await unlessSourceFails(checkIncarnation(context, await loadOperation(context, id), now));
   }
+  return hasChanged;
 }
+
+/** What happens to a database shows in any of its members, so a few are looked at each time, and all once one has changed. */
+const membersAtOnce = 4;
 
 /** Notices a failover or a restore of a source after a run has paused or ended. A source that hangs holds up no other. */
 export async function watchIncarnations(context: Context, signal: AbortSignal): Promise<void> {
@@ -55,12 +60,28 @@ export async function watchIncarnations(context: Context, signal: AbortSignal): 
     signal,
     'Checking whether a source has lost batches failed, and will be tried again',
   );
+  const checkedAt = new WeakMap<Source, number>();
   await repeat(context, Math.min(context.config.takeoverAfter / 2, 5 * second), signal, async () => {
-    const recent = await readRecent(context);
-    for (const source of new Set(recent.map((operation) => findOwnDatabase(context, operation)))) {
-      const own = recent.filter((operation) => findOwnDatabase(context, operation) === source);
-      if (source) checks.start(source.id, () => checkSource(context, source, own));
+    const databases = new Map<string, Map<Source, Recent>>();
+    for (const operation of await readRecent(context)) {
+      const source = findOwnDatabase(context, operation);
+      if (!source) continue;
+      const { server, database } = source.outbox.address;
+      const key = source.group === undefined ? source.id : `${source.group} ${server} ${database}`;
+      const sources = databases.get(key) ?? new Map<Source, Recent>();
+      databases.set(key, sources);
+      if (!sources.get(source)?.push(operation)) sources.set(source, [operation]);
     }
+    for (const [key, sources] of databases)
+      checks.start(key, async () => {
+        const inTurn = [...sources].sort(([a], [b]) => (checkedAt.get(a) ?? 0) - (checkedAt.get(b) ?? 0));
+        let hasChanged = false;
+        for (const [index, [source, recent]] of inTurn.entries()) {
+          if (signal.aborted || (index >= membersAtOnce && !hasChanged)) return;
+          checkedAt.set(source, performance.now());
+          hasChanged = (await checkSource(context, source, recent)) || hasChanged;
+        }
+      });
   });
   await checks.finished();
 }
