@@ -9,7 +9,11 @@ import { race, report } from './report';
 const shards = ['eu', 'us', 'asia', 'oceania'];
 const tenantsOnEach = 250;
 const tenantOf = (n) => `t_${n}`;
-const settings = ["shared_preload_libraries='pg_stat_statements'", 'pg_stat_statements.track_planning=on'];
+const settings = [
+  "shared_preload_libraries='pg_stat_statements'",
+  'pg_stat_statements.track_planning=on',
+  'pg_stat_statements.max=20000',
+];
 
 /** The indexes that the doctor advises. */
 export const indexesOn = (table) =>

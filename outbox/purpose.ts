@@ -11,6 +11,8 @@ export interface Errand {
   signal?: AbortSignal;
   /** It has had a connection. A request that has begun is never refused halfway. */
   hasBegun: boolean;
+  /** How long it has waited for connections. */
+  waitedMs: number;
 }
 
 export interface Caller {
@@ -27,11 +29,13 @@ const callers = (shared.outboxConsoleCallers ??= new AsyncLocalStorage());
 export function withPurpose<T>(purpose: Purpose, work: () => T, signal?: AbortSignal): T {
   const { errand, outer } = currentCaller();
   const isSame = purpose === 'request' && errand.purpose === 'request';
-  return isSame ? work() : callers.run({ errand: { purpose, signal, hasBegun: false }, outer }, work);
+  return isSame
+    ? work()
+    : callers.run({ errand: { purpose, signal, hasBegun: false, waitedMs: 0 }, outer }, work);
 }
 
 export function currentCaller(): Caller {
-  return callers.getStore() ?? { errand: { purpose: 'background', hasBegun: false } };
+  return callers.getStore() ?? { errand: { purpose: 'background', hasBegun: false, waitedMs: 0 } };
 }
 
 export function asCaller<T>(caller: Caller, work: () => T): T {

@@ -137,7 +137,6 @@ function ageLabel(bar: number): string {
 
 function breakdownOf(known: Known): Pick<HealthDetail, 'backlogByType' | 'backlogByAge'> {
   const { types = [], ages = [] } = answered(known.state, 'breakdown')?.answer ?? {};
-  const masker = maskerFor(known.settings);
   const [byType, byAge] = (['type', 'createdAt'] as const).map((column) =>
     figureOf(known, 'breakdown', ['pending', column], ({ total }) => total),
   ) as [Figure, Figure];
@@ -151,7 +150,7 @@ function breakdownOf(known: Known): Pick<HealthDetail, 'backlogByType' | 'backlo
     backlogByType: {
       total: byType,
       items: byType.value
-        ? types.map(({ type, count }) => ({ type: masker.field('type', type), count }))
+        ? types.map(({ type, count }) => ({ type: maskerFor(known.settings).field('type', type), count }))
         : [],
     },
     backlogByAge: { total: byAge, items: byAge.value ? bars : [] },

@@ -33,10 +33,13 @@ function sampleAlone(post: Post, interval: number): Promise<void> {
   });
 }
 
+const knownLeases = new WeakMap<Source, string>();
+
 function sourcesByLease({ sources }: Context): Map<string, [Source, ...Source[]]> {
   const byLease = new Map<string, [Source, ...Source[]]>();
   for (const source of sources.values()) {
-    const lease = samplerLeaseOf(source);
+    const lease = knownLeases.get(source) ?? samplerLeaseOf(source);
+    knownLeases.set(source, lease);
     if (!byLease.get(lease)?.push(source)) byLease.set(lease, [source]);
   }
   return byLease;

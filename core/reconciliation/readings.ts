@@ -22,7 +22,7 @@ export type Inbox = Subject<'inbox', InboxSettings, InboxResult>;
 export type Check = Subject<'check', CheckSettings, CheckResult>;
 
 export const hasReconciliation = ({ settings }: Source): boolean =>
-  Object.keys({ ...settings.inboxes, ...settings.checks }).length > 0;
+  Object.keys(settings.inboxes).length + Object.keys(settings.checks).length > 0;
 
 /** The first version, under the earliest preset with the same sent rows, so that an upgrade does not start a comparison anew. */
 function mappingHashOf(context: Context, { settings }: Source): string {
@@ -42,6 +42,9 @@ export async function readSubjects(
     ids.length === 0
       ? []
       : await context.store.select().from(reconciliations).where(inArray(reconciliations.sourceId, ids));
+  const byKey = new Map(
+    stored.map((row) => [JSON.stringify([row.sourceId, row.kind, row.name, row.hash]), row]),
+  );
   function subjects<One extends Inbox | Check>(
     kind: One['kind'],
     settingsOf: (source: Source) => Record<string, One['settings']>,
@@ -55,9 +58,7 @@ export async function readSubjects(
           settings,
           source.settings.masking,
         );
-        const reading = stored.find(
-          (row) => row.sourceId === source.id && row.kind === kind && row.name === name && row.hash === hash,
-        );
+        const reading = byKey.get(JSON.stringify([source.id, kind, name, hash]));
         return { kind, source, name, settings, hash, reading } as One;
       }),
     );

@@ -1,13 +1,16 @@
 import { second } from '@/contract/duration';
 import { isConsoleError } from '@/contract/errors';
 import { type Context, inTransaction } from '@/core/context';
+import { type Account, openAccount } from '@/core/health/sampler/account';
 import { holdLease } from '@/core/leases';
 import { loggableError } from '@/core/loggable-error';
 import { loopForEach } from '@/core/loop-for-each';
 import { maskerFor } from '@/core/masking/masker';
 import { repeat } from '@/core/repeat';
+import { budgetOf } from '@/core/sources/budgets';
 import type { Source } from '@/core/sources/source';
 import { type CheckResult, type InboxResult, reconciliations } from '@/db/schema/reconciliation';
+import { currentCaller, withPurpose } from '@/outbox/purpose';
 import { compareInbox } from './compare-inbox';
 import { type Check, hasReconciliation, type Inbox, readSubjects } from './readings';
 import { runCheck } from './run-check';
@@ -17,7 +20,9 @@ interface Outcome {
   problem: string | null;
 }
 
-const leaseOf = ({ id }: Source): string => `reconciliation ${id}`;
+/** For a source, or for a group's members on one server, which are read one after the other. */
+const leaseOf = ({ id, group, outbox }: Source): string =>
+  group === undefined ? `reconciliation ${id}` : `reconciliation ${group} ${outbox.address.server}`;
 
 const unexpectedProblem = "The console failed while reading or storing it. The console's log has the cause.";
 
@@ -34,12 +39,16 @@ function failed({ log }: Context, { source, reading }: Inbox | Check, error: unk
   return { store: async () => reading?.result ?? null, problem };
 }
 
-/** The source's inboxes and checks, `sharers` in all, share its budget. So a costly one is read less often. */
-async function refresh(outer: Context, subject: Inbox | Check, sharers: number): Promise<void> {
+/** The source's inboxes and checks, `sharers` in all, share its budget. So a costly one is read less often. Returns the time that it took. */
+async function refresh(outer: Context, subject: Inbox | Check, sharers: number): Promise<number> {
   const { source, kind, name, hash, settings } = subject;
   const startedAt = Date.now();
+  const { errand } = currentCaller();
+  const tookMs = (): number => Math.max(Date.now() - startedAt - errand.waitedMs, 0);
+  let readingMs = 0;
   function record({ store, problem }: Outcome): Promise<void> {
-    const restMs = ((Date.now() - startedAt) * sharers) / source.settings.sampling.budget;
+    readingMs = tookMs();
+    const restMs = (readingMs * sharers) / budgetOf(outer, source, 'reconciliation');
     return inTransaction(outer, async (context) => {
       if (!(await holdLease(context, leaseOf(source)))) return;
       const result = await store(context);
@@ -58,26 +67,53 @@ async function refresh(outer: Context, subject: Inbox | Check, sharers: number):
   } catch (error) {
     await record(failed(outer, subject, error));
   }
+  return readingMs;
 }
 
-async function refreshDue(context: Context, source: Source, signal: AbortSignal): Promise<void> {
-  const { inboxes, checks } = await readSubjects(context, [source]);
+/** The members of a group share one budget. Where all its shards read one inbox, they share that server's too. */
+function groupBudgetOf(context: Context, { source, settings }: Inbox | Check): number {
+  const members = settings.url === undefined ? [] : (context.groups.get(source.group ?? '')?.members ?? []);
+  return budgetOf(context, source, 'reconciliation') / Math.max(new Set(members.map(leaseOf)).size, 1);
+}
+
+async function refreshDue(
+  context: Context,
+  lease: string,
+  account: Account,
+  signal: AbortSignal,
+): Promise<void> {
+  const sources = [...context.sources.values()].filter((source) => leaseOf(source) === lease);
+  const isShared = sources.length > 1;
+  const hasCredit = (): boolean => !isShared || account.fullness(context.now().getTime()) >= 0;
+  // The lease is kept while the budget is spent, or another replica would spend it again.
+  if ((isShared && !(await holdLease(context, lease))) || !hasCredit()) return;
+  const { inboxes, checks } = await readSubjects(context, sources);
   const subjects = [...inboxes, ...checks];
-  for (const subject of subjects) {
-    const isDue = !subject.reading || subject.reading.dueAt <= context.now();
-    if (isDue && !signal.aborted && (await holdLease(context, leaseOf(source))))
-      await refresh(context, subject, subjects.length);
+  const dueAtOf = ({ reading }: Inbox | Check): number => reading?.dueAt.getTime() ?? 0;
+  for (const subject of subjects.sort((a, b) => dueAtOf(a) - dueAtOf(b))) {
+    const isDue = dueAtOf(subject) <= context.now().getTime();
+    if (!isDue || signal.aborted || !hasCredit() || !(await holdLease(context, lease))) return;
+    if (context.sources.get(subject.source.name) !== subject.source) continue;
+    const tookMs = await withPurpose('background', () =>
+      refresh(context, subject, subjects.length / sources.length),
+    );
+    account.charge(context.now().getTime(), tookMs, groupBudgetOf(context, subject));
   }
 }
 
+/** Each look reads the last result of every member, so a large group is looked at less often. */
+const manyMembers = 50;
+
 /** Compares each source with its inboxes, and runs its checks. */
 export async function runReconciliation(context: Context, signal: AbortSignal): Promise<void> {
-  const names = (): [string, true][] =>
-    [...context.sources.values()].filter(hasReconciliation).map(({ name }) => [name, true]);
-  await loopForEach(names, signal, (name, _, stop) =>
-    repeat(context, second / 2, stop, async () => {
-      const source = context.sources.get(name);
-      if (source) await refreshDue(context, source, stop);
-    }),
-  );
+  function restsByLease(): Map<string, number> {
+    const isLarge = ({ group = '' }: Source): boolean =>
+      (context.groups.get(group)?.members.length ?? 0) > manyMembers;
+    const sources = [...context.sources.values()].filter(hasReconciliation);
+    return new Map(sources.map((source) => [leaseOf(source), isLarge(source) ? 3 * second : second / 2]));
+  }
+  await loopForEach(restsByLease, signal, (lease, restMs, stop) => {
+    const account = openAccount();
+    return repeat(context, restMs, stop, () => refreshDue(context, lease, account, stop));
+  });
 }

@@ -72,7 +72,12 @@ async function inOwnSession(
     watchdog.stop();
     // A pooler makes up the process id that it gives a client.
     if (backend[0]?.pid !== backend.state.pid) return false;
-    const { rows } = transactionOn(reserved as unknown as postgres.TransactionSql, statementMs, watchdog);
+    const { rows } = transactionOn(
+      reserved as unknown as postgres.TransactionSql,
+      statementMs,
+      watchdog,
+      loan,
+    );
     const settings = {
       statement_timeout: statementMs,
       lock_timeout: lockMs,
@@ -197,7 +202,7 @@ export function connect(
           `isolation level read committed ${mode}`,
           async (session) => {
             watchdog.stop();
-            const transaction = transactionOn(session, statementMs, watchdog);
+            const transaction = transactionOn(session, statementMs, watchdog, loan);
             try {
               await transaction.rows(setUp);
               return [await work(transaction)] as const;

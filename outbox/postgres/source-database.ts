@@ -20,7 +20,9 @@ const mappingLifetimeMs = 30_000;
 /** Connects on first use, so a source that is down holds nothing up. */
 export function openDatabase(settings: SourceSettings, connect: Connect): SourceDatabase {
   const connection = connect(settings);
-  const ownTables = Object.values(settings.states).flatMap((rows) => (typeof rows === 'object' ? [rows.table] : []));
+  const ownTables = Object.values(settings.states).flatMap((rows) =>
+    typeof rows === 'object' ? [rows.table] : [],
+  );
   const tables = [...new Set([settings.table, ...ownTables])];
   let cached: { mapping: Mapping; version: string } | undefined;
   // Dropped on time and not on next use, or a thousand sources would each keep theirs.

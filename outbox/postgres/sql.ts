@@ -1,4 +1,4 @@
-import { type SQL, sql } from 'drizzle-orm';
+import { Param, SQL, sql, StringChunk } from 'drizzle-orm';
 import { PgDialect } from 'drizzle-orm/pg-core';
 
 export { plainColumnName } from '@/contract/config/mapped-fields';
@@ -43,7 +43,20 @@ export function asText(expression: SQL | undefined): SQL {
   return expression ? sql`${expression}::text` : sql`null::text`;
 }
 
+/** Drizzle's own way takes many times as long over the thousands of pieces of a probe, so it gets only the rarer kinds. */
 export function render(query: SQL): { text: string; parameters: unknown[] } {
+  const pieces: string[] = [];
+  const parameters: unknown[] = [];
+  function add(chunk: unknown): boolean {
+    if (chunk instanceof SQL)
+      return !Reflect.get(chunk, 'shouldInlineParams') && chunk.queryChunks.every(add);
+    if (chunk instanceof StringChunk) pieces.push(...chunk.value);
+    else if (chunk instanceof Param) pieces.push(`$${parameters.push(chunk.value)}`);
+    else if (typeof chunk === 'object' && chunk !== null) return false;
+    else if (chunk !== undefined) pieces.push(`$${parameters.push(chunk)}`);
+    return true;
+  }
+  if (add(query)) return { text: pieces.join(''), parameters };
   const { sql: text, params } = dialect.sqlToQuery(query);
   return { text, parameters: params };
 }

@@ -57,10 +57,15 @@ test('the longest filter and an export of the most ids fit into an address, and 
   const q = encodeURIComponent('漢'.repeat(limits.filterLength));
   const exportOf = (count) => {
     const ids = Array.from({ length: count }, (_, n) => String(10n ** 18n + BigInt(n)));
-    return admin('GET', `/sources/orders/message-export?state=dead&ids=${encodeURIComponent(JSON.stringify(ids))}`);
+    return admin(
+      'GET',
+      `/sources/orders/message-export?state=dead&ids=${encodeURIComponent(JSON.stringify(ids))}`,
+    );
   };
 
-  expect(await admin('GET', `/sources/orders/messages?state=dead&q=${q}`)).toMatchObject({ body: { items: [] } });
+  expect(await admin('GET', `/sources/orders/messages?state=dead&q=${q}`)).toMatchObject({
+    body: { items: [] },
+  });
   expect((await exportOf(limits.selectedIds)).status).toBe(200);
   expect(await exportOf(50_000)).toMatchObject({
     status: 431,

@@ -18,6 +18,8 @@ const membersAtOnce = 100;
 /** What a transaction costs the server besides its glances. */
 const transactionMs = 1;
 
+const longestStallMs = 100;
+
 const stateOf = ({ state }: Watch): SamplerState => state as SamplerState;
 
 function isGlanceDue(watch: Watch, at: number): boolean {
@@ -43,6 +45,18 @@ async function noteGlance(watch: Watch, { glance }: GlanceResult, at: number): P
   // Any other failure lasts until a full reading has got past it.
   if (!glance || state.failure || (await recordGlance(watch.source, state, glance, at)))
     watch.isTroubled = true;
+}
+
+/**
+ * A busy server stalls at random, and the member that it was reading should not go unseen for minutes because of that.
+ * So each pays what it has cost twice in a row, and all share the rest, unless the member's query was plainly slow.
+ */
+function costsOf(watches: Watch[], results: GlanceResult[]): number[] {
+  const own = results.map(({ costMs }, index) =>
+    costMs > longestStallMs ? costMs : Math.min(costMs, watches[index]?.glanceMs ?? 0),
+  );
+  const stalledMs = results.reduce((sum, { costMs }, index) => sum + costMs - (own[index] ?? 0), 0);
+  return own.map((costMs) => costMs + stalledMs / results.length);
 }
 
 /** Members of one database. Those whose glance the budget does not allow yet are stored as they are, like a costly figure. */
@@ -71,12 +85,14 @@ async function visit(post: Post, account: Account, watches: [Watch, ...Watch[]])
     results = due.map(() => ({ glance: null, costMs: 0 }));
   }
   account.charge(at, transactionMs, shares.together * sampling.budget);
+  const costs = costsOf(due, results);
   for (const [index, result] of results.entries()) {
-    const watch = due[index] as Watch;
+    const [watch, ownMs] = [due[index] as Watch, costs[index] ?? 0];
+    watch.glanceMs = result.costMs;
     const { schedules } = stateOf(watch);
-    schedules.glance = afterRun(schedules.glance ?? newSchedule(at), job, at, result.costMs, sampling);
+    schedules.glance = afterRun(schedules.glance ?? newSchedule(at), job, at, ownMs, sampling);
     // The rest of a costly glance is paid for by the member's own long wait for the next.
-    const costMs = Math.min(result.costMs, share * sampling.budget * source.settings.thresholds.stoppedAfter);
+    const costMs = Math.min(ownMs, share * sampling.budget * source.settings.thresholds.stoppedAfter);
     account.charge(at, costMs, shares.together * sampling.budget);
     await noteGlance(watch, result, at);
   }

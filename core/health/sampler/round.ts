@@ -4,8 +4,8 @@ import type { Job } from './jobs';
 import { newSchedule, type Schedule } from './schedule';
 import type { SamplerState } from './state';
 
-/** `budgeted` runs the jobs that are due, `everything` all of them, `quick` all that take little time, and `walk` that alone. */
-export type RoundKind = 'budgeted' | 'everything' | 'quick' | 'walk';
+/** `budgeted` runs the jobs that are due, `first` the same with none put off, `everything` all of them, `quick` all that take little time, and `walk` that alone. */
+export type RoundKind = 'budgeted' | 'first' | 'everything' | 'quick' | 'walk';
 
 /** One visit of the sampler to a source. */
 export interface Round {

@@ -74,7 +74,6 @@ async function readMember(post: Post, rota: Rota, watch: Watch, kind: RoundKind)
   const { context } = post;
   const { source } = watch;
   const at = context.now().getTime();
-  const isFirst = watch.readAt === 0;
   const budget = budgetOf(context, source, 'sampling');
   const costly = post.watches().filter(({ costlyUntil }) => costlyUntil > at);
   const own = costly.includes(watch) ? (shares.costly * budget) / costly.length : budget;
@@ -82,7 +81,7 @@ async function readMember(post: Post, rota: Rota, watch: Watch, kind: RoundKind)
   watch.isTroubled = isStillTroubled(watch);
   if (costMs > costlyMs) watch.costlyUntil = at + Math.max(minute, (2 * costMs) / (shares.costly * budget));
   if (kind === 'everything') return;
-  if (isFirst) rota.firstReadings.charge(at, costMs, serverShareOf(context, source, 'sampling'));
+  if (kind === 'first') rota.firstReadings.charge(at, costMs, serverShareOf(context, source, 'sampling'));
   else rota.together.charge(at, Math.min(costMs, costlyMs), shares.together * budget);
 }
 
@@ -93,7 +92,7 @@ async function readDueMembers(post: Post, rota: Rota): Promise<void> {
     if (!watch) return;
     watch.isBusy = true;
     try {
-      if (!requested) await readMember(post, rota, watch, 'budgeted');
+      if (!requested) await readMember(post, rota, watch, watch.readAt === 0 ? 'first' : 'budgeted');
       else if (await takeRequest(post, watch.source)) await readMember(post, rota, watch, 'everything');
     } finally {
       watch.isBusy = false;

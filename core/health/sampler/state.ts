@@ -111,13 +111,21 @@ export interface SamplerState extends Readings, Changes {
 /** Raise it when `SamplerState` or a probe's answer changes shape. */
 const version = 4;
 
-export function newSamplerState({ url, ...settings }: SourceSettings): SamplerState {
+const fingerprints = new WeakMap<SourceSettings, string>();
+
+function fingerprintOf({ url, ...settings }: SourceSettings): string {
   // The password stays out of the store, even as a hash.
   const database = url.slice(url.lastIndexOf('@') + 1).split('?')[0];
+  return createHash('sha256')
+    .update(JSON.stringify([version, database, settings]))
+    .digest('hex');
+}
+
+export function newSamplerState(settings: SourceSettings): SamplerState {
+  const fingerprint = fingerprints.get(settings) ?? fingerprintOf(settings);
+  fingerprints.set(settings, fingerprint);
   return {
-    fingerprint: createHash('sha256')
-      .update(JSON.stringify([version, database, settings]))
-      .digest('hex'),
+    fingerprint,
     startedAt: null,
     failure: null,
     mappingProblem: null,

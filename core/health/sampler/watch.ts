@@ -37,6 +37,8 @@ export interface Watch {
   isTroubled: boolean;
   /** The last glance could not reach its database. */
   isCutOff: boolean;
+  /** What its last glance cost the server. */
+  glanceMs: number;
   /** Until then its statements rest as those of a costly source do. */
   costlyUntil: number;
 }
@@ -48,6 +50,7 @@ export const newWatch = (source: Source): Watch => ({
   isBusy: false,
   isTroubled: false,
   isCutOff: false,
+  glanceMs: 0,
   costlyUntil: 0,
 });
 

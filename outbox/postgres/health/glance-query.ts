@@ -1,10 +1,10 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { calmMsOf } from '@/outbox/health';
-import { commaList, renderInline } from '@/outbox/postgres/sql';
+import { calmMsOf, type WaitingSummary } from '@/outbox/health';
+import { allOf, commaList, renderInline } from '@/outbox/postgres/sql';
 import { arrivalsProbe, deadProbe, deliveriesProbe } from './count-probes';
 import { jsonObject, type ProbeInput, type ReadableSet } from './probe';
 import { prepareSets, type Question } from './read-probes';
-import { secondsAgo, secondsSince, type SetName } from './row-sets';
+import { narrowRowsOf, secondsAgo, secondsSince, type SetName } from './row-sets';
 import { isUnscheduled, waitStart } from './undelivered-probe';
 
 /** A `WaitingSummary`, in one pass over the rows. */
@@ -31,8 +31,35 @@ function summaryOf(
   })} from ${rows}`;
 }
 
-/** The text of a query for a `Glance`. Its only values are numbers from the config. */
-export function glanceQuery(question: Question): string | undefined {
+function emptySummaryOf(state: 'pending' | 'inFlight', { scope: { columns } }: ReadableSet): SQL {
+  const summary: WaitingSummary = {
+    count: 0,
+    scheduled: state === 'pending' && columns.dueAt ? 0 : null,
+    oldestSeconds: null,
+    longestDueSeconds: null,
+    isCalm: true,
+    hasLeases: !!columns.leaseUntil,
+  };
+  return sql`${JSON.stringify(summary)}::json`;
+}
+
+const waitingColumns = ['_oc_created_at', '_oc_due_at', '_oc_attempts', '_oc_has_error'];
+const columnsOf: Record<SetName, string[]> = {
+  pending: [...waitingColumns, '_oc_is_due', '_oc_is_scheduled', '_oc_never_tried'],
+  inFlight: [...waitingColumns, '_oc_lease_until'],
+  dead: [],
+  arrived: [],
+  delivered: ['_oc_created_at', '_oc_finished_at'],
+};
+
+/** Queries for a `Glance`, as texts. Their only values come from the config. */
+export interface GlanceQueries {
+  /** It is far quicker to plan, and gives a row only if no row waits. */
+  whenEmpty?: string;
+  query: string;
+}
+
+export function glanceQueries(question: Question): GlanceQueries | undefined {
   const { paths, mapping } = question;
   // Such a relay shows only in its slot.
   if (mapping.settings.relay.reads === 'wal') return undefined;
@@ -44,13 +71,24 @@ export function glanceQuery(question: Question): string | undefined {
     (name) => paths[name] && (paths[name].indexed || scanned.includes(paths[name].scope.table.oid)),
   );
   const { input, scans } = prepareSets([...live, ...rates], question);
+  for (const [name, set] of Object.entries(input.sets) as [SetName, ReadableSet][])
+    if (set.indexed) set.rows = narrowRowsOf(set.scope, columnsOf[name]);
   const { pending, inFlight } = input.sets;
-  const glance = jsonObject({
-    pending: pending && summaryOf(input, 'pending', pending),
-    inFlight: inFlight && summaryOf(input, 'inFlight', inFlight),
-    dead: deadProbe.query(input),
-    deliveries: deliveriesProbe.query(input),
-    arrivals: arrivalsProbe.query(input),
-  });
-  return renderInline(sql`${scans.length > 0 ? sql`with ${commaList(scans)}` : sql``} select ${glance}`);
+  const glanceWith = (summary: typeof emptySummaryOf): SQL =>
+    jsonObject({
+      pending: pending && summary('pending', pending),
+      inFlight: inFlight && summary('inFlight', inFlight),
+      dead: deadProbe.query(input),
+      deliveries: deliveriesProbe.query(input),
+      arrivals: arrivalsProbe.query(input),
+    });
+  const whole = sql`select ${glanceWith((state, set) => summaryOf(input, state, set))}`;
+  if (scans.length > 0) return { query: renderInline(sql`with ${commaList(scans)} ${whole}`) };
+  const isEmpty = [pending, inFlight].map(
+    (set) => set && sql`not exists (select from ${narrowRowsOf(set.scope, [])})`,
+  );
+  return {
+    whenEmpty: renderInline(sql`select ${glanceWith(emptySummaryOf)} where ${allOf(...isEmpty)}`),
+    query: renderInline(whole),
+  };
 }

@@ -10,7 +10,7 @@ import type { Mapping } from '@/outbox/postgres/mapping';
 import { loginOf } from '@/outbox/postgres/pool/pool';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import { type AccessPaths, findAccessPaths, preferIndexes } from './access-paths';
-import { glanceQuery } from './glance-query';
+import { glanceQueries } from './glance-query';
 import { mappingChangesFor } from './mapping-changes';
 import { type PostgresGlanceQuestion, readGlances } from './read-glances';
 import { probes, type Question, readProbes, scansNeeded } from './read-probes';
@@ -95,9 +95,8 @@ export function postgresHealth(database: SourceDatabase): HealthReader {
   let login: string | undefined;
   let glanceQuestion: PostgresGlanceQuestion | undefined;
   function prepareGlance(question: Question): void {
-    const query = glanceQuery(question);
-    glanceQuestion =
-      query === undefined ? undefined : { query, searchPath: addressOf(url).searchPath || null };
+    const queries = glanceQueries(question);
+    glanceQuestion = queries && { ...queries, searchPath: addressOf(url).searchPath || null };
   }
   return {
     database: () => (login ??= loginOf(url)),

@@ -2,9 +2,9 @@ import { sql } from 'drizzle-orm';
 import type { GlanceQuestion, GlanceResult } from '@/outbox/health';
 import type { Connection } from '@/outbox/postgres/connection';
 import { preferIndexes } from './access-paths';
+import type { GlanceQueries } from './glance-query';
 
-export interface PostgresGlanceQuestion {
-  query: string;
+export interface PostgresGlanceQuestion extends GlanceQueries {
   searchPath: string | null;
 }
 
@@ -23,12 +23,14 @@ declare
   failure text;
   results json[] := '{}';
 begin
-  for question in select * from json_to_recordset(input -> 'questions') as (query text, "searchPath" text) loop
+  for question in select * from json_to_recordset(input -> 'questions')
+    as ("whenEmpty" text, query text, "searchPath" text) loop
     started := clock_timestamp();
     answer := null;
     begin
       perform set_config('search_path', coalesce(question."searchPath", current_setting('search_path')), true);
-      execute question.query into answer;
+      if question."whenEmpty" is not null then execute question."whenEmpty" into answer; end if;
+      if answer is null then execute question.query into answer; end if;
       raise sqlstate 'OC000';
     exception when query_canceled or others then
       failure := sqlstate;

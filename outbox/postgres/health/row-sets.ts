@@ -42,33 +42,42 @@ export function rowSetsOf({ main, states, settings, markedForReplay }: Mapping):
 }
 
 /** The same columns for every set, so that a probe reads an index, a shared scan and a bounded read alike. */
-function selectList({ table, columns }: Scope): SQL {
+function selectList({ table, columns }: Scope, only?: string[]): SQL {
   const { createdAt, dueAt, finishedAt, leaseUntil, attempts, aggregate, aggregateType } = columns;
   const instant = (time?: TimeExpression): SQL => time?.toInstant() ?? sql`null::timestamptz`;
   const isDue = dueAt && sql`${dueAt.stored} is null or ${dueAt.stored} <= ${dueAt.fromInstant(sql`now()`)}`;
   const named =
     aggregate && aggregateType ? sql`concat(${aggregateType}, ' ') || ${asText(aggregate)}` : undefined;
-  return sql`${table.key.length > 0 ? idOf(table) : sql`null::text`} as _oc_id,
-    ${createdAt?.stored ?? sql`null::int`} as _oc_created,
-    ${instant(createdAt)} as _oc_created_at,
-    greatest(${instant(createdAt)}, ${instant(dueAt)}) as _oc_due_at,
-    ${instant(finishedAt)} as _oc_finished_at,
-    ${instant(leaseUntil)} as _oc_lease_until,
-    (${isDue ?? sql`true`}) as _oc_is_due,
-    ${isScheduled(columns) ?? sql`false`} as _oc_is_scheduled,
-    ${attempts ?? sql`null::int`} as _oc_attempts,
-    ${(dueAt && columns.neverTried) ?? sql`false`} as _oc_never_tried,
-    ${columns.hasError ?? sql`null::boolean`} as _oc_has_error,
-    left(${asText(columns.status)}, 100) as _oc_status,
-    ${asText(columns.type)} as _oc_type,
-    ${named ?? asText(aggregate)} as _oc_aggregate,
-    ${columns.sequence ?? sql`null::int`} as _oc_sequence`;
+  const all = {
+    _oc_id: table.key.length > 0 ? idOf(table) : sql`null::text`,
+    _oc_created: createdAt?.stored ?? sql`null::int`,
+    _oc_created_at: instant(createdAt),
+    _oc_due_at: sql`greatest(${instant(createdAt)}, ${instant(dueAt)})`,
+    _oc_finished_at: instant(finishedAt),
+    _oc_lease_until: instant(leaseUntil),
+    _oc_is_due: sql`(${isDue ?? sql`true`})`,
+    _oc_is_scheduled: isScheduled(columns) ?? sql`false`,
+    _oc_attempts: attempts ?? sql`null::int`,
+    _oc_never_tried: (dueAt && columns.neverTried) ?? sql`false`,
+    _oc_has_error: columns.hasError ?? sql`null::boolean`,
+    _oc_status: sql`left(${asText(columns.status)}, 100)`,
+    _oc_type: asText(columns.type),
+    _oc_aggregate: named ?? asText(aggregate),
+    _oc_sequence: columns.sequence ?? sql`null::int`,
+  };
+  const wanted = Object.entries(all).filter(([name]) => !only || only.includes(name));
+  return commaList(wanted.map(([name, value]) => sql`${value} as ${sql.raw(name)}`));
 }
 
 /** The planner folds this subquery away, so the owner's indexes match and unused columns are never read. */
 export function rowsOf(scope: Scope, limit?: number): SQL {
   return sql`(select ${selectList(scope)} from ${scope.table.sql} where ${scope.predicate}
     ${limit === undefined ? sql`` : sql`limit ${limit}::bigint`}) _oc_rows`;
+}
+
+/** The same with only these columns, since even those that are folded away take time to parse. */
+export function narrowRowsOf(scope: Scope, columns: string[]): SQL {
+  return sql`(select ${selectList(scope, columns)} from ${scope.table.sql} where ${scope.predicate}) _oc_rows`;
 }
 
 /** Those of these rows that are in the set. CASE hides the predicate from the planner, so that it uses the key's index. */

@@ -12,6 +12,8 @@ export interface Loan {
   destroy(): void;
   /** Has it closed afterwards, in place of lending it again. */
   discard(): void;
+  /** Call it with each statement that is sent. */
+  noteStatement(text: string): void;
   /** Fails the work that waits for this database, or for any of the server's, which would only wait as long in turn. */
   failWaiting(error: Error, scope: 'database' | 'server'): void;
 }
@@ -51,12 +53,19 @@ function openOne(url: string): postgres.Sql {
   });
 }
 
+/**
+ * The driver keeps the texts of a connection's last thousand statements. Those of many members are long and all differ,
+ * so a connection is replaced once they come to this many characters.
+ */
+const mostStatementText = 2_000_000;
+
 export function openPool(limit: () => number = () => defaultMaxConnections): Pool {
   const turns = takingTurns(limit);
   /** With their logins, the longest unused first. */
   const idle = new Map<postgres.Sql, string>();
   const users = new Map<string, number>();
   const closing = new Set<Promise<unknown>>();
+  const statements = new WeakMap<postgres.Sql, { texts: Set<string>; length: number }>();
   let lent = 0;
 
   /** It also waits for those that others are closing. */
@@ -86,11 +95,18 @@ export function openPool(limit: () => number = () => defaultMaxConnections): Poo
     const client = await clientFor(login, url);
     let ending: Promise<void> | undefined;
     let isDiscarded = false;
+    const sent = statements.get(client) ?? { texts: new Set<string>(), length: 0 };
+    statements.set(client, sent);
     try {
       return await work({
         client,
         destroy: () => void (ending ??= client.end({ timeout: 0 })),
         discard: () => void (isDiscarded = true),
+        noteStatement(text) {
+          if (text.length < 1000 || sent.texts.has(text)) return;
+          sent.texts.add(text);
+          isDiscarded ||= (sent.length += text.length) > mostStatementText;
+        },
         failWaiting: (error, scope) => turns.failWaiting(error, scope === 'server' ? undefined : login),
       });
     } finally {
@@ -106,7 +122,9 @@ export function openPool(limit: () => number = () => defaultMaxConnections): Poo
       return {
         async borrow(work, signal) {
           const caller = currentCaller();
+          const askedAt = performance.now();
           const turn = await turns.take(caller, login, signal);
+          caller.errand.waitedMs += performance.now() - askedAt;
           lent += 1;
           try {
             return await asCaller({ ...caller, outer: turn }, () => lend(login, url, work));

@@ -3,6 +3,7 @@ import type postgres from 'postgres';
 import { parameterTypeOf } from '@/contract/parameter-type';
 import { toSourceError } from '@/outbox/postgres/postgres-error';
 import { render } from '@/outbox/postgres/sql';
+import type { Loan } from './pool';
 
 export interface Transaction {
   /** Cast what is selected to text, int, float8 or boolean: those are the types that arrive exactly. */
@@ -28,11 +29,13 @@ export function transactionOn(
   outermost: postgres.TransactionSql,
   statementMs: number,
   watchdog: Watchdog,
+  loan: Loan,
 ): Transaction {
   let session = outermost;
   let cursors = 0;
   async function send<Row extends object>(query: SQL, shape: 'objects' | 'arrays'): Promise<Row[]> {
     const { text, parameters } = render(query);
+    loan.noteStatement(text);
     const typed = parameters.map((value) => session.typed(value, parameterTypeOf(value)));
     // The extended protocol allows one statement only, whatever a fragment holds.
     const options = { prepare: false, simple: false };
