@@ -106,6 +106,7 @@ export function evaluateAlerts(outer: Context): Promise<void> {
         },
         since,
         firing,
+        told: before?.told ?? null,
         firedAt: before?.firing ? before.firedAt : firing ? now : null,
         announced: before?.announced || (firing && !isSilenced(condition, silences)),
       };

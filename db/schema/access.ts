@@ -1,4 +1,4 @@
-import { boolean, index, integer, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
+import { boolean, index, integer, jsonb, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
 import type { Role } from '@/contract/roles';
 import { instant } from '@/db/columns';
 
@@ -18,6 +18,10 @@ export const users = pgTable('users', {
   role: text().$type<Role>().notNull().default('viewer'),
   /** The sources that the role is limited to; null for all. */
   sources: text().array(),
+  /** Further roles, by the name of a source or a group. */
+  sourceRoles: jsonb().$type<Record<string, Role>>().notNull().default({}),
+  /** An admin has said that this subject of the sign-in provider may take the account over. */
+  providerSubject: text(),
   disabled: boolean().notNull().default(false),
   ...timestamps,
 });

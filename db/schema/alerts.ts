@@ -32,6 +32,14 @@ export interface Notice extends Omit<Condition, 'path' | 'peak' | 'raisedIn'> {
   at: string;
 }
 
+export interface Told {
+  at: string;
+  severity: Alert['severity'];
+  /** How many notices came before this one. */
+  repeat: number;
+  escalated: boolean;
+}
+
 /** The conditions that hold now. */
 export const alerts = pgTable('alerts', {
   key: text().primaryKey(),
@@ -43,6 +51,8 @@ export const alerts = pgTable('alerts', {
   firedAt: instant(),
   /** Receivers were told, and so will be told when it is resolved. */
   announced: boolean().notNull().default(false),
+  /** For a request: the last notice to each receiver. Null if the first release announced it. */
+  told: jsonb().$type<Record<string, Told>>(),
 });
 
 /** The alerts of rules that fired and were resolved. */
@@ -85,3 +95,14 @@ export const notices = pgTable(
   },
   (table) => [index().on(table.receiver, table.sequence)],
 );
+
+/** The last notice that each receiver did not accept. */
+export const receiverFailures = pgTable('receiver_failures', {
+  receiver: text().primaryKey(),
+  at: instant().notNull(),
+  problem: text().notNull(),
+  /** The start of the response's body. */
+  answer: text(),
+  /** When it first accepted a notice again. */
+  recoveredAt: instant(),
+});

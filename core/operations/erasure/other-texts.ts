@@ -6,7 +6,7 @@ import type { Context } from '@/core/context';
 import { readAnswer } from '@/core/idempotency';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { idempotencyKeys } from '@/db/schema/access';
-import { alerts, notices, resolvedAlerts, silences } from '@/db/schema/alerts';
+import { alerts, notices, receiverFailures, resolvedAlerts, silences } from '@/db/schema/alerts';
 import { gatheredRows } from '@/db/schema/archive';
 import { auditEntries, auditTexts } from '@/db/schema/audit';
 import { causeReadings } from '@/db/schema/causes';
@@ -113,6 +113,7 @@ const places: Place[] = [
     findingPeriods.finding,
     notices.notice,
     notices.problem,
+    receiverFailures.answer,
     silences.reason,
     policies.reading,
   ].map(markMentions),

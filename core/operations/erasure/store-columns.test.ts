@@ -16,6 +16,7 @@ const decisions = {
     operations:
       'selection change erasure_secrets status_reason preview totals reason approvals broken_glass review',
     policies: 'reading',
+    receiver_failures: 'answer',
     reconciliations: 'result problem',
     resolved_alerts: 'condition',
     silences: 'reason',
@@ -47,7 +48,7 @@ const decisions = {
     verifications: '*',
   },
   'it holds hashes, codes, counts, or names from the config and the catalog': {
-    alerts: 'key',
+    alerts: 'key told',
     archive_chunks: 'sha256 object_name',
     audit_entries: 'action source source_id mac',
     audit_head: 'link secret_fingerprint',
@@ -67,6 +68,7 @@ const decisions = {
       policy_hash archive_progress footprint status stop column_problems expired_besides`,
     policies: 'source name hash connection_hash incarnation shard_incarnations',
     read_requests: 'source',
+    receiver_failures: 'receiver problem',
     reconciliations: 'source kind name hash',
     replica_configs: 'id state',
     replicas: 'id bindings',
