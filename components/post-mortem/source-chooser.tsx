@@ -24,7 +24,7 @@ export function SourceChooser({
           ))}
         </Select>
       </Field>
-      <ul aria-label="Chosen sources" className="flex flex-wrap gap-2 empty:hidden md:pt-6">
+      <ul aria-label="Chosen sources" className="flex flex-wrap gap-2 empty:hidden md:pt-5">
         {chosen.map((name) => (
           <li key={name}>
             <Button

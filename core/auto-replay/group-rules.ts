@@ -12,7 +12,7 @@ import { shardOf } from '@/core/policies/databases';
 import { connectionHashOf } from '@/core/sources/binding';
 import { type Group, isGroup, type SourceOrGroup } from '@/core/sources/source';
 import { policies } from '@/db/schema/retention';
-import { isSourceNamed } from '@/db/schema/sources';
+import { isSourceOrItsMember } from '@/db/schema/sources';
 import { rulesOf } from './rules';
 
 async function passRule(context: Context, group: Group, approval: ApprovedPolicy): Promise<void> {
@@ -22,7 +22,7 @@ async function passRule(context: Context, group: Group, approval: ApprovedPolicy
     .from(policies)
     .where(
       and(
-        isSourceNamed(policies.sourceId, [group.name]),
+        isSourceOrItsMember(policies.sourceId, group.id),
         eq(policies.name, name),
         gte(policies.approvedAt, approvedAt),
       ),

@@ -37,6 +37,7 @@ test('a finding and its alert are still told of after they are over, with the ti
   await orders.sql`update outbox set status = 'sent', published_at = now()`;
   await expect.poll(async () => (await evaluated()).items).toEqual([]);
   await watched.stop();
+  expect((await read()).sources[0].times.drain.note).toContain('From 3 rows waiting or dead down to 0');
   expect((await listAlerts(viewer, {})).resolved[0]).toMatchObject({
     source: 'orders',
     resolution: expect.any(String),
@@ -103,7 +104,7 @@ test.each([
     'is no longer read',
     [0, 1000, null, null],
     1000,
-    { value: null, note: expect.stringContaining('had not drained') },
+    { value: null, note: expect.stringContaining('No reading in this range shows it') },
   ],
   ['never rises', [0, 0], 0, { value: null, note: 'No rows piled up in this range.' }],
 ])('the peak and the time to drain of a backlog that %s', async (_, readings, peak, drain) => {

@@ -17,9 +17,10 @@ import { requireSourceOrGroup } from '@/core/sources/groups';
 import { isGroup, type SourceOrGroup } from '@/core/sources/source';
 import { listCauses } from '@/core/triage/list-causes';
 import { operations } from '@/db/schema/operations';
-import { isSourceNamed } from '@/db/schema/sources';
+import { isSourceOrItsMember } from '@/db/schema/sources';
 import { readFindingsBetween } from './finding-periods';
-import { peakOf, timeToApprove, timeToDetect, timeToDrain } from './times';
+import { peakOf, timeToApprove, timeToDetect, timeToDrain, withLatestReading } from './times';
+import { readHealth } from '@/core/health/read-health';
 
 const most = limits.postMortemItems;
 const mostCauses = 10;
@@ -37,7 +38,7 @@ function readOperationsBetween(
     .from(operations)
     .where(
       and(
-        isSourceNamed(operations.sourceId, [source.name]),
+        isSourceOrItsMember(operations.sourceId, source.id),
         isGroup(source) ? isNull(parentId) : undefined,
         isNotNull(submittedAt),
         lte(submittedAt, to),
@@ -134,7 +135,7 @@ export async function readPostMortem(
       times: {
         detect: timeToDetect(findings, alerts, report.from),
         approve: timeToApprove(summaries, report.at),
-        drain: timeToDrain(history),
+        drain: timeToDrain(withLatestReading(history, await readHealth(context, name), to)),
       },
       causes: await readCauses(context, source, requested, report.gaps),
     });

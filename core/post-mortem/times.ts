@@ -2,7 +2,7 @@ import type { PastAlert } from '@/contract/api/alerts';
 import type { PastFinding, Span } from '@/contract/api/post-mortem';
 import { second } from '@/contract/duration';
 import { type Figure, unknownFigure } from '@/contract/figure';
-import type { History } from '@/contract/health';
+import type { Health, History } from '@/contract/health';
 import type { OperationSummary } from '@/contract/operation';
 import { formatCount, formatSeconds } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
@@ -78,6 +78,23 @@ export function timeToApprove(operations: OperationSummary[], now: string): Span
 /** Of the rise. A busy table is never quite back at its lowest. */
 const drainedShare = 0.05;
 
+/** A step keeps only its highest value, so a drain within the last step shows only in the latest reading. */
+export function withLatestReading(
+  history: History,
+  { sampledAt, stale, backlog, dead }: Health,
+  to: Date,
+): History {
+  const at = Date.parse(sampledAt ?? '') / second;
+  const isLast = at >= (history.times.at(-1) ?? Infinity) && at <= to.getTime() / second;
+  if (!isLast || stale || backlog.quality !== 'exact' || dead.quality === 'atLeast') return history;
+  const { series, times } = history;
+  return {
+    ...history,
+    times: [...times, Math.round(at)],
+    series: { ...series, backlog: [...series.backlog, backlog.value], dead: [...series.dead, dead.value] },
+  };
+}
+
 /** From the peak of the backlog and the dead rows together, until they are back near their lowest before it. */
 export function timeToDrain({ series, times, stepSeconds }: History): Span {
   const hasDead = series.dead.some((value) => value !== null);
@@ -98,7 +115,7 @@ export function timeToDrain({ series, times, stepSeconds }: History): Span {
   if (last === -1) {
     const left = undelivered.findLast((value) => value !== null) ?? peak;
     return unknown(
-      `It had not drained by the last reading in this range: ${countOf(left, 'row was', 'rows were')} waiting or dead.`,
+      `No reading in this range shows it drained. At the end, up to ${countOf(left, 'row was', 'rows were')} waiting or dead.`,
     );
   }
   return {

@@ -10,7 +10,7 @@ import type { Context } from '@/core/context';
 import { isHeld } from '@/core/protection/is-held';
 import type { SourceOrGroup } from '@/core/sources/source';
 import { archiveChunks, batches, operations } from '@/db/schema/operations';
-import { isSourceNamed } from '@/db/schema/sources';
+import { isSourceOrItsMember } from '@/db/schema/sources';
 
 const countMs = 2 * second;
 
@@ -31,7 +31,7 @@ export async function countHeldArchives(
     .innerJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
     .where(
       and(
-        isSourceNamed(operations.sourceId, [source.name]),
+        isSourceOrItsMember(operations.sourceId, source.id),
         inArray(operations.kind, kindsThat('archives')),
         filter.aggregate === null
           ? undefined

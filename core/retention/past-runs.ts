@@ -5,7 +5,7 @@ import { summarizeOperation } from '@/core/operations/describe-operation';
 import { operationColumns, type StoredOperation } from '@/core/operations/stored-operation';
 import type { SourceOrGroup } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
-import { isSourceNamed } from '@/db/schema/sources';
+import { isSourceOrItsMember } from '@/db/schema/sources';
 
 const runsListed = 10;
 /** Sent, discarded and dead. */
@@ -73,13 +73,10 @@ export async function readPastRuns(
 }
 
 /** When an operation that changed the source's rows last ended. A count that was read before then is out of date. */
-export async function latestChangeOf(
-  { store }: Context,
-  { name }: SourceOrGroup,
-): Promise<number | undefined> {
+export async function latestChangeOf({ store }: Context, { id }: SourceOrGroup): Promise<number | undefined> {
   const [latest] = await store
     .select({ at: max(operations.finishedAt) })
     .from(operations)
-    .where(and(isSourceNamed(operations.sourceId, [name]), gt(operations.applied, 0)));
+    .where(and(isSourceOrItsMember(operations.sourceId, id), gt(operations.applied, 0)));
   return latest?.at?.getTime();
 }

@@ -47,3 +47,8 @@ export function isSourceNamed(id: AnyColumn | SQL, names: string[]): SQL {
 export function isSourceOrItsGroup(column: AnyColumn | SQL, id: SourceId): SQL {
   return sql`${column} in (${id}, (select group_id from ${sources} where id = ${id}))`;
 }
+
+/** For a group, each member that it has or has had too. */
+export function isSourceOrItsMember(column: AnyColumn | SQL, id: SourceId): SQL {
+  return sql`${column} in (select id from ${sources} where ${id} in (id, group_id))`;
+}

@@ -5,7 +5,7 @@ import { joinMemberId, splitMemberId } from '@/contract/member-id';
 import type { Context } from '@/core/context';
 import type { Group, Source } from '@/core/sources/source';
 import { batches, operations } from '@/db/schema/operations';
-import { isSourceNamed } from '@/db/schema/sources';
+import { isSourceOrItsMember } from '@/db/schema/sources';
 import { wrongCursor } from '@/outbox/cursor';
 import { isSourceError } from '@/outbox/source-error';
 
@@ -20,7 +20,10 @@ async function membersWithArchives({ store }: Context, group: Group): Promise<So
     .from(operations)
     .innerJoin(batches, eq(batches.operationId, operations.id))
     .where(
-      and(isSourceNamed(operations.sourceId, [group.name]), inArray(operations.kind, kindsThat('archives'))),
+      and(
+        isSourceOrItsMember(operations.sourceId, group.id),
+        inArray(operations.kind, kindsThat('archives')),
+      ),
     );
   const ids = new Set(found.map(({ id }) => id));
   return group.members.filter(({ id }) => ids.has(id));

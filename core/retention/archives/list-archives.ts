@@ -9,7 +9,7 @@ import { archiveChunks, batches, operations } from '@/db/schema/operations';
 import { requireSourceOrGroup } from '@/core/sources/groups';
 import { alias } from 'drizzle-orm/pg-core';
 import { isGroup } from '@/core/sources/source';
-import { isSourceNamed } from '@/db/schema/sources';
+import { isSourceOrItsMember } from '@/db/schema/sources';
 
 export const listArchives = defineAction(
   retentionEndpoints.listArchives,
@@ -40,7 +40,7 @@ export const listArchives = defineAction(
       .leftJoin(archiveChunks, eq(archiveChunks.batchId, batches.id))
       .where(
         and(
-          isSourceNamed(operations.sourceId, [name]),
+          isSourceOrItsMember(operations.sourceId, source.id),
           isGroup(source) ? isNull(operations.parentId) : undefined,
           eq(operations.archive, true),
           inArray(operations.kind, kindsThat('archives')),
