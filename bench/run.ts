@@ -7,6 +7,7 @@ import { startConsole } from './console';
 import { benchFleet } from './fleet';
 import { benchHostileValues } from './hostile-values';
 import { benchManySources } from './many-sources';
+import { benchOpenOperations } from './open-operations';
 import { benchPgBossDashboard } from './pg-boss-dashboard';
 import { benchCausesAndDryRun, benchHealth, benchPaging, benchTabs } from './reads';
 import { buildReferenceTable, connectTo } from './reference-table';
@@ -75,6 +76,7 @@ try {
   if (wants('fleet') || wants('members')) await benchFleet();
   if (wants('fleet') || wants('group-replay')) await benchGroupReplay();
   if (wants('fleet') || wants('searches')) await benchPaceUnderSearches();
+  if (wants('fleet') || wants('idle')) await benchOpenOperations();
   if (wants('pg-boss') && values['peer-node']) await benchPgBossDashboard(values['peer-node'], rows / 5);
   else if (wants('pg-boss'))
     console.error('The pg-boss dashboard was left out. It needs --peer-node PATH, a Node 22 or later.');

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { eq } from 'drizzle-orm';
+import { eq, sql } from 'drizzle-orm';
 import type { Health, MemberHealth } from '@/contract/health';
 import { type Context, inTransaction } from '@/core/context';
 import { readGroup } from '@/core/health/groups/group-readings';
@@ -43,8 +43,9 @@ async function readConditions(
   configs: LiveConfigs,
   readings: Health[],
   stored: Map<string, StoredAlert>,
+  ofOperations: ActiveCondition[],
 ): Promise<Map<string, ActiveCondition>> {
-  const active = await readOperationConditions(context);
+  const active = [...ofOperations];
   for (const health of readings) {
     const group = context.groups.get(health.name);
     let members: MemberHealth[] | undefined;
@@ -79,8 +80,11 @@ async function endIfOver(
     await announce(context, configs, { ...alert, condition: { ...condition, message } }, 'resolved');
 }
 
-/** Opens, fires and resolves alerts. A change and its notices commit together, on one replica at a time. */
-export function evaluateAlerts(outer: Context): Promise<void> {
+/**
+ * Opens, fires and resolves alerts. A change and its notices commit together, on one replica at a time. Returns how many
+ * of them are about operations.
+ */
+export function evaluateAlerts(outer: Context, scope: 'all' | 'rules' = 'all'): Promise<number> {
   return inTransaction(outer, async (context) => {
     const { store } = context;
     await lockName(store, 'alerts');
@@ -88,8 +92,12 @@ export function evaluateAlerts(outer: Context): Promise<void> {
     const configs = await exchangeConfigs(context);
     const readings = await readAllHealth(context);
     const silences = await readSilences(context);
-    const stored = new Map((await store.select().from(alerts)).map((alert) => [alert.key, alert]));
-    const active = await readConditions(context, configs, readings, stored);
+    const isInScope = scope === 'rules' ? sql`${alerts.condition} ->> 'rule' is not null` : undefined;
+    const stored = new Map(
+      (await store.select().from(alerts).where(isInScope)).map((alert) => [alert.key, alert]),
+    );
+    const ofOperations = scope === 'all' ? await readOperationConditions(context) : [];
+    const active = await readConditions(context, configs, readings, stored, ofOperations);
 
     for (const alert of stored.values())
       if (!active.has(alert.key)) await endIfOver(context, configs, readings, alert);
@@ -114,5 +122,6 @@ export function evaluateAlerts(outer: Context): Promise<void> {
       await store.insert(alerts).values(alert).onConflictDoUpdate({ target: alerts.key, set: alert });
       if (alert.announced && !before?.announced) await announce(context, configs, alert, 'firing');
     }
+    return ofOperations.length;
   });
 }
