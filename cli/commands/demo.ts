@@ -49,6 +49,8 @@ async function demo(options: DemoOptions): Promise<void> {
         context.log.error({ error: loggableError(error) }, "The demo's shop failed, and will go on"),
     });
     stops.push(simulation.stop);
+    // On the first start, the tenants' schemas have only now been made.
+    await context.registry.refresh();
     await recordSeededWeek(context, simulation);
     stops.push(await startServer(context, place, { demo: { accounts, services: simulation.services } }));
     console.log(`Outbox Console is running at ${context.publicUrl}`);
