@@ -4,6 +4,7 @@ import { takeQuickGroupReading } from '@/core/health/quick-reading';
 import { getReconciliation } from '@/core/reconciliation/get-reconciliation';
 import { listUnconsumed } from '@/core/reconciliation/list-unconsumed';
 import { runReconciliation } from '@/core/reconciliation/run-reconciliation';
+import { runCommand, writeConfig } from '@/test/support/console-process';
 import { createContexts } from '@/test/support/context';
 import { createTenants } from '@/test/support/groups';
 import { dead, sentDaysAgo } from '@/test/support/orders';
@@ -59,4 +60,16 @@ test("inboxes and checks are merged, each read in its member's schema", async ()
   const first = await list();
   const items = [...first.items, ...(await list(first.nextCursor)).items];
   expect(items.map(({ id }) => id).sort()).toEqual(['t_1:1', 't_1:2', 't_2:1', 't_2:2']);
+});
+
+test('the commands print a group once, and the doctor fails for one broken member', async () => {
+  const tenants = await createTenants(['t_1', 't_2', 't_3']);
+  await tenants.add('t_2', 3, dead);
+  await tenants.sql`alter table t_3.outbox drop column status`;
+  const { args } = await writeConfig({ tenants: tenants.source });
+  const status = await runCommand(['status', ...args]);
+  expect(status.stdout.match(/^\S.*/gm)).toEqual(['tenants: critical']);
+  expect(status.stdout).toMatch(/dead at least 3\n {2}3 members, .*worst: t_3, t_2/);
+  const doctor = await runCommand(['doctor', ...args]);
+  expect(doctor).toMatchObject({ code: 1, stdout: expect.stringMatching(/^tenants: .*error.*t_3: /s) });
 });
