@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import postgres from 'postgres';
 import type { FollowedKey } from '@/contract/postgres-url/keys';
 import { type PostgresUrl, readPostgresUrl } from '@/contract/postgres-url/read-url';
@@ -29,6 +30,16 @@ function driverUrl({ base, keys }: PostgresUrl, names: FollowedKey[]): string {
   return `${base}?${query}`;
 }
 
+/** `trim` would also take a space that is part of the password. */
+async function readPassword(file: string): Promise<string> {
+  const text = await readFile(file, 'utf8').catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Error(`The file in \`password_file\` cannot be read: ${code}.`);
+  });
+  const password = text.replace(/^\uFEFF|[\r\n]+$/g, '');
+  if (!password) throw new Error('The file in `password_file` is empty.');
+  return password;
+}
+
 /** Each `host:port` that would be tried, and the database. It neither connects nor reads a file. */
 export function serversOf(url: PostgresUrl): { servers: string[]; database: string } {
   const { host, port, database } = postgres(driverUrl(url, addressKeys)).options;
@@ -41,7 +52,10 @@ export function serversOf(url: PostgresUrl): { servers: string[]; database: stri
  */
 export function openClient(url: string, options: ClientOptions): postgres.Sql {
   const parsed = readPostgresUrl(url);
+  const file = parsed.keys.password_file;
   return postgres(driverUrl(parsed, driverKeys), {
+    // For each new connection, because a token that stands for a password may last only minutes.
+    ...(file && { password: () => readPassword(file) }),
     ssl: tlsOptionsOf(parsed),
     onnotice: () => undefined,
     ...options,

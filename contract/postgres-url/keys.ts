@@ -11,6 +11,7 @@ const followed = {
   dbname: 'database db',
   user: 'username user_id uid',
   password: 'pass pwd psw',
+  password_file: '',
   application_name: '',
   options: '',
   search_path: 'currentSchema schema_search_path',

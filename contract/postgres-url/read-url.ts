@@ -85,7 +85,7 @@ function hostaddrAsHost(base: string, { hostaddr, host, port }: Keys): Keys {
 
 function checkPassword(url: string): void {
   const withoutValues = url.replace(/(?<=[?&])([^=&?]+)=[^&]*/g, (pair, key: string) =>
-    /^(user|password|application_name|host|ssl\w+)$/.test(plainKey(key)) ? '' : pair,
+    /^(user|password(_file)?|application_name|host|ssl\w+)$/.test(plainKey(key)) ? '' : pair,
   );
   // An @ after the host means that a / or ? in the password cut the URL short, making the password look like the host.
   if (/^[^/]*\/\/[^/?]*[/?].*@/.test(withoutValues))
