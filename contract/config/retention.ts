@@ -58,11 +58,22 @@ export function agesOf({
 }
 
 export const archiveSettings = z.strictObject({
-  s3: z.strictObject({
-    /** The bucket's address, with a prefix if wanted: https://s3.eu-west-1.amazonaws.com/bucket/prefix */
-    url: z.url({ protocol: /^https?$/, error: "expected the bucket's http:// or https:// address" }),
-    region: z.string().default('us-east-1'),
-    accessKeyId: z.string(),
-    secretAccessKey: z.string(),
-  }),
+  s3: z
+    .strictObject({
+      /** The bucket's address, with a prefix if wanted: https://s3.eu-west-1.amazonaws.com/bucket/prefix */
+      url: z.url({ protocol: /^https?$/, error: "expected the bucket's http:// or https:// address" }),
+      /** For an address that does not name its region. */
+      region: z.string().default('us-east-1'),
+      /** Without keys, credentials are looked for where the AWS SDK looks. */
+      accessKeyId: z.string().optional(),
+      secretAccessKey: z.string().optional(),
+      sessionToken: z.string().optional(),
+    })
+    .refine(
+      ({ accessKeyId, secretAccessKey, sessionToken }) =>
+        accessKeyId === undefined
+          ? (secretAccessKey ?? sessionToken) === undefined
+          : secretAccessKey !== undefined,
+      'expected both accessKeyId and secretAccessKey, or no keys at all',
+    ),
 });

@@ -5,10 +5,11 @@ import { onTestFinished } from 'vitest';
 
 /** A bucket in memory. While `failure` is set, it gives that status and body to every request. It `refuses` one method. */
 export async function startBucket() {
-  const bucket = { objects: new Map(), failure: undefined, refuses: undefined };
+  const bucket = { objects: new Map(), failure: undefined, refuses: undefined, headers: [] };
   const server = createServer(async (request, response) => {
     const { method, url } = request;
     const body = await buffer(request);
+    bucket.headers.push(request.headers);
     if (bucket.failure) return response.writeHead(bucket.failure[0]).end(bucket.failure[1]);
     if (method === bucket.refuses) return response.writeHead(403).end();
     if (method === 'PUT') bucket.objects.set(url, body);
