@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { createOrders, dead } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
 import { expect, test } from './support/test';
@@ -21,4 +23,21 @@ test('an operator sees an alert, silences it, and ends the silence', async ({ la
 
   await page.getByRole('button', { name: 'End now' }).click();
   await expect(alert).toContainText('Firing');
+});
+
+test("an admin sends a test notice, and sees the receiver's answer", async ({ launch, open }) => {
+  const pager = createServer((_, response) => response.writeHead(400).end('<b>Invalid routing key</b>'));
+  await once(pager.listen(0, '127.0.0.1').unref(), 'listening');
+  const pagerDuty = { routingKey: 'k'.repeat(20), url: `http://127.0.0.1:${pager.address().port}` };
+  const app = await launch(
+    { orders: (await createOrders()).source },
+    { alerts: { receivers: { pager: { pagerDuty } } } },
+  );
+  const page = await open(app, 'admin', '/alerts');
+  const receiver = page.getByRole('listitem').filter({ hasText: 'Its routingKey has 20 characters.' });
+  await receiver.getByRole('button', { name: 'Send a test' }).click();
+  await expect(receiver).toContainText('The test notice was not accepted.');
+  await expect(receiver).toContainText('<b>Invalid routing key</b>');
+  await expectAccessible(page, 'failing-receiver');
+  pager.close();
 });

@@ -43,6 +43,7 @@ const subjects = [
   'hold',
   'message',
   'notice',
+  'receiver',
   'operation',
   'policy',
   'request',

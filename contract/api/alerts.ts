@@ -49,6 +49,17 @@ const receiverStatus = z.object({
   /** Notices that it has not yet accepted, and why the first of them failed. */
   waiting: z.number(),
   problem: z.string().nullable(),
+  /** The last notice that it did not accept. */
+  lastFailure: z
+    .object({
+      at: z.string(),
+      problem: z.string(),
+      /** The start of what it answered. It can quote a notice, so only an admin of all sources is shown it. */
+      answer: z.string().nullable(),
+      /** When it first accepted a notice again. */
+      recoveredAt: z.string().nullable(),
+    })
+    .nullable(),
 });
 export type ReceiverStatus = z.infer<typeof receiverStatus>;
 
@@ -88,6 +99,19 @@ export const alertEndpoints = {
     summary: 'End a silence early',
     input: z.strictObject({ name: text, id: z.uuid() }),
     output: z.object({}),
+  }),
+  testReceiver: endpoint({
+    method: 'POST',
+    path: '/receivers/{receiver}/test',
+    access: 'admin',
+    allSources: true,
+    summary: 'Send a receiver a test notice and its resolution, and get its answer',
+    input: z.strictObject({ receiver: text }),
+    output: z.object({
+      accepted: z.boolean(),
+      problem: z.string().nullable(),
+      answer: z.string().nullable(),
+    }),
   }),
   getMetrics: endpoint({
     method: 'GET',

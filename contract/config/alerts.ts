@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { alertSeverity, noticeKind, noticeKinds } from '@/contract/api/alerts';
-import { duration } from '@/contract/duration';
+import { duration, minute } from '@/contract/duration';
 import { labelsSettings } from './members';
 import { count } from './values';
 
@@ -61,6 +61,14 @@ const receiver = z
     severity: alertSeverity.default('warning'),
     sources,
     labels,
+    requests: z
+      .strictObject({
+        /** It is told again this often, while a request that it has heard of waits. */
+        repeatEvery: duration.refine((value) => value >= minute, 'expected at least 1m').optional(),
+        /** It is told of a request that has waited this long, as critical, whatever its `kinds` and `severity`. */
+        escalateAfter: duration.optional(),
+      })
+      .optional(),
   })
   .refine(...exactlyOne(['slack', 'pagerDuty', 'webhook']));
 export type Receiver = z.infer<typeof receiver>;
@@ -93,6 +101,8 @@ const name = z.string().regex(/^[\w-]{1,60}$/, 'expected a name of letters, digi
 
 export const alertSettings = z.strictObject({
   receivers: z.record(name, receiver).default({}),
+  /** `source` makes a request critical while its source's verdict is. */
+  requestSeverity: z.enum([...alertSeverity.options, 'source']).default('warning'),
   /** Added to the default rules. A default rule's name replaces it, or with `false` removes it. */
   rules: z
     .record(name, z.union([rule, z.literal(false)], { error: 'expected a rule, or false' }))

@@ -7,6 +7,9 @@ import { sourcesAndGroups } from '@/core/sources/groups';
 import type { SourceOrGroup } from '@/core/sources/source';
 import { reports } from '@/db/schema/operations';
 
+/** What a receiver wants to be told. */
+export type Wishes = Pick<Receiver, 'kinds' | 'severity' | 'sources' | 'labels' | 'requests'>;
+
 /** The part of a replica's config that says which alerts it can judge, and who hears of them. It holds no secret. */
 export interface AlertConfig {
   /** The inboxes and checks of each source, named as their findings name them. */
@@ -16,7 +19,7 @@ export interface AlertConfig {
   labels?: Record<string, Record<string, string>>;
   /** The sources of each rule; null for all. */
   rules: Record<string, string[] | null>;
-  receivers: Record<string, Pick<Receiver, 'kinds' | 'severity' | 'sources' | 'labels'>>;
+  receivers: Record<string, Wishes>;
 }
 
 /** `since` is when it began to be shared without a break. */
@@ -60,18 +63,23 @@ function alertConfigOf(context: Context): AlertConfig {
     rules: mapValues(Object.entries(alerts.rules), (rule) =>
       rule.labels ? sourcesOfRule(all, rule) : (rule.sources ?? null),
     ),
-    receivers: mapValues(Object.entries(alerts.receivers), ({ kinds, severity, sources, labels }) => ({
-      kinds,
-      severity,
-      sources,
-      labels,
-    })),
+    receivers: mapValues(
+      Object.entries(alerts.receivers),
+      ({ kinds, severity, sources, labels, requests }) => ({
+        kinds,
+        severity,
+        sources,
+        labels,
+        requests,
+      }),
+    ),
   };
 }
 
 /** The same for replicas that have the same sources, rules and receivers. */
 export function alertConfigName(context: Context): string {
-  const text = JSON.stringify([alertConfigOf(context), context.config.alerts.rules]);
+  const { rules, requestSeverity } = context.config.alerts;
+  const text = JSON.stringify([alertConfigOf(context), rules, requestSeverity]);
   return namePrefix + createHash('sha256').update(text).digest('hex');
 }
 
@@ -99,6 +107,11 @@ export async function exchangeConfigs(context: Context): Promise<LiveConfigs> {
     .sort((a, b) => b.shared.since - a.shared.since || a.name.localeCompare(b.name))
     .map(({ shared }) => shared);
   return { own, all, isComplete: now - own.since >= liveMs };
+}
+
+/** The receivers of every live replica, each as the newest config has it. */
+export function receiversOf({ all }: LiveConfigs): Map<string, Wishes> {
+  return new Map(all.toReversed().flatMap(({ receivers }) => Object.entries(receivers)));
 }
 
 /** The config that judges a rule on a source. Only one does, or two with different limits would undo each other's work. */

@@ -109,6 +109,7 @@ test('three replicas send a notice once, through an outage that holds up no othe
     type: 'webhook',
     waiting: 2,
     problem: 'It answered 503.',
+    lastFailure: expect.objectContaining({ problem: 'It answered 503.', recoveredAt: null }),
   });
 
   app.hook.status = 200;
@@ -165,7 +166,7 @@ test("requests, broken glass and a run that paused itself are sent, and users' t
   await awaitOperation(app, { id }, 'paused');
 
   expect(await app.step()).toEqual(['request.firing', 'request.resolved', 'pause.firing', 'glass.firing']);
-  const [, reason, link] = app.chat.bodies()[0].blocks.map(({ text }) => text);
+  const [, reason, , link] = app.chat.bodies()[0].blocks.map(({ text }) => text);
   expect(reason).toMatchObject({
     type: 'plain_text',
     text: expect.stringMatching(/: &lt;!channel&gt; \*now\* &lt;http:\/\/x\|y&gt; (&amp;)+…$/),

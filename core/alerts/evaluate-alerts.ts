@@ -5,36 +5,27 @@ import { type Context, inTransaction } from '@/core/context';
 import { readGroup } from '@/core/health/groups/group-readings';
 import { readAllHealth } from '@/core/health/read-health';
 import { lockName } from '@/db/advisory-lock';
-import { alerts, type Notice, notices } from '@/db/schema/alerts';
-import { exchangeConfigs, judgeOf, type LiveConfigs } from './alert-configs';
+import { alerts, type Notice } from '@/db/schema/alerts';
+import { exchangeConfigs, judgeOf, type LiveConfigs, receiversOf } from './alert-configs';
 import { withMembers } from './group-conditions';
-import { readOperationConditions } from './operation-conditions';
+import { readOperationConditions, type Waiting } from './operation-conditions';
+import { noticeOf, queueNotice, type StoredAlert } from './queue-notice';
+import { tellOfEnd, tellOfRequest } from './request-notices';
 import { isWantedBy, routeIn, routeOf } from './routes';
-import { evaluateRule, type ActiveCondition } from './rule-conditions';
+import { evaluateRule } from './rule-conditions';
 import { isSilenced, readSilences } from './silences';
 import { whyResolved } from './why-resolved';
 import { keepResolved } from './resolved-alerts';
 
-type StoredAlert = typeof alerts.$inferSelect;
-
-/** Queues a notice for the receivers of every live replica. Each is sent by a replica that has the receiver. */
 async function announce(
   context: Context,
   configs: LiveConfigs,
-  { id, condition: { path, peak, raisedIn, ...condition } }: StoredAlert,
+  alert: StoredAlert,
   status: Notice['status'],
 ): Promise<void> {
-  const notice = {
-    ...condition,
-    alertId: id,
-    status,
-    link: context.publicUrl + path,
-    at: context.now().toISOString(),
-  };
-  const receivers = new Map(configs.all.toReversed().flatMap(({ receivers }) => Object.entries(receivers)));
-  for (const [receiver, wanted] of receivers)
-    if (isWantedBy(wanted, notice))
-      await context.store.insert(notices).values({ receiver, notice, dueAt: context.now() });
+  const notice = noticeOf(context, alert, status);
+  for (const [receiver, wishes] of receiversOf(configs))
+    if (isWantedBy(wishes, notice)) await queueNotice(context, receiver, notice);
 }
 
 /** The conditions that are known to be true now, of the operations and of the rules that this replica judges. */
@@ -43,8 +34,8 @@ async function readConditions(
   configs: LiveConfigs,
   readings: Health[],
   stored: Map<string, StoredAlert>,
-  ofOperations: ActiveCondition[],
-): Promise<Map<string, ActiveCondition>> {
+  ofOperations: Waiting[],
+): Promise<Map<string, Waiting>> {
   const active = [...ofOperations];
   for (const health of readings) {
     const group = context.groups.get(health.name);
@@ -76,8 +67,9 @@ async function endIfOver(
   if (message === undefined) return;
   await context.store.delete(alerts).where(eq(alerts.key, key));
   await keepResolved(context, alert, message);
-  if (announced)
-    await announce(context, configs, { ...alert, condition: { ...condition, message } }, 'resolved');
+  const ended = { ...alert, condition: { ...condition, message } };
+  if (condition.kind === 'request') await tellOfEnd(context, configs, ended);
+  else if (announced) await announce(context, configs, ended, 'resolved');
 }
 
 /**
@@ -101,7 +93,7 @@ export function evaluateAlerts(outer: Context, scope: 'all' | 'rules' = 'all'): 
 
     for (const alert of stored.values())
       if (!active.has(alert.key)) await endIfOver(context, configs, readings, alert);
-    for (const { key, condition, forMs } of active.values()) {
+    for (const { key, condition, forMs, request } of active.values()) {
       const before = stored.get(key);
       const { id, since } = before ?? { id: crypto.randomUUID(), since: now };
       const firing = before?.firing || now.getTime() - since.getTime() >= forMs;
@@ -118,9 +110,14 @@ export function evaluateAlerts(outer: Context, scope: 'all' | 'rules' = 'all'): 
         firedAt: before?.firing ? before.firedAt : firing ? now : null,
         announced: before?.announced || (firing && !isSilenced(condition, silences)),
       };
+      if (request && alert.announced) {
+        const soFar = { ...alert, announced: !!before?.announced };
+        alert.told = await tellOfRequest(context, configs, soFar, request, readings);
+      }
       if (isDeepStrictEqual(alert, before)) continue;
       await store.insert(alerts).values(alert).onConflictDoUpdate({ target: alerts.key, set: alert });
-      if (alert.announced && !before?.announced) await announce(context, configs, alert, 'firing');
+      if (!request && alert.announced && !before?.announced)
+        await announce(context, configs, alert, 'firing');
     }
     return ofOperations.length;
   });

@@ -1,38 +1,13 @@
-import { count, sql } from 'drizzle-orm';
-import { type Alert, alertEndpoints, type ReceiverStatus } from '@/contract/api/alerts';
-import { hasLabels, type Receiver } from '@/contract/config/alerts';
+import { type Alert, alertEndpoints } from '@/contract/api/alerts';
 import { defineAction } from '@/core/action';
-import type { Context } from '@/core/context';
 import { sourcesAndGroups } from '@/core/sources/groups';
-import { alerts, notices } from '@/db/schema/alerts';
+import { alerts } from '@/db/schema/alerts';
 import { sourcesOfRule } from './alert-configs';
+import { describeReceivers } from './receivers';
 import { ruleSentence } from './rule-conditions';
 import { isSilenced, readSilences } from './silences';
 import { limits } from '@/contract/limits';
 import { readResolved } from './resolved-alerts';
-
-async function describeReceivers({ store, config }: Context): Promise<ReceiverStatus[]> {
-  const queues = await store
-    .select({
-      name: notices.receiver,
-      waiting: count(),
-      problem: sql<string | null>`max(${notices.problem})`,
-    })
-    .from(notices)
-    .groupBy(notices.receiver);
-  const whyNothingMatches = (labels: Receiver['labels']): string | null =>
-    !labels || Object.values(config.sources).some((source) => hasLabels(source.labels, labels))
-      ? null
-      : 'No source has its labels, so it is sent nothing.';
-  return Object.entries(config.alerts.receivers).map(([name, { slack, pagerDuty, labels }]) => ({
-    type: slack ? 'slack' : pagerDuty ? 'pagerDuty' : 'webhook',
-    ...(queues.find((queue) => queue.name === name) ?? {
-      name,
-      waiting: 0,
-      problem: whyNothingMatches(labels),
-    }),
-  }));
-}
 
 /** Firing alerts sort first, and critical ones before warnings. */
 function rankOf({ status, severity }: Alert): number {

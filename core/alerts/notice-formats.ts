@@ -20,9 +20,14 @@ function slackText(text: string): string {
   return cut(escaped, slackTextLength).replace(/&\w*…$/, '…');
 }
 
-function slackMessage({ status, severity, title, message, link }: Notice): object {
+function titleOf({ title, repeat, escalated }: Notice): string {
+  return `${title}${repeat ? ' (reminder)' : escalated ? ' (escalated)' : ''}`;
+}
+
+function slackMessage(notice: Notice): object {
+  const { status, severity, message, link, stakes } = notice;
   const heading = slackText(
-    `${status === 'resolved' ? 'Resolved' : severity === 'critical' ? 'Critical' : 'Warning'} · ${title}`,
+    `${status === 'resolved' ? 'Resolved' : severity === 'critical' ? 'Critical' : 'Warning'} · ${titleOf(notice)}`,
   );
   const plain = (text: string): object => ({
     type: 'section',
@@ -36,25 +41,33 @@ function slackMessage({ status, severity, title, message, link }: Notice): objec
     text: heading,
     mrkdwn: false,
     unfurl_links: false,
-    blocks: [plain(heading), ...(status === 'firing' ? [plain(slackText(message))] : []), open],
+    blocks: [
+      plain(heading),
+      ...(status === 'firing' ? [plain(slackText(message))] : []),
+      ...(stakes?.summary ? [plain(slackText(stakes.summary))] : []),
+      open,
+    ],
   };
 }
 
-function pagerDutyEvent(
-  { alertId, status, kind, rule, source, severity, title, message, link, at }: Notice,
-  routingKey: string,
-): object {
+/** Every notice of one alert has the same `dedup_key`, so a repeat opens no second incident. */
+function pagerDutyEvent(notice: Notice, routingKey: string): object {
+  const { alertId, status, kind, rule, source, severity, message, link, at, stakes } = notice;
   const event = { routing_key: routingKey, dedup_key: alertId };
   if (status === 'resolved') return { ...event, event_action: 'resolve' };
   return {
     ...event,
     event_action: 'trigger',
     payload: {
-      summary: cut(`${title}. ${message}`, pagerDutySummaryLength),
+      summary: cut(
+        [`${titleOf(notice)}.`, stakes?.summary, message].filter(Boolean).join(' '),
+        pagerDutySummaryLength,
+      ),
       source,
       severity,
       timestamp: at,
       class: rule ?? kind,
+      custom_details: stakes,
     },
     links: [{ href: link, text: 'Open in Outbox Console' }],
   };
@@ -62,12 +75,12 @@ function pagerDutyEvent(
 
 /**
  * Signed by the Standard Webhooks specification. Every attempt has the same id, so that a receiver can drop a
- * repeat.
+ * duplicate. A reminder has an id of its own.
  */
 function signedWebhook(notice: Notice, { url, secret }: NonNullable<Receiver['webhook']>): NoticeRequest {
   const { at, status, ...data } = notice;
   const body = JSON.stringify({ type: `${notice.kind}.${status}`, timestamp: at, data });
-  const id = `${notice.alertId}-${status}`;
+  const id = `${notice.alertId}-${status}${notice.repeat ? `-${notice.repeat}` : ''}`;
   const sentAt = new Date();
   const timestamp = String(Math.floor(sentAt.getTime() / 1000));
   return {

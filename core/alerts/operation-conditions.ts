@@ -26,7 +26,9 @@ function countsInWords({ applied, undelivered, rolledBack, unknown }: StoredOper
   return [`${countOf(applied, 'row')} changed`, ...others].filter(Boolean).join(', ');
 }
 
-function conditionsOf(operation: StoredOperation): ActiveCondition[] {
+export type Waiting = ActiveCondition & { request?: StoredOperation };
+
+function conditionsOf(operation: StoredOperation): Waiting[] {
   const {
     id,
     source,
@@ -49,7 +51,7 @@ function conditionsOf(operation: StoredOperation): ActiveCondition[] {
     severity: Condition['severity'],
     title: string,
     message: string,
-  ): ActiveCondition => ({
+  ): Waiting => ({
     key: `${kind} ${id}`,
     condition: {
       kind,
@@ -62,6 +64,7 @@ function conditionsOf(operation: StoredOperation): ActiveCondition[] {
       ...(result && { result }),
     },
     forMs: 0,
+    ...(kind === 'request' && { request: operation }),
   });
   return [
     status === 'awaitingApproval' &&
@@ -101,7 +104,7 @@ function conditionsOf(operation: StoredOperation): ActiveCondition[] {
 }
 
 /** The operations that wait for a person. */
-export async function readOperationConditions({ store }: Context): Promise<ActiveCondition[]> {
+export async function readOperationConditions({ store }: Context): Promise<Waiting[]> {
   const { status, brokenGlass, review } = operations;
   const waiting = or(
     eq(status, 'awaitingApproval'),

@@ -2,10 +2,13 @@ import type { Receiver } from '@/contract/config/alerts';
 import { day, minute, second } from '@/contract/duration';
 import { loggableError } from '@/core/loggable-error';
 import type { Notice } from '@/db/schema/alerts';
+import { maskMark } from '@/contract/masking';
 import { requestFor } from './notice-formats';
 
-interface Failure {
+export interface Failure {
   problem: string;
+  /** The start of the response's body. */
+  answer?: string;
   /** The receiver rejected this notice's content, so a retry would fail too and delay the notices behind it. */
   isFinal?: boolean;
   retryAfterMs?: number;
@@ -13,6 +16,36 @@ interface Failure {
 
 export const postTimeoutMs = 10 * second;
 const giveUpAfterMs = 3 * day;
+
+const answerLength = 500;
+
+/** Without the receiver's secrets, which an answer may repeat. */
+async function readAnswer(
+  response: Response,
+  { slack, pagerDuty, webhook }: Receiver,
+): Promise<string | undefined> {
+  const decoder = new TextDecoder();
+  let text = '';
+  try {
+    for await (const chunk of response.body ?? []) {
+      text += decoder.decode(chunk, { stream: true });
+      if (text.length > 10 * answerLength) break;
+    }
+  } catch {
+    // The status is the failure, whether or not the body arrives whole.
+  }
+  const { pathname, searchParams } = new URL(slack ?? pagerDuty?.url ?? webhook?.url ?? '');
+  const inAddress = [...pathname.split('/'), ...searchParams.values()].filter(({ length }) => length >= 8);
+  for (const secret of [pagerDuty?.routingKey, webhook?.secret, ...inAddress])
+    if (secret) text = text.replaceAll(secret, maskMark);
+  return (
+    text
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .trim()
+      .slice(0, answerLength)
+      .toWellFormed() || undefined
+  );
+}
 
 export async function postNotice(receiver: Receiver, notice: Notice): Promise<Failure | undefined> {
   const { url, body, headers } = requestFor(receiver, notice);
@@ -24,11 +57,11 @@ export async function postNotice(receiver: Receiver, notice: Notice): Promise<Fa
       redirect: 'manual',
       signal: AbortSignal.timeout(postTimeoutMs),
     });
-    await response.body?.cancel();
-    if (response.ok) return undefined;
+    if (response.ok) return void (await response.body?.cancel());
     const retryAfterMs = Math.min(Number(response.headers.get('retry-after')) * second || 0, 10 * minute);
     return {
       problem: `It answered ${response.status}.`,
+      answer: await readAnswer(response, receiver),
       isFinal: [400, 413, 422].includes(response.status),
       retryAfterMs,
     };

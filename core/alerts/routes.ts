@@ -1,6 +1,6 @@
 import { hasLabels } from '@/contract/config/alerts';
 import type { Condition } from '@/db/schema/alerts';
-import type { AlertConfig, LiveConfigs } from './alert-configs';
+import type { LiveConfigs, Wishes } from './alert-configs';
 
 type Route = Pick<Condition, 'labels' | 'group'>;
 
@@ -26,14 +26,23 @@ export function routeOf({ all }: LiveConfigs, source: string): Route {
   return {};
 }
 
+export function coversSource(
+  { sources, labels }: Wishes,
+  condition: Pick<Condition, 'source'> & Route,
+): boolean {
+  return (
+    (sources?.some((name) => name === condition.source || name === condition.group) ?? true) &&
+    hasLabels(condition.labels ?? {}, labels)
+  );
+}
+
 export function isWantedBy(
-  { kinds, severity, sources, labels }: AlertConfig['receivers'][string],
+  wishes: Wishes,
   condition: Pick<Condition, 'kind' | 'severity' | 'source'> & Route,
 ): boolean {
   return (
-    kinds.includes(condition.kind) &&
-    (severity === 'warning' || condition.severity === 'critical') &&
-    (sources?.some((name) => name === condition.source || name === condition.group) ?? true) &&
-    hasLabels(condition.labels ?? {}, labels)
+    wishes.kinds.includes(condition.kind) &&
+    (wishes.severity === 'warning' || condition.severity === 'critical') &&
+    coversSource(wishes, condition)
   );
 }

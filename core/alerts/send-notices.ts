@@ -4,6 +4,7 @@ import { recordAudit } from '@/core/audit/record-audit';
 import { type Context, inTransaction } from '@/core/context';
 import { notices } from '@/db/schema/alerts';
 import { postNotice, postTimeoutMs, retryDelayMs } from './post-notice';
+import { recordAttempt } from './receivers';
 
 /** Only a receiver's oldest notice can be claimed, and by one replica, so "resolved" never arrives before "firing". */
 async function claimNext(
@@ -35,6 +36,7 @@ export async function sendNotices(
     const { sequence, notice, attempts } = claimed;
     const failure = await postNotice(receiver, notice);
     if (failure) outer.log.warn({ receiver: name, problem: failure.problem }, 'A notice was not accepted');
+    await recordAttempt(outer, name, failure);
     const delayMs = failure && retryDelayMs(notice, failure, attempts, outer.now());
     if (failure && delayMs !== undefined) {
       const dueAt = new Date(outer.now().getTime() + delayMs);
@@ -46,7 +48,14 @@ export async function sendNotices(
     }
     await inTransaction(outer, async (context) => {
       await context.store.delete(notices).where(eq(notices.sequence, sequence));
-      const detail = { receiver: name, kind: notice.kind, rule: notice.rule, status: notice.status };
+      const detail = {
+        receiver: name,
+        kind: notice.kind,
+        rule: notice.rule,
+        status: notice.status,
+        repeat: notice.repeat,
+        escalated: notice.escalated,
+      };
       await recordAudit(context, {
         action: failure ? 'notice.dropped' : 'notice.sent',
         source: notice.source,

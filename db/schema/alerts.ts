@@ -1,5 +1,7 @@
 import { bigint, boolean, index, integer, jsonb, pgTable, text, uuid } from 'drizzle-orm/pg-core';
 import type { Alert, NoticeKind } from '@/contract/api/alerts';
+import type { Figure } from '@/contract/figure';
+import type { Verdict } from '@/contract/health';
 import type { OperationResult } from '@/contract/operation';
 import { instant } from '@/db/columns';
 import { sourceIdColumn } from './sources';
@@ -24,11 +26,37 @@ export interface Condition extends Pick<Alert, 'source' | 'severity' | 'message'
   raisedIn?: string[];
 }
 
+type Amount = Pick<Figure, 'value' | 'quality'>;
+
+/** What depends on a request. It has no free text of a finding, which can quote a row's id or error. */
+export interface Stakes {
+  rows: number;
+  waitedSeconds: number;
+  expiresAt: string | null;
+  /** For a group: how many members have rows in it, and those with the most. */
+  members?: { count: number; largest: string[] };
+  /** Absent if no replica has the source. `findings` are codes. */
+  health?: {
+    verdict: Verdict['level'];
+    findings: string[];
+    backlog: Amount;
+    dead: Amount;
+    oldestAgeSeconds: Amount;
+  };
+  /** All of the above, in words. */
+  summary: string;
+}
+
 /** What a receiver is told. `alertId` is the same when it fires and when it is resolved. */
 export interface Notice extends Omit<Condition, 'path' | 'peak' | 'raisedIn'> {
   alertId: string;
   status: 'firing' | 'resolved';
   link: string;
+  /** These three are for a request that waits. */
+  stakes?: Stakes;
+  /** How many notices of it this receiver has had before. */
+  repeat?: number;
+  escalated?: true;
   at: string;
 }
 

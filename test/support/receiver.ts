@@ -3,10 +3,11 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
-/** A receiver of notices on loopback. It answers with `status`, and keeps the requests that it accepted. */
+/** A receiver of notices on loopback. It answers with `status` and `answer`, and keeps the requests that it accepted. */
 export async function startReceiver() {
   const receiver = {
     status: 200,
+    answer: '',
     attempts: 0,
     requests: [],
     bodies: () => receiver.requests.map(({ body }) => JSON.parse(body)),
@@ -15,7 +16,7 @@ export async function startReceiver() {
     const body = await text(request);
     receiver.attempts += 1;
     if (receiver.status < 300) receiver.requests.push({ headers: request.headers, body });
-    response.writeHead(receiver.status).end();
+    response.writeHead(receiver.status).end(receiver.answer);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
