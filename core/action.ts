@@ -1,9 +1,10 @@
 import type { Endpoint, InputOf, OutputOf, ParsedInputOf } from '@/contract/api/endpoint';
 import { parseInput } from '@/contract/api/parse-input';
-import { ConsoleError, isConsoleError } from '@/contract/errors';
-import { includesRole, reaches } from '@/contract/roles';
+import { isConsoleError } from '@/contract/errors';
+import { roleOn } from '@/contract/roles';
 import { recordRefusal } from '@/core/audit/record-refusal';
 import { withPurpose } from '@/outbox/purpose';
+import { authorize } from './authorize';
 import type { Context } from './context';
 
 export interface Action<E extends Endpoint, C extends Context = Context> {
@@ -11,28 +12,14 @@ export interface Action<E extends Endpoint, C extends Context = Context> {
   endpoint: E;
 }
 
-function authorize({ actor }: Context, { access, allSources }: Endpoint): void {
-  if (access === 'public' || actor.type === 'system') return;
-  if (actor.type === 'nobody') throw new ConsoleError('not-signed-in', 'Sign in, or send a token.');
-  if (!includesRole(actor.role, access)) {
-    throw new ConsoleError('forbidden', `This takes the ${access} role; yours is ${actor.role}.`);
-  }
-  if (allSources && actor.sources) {
-    throw new ConsoleError(
-      'forbidden',
-      `This takes the ${access} role on all sources; yours is limited to some.`,
-    );
-  }
-}
-
 /** To a person whose role is limited to some sources, the others do not exist. */
 function narrowSources<C extends Context>(context: C): C {
-  const allowed = context.actor.type === 'user' ? context.actor.sources : undefined;
-  if (!allowed) return context;
+  const { actor } = context;
+  if (actor.type !== 'user' || !actor.sources) return context;
   return {
     ...context,
-    sources: new Map([...context.sources].filter(([, source]) => reaches(allowed, source))),
-    groups: new Map([...context.groups].filter(([, group]) => reaches(allowed, group))),
+    sources: new Map([...context.sources].filter(([, source]) => roleOn(actor, source))),
+    groups: new Map([...context.groups].filter(([, group]) => roleOn(actor, group))),
   };
 }
 
@@ -43,7 +30,7 @@ export function defineAction<E extends Endpoint, C extends Context = Context>(
 ): Action<E, C> {
   async function action(context: C, input: InputOf<E>): Promise<OutputOf<E>> {
     try {
-      authorize(context, endpoint);
+      await authorize(context, endpoint, input);
       const act = (): Promise<OutputOf<E>> => perform(narrowSources(context), parseInput(endpoint, input));
       return await (context.actor.type === 'system' ? act() : withPurpose('request', act));
     } catch (error) {

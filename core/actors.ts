@@ -3,7 +3,13 @@ import { and, eq, type SQL } from 'drizzle-orm';
 import { users } from '@/db/schema/access';
 import type { Context, UserActor } from './context';
 
-export const actorColumns = { id: users.id, email: users.email, role: users.role, sources: users.sources };
+export const actorColumns = {
+  id: users.id,
+  email: users.email,
+  role: users.role,
+  sources: users.sources,
+  sourceRoles: users.sourceRoles,
+};
 
 export async function findActor(
   { store }: Context,

@@ -4,7 +4,7 @@ import type { Config } from '@/contract/config/config';
 import { ConsoleError } from '@/contract/errors';
 import type { Finding } from '@/contract/health';
 import type { Causes } from '@/contract/message';
-import type { Role } from '@/contract/roles';
+import { type Role, sourcesWithRole } from '@/contract/roles';
 import type { SourceId } from '@/db/schema/sources';
 import type { Store } from '@/db/store';
 import type { StoreMonitor } from '@/db/store-monitor';
@@ -19,6 +19,8 @@ export interface UserActor {
   role: Role;
   /** The sources that the role is limited to. Default: all. */
   sources?: string[];
+  /** Further roles. Ask `roleOn` for the role on a source. */
+  sourceRoles?: Record<string, Role>;
   via: 'session' | 'token';
 }
 
@@ -57,6 +59,11 @@ export interface Context {
   log: Logger;
   now(): Date;
   actor: Actor;
+}
+
+/** The sources and groups that the actor may see; null for all. */
+export function visibleSources(actor: Actor): string[] | null {
+  return actor.type === 'user' ? sourcesWithRole(actor, 'viewer') : null;
 }
 
 export function actorName(actor: Actor): string {

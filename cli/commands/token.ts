@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { withStore } from '@/cli/with-store';
 import { tokenLifetime } from '@/contract/api/access';
 import { ConsoleError } from '@/contract/errors';
-import { type Role, roles } from '@/contract/roles';
+import { highestRole, type Role, roles } from '@/contract/roles';
 import { issueToken } from '@/core/access/tokens';
 import { loadUser } from '@/core/access/users';
 import { actorFor } from '@/core/actors';
@@ -36,7 +36,7 @@ export function addTokenCommands(program: Command): void {
       withStore(command, async (context) => {
         const owner = await actorFor(context, (await loadUser(context, { email })).id);
         if (!owner) throw new ConsoleError('conflict', `${email} is disabled.`);
-        const wanted = { name, role: role ?? owner.role, sources: sources ?? null, expiresIn };
+        const wanted = { name, role: role ?? highestRole(owner), sources: sources ?? null, expiresIn };
         const issued = await issueToken(context, owner, wanted);
         console.log(json ? JSON.stringify(issued) : issued.secret);
       }),

@@ -1,7 +1,7 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { withStore } from '@/cli/with-store';
 import type { User } from '@/contract/api/access';
-import { type Role, roles } from '@/contract/roles';
+import { describeSourceRoles, type Role, role as roleSchema, roles } from '@/contract/roles';
 import { addUser } from '@/core/access/add-user';
 import { changeUser } from '@/core/access/change-user';
 import { inviteUser } from '@/core/access/invite-user';
@@ -11,13 +11,38 @@ import { loadUser } from '@/core/access/users';
 interface AddOptions {
   role: Role;
   sources?: string[];
+  sourceRoles?: User['sourceRoles'];
   json?: boolean;
 }
 
-function describe({ email, role, status, sources }: User): string {
-  return [role.padEnd(8), status.padEnd(8), email, ...(sources ? [`(${sources.join(', ')})`] : [])].join(
-    '  ',
-  );
+interface ChangeOptions {
+  role?: Role;
+  sources?: string[];
+  allSources?: boolean;
+  sourceRoles?: User['sourceRoles'] | false;
+}
+
+function addSourceRole(text: string, earlier?: User['sourceRoles']): User['sourceRoles'] {
+  const [, name, given] = /^(.+)=(\w+)$/.exec(text) ?? [];
+  const role = roleSchema.safeParse(given).data;
+  if (!name || !role)
+    throw new InvalidArgumentError(
+      `Expected a source, = and one of ${roles.join(', ')}, such as payments=approver.`,
+    );
+  return { ...earlier, [name]: role };
+}
+
+function describe(user: User): string {
+  const { email, role, status, sources } = user;
+  return [
+    role.padEnd(8),
+    status.padEnd(8),
+    email,
+    sources && `(${sources.join(', ')})`,
+    describeSourceRoles(user),
+  ]
+    .filter(Boolean)
+    .join('  ');
 }
 
 export function addUserCommands(program: Command): void {
@@ -29,11 +54,40 @@ export function addUserCommands(program: Command): void {
       new Option('--role <role>', 'each includes the one before').choices(roles).makeOptionMandatory(),
     )
     .option('--sources <names...>', 'limit the role to these sources')
+    .option('--source-roles <source=role...>', 'give further roles on some sources', addSourceRole)
     .option('--json', 'print the user and the link as JSON')
     .action((email: string, { json, ...grant }: AddOptions, command: Command) =>
       withStore(command, async (context) => {
         const added = await addUser(context, { email, ...grant });
         console.log(json ? JSON.stringify(added) : added.link);
+      }),
+    );
+  user
+    .command('change <email>')
+    .description("change a user's roles; what is not given stays")
+    .addOption(new Option('--role <role>', 'each includes the one before').choices(roles))
+    .option('--sources <names...>', 'limit the role to these sources')
+    .addOption(new Option('--all-sources', 'lift that limit').conflicts('sources'))
+    .option('--source-roles <source=role...>', 'replace their further roles on some sources', addSourceRole)
+    .option('--no-source-roles', 'remove their further roles')
+    .action((email: string, { role, sources, allSources, sourceRoles }: ChangeOptions, command: Command) =>
+      withStore(command, async (context) => {
+        const { id } = await loadUser(context, { email });
+        const changes = {
+          role,
+          sources: allSources ? null : sources,
+          sourceRoles: sourceRoles === false ? {} : sourceRoles,
+        };
+        console.log(describe(await changeUser(context, { id, ...changes })));
+      }),
+    );
+  user
+    .command('link <email> <subject>')
+    .description("let this subject of the sign-in provider take over the user's account at its next sign-in")
+    .action((email: string, providerSubject: string, _, command: Command) =>
+      withStore(command, async (context) => {
+        const { id } = await loadUser(context, { email });
+        console.log(describe(await changeUser(context, { id, providerSubject })));
       }),
     );
   user

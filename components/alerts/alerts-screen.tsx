@@ -13,33 +13,13 @@ import { ErrorNotice } from '@/components/ui/notice';
 import { Page } from '@/components/ui/page';
 import { Empty, Loaded } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
-import type { Alert, PastAlert, ReceiverStatus, Silence } from '@/contract/api/alerts';
-import { countOf } from '@/contract/wording';
+import type { Alert, PastAlert, Silence } from '@/contract/api/alerts';
+import { ReceiverRow } from './receiver-row';
+import { Row } from './row';
 import { SilenceButton } from './silence-button';
 import { hour, minute } from '@/contract/duration';
 
 const severityTones = { critical: 'bad', warning: 'warn' } as const;
-const receiverTypes = { slack: 'Slack', pagerDuty: 'PagerDuty', webhook: 'Signed webhook' };
-
-function Row({
-  title,
-  note,
-  children,
-}: {
-  title: ReactNode;
-  note: ReactNode;
-  children?: ReactNode;
-}): ReactNode {
-  return (
-    <li className="flex items-center justify-between gap-3 px-4 py-2">
-      <div className="min-w-0 wrap-anywhere">
-        <p className="font-medium">{title}</p>
-        <p className="text-muted">{note}</p>
-      </div>
-      {children}
-    </li>
-  );
-}
 
 function AlertRow({
   alert: { source, rule, severity, status, message, path, since },
@@ -73,7 +53,7 @@ function AlertRow({
 
 function SilenceRow({ id, source, rule, until, reason, by }: Silence): ReactNode {
   const end = useApiMutation('endSilence');
-  const mayEnd = useRoleRefusal('operator') === null;
+  const mayEnd = useRoleRefusal('operator', source) === null;
   return (
     <Row
       title={`${source}: ${rule ?? 'every rule'}`}
@@ -89,16 +69,6 @@ function SilenceRow({ id, source, rule, until, reason, by }: Silence): ReactNode
           End now
         </Button>
       )}
-    </Row>
-  );
-}
-
-function ReceiverRow({ name, type, waiting, problem }: ReceiverStatus): ReactNode {
-  return (
-    <Row title={name} note={[receiverTypes[type], problem].filter(Boolean).join(' · ')}>
-      <Badge tone={problem ? 'bad' : 'neutral'}>
-        {waiting > 0 ? `${countOf(waiting, 'notice')} waiting` : 'Nothing waiting'}
-      </Badge>
     </Row>
   );
 }

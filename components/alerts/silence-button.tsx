@@ -1,7 +1,7 @@
 import { BellOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApiMutation } from '@/components/api/hooks';
-import { useRoleRefusal } from '@/components/api/session';
+import { useRoleRefusals } from '@/components/api/session';
 import { useSourceNames } from '@/components/api/source-names';
 import { DialogButton } from '@/components/ui/dialog-button';
 import { Field, Select } from '@/components/ui/fields';
@@ -19,6 +19,8 @@ const optionsOf = (names: string[]): ReactNode => names.map((name) => <option ke
 
 function SilenceDialog({ rules, source, rule, onClose }: SilenceProps & { onClose: () => void }): ReactNode {
   const start = useApiMutation('startSilence', { onSuccess: onClose });
+  const refusalOn = useRoleRefusals('operator');
+  const sources = useSourceNames().filter((name) => !refusalOn(name));
   return (
     <FormDialog
       title="Silence alerts"
@@ -38,7 +40,7 @@ function SilenceDialog({ rules, source, rule, onClose }: SilenceProps & { onClos
       <div className="grid gap-3 sm:grid-cols-3">
         <Field label="Source">
           <Select name="source" defaultValue={source}>
-            {optionsOf(useSourceNames())}
+            {optionsOf(sources)}
           </Select>
         </Field>
         <Field label="Rule">
@@ -59,12 +61,14 @@ function SilenceDialog({ rules, source, rule, onClose }: SilenceProps & { onClos
 }
 
 export function SilenceButton(props: SilenceProps): ReactNode {
+  const refusalOn = useRoleRefusals('operator');
+  const mayOnSome = useSourceNames().some((name) => !refusalOn(name));
   return (
     <DialogButton
       size="sm"
       icon={BellOff}
       label={props.source ? 'Silence…' : 'Start a silence…'}
-      unavailable={useRoleRefusal('operator')}
+      unavailable={!props.source && mayOnSome ? null : refusalOn(props.source)}
     >
       {(close) => <SilenceDialog {...props} onClose={close} />}
     </DialogButton>

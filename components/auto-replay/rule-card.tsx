@@ -64,7 +64,7 @@ function DecisionDialog(
 function RuleCard({ source, rule }: RuleProps): ReactNode {
   const { q, status, problem, approval, rows, nextRun, runs } = rule;
   const { label, tone } = looks[status];
-  const roleRefusal = useRoleRefusal('operator');
+  const roleRefusal = useRoleRefusal('operator', source);
   const decision = approval ? 'withdrawAutoReplay' : 'approveAutoReplay';
   const action = (
     <DialogButton

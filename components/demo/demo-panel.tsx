@@ -9,7 +9,7 @@ import { ServiceControls } from './service-controls';
 
 function Services(): ReactNode {
   const services = useApi('listDemoServices', {}, { refetchInterval: 5000 });
-  const refusal = useRoleRefusal('operator');
+  const refusal = useRoleRefusal('operator', undefined);
   return (
     <>
       <p className="text-xs text-muted">

@@ -29,7 +29,7 @@ function Steps({
 }: MessageChangeDialogProps & { title: string; message: Message; revealRole: Role | null }): ReactNode {
   const reveal = useReveal(dialog.source, message);
   const [prefersPatch, setPrefersPatch] = useState(false);
-  const roleRefusal = useRoleRefusal(revealRole ?? 'admin');
+  const roleRefusal = useRoleRefusal(revealRole ?? 'admin', dialog.source);
   if (!revealRole || roleRefusal)
     return (
       <ChangeDialog

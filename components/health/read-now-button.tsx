@@ -9,7 +9,7 @@ import type { Health } from '@/contract/health';
 /** Busy until a reading that began after the request has been stored. */
 export function ReadNowButton({ health: { name, sampledAt, stale } }: { health: Health }): ReactNode {
   const request = useApiMutation('readNow');
-  const refusal = useRoleRefusal('operator');
+  const refusal = useRoleRefusal('operator', name);
   const waiting = !!request.data && !stale && (sampledAt ?? '') < request.data.requestedAt;
   return (
     <>

@@ -19,7 +19,7 @@ interface RevealProps {
 
 export function Reveal({ name, message, revealRole, children }: RevealProps): ReactNode {
   const [asking, setAsking] = useState(false);
-  const roleRefusal = useRoleRefusal(revealRole ?? 'admin');
+  const roleRefusal = useRoleRefusal(revealRole ?? 'admin', name);
   const refusal = revealRole ? roleRefusal : 'This source lets nobody reveal them.';
   const reveal = useReveal(name, message);
 

@@ -42,7 +42,7 @@ function withChoices({ select, columnProblems }: Operation, valueOf: FormValues)
 export function ColumnChoices({ operation }: { operation: Operation }): ReactNode {
   const { source, kind, status, columnProblems } = operation;
   const dryRun = useDryRun();
-  const roleRefusal = useRoleRefusal('operator');
+  const roleRefusal = useRoleRefusal('operator', source);
   if (status !== 'failed' || columnProblems.length === 0 || roleRefusal) return null;
   return (
     <Card title="Columns that have changed" description="The approver sees what you choose.">

@@ -17,7 +17,7 @@ interface DryRunButtonProps extends ButtonLook {
 
 export function DryRunButton({ input, obstacle, onOpenEditor, ...button }: DryRunButtonProps): ReactNode {
   const dryRun = useDryRun();
-  const roleRefusal = useRoleRefusal('operator');
+  const roleRefusal = useRoleRefusal('operator', input.source);
   if (obstacle) return <UnavailableButton {...button} obstacle={obstacle} />;
   if (roleRefusal) return <UnavailableButton {...button} obstacle={{ reason: roleRefusal }} />;
   if (onOpenEditor) return <Button {...button} aria-haspopup="dialog" onClick={onOpenEditor} />;

@@ -53,7 +53,7 @@ function ArchiveItem(archive: Archive): ReactNode {
           <Expiry {...archive} />
         </p>
       </div>
-      {!useRoleRefusal('operator') && (
+      {!useRoleRefusal('operator', source) && (
         <DownloadButton size="sm" href={downloadUrl('downloadArchive', { id })}>
           NDJSON
         </DownloadButton>

@@ -1,7 +1,7 @@
 import { Lock } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useApiMutation } from '@/components/api/hooks';
-import { useRoleRefusal } from '@/components/api/session';
+import { useRoleRefusal, useRoleRefusals } from '@/components/api/session';
 import { Card } from '@/components/ui/card';
 import { DialogButton } from '@/components/ui/dialog-button';
 import { Field, Input } from '@/components/ui/fields';
@@ -103,7 +103,7 @@ function LiftHoldDialog({ hold, onClose }: { hold: Hold; onClose: () => void }):
 }
 
 export function HoldList({ holds, showsMatches }: { holds: Hold[]; showsMatches?: boolean }): ReactNode {
-  const liftRefusal = useRoleRefusal('approver');
+  const liftRefusal = useRoleRefusals('approver');
   return (
     <ul className="divide-y">
       {holds.map((hold) => (
@@ -120,7 +120,7 @@ export function HoldList({ holds, showsMatches }: { holds: Hold[]; showsMatches?
             )}
             {showsMatches && <HoldMatches name={hold.source} hold={hold.id} />}
           </div>
-          <DialogButton size="sm" label="Lift…" unavailable={liftRefusal}>
+          <DialogButton size="sm" label="Lift…" unavailable={liftRefusal(hold.source)}>
             {(close) => <LiftHoldDialog hold={hold} onClose={close} />}
           </DialogButton>
         </li>
@@ -131,7 +131,12 @@ export function HoldList({ holds, showsMatches }: { holds: Hold[]; showsMatches?
 
 export function Holds({ source, holds }: { source: string; holds: Hold[] }): ReactNode {
   const place = (
-    <DialogButton size="sm" icon={Lock} label="Place a hold…" unavailable={useRoleRefusal('operator')}>
+    <DialogButton
+      size="sm"
+      icon={Lock}
+      label="Place a hold…"
+      unavailable={useRoleRefusal('operator', source)}
+    >
       {(close) => <PlaceHoldDialog source={source} onClose={close} />}
     </DialogButton>
   );

@@ -58,7 +58,7 @@ function Parts(retention: Retention): ReactNode {
 }
 
 export function SourceRetentionScreen({ name }: { name: string }): ReactNode {
-  const roleRefusal = useRoleRefusal('operator');
+  const roleRefusal = useRoleRefusal('operator', name);
   const actions = (
     <>
       <DialogButton icon={Trash2} label="Purge by hand…" unavailable={roleRefusal}>

@@ -10,6 +10,7 @@ import { Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time } from '@/components/ui/time';
 import { AddPersonDialog, EditPersonDialog } from './person-dialogs';
+import { Roles } from './roles';
 import { describeSources } from './scope-fields';
 
 export function People(): ReactNode {
@@ -55,7 +56,9 @@ export function People(): ReactNode {
                     {user.singleSignOn && <Badge>Single sign-on</Badge>}
                   </span>
                 </Td>
-                <Td>{capitalize(user.role)}</Td>
+                <Td>
+                  <Roles scope={user} />
+                </Td>
                 <Td wide>{describeSources(user.sources)}</Td>
                 <Td wide className="text-muted">
                   <Time value={user.createdAt} />

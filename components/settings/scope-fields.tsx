@@ -38,7 +38,7 @@ export function ScopeFields({
       </Field>
       <Checkbox
         label="Limit to some sources"
-        checked={sources !== null}
+        checked={!!sources}
         onChange={({ target }) => choose(target.checked ? [] : null)}
       />
       {sources && <SourceChoices chosen={sources} onChange={choose} />}

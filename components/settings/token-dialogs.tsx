@@ -4,7 +4,7 @@ import { useSession } from '@/components/api/session';
 import { Field, Input, Select } from '@/components/ui/fields';
 import { FormDialog } from '@/components/ui/form-dialog';
 import type { Token } from '@/contract/api/access';
-import type { Scope } from '@/contract/roles';
+import { highestRole, type Scope } from '@/contract/roles';
 import { ScopeFields } from './scope-fields';
 import { SecretDialog } from './secret-dialog';
 
@@ -43,7 +43,7 @@ export function CreateTokenDialog({ onClose }: { onClose: () => void }): ReactNo
           ))}
         </Select>
       </Field>
-      <ScopeFields scope={scope} most={owner?.role ?? 'viewer'} onChange={setScope} />
+      <ScopeFields scope={scope} most={owner ? highestRole(owner) : 'viewer'} onChange={setScope} />
     </FormDialog>
   );
 }

@@ -1,27 +1,29 @@
 import { KeyRound, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi } from '@/components/api/hooks';
-import { useSession } from '@/components/api/session';
+import { useGroupOf, useSession } from '@/components/api/session';
 import { Badge } from '@/components/ui/badge';
 import { Card } from '@/components/ui/card';
 import { DialogButton } from '@/components/ui/dialog-button';
-import { capitalize } from '@/components/ui/format';
 import { Empty, Loaded } from '@/components/ui/states';
 import { Table, Td, Th, Tr } from '@/components/ui/table';
 import { Time, useHasPassed } from '@/components/ui/time';
 import type { Token } from '@/contract/api/access';
 import { narrowerScope } from '@/contract/roles';
+import { Roles } from './roles';
 import { describeSources } from './scope-fields';
 import { CreateTokenDialog, RevokeTokenDialog } from './token-dialogs';
 
 function TokenRow({ token }: { token: Token }): ReactNode {
-  const { role, sources } = narrowerScope(token, useSession().data?.user ?? token);
+  const scope = narrowerScope(token, useSession().data?.user ?? token, useGroupOf());
   const expired = useHasPassed(token.expiresAt);
   return (
     <Tr>
       <Td className="font-medium wrap-anywhere">{token.name}</Td>
-      <Td wide>{capitalize(role)}</Td>
-      <Td wide>{describeSources(sources)}</Td>
+      <Td wide>
+        <Roles scope={scope} />
+      </Td>
+      <Td wide>{describeSources(scope.sources)}</Td>
       <Td className="text-muted">
         {expired && (
           <>

@@ -5,11 +5,13 @@ import { useSession } from '@/components/api/session';
 import { goToSignIn } from '@/components/api/sign-in-redirect';
 import { Button } from '@/components/ui/button';
 import { capitalize } from '@/components/ui/format';
+import { describeSourceRoles } from '@/contract/roles';
 
 export function Account(): ReactNode {
   const user = useSession().data?.user;
   const signOut = useApiMutation('signOut', { onSuccess: goToSignIn });
   if (!user) return null;
+  const further = describeSourceRoles(user);
   return (
     <div className="flex items-center gap-1 md:mt-auto md:border-t md:pt-3 md:pl-2">
       <div className="min-w-0 grow text-xs">
@@ -21,7 +23,10 @@ export function Account(): ReactNode {
             Still signed in
           </p>
         ) : (
-          <p className="text-muted">{capitalize(user.role)}</p>
+          <p title={further || undefined} className="truncate text-muted">
+            {capitalize(user.role)}
+            {further && <span className="max-md:hidden">, {further}</span>}
+          </p>
         )}
       </div>
       <Button

@@ -16,13 +16,19 @@ export const tokenLifetime = durationText.refine((lifetime) => {
 const sources = z.array(z.string()).nullable();
 const chosenSources = z.array(text).min(1, 'name at least one source, or give null for all').nullable();
 
+/** Further roles, by the name of a source or a group. On each source, the highest role that reaches it counts. */
+const sourceRoles = z.record(text, role);
+
 const user = z.object({
   id: z.string(),
   email: z.string(),
   role,
   sources,
+  sourceRoles,
   /** The provider's groups set their role and sources, and they have no password. */
   singleSignOn: z.boolean(),
+  /** The provider's subject that an admin has allowed to take this account over, until it has. */
+  providerSubject: z.string().nullable(),
   status: z.enum(['invited', 'active', 'disabled']),
   createdAt: z.string(),
 });
@@ -40,7 +46,7 @@ const token = z.object({
 export type Token = z.infer<typeof token>;
 
 const session = z.object({
-  user: user.pick({ id: true, email: true, role: true, sources: true }).nullable(),
+  user: user.pick({ id: true, email: true, role: true, sources: true, sourceRoles: true }).nullable(),
   /** Whether one can sign in with a password. */
   passwords: z.boolean(),
   /** The provider that `startSingleSignOn` leads to, if there is one. */
@@ -58,8 +64,11 @@ export const singleSignOnErrors = {
   'provider-refused': "The sign-in provider did not confirm who you are. The console's log has the cause.",
   expired: 'That sign-in took too long, or began in another browser. Try again.',
   'no-email': 'The sign-in provider gave no verified email address for you.',
-  'email-taken': 'Your email address belongs to another account here. Ask an admin.',
+  'email-taken': 'Your email address belongs to another account here. Ask an admin to link it.',
   'no-role': 'None of your groups has a role in this console. Ask an admin.',
+  'too-many-groups':
+    "You are in too many groups for the sign-in provider to list. Ask an admin to have it send only this console's groups.",
+  'no-groups': 'The sign-in provider sent no groups for you, and offers no `groups` scope. Ask an admin.',
   disabled: 'Your account is disabled. Ask an admin.',
 } as const;
 export type SingleSignOnError = keyof typeof singleSignOnErrors;
@@ -147,7 +156,12 @@ export const accessEndpoints = {
     access: 'admin',
     allSources: true,
     summary: 'Add a user, and get the one-time link that sets their password',
-    input: z.strictObject({ email, role, sources: chosenSources.optional() }),
+    input: z.strictObject({
+      email,
+      role,
+      sources: chosenSources.optional(),
+      sourceRoles: sourceRoles.optional(),
+    }),
     output: z.object({ user, link: z.string() }),
   }),
   changeUser: endpoint({
@@ -155,11 +169,14 @@ export const accessEndpoints = {
     path: '/users/{id}',
     access: 'admin',
     allSources: true,
-    summary: "Change a user's role or sources, or disable or enable them",
+    summary: "Change a user's roles or sources, link them to the sign-in provider, or disable or enable them",
     input: z.strictObject({
       id: text,
       role: role.optional(),
       sources: chosenSources.optional(),
+      /** Replaces all of them. */
+      sourceRoles: sourceRoles.optional(),
+      providerSubject: text.trim().min(1).max(255).nullable().optional(),
       disabled: z.boolean().optional(),
     }),
     output: user,

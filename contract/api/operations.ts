@@ -147,8 +147,9 @@ export const operationEndpoints = {
   breakGlass: endpoint({
     method: 'POST',
     path: '/operations/{id}/break-glass',
-    access: 'admin',
-    summary: 'Run a request at once, without its approvals',
+    access: 'operator',
+    summary:
+      "Run a request at once, without its approvals. It takes the role in the source's `approval.breakGlass`, by default admin",
     input: z.strictObject({ id, reason }),
     output: operation,
   }),

@@ -19,6 +19,8 @@ const issuer = z
     'expected an https:// address; http:// is for loopback only',
   );
 
+export const defaultScopes = ['email', 'profile', 'groups'];
+
 const oidcSettings = z.strictObject({
   issuer,
   clientId: z.string({ error: 'expected text; put a number in quotes' }).min(1),
@@ -27,9 +29,12 @@ const oidcSettings = z.strictObject({
   clientAuthentication: z.enum(['post', 'basic']).default('post'),
   /** Names the provider on the sign-in button. */
   label: z.string().min(1).default('single sign-on'),
-  scopes: z.array(z.string()).default(['email', 'profile', 'groups']),
+  /** Left unset, `groups` is asked for only if the provider has it. A list that is given is sent as it is. */
+  scopes: z.array(z.string()).optional().meta({ default: defaultScopes }),
   groupsClaim: z.string().default('groups'),
   groups: z.record(z.string(), grant, { error: "expected a map from the provider's groups to roles" }),
+  /** Each of a person's groups gives its role on its sources. Otherwise only those with the highest role count. */
+  combineGroups: flag.default(false),
 });
 export type OidcSettings = z.infer<typeof oidcSettings>;
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { duration } from '@/contract/duration';
 import type { State } from '@/contract/states';
+import { role } from '@/contract/roles';
 import { count, positiveCount, sqlFragment } from './values';
 
 /** Splits `column = expression`. */
@@ -99,6 +100,8 @@ export const approvalSettings = z.strictObject({
   window: duration.prefault('1h'),
   /** How long a dry run can be submitted, and a request approved. */
   expiry: duration.prefault('4h'),
+  /** The least role that may run a request without its approvals. */
+  breakGlass: role.exclude(['viewer']).default('admin'),
 });
 
 export const paceSettings = z.strictObject({

@@ -1,6 +1,8 @@
+import { eq } from 'drizzle-orm';
 import { expect, test } from 'vitest';
-import { actorFor } from '@/core/actors';
+import { actorFor, findActor } from '@/core/actors';
 import { inTransaction } from '@/core/context';
+import { users } from '@/db/schema/access';
 import { createContexts } from '@/test/support/context';
 import { ordersMapping } from '@/test/support/orders';
 import { admitIdentity } from './admit-identity';
@@ -16,12 +18,16 @@ const groups = {
   staff: 'viewer',
   sre: 'approver',
   shop: { role: 'approver', sources: ['orders'] },
+  till: { role: 'operator', sources: ['orders', 'billing'] },
   finance: { role: 'approver', sources: ['billing'] },
 };
 
-async function setUp() {
+async function setUp(settings = {}) {
   const source = { ...ordersMapping, url: 'postgres://app@127.0.0.1/never-opened' };
-  const signIn = { passwords: false, oidc: { issuer, clientId: 'console', clientSecret: 'secret', groups } };
+  const signIn = {
+    passwords: false,
+    oidc: { issuer, clientId: 'console', clientSecret: 'secret', groups, ...settings },
+  };
   const contexts = await createContexts({ orders: source, billing: source }, { signIn });
   const admit = (identity) =>
     inTransaction(contexts.system, (context) =>
@@ -46,6 +52,22 @@ test('each sign-in sets the role from the groups, and a lesser group never widen
   ]) {
     const { userId } = await admit({ groups: held });
     expect(await actorFor(system, userId)).toMatchObject({ email: 'one@example.com', role, sources });
+    expect((await actorFor(system, userId)).sourceRoles).toEqual({});
+  }
+});
+
+test('with `combineGroups`, each group gives its role on its sources, until the person leaves it', async () => {
+  const { system, admit } = await setUp({ combineGroups: true });
+  for (const [held, ...expected] of [
+    [['staff', 'shop', 'till'], 'viewer', undefined, { orders: 'approver', billing: 'operator' }],
+    [['shop', 'till'], 'approver', ['orders'], { billing: 'operator' }],
+    [['sre', 'till'], 'approver', undefined, {}],
+    [['staff', 'shop'], 'viewer', undefined, { orders: 'approver' }],
+    [[], 'viewer', [], {}],
+  ]) {
+    await admit({ groups: held });
+    const { role, sources, sourceRoles } = await findActor(system, eq(users.email, 'one@example.com'));
+    expect([role, sources, sourceRoles]).toEqual(expected);
   }
 });
 

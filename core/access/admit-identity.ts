@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { and, eq } from 'drizzle-orm';
 import { email as emailAddress, type SingleSignOnError, type User } from '@/contract/api/access';
 import type { OidcSettings } from '@/contract/config/access';
-import { type Role, roles } from '@/contract/roles';
 import { recordAudit } from '@/core/audit/record-audit';
 import { asSystem, type Context } from '@/core/context';
 import { accounts, invitations, sessions, users } from '@/db/schema/access';
 import { endAccess } from './end-access';
+import { type Grant, grantFor } from './grant-for';
 import { findUsers, insertUser, loadUser } from './users';
 
 /** Who the sign-in provider says that someone is. */
@@ -17,33 +18,17 @@ export interface Identity {
   /** Undefined if the provider does not send it. */
   emailVerified?: boolean;
   groups: string[];
-}
-
-interface Grant {
-  role: Role;
-  sources: string[] | null;
+  /** Why the provider has not said which groups they are in. That is no evidence that they have left any. */
+  groupsUnknown?: 'too-many-groups' | 'no-groups';
 }
 
 type Admission = { userId: string } | { refusal: SingleSignOnError };
 
-const noAccess: Grant = { role: 'viewer', sources: [] };
-
-/** The highest role of the person's groups, limited to the sources of the groups that give that role. */
-function grantFor(settings: OidcSettings, groups: string[]): Grant | undefined {
-  const grants = Object.entries(settings.groups).flatMap(([name, grant]) =>
-    groups.includes(name) ? [grant] : [],
-  );
-  const role = roles.findLast((candidate) => grants.some((grant) => grant.role === candidate));
-  if (!role) return undefined;
-  const limits = grants.filter((grant) => grant.role === role).map(({ sources }) => sources);
-  return {
-    role,
-    sources: limits.includes(undefined) ? null : [...new Set(limits.flatMap((names) => names ?? []))].sort(),
-  };
-}
+const noAccess: Grant = { role: 'viewer', sources: [], sourceRoles: {} };
 
 async function applyGrant(context: Context, user: User, grant: Grant): Promise<void> {
-  if (user.role === grant.role && JSON.stringify(user.sources) === JSON.stringify(grant.sources)) return;
+  const { role, sources, sourceRoles } = user;
+  if (isDeepStrictEqual({ role, sources, sourceRoles }, grant)) return;
   await context.store
     .update(users)
     .set({ ...grant, updatedAt: context.now() })
@@ -65,6 +50,7 @@ async function link(
   await context.store
     .insert(accounts)
     .values({ id: randomUUID(), userId, providerId: issuer, accountId: subject });
+  await context.store.update(users).set({ providerSubject: null }).where(eq(users.id, userId));
   await recordAudit(context, { action: 'user.linked', detail: { email, issuer, subject } });
 }
 
@@ -77,10 +63,12 @@ async function admitKnown(context: Context, user: User, grant: Grant | undefined
 
 async function admitNew(context: Context, identity: Identity, grant: Grant): Promise<Admission> {
   const email = emailAddress.safeParse(identity.email).data;
-  if (!email || identity.emailVerified === false) return { refusal: 'no-email' };
+  if (!email) return { refusal: 'no-email' };
   const [existing] = await findUsers(context, eq(users.email, email));
+  const isVouchedFor = existing?.providerSubject === identity.subject;
+  if (identity.emailVerified === false && !isVouchedFor) return { refusal: 'no-email' };
   if (!existing) {
-    const user = await insertUser(context, email, grant.role, grant.sources);
+    const user = await insertUser(context, email, grant.role, grant.sources, grant.sourceRoles);
     await recordAudit(context, { action: 'user.added', detail: { email, ...grant } });
     await link(context, user, identity);
     return { userId: user.id };
@@ -90,7 +78,7 @@ async function admitNew(context: Context, identity: Identity, grant: Grant): Pro
     and(eq(accounts.userId, existing.id), eq(accounts.providerId, identity.issuer)),
   );
   // An unverified email address, or one that now belongs to someone else, must not give access to the existing account.
-  if (!identity.emailVerified || linkedThere > 0) return { refusal: 'email-taken' };
+  if (!isVouchedFor && (!identity.emailVerified || linkedThere > 0)) return { refusal: 'email-taken' };
   if (existing.status !== 'disabled') await link(context, existing, identity);
   return admitKnown(context, existing, grant);
 }
@@ -101,6 +89,7 @@ export async function admitIdentity(
   settings: OidcSettings,
   identity: Identity,
 ): Promise<Admission> {
+  if (identity.groupsUnknown) return { refusal: identity.groupsUnknown };
   const context = asSystem(outer, 'single-sign-on');
   const grant = grantFor(settings, identity.groups);
   const [account] = await context.store

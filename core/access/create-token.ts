@@ -2,6 +2,7 @@ import { accessEndpoints } from '@/contract/api/access';
 import { ConsoleError } from '@/contract/errors';
 import { defineAction } from '@/core/action';
 import { requireUser } from '@/core/context';
+import { highestRole } from '@/contract/roles';
 import { issueToken } from './tokens';
 
 export const createToken = defineAction(accessEndpoints.createToken, async (context, input) => {
@@ -11,7 +12,7 @@ export const createToken = defineAction(accessEndpoints.createToken, async (cont
     throw new ConsoleError('forbidden', 'A token cannot create tokens. Sign in, or use `token create`.');
   return issueToken(context, owner, {
     ...input,
-    role: input.role ?? owner.role,
+    role: input.role ?? highestRole(owner),
     sources: input.sources ?? null,
   });
 });

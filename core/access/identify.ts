@@ -25,10 +25,10 @@ export async function identifyToken(context: Context, secret: string): Promise<A
       ),
     );
   if (!found) return { type: 'nobody' };
-  const { role, sources } = narrowerScope(
+  const { role, sources, sourceRoles } = narrowerScope(
     found.token,
     found.owner,
     (name) => context.sources.get(name)?.group,
   );
-  return { type: 'user', ...found.owner, role, sources: sources ?? undefined, via: 'token' };
+  return { type: 'user', ...found.owner, role, sources: sources ?? undefined, sourceRoles, via: 'token' };
 }

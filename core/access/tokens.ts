@@ -1,7 +1,7 @@
 import type { Token } from '@/contract/api/access';
 import { parseDuration } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
-import { includesRole, reaches } from '@/contract/roles';
+import { highestRole, includesRole, roleOn } from '@/contract/roles';
 import { recordAudit } from '@/core/audit/record-audit';
 import { type Context, inTransaction, type UserActor } from '@/core/context';
 import { tokens } from '@/db/schema/access';
@@ -20,14 +20,17 @@ export function presentToken({
 
 export async function issueToken(
   outer: Context,
-  owner: Pick<UserActor, 'id' | 'email' | 'role' | 'sources'>,
+  owner: Pick<UserActor, 'id' | 'email' | 'role' | 'sources' | 'sourceRoles'>,
   { name, role, sources, expiresIn }: Pick<Token, 'name' | 'role' | 'sources'> & { expiresIn: string },
 ): Promise<{ token: Token; secret: string }> {
-  if (!includesRole(owner.role, role))
-    throw new ConsoleError('forbidden', `A token cannot have more than its owner's role, ${owner.role}.`);
+  if (!includesRole(highestRole(owner), role))
+    throw new ConsoleError(
+      'forbidden',
+      `A token cannot have more than its owner's role, ${highestRole(owner)}.`,
+    );
   const beyond = sources?.find((name) => {
     const source = outer.sources.get(name) ?? outer.groups.get(name);
-    return !source || !reaches(owner.sources, source);
+    return !source || !roleOn(owner, source);
   });
   if (beyond !== undefined)
     throw new ConsoleError('not-found', `${owner.email} has no source named ${beyond}.`);

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { and, eq, isNull, type SQL, sql } from 'drizzle-orm';
 import type { User } from '@/contract/api/access';
-import { ConsoleError } from '@/contract/errors';
-import type { Role } from '@/contract/roles';
+import { ConsoleError, invalidFields } from '@/contract/errors';
+import { includesRole, type Role, roleOn, type Scope } from '@/contract/roles';
 import { type Context } from '@/core/context';
 import { accounts, users } from '@/db/schema/access';
 import { requireSourceOrGroup } from '@/core/sources/groups';
@@ -20,12 +20,18 @@ export async function findUsers({ store }: Context, where?: SQL): Promise<User[]
     .where(where)
     .orderBy(users.email);
   return rows.map(
-    ({ user: { id, email, role, sources, disabled, createdAt }, hasAccount, singleSignOn }) => ({
+    ({
+      user: { id, email, role, sources, sourceRoles, providerSubject, disabled, createdAt },
+      hasAccount,
+      singleSignOn,
+    }) => ({
       id,
       email,
       role,
       sources,
+      sourceRoles,
       singleSignOn,
+      providerSubject,
       status: disabled ? 'disabled' : hasAccount ? 'active' : 'invited',
       createdAt: createdAt.toISOString(),
     }),
@@ -46,10 +52,11 @@ export async function insertUser(
   email: string,
   role: Role,
   sources: string[] | null = null,
+  sourceRoles: User['sourceRoles'] = {},
 ): Promise<User> {
   const [inserted] = await context.store
     .insert(users)
-    .values({ id: randomUUID(), name: email, email, role, sources, createdAt: context.now() })
+    .values({ id: randomUUID(), name: email, email, role, sources, sourceRoles, createdAt: context.now() })
     .onConflictDoNothing()
     .returning({ id: users.id });
   if (!inserted) throw new ConsoleError('conflict', `${email} has an account already.`);
@@ -67,4 +74,16 @@ export async function hasActiveAdmin(context: Context): Promise<boolean> {
 /** Throws for an unknown source, or a misspelt name would silently give a role on nothing. */
 export function requireSources(context: Context, names: string[] | null | undefined): void {
   for (const name of names ?? []) requireSourceOrGroup(context, name);
+}
+
+/** The highest role counts, so one that was meant to restrict a person would silently do nothing. */
+export function checkSourceRoles(context: Context, scope: Scope): void {
+  for (const [name, role] of Object.entries(scope.sourceRoles ?? {})) {
+    const held = roleOn(scope, requireSourceOrGroup(context, name));
+    if (held && !includesRole(role, held))
+      throw invalidFields({
+        path: 'sourceRoles',
+        problem: `${role} on ${name} would change nothing, because they are ${held} there. Remove it, or lower the other role.`,
+      });
+  }
 }

@@ -1,6 +1,6 @@
 import { and, between, eq, getTableColumns, gt, gte, isNull, lt, not, or, type SQL, sql } from 'drizzle-orm';
 import type { AuditEntry, AuditFilter } from '@/contract/api/audit';
-import type { Actor } from '@/core/context';
+import { type Actor, visibleSources } from '@/core/context';
 import { auditEntries } from '@/db/schema/audit';
 import { isSourceNamed, sourceIdOf } from '@/db/schema/sources';
 import type { Store } from '@/db/store';
@@ -14,9 +14,10 @@ const sourceOfEntry = sql`coalesce(${auditEntries.sourceId}, ${auditEntries.sour
 
 /** A role that is limited to some sources sees their entries, and the person's own sign-ins. */
 function visibleTo(reader: Actor): SQL | undefined {
-  if (reader.type !== 'user' || !reader.sources) return undefined;
+  const visible = visibleSources(reader);
+  if (reader.type !== 'user' || !visible) return undefined;
   return or(
-    isSourceNamed(sourceOfEntry, reader.sources),
+    isSourceNamed(sourceOfEntry, visible),
     and(
       isNull(auditEntries.source),
       eq(auditEntries.actor, reader.email),

@@ -1,10 +1,10 @@
 import { and, eq, gt, sum } from 'drizzle-orm';
 import { kindTraits } from '@/contract/kinds';
-import { includesRole, reaches, type Role } from '@/contract/roles';
+import { hasRoleOn, type Role } from '@/contract/roles';
 import { actorFor } from '@/core/actors';
 import { type Context } from '@/core/context';
 import { operations } from '@/db/schema/operations';
-import { findTarget, type StoredOperation, targetOf } from './stored-operation';
+import { findTarget, namedSourceOf, type StoredOperation, targetOf } from './stored-operation';
 import { isSourceNamed } from '@/db/schema/sources';
 
 /** The members of a group have one allowance. */
@@ -37,26 +37,26 @@ export function expiryOf(context: Context, operation: StoredOperation): Date {
   return new Date(context.now().getTime() + targetOf(context, operation).settings.approval.expiry);
 }
 
+export function breakGlassRoleOf(context: Context, operation: StoredOperation): Role {
+  return findTarget(context, operation)?.settings.approval.breakGlass ?? 'admin';
+}
+
 /** Why the people behind a request could not make it now: roles can change between approval and run. */
 export async function whyUnauthorized(
   context: Context,
   operation: StoredOperation,
 ): Promise<string | undefined> {
-  const { requesterId, requestedBy, approvals, brokenGlass, source } = operation;
+  const { requesterId, requestedBy, approvals, brokenGlass } = operation;
   const people: { userId: string | null; by: string; role: Role }[] = [
     { userId: requesterId, by: requestedBy, role: 'operator' },
     ...(brokenGlass
-      ? [{ ...brokenGlass, role: 'admin' as const }]
+      ? [{ ...brokenGlass, role: breakGlassRoleOf(context, operation) }]
       : approvals.map((approval) => ({ ...approval, role: 'approver' as const }))),
   ];
   for (const { userId, by, role } of people) {
     if (userId === null) continue;
     const person = await actorFor(context, userId);
-    if (
-      !person ||
-      !includesRole(person.role, role) ||
-      !reaches(person.sources, context.sources.get(source) ?? { name: source })
-    ) {
+    if (!person || !hasRoleOn(person, role, namedSourceOf(operation))) {
       return `${by} no longer has the ${role} role for this source.`;
     }
   }

@@ -5,7 +5,7 @@ import type { Context } from '@/core/context';
 import type { StoredSignature } from '@/db/schema/operations';
 import { isWaived } from './approval-rules';
 import { showChange } from './content/show-change';
-import { personRefusal, statusRefusal } from './decisions/refusals';
+import { personRefusal, roleRefusal, statusRefusal } from './decisions/refusals';
 import { unmaskedFilterOf } from './erasure/secrets';
 import { showPartitions } from './partitions/stored-partitions';
 import { resultOf } from './result';
@@ -63,11 +63,15 @@ export function summarizeOperation(operation: StoredOperation): OperationSummary
   };
 }
 
-function decisionsOf({ actor }: Context, operation: StoredOperation): Operation['decisions'] {
-  if (actor.type !== 'user') return {};
+function decisionsOf(context: Context, operation: StoredOperation): Operation['decisions'] {
+  if (context.actor.type !== 'user') return {};
   const possible = decisions.filter((decision) => !statusRefusal(decision, operation));
   return Object.fromEntries(
-    possible.map((decision) => [decision, personRefusal(decision, operation, actor)?.message ?? null]),
+    possible.map((decision) => [
+      decision,
+      (roleRefusal(context, decision, operation) ?? personRefusal(context, decision, operation))?.message ??
+        null,
+    ]),
   );
 }
 

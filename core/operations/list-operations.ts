@@ -1,8 +1,8 @@
 import { and, desc, eq, gt, gte, inArray, isNotNull, isNull, lt, not, or, type SQL, sql } from 'drizzle-orm';
 import { operationEndpoints } from '@/contract/api/operations';
-import { includesRole } from '@/contract/roles';
+import { sourcesWithRole } from '@/contract/roles';
 import { defineAction } from '@/core/action';
-import type { Context } from '@/core/context';
+import { type Context, visibleSources } from '@/core/context';
 import { operationRows, operations } from '@/db/schema/operations';
 import { isSourceNamed } from '@/db/schema/sources';
 import { summarizeOperation } from './describe-operation';
@@ -11,9 +11,11 @@ import { openStatuses } from './transitions';
 import { splitMemberId } from '@/contract/member-id';
 
 function needsAttention({ actor }: Context): SQL | undefined {
+  const approvable = actor.type === 'user' ? sourcesWithRole(actor, 'approver') : [];
   const awaitsCaller =
-    actor.type === 'user' && includesRole(actor.role, 'approver')
+    actor.type === 'user' && approvable?.length !== 0
       ? and(
+          approvable ? isSourceNamed(operations.sourceId, approvable) : undefined,
           eq(operations.status, 'awaitingApproval'),
           sql`${operations.requesterId} is distinct from ${actor.id}`,
           sql`not ${operations.approvals} @> ${JSON.stringify([{ userId: actor.id }])}::text::jsonb`,
@@ -33,7 +35,7 @@ function isListed({ actor, sources }: Context, source: string | undefined, view:
   const isPart = isNotNull(operations.parentId);
   if (view === 'attention') return not(isPart);
   const isRequestedPart = and(isPart, isNotNull(operations.submittedAt), gt(operations.selected, 0));
-  const named = source === undefined ? (actor.type === 'user' && actor.sources) || [] : [source];
+  const named = source === undefined ? (visibleSources(actor) ?? []) : [source];
   const members = named.filter((name) => {
     const group = sources.get(name)?.group;
     return group !== undefined && !named.includes(group);

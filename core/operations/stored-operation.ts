@@ -3,15 +3,18 @@ import type { ChangeSummary } from '@/contract/change-summary';
 import { ConsoleError } from '@/contract/errors';
 import { kindTraits, type OperationKind } from '@/contract/kinds';
 import { type AuditEvent, recordAudit } from '@/core/audit/record-audit';
-import { actorName, type Context, findSource, requireUser } from '@/core/context';
+import { actorName, type Context, findSource, requireUser, visibleSources } from '@/core/context';
 import type { Source, SourceOrGroup } from '@/core/sources/source';
 import { operations, type StoredSignature } from '@/db/schema/operations';
-import { isSourceNamed, sourceNameOf } from '@/db/schema/sources';
+import { groupNameOf, isSourceNamed, sourceNameOf } from '@/db/schema/sources';
 import { findGroup } from '@/core/sources/groups';
+import type { NamedSource } from '@/contract/roles';
 
 export type StoredOperation = typeof operations.$inferSelect & {
   /** The name that its source has now. */
   source: string;
+  /** If that is a member. */
+  sourceGroup: string | null;
   /** The store is a restored copy of the one that last wrote this operation. */
   storeWasRestored: boolean;
   unacknowledged: boolean;
@@ -40,6 +43,7 @@ export const wasRejected = sql<boolean>`(${operations.acknowledgedAt} is null an
 export const operationColumns = {
   ...getTableColumns(operations),
   source: sourceNameOf(operations.sourceId),
+  sourceGroup: groupNameOf(operations.sourceId),
   storeWasRestored,
   unacknowledged: sql<boolean>`(${didNotWork} or ${wasRejected})`,
 };
@@ -49,9 +53,16 @@ export type OperationChanges = Partial<Omit<typeof operations.$inferSelect, 'sta
 
 /** Keeps a person whose role is limited to some sources from the operations of the others. */
 export function isVisible({ actor }: Context): SQL | undefined {
-  return actor.type === 'user' && actor.sources
-    ? isSourceNamed(operations.sourceId, actor.sources)
-    : undefined;
+  const visible = visibleSources(actor);
+  return visible ? isSourceNamed(operations.sourceId, visible) : undefined;
+}
+
+/** What roles on an operation go by. It needs no config, so it holds for a source that has left. */
+export function namedSourceOf({
+  source,
+  sourceGroup,
+}: Pick<StoredOperation, 'source' | 'sourceGroup'>): NamedSource {
+  return { name: source, group: sourceGroup };
 }
 
 function found<Operation>(id: string, [operation]: Operation[]): Operation {

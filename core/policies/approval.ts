@@ -1,7 +1,7 @@
 import { and, eq, inArray, isNotNull, max, type SQL, sql } from 'drizzle-orm';
 import type { RetentionSettings } from '@/contract/config/retention';
 import { ConsoleError } from '@/contract/errors';
-import { includesRole } from '@/contract/roles';
+import { hasRoleOn } from '@/contract/roles';
 import { type Context, requireUser } from '@/core/context';
 import { connectionHashOf, connectsAsBefore, standingHashesOf } from '@/core/sources/binding';
 import { isGroup, type SourceOrGroup } from '@/core/sources/source';
@@ -128,12 +128,12 @@ export async function storeApproval(
 /** Why the caller cannot approve a policy of this source; null if they can. */
 export function whyNotApprovable(
   { actor }: Context,
-  { settings }: SourceOrGroup,
+  source: SourceOrGroup,
   approved: ApprovedPolicy | undefined,
 ): string | null {
   if (approved) return 'It is approved already.';
-  if (!settings.writable) return readOnlyReasons.setting;
-  return actor.type === 'user' && includesRole(actor.role, 'approver')
+  if (!source.settings.writable) return readOnlyReasons.setting;
+  return actor.type === 'user' && hasRoleOn(actor, 'approver', { name: groupOf(source) ?? source.name })
     ? null
     : 'This takes the approver role.';
 }

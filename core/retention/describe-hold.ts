@@ -2,11 +2,10 @@ import type { Hold } from '@/contract/api/retention';
 import type { Context } from '@/core/context';
 import type { StoredHold } from '@/core/protection/holds';
 import { visibleFilter } from '@/core/protection/mask-hold';
-import { reaches } from '@/contract/roles';
+import { hasRoleOn, type Role } from '@/contract/roles';
 
-/** False for a source to which the caller's role does not reach. */
-export function maySeeSource({ actor, sources }: Context, name: string): boolean {
-  return actor.type !== 'user' || reaches(actor.sources, sources.get(name) ?? { name });
+export function callerHasRole({ actor, sources }: Context, role: Role, name: string): boolean {
+  return actor.type !== 'user' || hasRoleOn(actor, role, sources.get(name) ?? { name });
 }
 
 function wideningOf({ filter, placedFilter }: StoredHold): string[] {
@@ -28,7 +27,7 @@ export function describeHold(context: Context, source: string, hold: StoredHold)
   const isOwn =
     hold.sourceId === (context.sources.get(source) ?? context.groups.get(source))?.id ||
     hold.placedIn === source;
-  const placedIn = !isOwn && maySeeSource(context, hold.placedIn) ? hold.placedIn : undefined;
+  const placedIn = !isOwn && callerHasRole(context, 'viewer', hold.placedIn) ? hold.placedIn : undefined;
   const origin = appliesEverywhere
     ? 'whose table is not known, so it applies to every source'
     : context.sources.get(hold.placedIn)?.group === source

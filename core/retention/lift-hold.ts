@@ -9,7 +9,7 @@ import { auditDetailOf } from '@/core/protection/mask-hold';
 import { locateForHolds } from '@/core/protection/places';
 import { holds } from '@/db/schema/retention';
 import { readDepartedSources } from './departed-sources';
-import { maySeeSource } from './describe-hold';
+import { callerHasRole } from './describe-hold';
 import { requireSourceOrGroup } from '@/core/sources/groups';
 
 export const liftHold = defineAction(retentionEndpoints.liftHold, async (outer, { name, id, reason }) => {
@@ -18,10 +18,12 @@ export const liftHold = defineAction(retentionEndpoints.liftHold, async (outer, 
   await locateForHolds(outer);
   return inTransaction(outer, async (context) => {
     const hold = (await readHolds(context, source.id)).find((one) => one.id === id.toLowerCase());
-    if (hold && hold.sourceId !== source.id && !maySeeSource(context, hold.placedIn))
+    if (hold && hold.sourceId !== source.id && !callerHasRole(context, 'approver', hold.placedIn))
       throw new ConsoleError(
         'forbidden',
-        'This hold was placed in another source, on which you have no role.',
+        callerHasRole(context, 'viewer', hold.placedIn)
+          ? `This hold was placed in ${hold.placedIn}. Lifting it takes the approver role there.`
+          : 'This hold was placed in another source, on which you have no role.',
       );
     const lifted = hold ? await context.store.delete(holds).where(eq(holds.id, id)).returning() : [];
     if (!hold || lifted.length === 0)

@@ -72,6 +72,13 @@ async function giveName(context: Context, source: KnownSource, to: string): Prom
         sources: sql`array_replace(array_remove(${table.sources}, ${to}::text), ${source.name}::text, ${to}::text)`,
       })
       .where(sql`${source.name}::text = any(${table.sources})`);
+  const held = users.sourceRoles;
+  await store
+    .update(users)
+    .set({
+      sourceRoles: sql`(${held} - ${source.name}::text) || jsonb_build_object(${to}::text, ${held} -> ${source.name}::text)`,
+    })
+    .where(sql`${held} ? ${source.name}::text`);
   await renameAlerts(context, source.name, to);
 }
 

@@ -9,7 +9,7 @@ export const revealMessage = defineAction(
   messageEndpoints.revealMessage,
   async (context, { name, reason, ...given }) => {
     const { source, address, shownId } = locateMessage(context, name, given);
-    requireRightToReveal(context, source.settings, 'Revealing');
+    requireRightToReveal(context, source, 'Revealing');
 
     const stored = await source.outbox.messages.get(address);
     const { id, state } = stored.summary;

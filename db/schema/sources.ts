@@ -31,6 +31,11 @@ export function sourceNameOf(id: AnyColumn): SQL<string> {
   return sql`(select name from ${sources} where id = ${id})`;
 }
 
+/** The name of the group that this source is, or once was, a member of. */
+export function groupNameOf(id: AnyColumn): SQL<string | null> {
+  return sql`(select name from ${sources} where id = (select group_id from ${sources} where id = ${id}))`;
+}
+
 /** A replica with an older config may still use a former name. */
 export function sourceIdOf(name: string): SQL<SourceId> {
   const current = sql`(select id from ${sources} where name = ${name}::text)`;

@@ -50,7 +50,13 @@ export const getSession = defineAction(accessEndpoints.getSession, async (contex
   return {
     user:
       actor.type === 'user'
-        ? { id: actor.id, email: actor.email, role: actor.role, sources: actor.sources ?? null }
+        ? {
+            id: actor.id,
+            email: actor.email,
+            role: actor.role,
+            sources: actor.sources ?? null,
+            sourceRoles: actor.sourceRoles ?? {},
+          }
         : null,
     passwords,
     singleSignOn: oidc ? { label: oidc.label } : null,

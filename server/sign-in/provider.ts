@@ -1,6 +1,6 @@
 import * as openid from 'openid-client';
 import { z } from 'zod';
-import type { OidcSettings } from '@/contract/config/access';
+import { defaultScopes, type OidcSettings } from '@/contract/config/access';
 import type { Identity } from '@/core/access/admit-identity';
 
 /** Random values that tie the provider's answer to the browser that started the sign-in. */
@@ -34,6 +34,11 @@ function discover({
   });
 }
 
+/** Entra and Google refuse a request for a scope that they do not have. */
+function leavesOutGroups({ scopes }: OidcSettings, provider: openid.Configuration): boolean {
+  return !scopes && provider.serverMetadata().scopes_supported?.includes('groups') === false;
+}
+
 export async function challengeProvider(
   settings: OidcSettings,
   callbackUrl: string,
@@ -43,15 +48,34 @@ export async function challengeProvider(
     nonce: openid.randomNonce(),
     verifier: openid.randomPKCECodeVerifier(),
   };
-  const url = openid.buildAuthorizationUrl(await discover(settings), {
+  const provider = await discover(settings);
+  const scopes = (settings.scopes ?? defaultScopes).filter(
+    (scope) => scope !== 'groups' || !leavesOutGroups(settings, provider),
+  );
+  const url = openid.buildAuthorizationUrl(provider, {
     redirect_uri: callbackUrl,
-    scope: [...new Set(['openid', ...settings.scopes])].join(' '),
+    scope: [...new Set(['openid', ...scopes])].join(' '),
     state: challenge.state,
     nonce: challenge.nonce,
     code_challenge: await openid.calculatePKCECodeChallenge(challenge.verifier),
     code_challenge_method: 'S256',
   });
   return { url: url.href, challenge };
+}
+
+type Claims = Record<string, unknown>;
+
+/** UserInfo can vouch for the ID token's email only if it has the same one. */
+function emailIn(idToken: Claims, userInfo: Claims): Pick<Identity, 'email' | 'emailVerified'> {
+  const other = personClaims.parse(userInfo);
+  const { email, email_verified } = 'email' in idToken ? personClaims.parse(idToken) : other;
+  const isSame = email?.toLowerCase() === other.email?.toLowerCase();
+  return { email, emailVerified: email_verified ?? (isSame ? other.email_verified : undefined) };
+}
+
+/** For a person in very many groups, Entra says where to fetch them instead of listing them. */
+function pointsElsewhere({ _claim_names: names }: Claims, claim: string): boolean {
+  return typeof names === 'object' && names !== null && Object.hasOwn(names, claim);
 }
 
 export async function readIdentity(
@@ -68,12 +92,27 @@ export async function readIdentity(
   const idToken = tokens.claims();
   if (!idToken) throw new Error('The provider sent no ID token.');
   // Some providers put the email and the groups in the ID token, and others only in the UserInfo response.
-  const complete = 'email' in idToken && settings.groupsClaim in idToken;
-  const userInfo: Record<string, unknown> =
-    complete || !provider.serverMetadata().userinfo_endpoint
+  const { groupsClaim } = settings;
+  const isEnough = 'email' in idToken && (groupsClaim in idToken || pointsElsewhere(idToken, groupsClaim));
+  const userInfo: Claims =
+    (isEnough && 'email_verified' in idToken) || !provider.serverMetadata().userinfo_endpoint
       ? {}
-      : await openid.fetchUserInfo(provider, tokens.access_token, idToken.sub);
-  const { email, email_verified } = personClaims.parse('email' in idToken ? idToken : userInfo);
-  const groups = groupNames.parse(idToken[settings.groupsClaim] ?? userInfo[settings.groupsClaim]);
-  return { issuer: idToken.iss, subject: idToken.sub, email, emailVerified: email_verified, groups };
+      : await openid.fetchUserInfo(provider, tokens.access_token, idToken.sub).catch((error: unknown) => {
+          // Without it the email only counts as unverified, which keeps nobody from their own account.
+          if (isEnough) return {};
+          throw error;
+        });
+  const groups = idToken[groupsClaim] ?? userInfo[groupsClaim];
+  const whyAbsent = [idToken, userInfo].some((claims) => pointsElsewhere(claims, groupsClaim))
+    ? 'too-many-groups'
+    : leavesOutGroups(settings, provider)
+      ? 'no-groups'
+      : undefined;
+  return {
+    issuer: idToken.iss,
+    subject: idToken.sub,
+    ...emailIn(idToken, userInfo),
+    groups: groupNames.parse(groups),
+    groupsUnknown: groups === undefined ? whyAbsent : undefined,
+  };
 }

@@ -8,7 +8,7 @@ import { leastRoles } from './least-roles';
 
 const ladder = ['public', 'viewer', 'operator', 'approver', 'admin'];
 const table = Object.entries(leastRoles).map(([name, [least, input = {}]]) => ({ name, least, input }));
-let server, operation, people, limited;
+let server, first, operation, people, limited;
 
 /** Aims the endpoint at the source `billing`, its operation, or its first message. */
 function call(caller, { name, input }) {
@@ -23,11 +23,15 @@ function call(caller, { name, input }) {
 }
 
 beforeAll(async () => {
-  const { source, add } = await createOrders({ retention: { keep: '7d' }, masking: { reveal: 'operator' } });
+  const { source, add } = await createOrders({
+    retention: { keep: '7d' },
+    masking: { reveal: 'operator' },
+    approval: { breakGlass: 'operator' },
+  });
   await add(2, { status: "'dead'", last_error: "'No'" });
   const { args } = await writeConfig({ orders: source, billing: source });
   server = await startCommand(['serve', ...args]);
-  const first = await joinBy(server.url, await firstAdminLink(server), 'first@example.com');
+  first = await joinBy(server.url, await firstAdminLink(server), 'first@example.com');
   [limited, ...people] = await Promise.all([
     addPerson(server, first, 'limited@example.com', 'admin', ['orders']),
     ...ladder
@@ -60,7 +64,8 @@ test('the table, the contract and the route files name the same endpoints', () =
 
 describe('an admin of `orders` alone', () => {
   const ofOneSource = ({ name }) => /^POST \/operations$| \/(sources|operations)\/\{/.test(name);
-  const ofAllSources = ({ name }) => / \/(users|setup|config(\/reload)?$|audit\/verification)/.test(name);
+  const ofAllSources = ({ name }) =>
+    / \/(users|setup|receivers|config(\/reload)?$|audit\/verification)/.test(name);
 
   test.each(table.filter(ofOneSource))('finds no `billing` at $name', async (row) => {
     const { status, body } = await call(limited.script, row);
@@ -91,6 +96,42 @@ describe('an admin of `orders` alone', () => {
       expect(JSON.stringify(body.items ?? body.error?.code ?? body)).not.toContain('billing');
     },
   );
+});
+
+describe.each([
+  ['a viewer of all who is admin of `orders`', { role: 'viewer', sourceRoles: { orders: 'admin' } }],
+  [
+    'an admin of `orders` who is viewer of `billing`',
+    { role: 'admin', sources: ['orders'], sourceRoles: { billing: 'viewer' } },
+  ],
+])('%s', (_, scope) => {
+  let callers;
+  beforeAll(async () => {
+    const { link } = (await first('POST', '/users', { email: `mixed-${scope.role}@example.com`, ...scope }))
+      .body;
+    const browser = await joinBy(server.url, link);
+    callers = [browser, server.api((await browser('POST', '/tokens', { name: 'test' })).body.secret)];
+  });
+
+  const beyondViewer = table.filter(
+    ({ name, least }) => ladder.indexOf(least) > 1 && !name.includes('/demo/'),
+  );
+  test.each(beyondViewer)('is refused $name on `billing`, and in general', async (row) => {
+    for (const caller of callers) {
+      const { status, body } = await call(caller, row);
+      expect([status, body.error.message]).toEqual([
+        403,
+        expect.stringContaining(`takes the ${row.least} role`),
+      ]);
+    }
+  });
+
+  test('sees `billing`, and starts a dry run on `orders`', async () => {
+    for (const caller of callers) {
+      expect((await caller('GET', `/operations/${operation}`)).status).toBe(200);
+      expect((await caller('POST', '/operations', { source: 'orders', kind: 'replay' })).status).toBe(200);
+    }
+  });
 });
 
 test.each(table)('$name takes $least', async (row) => {

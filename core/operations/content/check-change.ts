@@ -92,7 +92,7 @@ export async function checkChange(
   const [id, ...more] = selection.ids ?? [];
   if (change.payload !== undefined) {
     // The diff would show whether a guess at a masked value is right.
-    requireRightToReveal(context, source.settings, 'Replacing a whole payload');
+    requireRightToReveal(context, source, 'Replacing a whole payload');
     if (id === undefined || more.length > 0)
       throw invalidFields({
         path: 'select.ids',

@@ -1,11 +1,11 @@
 import { ConsoleError } from '@/contract/errors';
 import type { Decision, Operation } from '@/contract/operation';
-import { actorName, type Context, inTransaction, requireUser } from '@/core/context';
+import { actorName, type Context, inTransaction } from '@/core/context';
 import { describeOperation } from '@/core/operations/describe-operation';
 import { endIfVoid } from '@/core/operations/end-operation';
 import { loadOperation, lockOperation, type StoredOperation } from '@/core/operations/stored-operation';
 import { whyNotRunnable } from '@/core/operations/why-void';
-import { personRefusal, statusRefusal } from './refusals';
+import { personRefusal, roleRefusal, statusRefusal } from './refusals';
 
 const leadsToRun: Decision[] = ['submit', 'approve', 'breakGlass', 'resume'];
 
@@ -21,7 +21,9 @@ export async function decide(
   await inTransaction(outer, async (context) => {
     const operation = await lockOperation(context, id);
     const refusal =
-      statusRefusal(decision, operation) ?? personRefusal(decision, operation, requireUser(context));
+      roleRefusal(context, decision, operation) ??
+      statusRefusal(decision, operation) ??
+      personRefusal(context, decision, operation);
     if (refusal) throw refusal;
     const why = leadsToRun.includes(decision) && whyNotRunnable(context, operation);
     if (why)

@@ -1,9 +1,9 @@
 import { operationEndpoints } from '@/contract/api/operations';
 import { ConsoleError } from '@/contract/errors';
-import { includesRole } from '@/contract/roles';
+import { hasRoleOn } from '@/contract/roles';
 import { defineAction } from '@/core/action';
 import { requireUser } from '@/core/context';
-import { auditOperation, updateOperation } from '@/core/operations/stored-operation';
+import { auditOperation, namedSourceOf, updateOperation } from '@/core/operations/stored-operation';
 import { decide } from './decide';
 
 export const paceOperation = defineAction(operationEndpoints.paceOperation, (outer, { id, rowsPerSecond }) =>
@@ -11,7 +11,8 @@ export const paceOperation = defineAction(operationEndpoints.paceOperation, (out
     const person = requireUser(context);
     const approved = operation.approvedRowsPerSecond;
     const isFaster = (rowsPerSecond ?? Infinity) > (approved ?? Infinity);
-    const mayApprove = includesRole(person.role, 'approver') && person.id !== operation.requesterId;
+    const mayApprove =
+      hasRoleOn(person, 'approver', namedSourceOf(operation)) && person.id !== operation.requesterId;
     const wasAgreed = operation.approvals.length > 0 || operation.brokenGlass !== null;
     if (isFaster && wasAgreed && !mayApprove) {
       throw new ConsoleError(

@@ -1,22 +1,11 @@
 import { operationEndpoints } from '@/contract/api/operations';
 import { ConsoleError } from '@/contract/errors';
 import type { Decision, OperationStatus } from '@/contract/operation';
-import { includesRole } from '@/contract/roles';
-import type { UserActor } from '@/core/context';
-import type { StoredOperation } from '@/core/operations/stored-operation';
+import { whyRoleIsTooLow } from '@/contract/roles';
+import { type Context, requireUser } from '@/core/context';
+import { breakGlassRoleOf } from '@/core/operations/approval-rules';
+import { namedSourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { transitions } from '@/core/operations/transitions';
-
-type Decidable = Pick<
-  StoredOperation,
-  | 'status'
-  | 'statusReason'
-  | 'requesterId'
-  | 'approvals'
-  | 'brokenGlass'
-  | 'review'
-  | 'unacknowledged'
-  | 'parentId'
->;
 
 const allowedFrom: Record<Exclude<Decision, 'review' | 'acknowledge'>, OperationStatus[]> = {
   submit: transitions.awaitApproval.from,
@@ -33,7 +22,6 @@ const endpointOf = {
   submit: operationEndpoints.submitOperation,
   approve: operationEndpoints.approveOperation,
   reject: operationEndpoints.rejectOperation,
-  breakGlass: operationEndpoints.breakGlass,
   review: operationEndpoints.reviewBrokenGlass,
   pause: operationEndpoints.pauseOperation,
   resume: operationEndpoints.resumeOperation,
@@ -47,7 +35,7 @@ const inWords = (status: OperationStatus): string =>
 
 export function statusRefusal(
   decision: Decision,
-  { status, statusReason, brokenGlass, review, unacknowledged, parentId }: Decidable,
+  { status, statusReason, brokenGlass, review, unacknowledged, parentId }: StoredOperation,
 ): ConsoleError | undefined {
   // Cancelling a part gives up one member, such as one that stays down, and lets the rest of the run end.
   if (parentId && !(decision === 'cancel' && (status === 'running' || status === 'paused')))
@@ -77,14 +65,23 @@ export function statusRefusal(
   );
 }
 
-export function personRefusal(
+export function roleRefusal(
+  context: Context,
   decision: Decision,
-  operation: Decidable,
-  person: UserActor,
+  operation: StoredOperation,
 ): ConsoleError | undefined {
-  const { access } = endpointOf[decision];
-  if (access !== 'public' && !includesRole(person.role, access))
-    return new ConsoleError('forbidden', `This takes the ${access} role.`);
+  const needed =
+    decision === 'breakGlass' ? breakGlassRoleOf(context, operation) : endpointOf[decision].access;
+  const why = needed !== 'public' && whyRoleIsTooLow(requireUser(context), needed, namedSourceOf(operation));
+  return why ? new ConsoleError('forbidden', why) : undefined;
+}
+
+export function personRefusal(
+  context: Context,
+  decision: Decision,
+  operation: StoredOperation,
+): ConsoleError | undefined {
+  const person = requireUser(context);
   const isOwn = operation.requesterId === person.id;
   if (decision === 'submit' && !isOwn)
     return new ConsoleError('forbidden', 'Only the person who made a dry run can submit it.');

@@ -1,8 +1,8 @@
-import { includesRole } from '@/contract/roles';
+import { hasRoleOn } from '@/contract/roles';
 import { keyedHash } from '@/core/audit/chain';
 import type { Context } from '@/core/context';
 import { decrypt, encrypt } from '@/core/encryption';
-import type { StoredOperation } from '@/core/operations/stored-operation';
+import { namedSourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 
 /** What an erasure must know of its person while it is open. It is encrypted, so that no backup of the store shows it. */
 export interface ErasureSecrets {
@@ -31,6 +31,7 @@ export function openSecrets(
 export function unmaskedFilterOf(context: Context, operation: StoredOperation): string | undefined {
   const { actor } = context;
   const maySee =
-    actor.type === 'user' && (actor.id === operation.requesterId || includesRole(actor.role, 'approver'));
+    actor.type === 'user' &&
+    (actor.id === operation.requesterId || hasRoleOn(actor, 'approver', namedSourceOf(operation)));
   return maySee && !operation.finishedAt ? openSecrets(context, operation)?.q : undefined;
 }
