@@ -10,7 +10,7 @@ import type { Source } from '@/core/sources/source';
 import { holds } from '@/db/schema/retention';
 import { sources } from '@/db/schema/sources';
 import { holdColumnsOf, unknownColumns } from './hold-columns';
-import { mapMembers } from '@/core/sources/map-members';
+import { eachMember } from '@/core/sources/each-member';
 import { findGroup } from '@/core/sources/groups';
 
 /** What a server has not said is taken to match: a hold errs on the side of keeping. */
@@ -75,7 +75,7 @@ export function locateSource(context: Context, source: Source): Promise<void> {
 
 /** Locates those of the sources that answer soon. The others keep the place that was last stored. */
 export async function locateSources(context: Context, wanted: Iterable<Source>): Promise<void> {
-  const all = mapMembers([...wanted], (source) => locateSource(context, source).catch(() => undefined));
+  const all = eachMember([...wanted], (source) => locateSource(context, source).catch(() => undefined));
   await Promise.race([all, setTimeout(2 * second, undefined, { ref: false })]);
 }
 

@@ -8,10 +8,8 @@ import { ticksAfter } from '@/core/policies/schedule';
 import { readProtection } from '@/core/protection/read-protection';
 import { unconsumedWarnings } from '@/core/protection/unconsumed-warnings';
 import { type Group, isGroup, type Source, type SourceOrGroup } from '@/core/sources/source';
-import type { Figure } from '@/contract/figure';
-import { mapMembers } from '@/core/sources/map-members';
-import { unlessSourceFails } from '@/outbox/source-error';
-import { sumOverMembers } from './sum-over-members';
+import { type Figure, unknownFigure } from '@/contract/figure';
+import { eachMember, until } from '@/core/sources/each-member';
 
 interface Counted {
   rows: Figure;
@@ -36,6 +34,15 @@ async function countAtRun(
   return { rows: { value: rows, quality, at: context.now().toISOString() }, warnings };
 }
 
+function sumOverMembers({ now }: Context, { members, problems }: Group, figures: Figure[]): Figure {
+  const missing = members.length - figures.length;
+  const gap = missing > 0 ? `${countOf(missing, 'member')} could not be counted.` : problems[0];
+  if (figures.length === 0) return unknownFigure(gap ?? 'The group has no members.');
+  const sum = { value: figures.reduce((all, { value }) => all + (value ?? 0), 0), at: now().toISOString() };
+  if (gap) return { ...sum, quality: 'atLeast', reason: gap };
+  return { ...sum, quality: figures.find(({ quality }) => quality !== 'exact')?.quality ?? 'exact' };
+}
+
 const mostMemberWarnings = 3;
 
 async function countInMembers(
@@ -43,16 +50,14 @@ async function countInMembers(
   group: Group,
   count: (member: Source) => Promise<Counted>,
 ): Promise<Counted> {
-  const counted = await mapMembers(group.members, (member) => unlessSourceFails(count(member)));
-  const warnings = group.members.flatMap(
-    ({ member }, index) => counted[index]?.warnings.map((text) => `In ${member}: ${text}`) ?? [],
-  );
+  const { answers } = await eachMember(group.members, count, { goesOn: until(group.settings.searchTimeout) });
+  const warnings = answers.flatMap(({ source, value }) => value.warnings.map((text) => `In ${source.member}: ${text}`));
   const more = warnings.splice(mostMemberWarnings).length;
   return {
     rows: sumOverMembers(
       context,
       group,
-      counted.map((one) => one?.rows),
+      answers.map(({ value }) => value.rows),
     ),
     warnings: more > 0 ? [...warnings, `Other members have ${countOf(more, 'more warning')}.`] : warnings,
   };

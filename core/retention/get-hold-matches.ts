@@ -12,12 +12,11 @@ import { sharedReport } from '@/core/reports';
 import { bindingOf } from '@/core/sources/binding';
 import { isGroup, membersOf, type SourceOrGroup } from '@/core/sources/source';
 import type { HeldCount } from '@/outbox/holds';
-import { unlessSourceFails } from '@/outbox/source-error';
 import { countHeldArchives } from './count-held-archives';
 import { latestChangeOf } from './past-runs';
 import { checkFilter } from './place-hold';
 import { requireSourceOrGroup } from '@/core/sources/groups';
-import { mapMembers } from '@/core/sources/map-members';
+import { eachMember, until } from '@/core/sources/each-member';
 
 const isEmpty = (filter: HoldFilter): boolean => Object.values(filter).every((part) => part === null);
 
@@ -34,14 +33,12 @@ function warningOf(filter: HoldFilter, count: HeldCount | undefined, archived: F
 
 /** Undefined if nothing could be read. A large group is counted for as long as there is time. */
 async function countHeld(source: SourceOrGroup, filter: HoldFilter): Promise<HeldCount | undefined> {
-  const deadline = Date.now() + source.settings.searchTimeout;
-  const all = await mapMembers(membersOf(source), async ({ outbox }) =>
-    Date.now() < deadline ? unlessSourceFails(outbox.holds.count(filter)) : undefined,
-  );
-  const counts = all.filter((count) => count !== undefined);
+  const members = membersOf(source);
+  const { answers } = await eachMember(members, ({ outbox }) => outbox.holds.count(filter), { goesOn: until(source.settings.searchTimeout) });
+  const counts = answers.map(({ value }) => value);
   if (counts.length === 0) return undefined;
   const sumOf = (name: 'held' | 'others'): number => counts.reduce((sum, count) => sum + count[name], 0);
-  return { held: sumOf('held'), others: sumOf('others'), isExact: all.every((count) => count?.isExact) };
+  return { held: sumOf('held'), others: sumOf('others'), isExact: counts.length === members.length && counts.every(({ isExact }) => isExact) };
 }
 
 async function countMatches(

@@ -5,6 +5,7 @@ import type { Context } from '@/core/context';
 import { operationColumns, type StoredOperation } from '@/core/operations/stored-operation';
 import { operationRows, operations } from '@/db/schema/operations';
 import { ofOperation } from '@/core/operations/frozen-rows';
+import { memberNames } from '@/contract/member-names';
 
 /** The approval is for these. A part whose dry run failed is left out. */
 export const isIncluded = isNotNull(operations.preview);
@@ -37,11 +38,6 @@ export function memberOf(parent: { source: string }, part: { source: string }): 
   return part.source.slice(parent.source.length + 1);
 }
 
-const mostNamed = 5;
-
-/** Such as "t_01, t_02 and 38 more". */
 export function nameMembers(parent: { source: string }, parts: { source: string }[]): string {
-  const names = parts.slice(0, mostNamed).map((part) => memberOf(parent, part));
-  const more = parts.length - names.length;
-  return new Intl.ListFormat('en-GB').format(more > 0 ? [...names, `${more} more`] : names);
+  return memberNames(parts.map((part) => memberOf(parent, part)));
 }

@@ -1,4 +1,4 @@
-import { ConsoleError, invalidFields, isConsoleError } from '@/contract/errors';
+import { ConsoleError, invalidFields } from '@/contract/errors';
 import { kindTraits, selectedState, undoKinds } from '@/contract/kinds';
 import { splitMemberId } from '@/contract/member-id';
 import type { Selection } from '@/contract/operation';
@@ -9,7 +9,7 @@ import type { OperationRequest } from '@/core/operations/insert-operation';
 import { loadOperation } from '@/core/operations/stored-operation';
 import { whyNotUndoable } from '@/core/operations/undo-rules';
 import { findMember } from '@/core/sources/groups';
-import { mapMembers } from '@/core/sources/map-members';
+import { eachMember } from '@/core/sources/each-member';
 import type { Group, Source } from '@/core/sources/source';
 import { isSourceError, isTemporary } from '@/outbox/source-error';
 import { readParts } from './parts';
@@ -78,20 +78,6 @@ async function byEarlier(
   return new Map(narrowed);
 }
 
-/** Gives each member's verdict: the state of its rows, or why it refuses. */
-async function checkPart(
-  context: Context,
-  member: Source,
-  request: OperationRequest,
-): Promise<State | ConsoleError> {
-  try {
-    return await checkRequest(context, member, request);
-  } catch (error) {
-    if (!isConsoleError(error)) throw error;
-    return error;
-  }
-}
-
 /** Refuses what could never run. Returns the state of the rows, and the members that the request is about. */
 export async function planParts(
   context: Context,
@@ -124,18 +110,15 @@ export async function planParts(
     };
   if (earlier) selections = await byEarlier(context, group, selections, earlier);
 
-  const members = [...selections.keys()];
-  const verdicts = await mapMembers(members, (member) =>
-    checkPart(context, member, { ...request, selection: selections.get(member) ?? selection }),
+  const { answers, failures } = await eachMember([...selections.keys()], (member) =>
+    checkRequest(context, member, { ...request, selection: selections.get(member) ?? selection }),
   );
-  const state = verdicts.find((verdict) => typeof verdict === 'string');
-  for (const [index, member] of members.entries()) {
-    const verdict = verdicts[index];
-    if (typeof verdict !== 'object') continue;
-    const hasNoArchive = !ids && !earlier && verdict.code === 'not-supported';
-    if (!state || !(hasNoArchive || (isSourceError(verdict) && isTemporary(verdict)))) throw verdict;
+  for (const { source: member, error } of failures) {
+    const hasNoArchive = !ids && !earlier && error.code === 'not-supported';
+    // The dry run of a member that is down fails by itself, and leaves that member out.
+    if (answers.length === 0 || !(hasNoArchive || (isSourceError(error) && isTemporary(error)))) throw error;
     if (hasNoArchive) selections.delete(member);
   }
-  if (!state) throw new Error('A request on a group has no parts.');
-  return { state, selections };
+  if (!answers[0]) throw new Error('A request on a group has no parts.');
+  return { state: answers[0].value, selections };
 }

@@ -7,16 +7,17 @@ import { whyNotBound } from '@/core/operations/why-void';
 import { inArray } from 'drizzle-orm';
 import { readParts } from '@/core/operations/group/parts';
 import { unendedStatuses } from '@/core/operations/transitions';
-import { mapMembers } from '@/core/sources/map-members';
+import { eachMember, errorOfMembers } from '@/core/sources/each-member';
 import { operations } from '@/db/schema/operations';
 
 async function compareParts(context: Context, parent: StoredOperation): Promise<Comparison> {
   const open = await readParts(context, parent, inArray(operations.status, unendedStatuses));
   const parts = new Map(open.map((part) => [sourceOf(context, part), part]));
-  const compared = await mapMembers([...parts.keys()], (member) =>
+  const { answers, failures } = await eachMember([...parts.keys()], (member) =>
     compareSelection(context, parts.get(member) ?? parent),
   );
-  const sumOf = (name: keyof Comparison): number => compared.reduce((sum, one) => sum + one[name], 0);
+  if (failures.length > 0) throw errorOfMembers(failures);
+  const sumOf = (name: keyof Comparison): number => answers.reduce((sum, { value }) => sum + value[name], 0);
   return { unchanged: sumOf('unchanged'), newlyMatching: sumOf('newlyMatching') };
 }
 
