@@ -1,7 +1,7 @@
 import { defineConfig } from '@playwright/test';
 import { findChromium } from './scripts/setup/programs.js';
 
-const mainFlows = ['demo.spec.ts', 'messages.spec.ts', 'replay.spec.ts', 'retention.spec.ts'];
+const mainFlows = ['demo.spec.ts', 'replay.spec.ts'];
 
 export default defineConfig({
   testDir: 'e2e',

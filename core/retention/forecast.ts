@@ -51,7 +51,9 @@ async function countInMembers(
   count: (member: Source) => Promise<Counted>,
 ): Promise<Counted> {
   const { answers } = await eachMember(group.members, count, { goesOn: until(group.settings.searchTimeout) });
-  const warnings = answers.flatMap(({ source, value }) => value.warnings.map((text) => `In ${source.member}: ${text}`));
+  const warnings = answers.flatMap(({ source, value }) =>
+    value.warnings.map((text) => `In ${source.member}: ${text}`),
+  );
   const more = warnings.splice(mostMemberWarnings).length;
   return {
     rows: sumOverMembers(

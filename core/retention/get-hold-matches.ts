@@ -34,11 +34,17 @@ function warningOf(filter: HoldFilter, count: HeldCount | undefined, archived: F
 /** Undefined if nothing could be read. A large group is counted for as long as there is time. */
 async function countHeld(source: SourceOrGroup, filter: HoldFilter): Promise<HeldCount | undefined> {
   const members = membersOf(source);
-  const { answers } = await eachMember(members, ({ outbox }) => outbox.holds.count(filter), { goesOn: until(source.settings.searchTimeout) });
+  const { answers } = await eachMember(members, ({ outbox }) => outbox.holds.count(filter), {
+    goesOn: until(source.settings.searchTimeout),
+  });
   const counts = answers.map(({ value }) => value);
   if (counts.length === 0) return undefined;
   const sumOf = (name: 'held' | 'others'): number => counts.reduce((sum, count) => sum + count[name], 0);
-  return { held: sumOf('held'), others: sumOf('others'), isExact: counts.length === members.length && counts.every(({ isExact }) => isExact) };
+  return {
+    held: sumOf('held'),
+    others: sumOf('others'),
+    isExact: counts.length === members.length && counts.every(({ isExact }) => isExact),
+  };
 }
 
 async function countMatches(

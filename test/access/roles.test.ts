@@ -63,7 +63,8 @@ test('the table, the contract and the route files name the same endpoints', () =
 });
 
 describe('an admin of `orders` alone', () => {
-  const ofOneSource = ({ name }) => /^POST \/operations$| \/(sources|operations)\/\{| \/post-mortem/.test(name);
+  const ofOneSource = ({ name }) =>
+    /^POST \/operations$| \/(sources|operations)\/\{| \/post-mortem/.test(name);
   const ofAllSources = ({ name }) =>
     / \/(users|setup|receivers|config(\/reload)?$|audit\/verification)/.test(name);
 
