@@ -29,6 +29,7 @@ const extended = [
   'driver/password-file.test.ts',
   'outbox/postgres/pool/pool.test.ts',
   'server/sign-in/provider.test.ts',
+  'test/access/user-command.test.ts',
   'test/connections/*.test.ts',
   'test/demo.test.ts',
   'test/presets/following.test.ts',
