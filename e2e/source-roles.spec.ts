@@ -29,9 +29,9 @@ test('a viewer who is made operator of one source can request and break glass th
   await page.keyboard.press('Enter');
   await expect(page.getByRole('banner')).toContainText('Viewer, operator on payments');
   const hold = page.getByRole('button', { name: 'Place a hold…' });
-  await page.goto('/sources/orders/retention');
+  await page.goto('/retention/orders');
   await expect(hold).toBeDisabled();
-  await page.goto('/sources/payments/retention');
+  await page.goto('/retention/payments');
   await expect(page.getByRole('banner')).toContainText('on-call@example.com');
   await expect(hold).toBeEnabled();
 
