@@ -120,8 +120,8 @@ test('a role on a group covers its members, and one on a member covers no other'
 
   const [onGroup, onMember] = [['tenants'], ['tenants.t_1']].map((sources) => ({ role: 'viewer', sources }));
   const groupOf = (name) => viewer.sources.get(name)?.group;
-  expect(narrowerScope(onGroup, onMember, groupOf)).toEqual(onMember);
-  expect(narrowerScope(onMember, onGroup, groupOf)).toEqual(onMember);
+  expect(narrowerScope(onGroup, onMember, groupOf)).toEqual({ ...onMember, sourceRoles: {} });
+  expect(narrowerScope(onMember, onGroup, groupOf)).toEqual({ ...onMember, sourceRoles: {} });
 });
 
 test('a renamed group takes its members along', async () => {
