@@ -39,15 +39,16 @@ async function sourceOfRequest(
 /** A request about one source is judged by the role on that source, and any other by the person's main role. */
 export async function authorize(context: Context, endpoint: Endpoint, input: unknown): Promise<void> {
   const { actor } = context;
-  const { access, allSources } = endpoint;
+  const { access, accessSetting, allSources } = endpoint;
   if (access === 'public' || actor.type === 'system') return;
   if (actor.type === 'nobody') throw new ConsoleError('not-signed-in', 'Sign in, or send a token.');
-  const source =
-    access !== 'viewer' && hasSourceRoles(actor)
-      ? await sourceOfRequest(context, endpoint, input)
-      : undefined;
+  const dependsOnSource = accessSetting !== undefined || (access !== 'viewer' && hasSourceRoles(actor));
+  const named = dependsOnSource ? await sourceOfRequest(context, endpoint, input) : undefined;
   // A source on which they have no role must get the same answer as one that does not exist. The action will not find it.
-  const why = whyRoleIsTooLow(actor, access, source && roleOn(actor, source) ? source : undefined);
+  const source = named && roleOn(actor, named) ? named : undefined;
+  const configured = source && (context.groups.get(source.name) ?? context.sources.get(source.name));
+  const needed = (accessSetting && configured?.settings.approval[accessSetting]) ?? access;
+  const why = whyRoleIsTooLow(actor, needed, source);
   if (why) throw new ConsoleError('forbidden', why);
   if (allSources && actor.sources) {
     throw new ConsoleError(

@@ -12,6 +12,8 @@ export interface Endpoint<Input extends z.ZodObject = z.ZodObject, Output extend
   access: Role | 'public';
   /** It reaches beyond any one source, so a role that is limited to some may not call it. */
   allSources?: true;
+  /** The setting under its source's `approval` that can let a lesser role call it. */
+  accessSetting?: 'breakGlass';
   summary: string;
   /** Arrays in the body that reach the action as their JSON text, because parsing them would round numbers. */
   verbatim?: [parent: string, key: string][];

@@ -147,9 +147,10 @@ export const operationEndpoints = {
   breakGlass: endpoint({
     method: 'POST',
     path: '/operations/{id}/break-glass',
-    access: 'operator',
+    access: 'admin',
+    accessSetting: 'breakGlass',
     summary:
-      "Run a request at once, without its approvals. It takes the role in the source's `approval.breakGlass`, by default admin",
+      "Run a request at once, without its approvals. The source's `approval.breakGlass` can allow a lesser role",
     input: z.strictObject({ id, reason }),
     output: operation,
   }),

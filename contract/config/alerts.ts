@@ -100,7 +100,7 @@ const defaultRules = z.record(z.string(), rule).parse({
 const name = z.string().regex(/^[\w-]{1,60}$/, 'expected a name of letters, digits, dashes and underscores');
 
 export const alertSettings = z.strictObject({
-  receivers: z.record(name, receiver).default({}),
+  receivers: z.record(name, receiver).prefault({}),
   /** `source` makes a request critical while its source's verdict is. */
   requestSeverity: z.enum([...alertSeverity.options, 'source']).default('warning'),
   /** Added to the default rules. A default rule's name replaces it, or with `false` removes it. */

@@ -39,7 +39,7 @@ export const leastRoles = {
   'POST /operations/{id}/submit': ['operator', { reason: 'To test' }],
   'POST /operations/{id}/approve': ['approver'],
   'POST /operations/{id}/reject': ['approver'],
-  'POST /operations/{id}/break-glass': ['operator', { reason: 'To test' }],
+  'POST /operations/{id}/break-glass': ['admin', { reason: 'To test' }],
   'POST /operations/{id}/review': ['approver'],
   'POST /operations/{id}/acknowledge': ['operator'],
   'POST /operations/{id}/pause': ['operator'],

@@ -23,11 +23,7 @@ function call(caller, { name, input }) {
 }
 
 beforeAll(async () => {
-  const { source, add } = await createOrders({
-    retention: { keep: '7d' },
-    masking: { reveal: 'operator' },
-    approval: { breakGlass: 'operator' },
-  });
+  const { source, add } = await createOrders({ retention: { keep: '7d' }, masking: { reveal: 'operator' } });
   await add(2, { status: "'dead'", last_error: "'No'" });
   const { args } = await writeConfig({ orders: source, billing: source });
   server = await startCommand(['serve', ...args]);
