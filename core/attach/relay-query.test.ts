@@ -45,7 +45,7 @@ test.each(cases)('$name', async (one) => {
 
 describe('a query that cannot be used as it is', () => {
   const database =
-    createDatabase(`create table outbox (id int primary key, payload text, status text, attempts int);
+    createDatabase(`create table outbox (id int primary key, payload text, status text, attempts int, tried_at timestamptz);
     create table "Jobs" (id int primary key, done boolean not null)`);
 
   test.each([
@@ -55,6 +55,17 @@ describe('a query that cannot be used as it is', () => {
       /--param 1=VALUE +for status = \$1\n +--param most=VALUE +for attempts < :most$/,
     ],
     ['select * from outbox where status = $1', { 2: 'new' }, /has no parameter 2\. It has 1\./],
+    [
+      "select * from outbox where status = 'new' and attempts < :most",
+      { most: 'five' },
+      /--param most does not fit `attempts < 'five'`.*invalid input syntax for type integer/,
+    ],
+    ['select * from outbox where status in (?)', { 1: '1,2' }, /--param 1 does not fit `status IN \(1, 2\)`/],
+    [
+      'select * from outbox where tried_at < now() - $1::interval',
+      { 1: 'soon' },
+      /--param 1 does not fit .*type interval/,
+    ],
     ['select * from outbox where status = = 1', {}, /not valid SQL: syntax error at or near "="/],
     ['select * from claim_batch(10)', {}, /paste the statement that is inside the function/],
     ['select * from ${table} where done', {}, /has \$\{table\} in place of a table/],

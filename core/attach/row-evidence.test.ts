@@ -47,6 +47,21 @@ test.each([
       "dead, 4, null, 'refused', now() - interval '1h'",
     ],
   ],
+  [
+    'a time of delivery that never comes marks a row that was given up',
+    'processed_at timestamp',
+    ['pending, null', 'sent, now()', "dead, '9999-12-31'"],
+  ],
+  [
+    'so does a next try that never comes',
+    'sent_at timestamptz, next_try_at timestamptz',
+    ['pending, null, null', 'sent, now(), now()', "dead, null, 'infinity'"],
+  ],
+  [
+    'and one beside a status',
+    'status text not null, next_try_at timestamptz not null',
+    ["pending, 'new', now()", "sent, 'sent', now()", "dead, 'new', '9999-01-01'"],
+  ],
 ])('%s', async (_, columns, rows) => {
   const { url, states } = await outboxOf(columns, rows);
   expect(await statesOfRows(sourcesOf(await init(url)).outbox)).toEqual(states);
@@ -58,6 +73,21 @@ test('sent rows that have an error raise a question about the dead count', async
     question: 'Does the relay set sent_at on a row that it gives up?',
     affects: ['dead'],
   });
+});
+
+test.each([
+  ['touched since it was created', "now() + '5s', null", true],
+  ['touched by a try that failed', "now() + '5s', 'refused'", false],
+  ['not touched', 'now(), null', false],
+])('a waiting row that was %s', async (_, row, mayBeClaimed) => {
+  const { url } = await outboxOf('sent_at timestamptz, updated_at timestamptz, error text', [
+    `pending, null, ${row}`,
+    "sent, now(), now() + '5s', null",
+  ]);
+  const { openQuestions } = sourcesOf(await init(url)).outbox;
+  expect(openQuestions.some(({ question }) => question.includes('claim a row by setting updated_at'))).toBe(
+    mayBeClaimed,
+  );
 });
 
 test('a replay does not clear the end of a claim that every row has', async () => {

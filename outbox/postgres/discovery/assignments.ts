@@ -44,6 +44,16 @@ function isNowOrLater(time: Node): boolean {
   return nodes.some(readsClock) && !nodes.some(subtracts);
 }
 
+/** `coalesce(claimed_at, '-infinity') < ...`, with any fixed time as the fallback. */
+function countsNullAsLongAgo({ node }: Expression): boolean {
+  const fallback = nodesIn(node)
+    .find((one) => 'CoalesceExpr' in one)
+    ?.CoalesceExpr.args?.at(-1);
+  return nodesIn(fallback).some((one) =>
+    /^'?(-infinity|epoch|0'?$|[01]\d{3}-|2000-)/.test(constantIn(one) ?? ''),
+  );
+}
+
 /** The table without the columns that hold the message itself, which no proposal may write to. */
 function deliveryColumnsOf(shape: Shape, { columns, key = [] }: SourceSettings): Shape {
   const { dueAt, finishedAt, leaseUntil, attempts, error, ...described } = columns;
@@ -79,8 +89,10 @@ function satisfy(predicate: Expression, { columns }: SourceSettings, shape: Shap
     return literal === undefined ? undefined : new Map([[column, literal]]);
   }
   const time = [columns.dueAt, columns.leaseUntil].find((one) => mappedColumn(shape, one) === column);
-  if (time || isTimestamp(column))
-    return isNowOrLater(condition.below) ? new Map([[column, nowAs(time)]]) : undefined;
+  if (time || isTimestamp(column)) {
+    if (isNowOrLater(condition.below)) return new Map([[column, nowAs(time)]]);
+    return !column.notNull && countsNullAsLongAgo(predicate) ? new Map([[column, 'NULL']]) : undefined;
+  }
   const counters = [mappedColumn(shape, columns.attempts), ...columnsFor(shape, 'attempts')];
   return counters.includes(column) ? new Map([[column, '0']]) : undefined;
 }

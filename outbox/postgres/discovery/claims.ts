@@ -1,10 +1,14 @@
+import { sql } from 'drizzle-orm';
+import { boundedRows } from '@/outbox/postgres/bounded-rows';
+import type { Transaction } from '@/outbox/postgres/connection';
+import { fragment } from '@/outbox/postgres/sql';
 import { expressionOf, nowAs } from './assignments';
 import { timesFor } from './infer-times';
-import { ask, assume, type Note } from './inference';
+import { ask, assume, both, type Note } from './inference';
 import { booleanMarker } from './markers';
-import type { Profile, ProfiledColumn } from './profile';
+import { type Profile, type ProfiledColumn, sampledRows } from './profile';
 import { isSetIn, liesAheadIn } from './row-evidence';
-import { columnsFor, isTimestamp } from './vocabulary';
+import { columnsFor, isTimestamp, type PurposeName } from './vocabulary';
 
 /** The predicates for a row that a relay has claimed, and for one that is free. */
 export interface Claim {
@@ -58,4 +62,38 @@ export function lockOf(profile: Profile): Claim | undefined {
     unset,
     note: ask(assume(text), `Does the relay pass over a row for as long as ${set}?`),
   };
+}
+
+/** A waiting row that was changed, with no error and no later try to show for it, may have been claimed. */
+export async function noteOnTouchedRows(
+  transaction: Transaction,
+  profile: Profile,
+  pending: string,
+): Promise<Note | undefined> {
+  const timeFor = (purpose: PurposeName): ProfiledColumn | undefined =>
+    columnsFor(profile, purpose).find(isTimestamp);
+  const [column, created, due] = [
+    timeFor('updatedAt'),
+    timeFor('createdAt')?.quoted,
+    timeFor('dueAt')?.quoted,
+  ];
+  if (!column || profile.hidesRows) return undefined;
+  const updated = column.quoted;
+  const [error] = columnsFor(profile, 'error');
+  const isTouched = both(
+    `(${pending})`,
+    // Where new rows lack the time, any value is a change.
+    created && !column.sample.includes(null)
+      ? `${updated} > ${created} + interval '1 second'`
+      : `${updated} IS NOT NULL`,
+    error && `coalesce(${error.quoted}::text, '') = ''`,
+    due && `(${due} > ${updated}) IS NOT TRUE`,
+  );
+  const rows = await boundedRows(transaction, profile.table, sampledRows);
+  const found = await transaction.rows(
+    sql`select from ${rows.select(sql`${fragment(isTouched)} as touched`)} _oc_sample where touched limit 1`,
+  );
+  if (found.length === 0) return undefined;
+  const text = `Some waiting rows have had ${updated} set, with no sign of a failure. They are taken to be pending. If the relay claims a row that way, they belong under inFlight.`;
+  return ask(assume(text), `Does the relay claim a row by setting ${updated}?`);
 }

@@ -1,4 +1,5 @@
 import type { Transaction } from '@/outbox/postgres/connection';
+import { noteOnTouchedRows } from './claims';
 import { ask, assume, type Delivery, leaveOpen, type Note } from './inference';
 import { markerFor } from './markers';
 import type { Profile } from './profile';
@@ -54,6 +55,9 @@ export async function deliveryFromTable(
 ): Promise<Delivery> {
   const delivery = await inferStates(transaction, profile, hasDeadLetters);
   const { states, relay, notes } = delivery;
+  const touched =
+    states.pending && !states.inFlight && (await noteOnTouchedRows(transaction, profile, states.pending));
+  if (touched) notes.push(touched);
   const softDeleted = markerFor(profile, 'deletedFlag', 'deletedAt');
   const where = softDeleted && states.sent !== softDeleted.set ? softDeleted.unset : undefined;
   if (where) {

@@ -1,5 +1,5 @@
 import { ask, assume, type Note } from './inference';
-import { type DeadMarker, type Marker, markerFor } from './markers';
+import { type DeadMarker, farFutureOf, type Marker, markerFor } from './markers';
 import type { Profile } from './profile';
 import { isSetIn, rowsWith } from './row-evidence';
 import { isLabel, statusIsOneOf } from './status-column';
@@ -37,6 +37,11 @@ function failedStatus(profile: Profile, sent: Marker): Failure | undefined {
   return set ? { set, unset: `(${set}) IS NOT TRUE`, because: 'some rows have both marks' } : undefined;
 }
 
+function impossibleDelivery({ column }: Marker): Failure | undefined {
+  const marker = farFutureOf(column);
+  return marker && { ...marker, because: 'no row was delivered at such a time' };
+}
+
 function errorOfOnlyTry(profile: Profile, sent: Marker): Failure | undefined {
   const [error] = columnsFor(profile, 'error');
   if (
@@ -66,6 +71,7 @@ export function failureAmongSent(
   { byStatus = false } = {},
 ): DeadMarker | undefined {
   const failure =
+    impossibleDelivery(sent) ??
     markedFailure(profile, sent) ??
     (byStatus ? failedStatus(profile, sent) : undefined) ??
     errorOfOnlyTry(profile, sent);

@@ -133,6 +133,27 @@ export function sentMarkerOf(
   );
 }
 
+/** Some relays give a row up by writing a time that never comes, such as the year 9999. */
+export function farFutureOf(column: ProfiledColumn): Omit<Marker, 'column'> | undefined {
+  const { quoted, notNull, sample } = column;
+  if (!isTimestamp(column) || !sample.some((text) => /^(infinity|[3-9]\d{3}-|\d{5,}-)/.test(text ?? '')))
+    return undefined;
+  const before = `${quoted} < '3000-01-01'`;
+  return { set: `${quoted} >= '3000-01-01'`, unset: notNull ? before : `(${quoted} IS NULL OR ${before})` };
+}
+
+export function neverDueMarker(due: ProfiledColumn | undefined): Required<DeadMarker> | undefined {
+  const marker = due && farFutureOf(due);
+  if (!marker) return undefined;
+  const note = assume(
+    `An unsent row where ${marker.set} is taken to be dead, since its next try never comes.`,
+  );
+  return {
+    ...marker,
+    note: ask(note, `Has the relay given up on rows where ${marker.set}?`, 'backlog', 'dead'),
+  };
+}
+
 /** The predicates for "out of attempts", if the table has a column with each row's limit. */
 export function outOfAttemptsMarker(profile: Profile): DeadMarker | undefined {
   const [[attempts], [limit]] = [columnsFor(profile, 'attempts'), columnsFor(profile, 'maxAttempts')];

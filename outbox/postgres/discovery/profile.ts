@@ -41,7 +41,7 @@ interface Definitions {
   predicates: string[];
 }
 
-const sampledRows = 2000;
+export const sampledRows = 2000;
 /** The status column is read in many more rows than the others, so that rare values such as "dead" are found. */
 const statusRows = 250_000;
 /** Each further table of a group is read this many times less. */

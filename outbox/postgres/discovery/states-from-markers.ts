@@ -1,12 +1,15 @@
 import { leaseOf, lockOf } from './claims';
 import { failureAmongSent, noteOnErrorsAmongSent } from './failure-among-sent';
 import { ask, assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
-import { type DeadMarker, markerFor, outOfAttemptsMarker, sentMarkerOf } from './markers';
+import { type DeadMarker, markerFor, neverDueMarker, outOfAttemptsMarker, sentMarkerOf } from './markers';
 import type { Profile } from './profile';
 import { columnsFor, isTimestamp } from './vocabulary';
 
 function deadMarkerOf(profile: Profile): DeadMarker | undefined {
-  const certain = markerFor(profile, 'deadFlag', 'deadAt') ?? outOfAttemptsMarker(profile);
+  const certain =
+    markerFor(profile, 'deadFlag', 'deadAt') ??
+    outOfAttemptsMarker(profile) ??
+    neverDueMarker(columnsFor(profile, 'dueAt')[0]);
   const failed = markerFor(profile, 'failedFlag', 'failedAt');
   if (certain || !failed) return certain;
   const text = `Unsent rows where ${failed.set} are taken to be dead, since nothing else marks a row as given up. If the relay tries them again, they belong under pending.`;

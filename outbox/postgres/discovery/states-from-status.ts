@@ -1,11 +1,12 @@
 import { type Claim, leaseOf, lockOf } from './claims';
 import { explainValues } from './explain-values';
 import { ask, assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
-import { type DeadMarker, markerFor, outOfAttemptsMarker } from './markers';
+import { type DeadMarker, markerFor, neverDueMarker, outOfAttemptsMarker } from './markers';
 import { mostStatusValues, type Profile, type ProfiledColumn } from './profile';
 import { isSetIn, rowsWith, whyNotRetried } from './row-evidence';
 import { declaredValues, statusIsOneOf, statusLiteral } from './status-column';
 import type { Meaning } from './status-meaning';
+import { columnsFor } from './vocabulary';
 
 /** A status column, with its values by what they mean. */
 interface Status {
@@ -62,7 +63,10 @@ function readFailures(
     : (markerFor(profile, 'deadFlag', 'deadAt') ?? outOfAttemptsMarker(profile));
   const limitNotes = limit?.note ? [limit.note] : [];
   const [first] = failed;
-  if (first === undefined) return { dead, retried: [], limit, notes: limitNotes };
+  if (first === undefined) {
+    const mark = deadIsKnown ? undefined : (limit ?? neverDueMarker(columnsFor(profile, 'dueAt')[0]));
+    return { dead, retried: [], limit: mark, notes: mark?.note ? [mark.note] : [] };
+  }
   const guess = (text: string): Note =>
     ask(
       assume(`${listed(failed)} ${failed.length > 1 ? 'are' : 'is'} taken to mean ${text}`),

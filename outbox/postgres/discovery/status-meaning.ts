@@ -31,6 +31,14 @@ const meanings: [Meaning, RegExp][] = [
   ],
 ];
 
+/** Whether a status that a relay picks is that of a claimed row. `active` is, if new rows have another. */
+export function meansClaimed(value: string, picked: string[]): boolean {
+  const meaning = meaningOf(value);
+  return (
+    meaning === 'inFlight' || (meaning === 'started' && picked.some((one) => meaningOf(one) === 'pending'))
+  );
+}
+
 export function meaningOf(value: string): Meaning | undefined {
   const spellings = [wordsOf(value).join(' '), compact(value)];
   return meanings.find(([, pattern]) => spellings.some((spelling) => pattern.test(spelling)))?.[0];

@@ -8,6 +8,7 @@ import { columnsFromQuery } from './columns-from-query';
 import { comparedValuesIn, functionNamesIn, holdsFor, sidesOf } from './expressions';
 import { factored } from './formulas';
 import { type PickedRows, pickedRowsOf, valueAssignedTo } from './picked-rows';
+import { requireFittingValues } from './plan-condition';
 import { notesOnQuery, otherConditionsOf } from './query-notes';
 import { readConditions, tracksDelivery } from './read-conditions';
 import type { RelayStatement } from './read-relay-query';
@@ -67,7 +68,7 @@ function statusUnread(conditions: SettledCondition[], pending: string | undefine
 export async function deliveryFromQuery(
   transaction: Transaction,
   profile: Profile,
-  { node, parameters }: RelayStatement,
+  { node, parameters, given }: RelayStatement,
   hasDeadLetters: boolean,
 ): Promise<Delivery> {
   const read = pickedRowsOf(node, profile);
@@ -82,6 +83,7 @@ export async function deliveryFromQuery(
   if (position && !found.some(tracksDelivery) && !picked.deletes)
     return positionElsewhere(asWritten(position.atom, parameters));
   requireValues(found, parameters, profile);
+  for (const { atom } of found) await requireFittingValues(transaction, profile, atom, given);
 
   const conditions: SettledCondition[] = [];
   for (const condition of found)

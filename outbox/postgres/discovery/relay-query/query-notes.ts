@@ -1,4 +1,5 @@
 import { ask, assume, listOf, type Note } from '@/outbox/postgres/discovery/inference';
+import { columnsFor } from '@/outbox/postgres/discovery/vocabulary';
 import { sqlOf } from './formulas';
 import type { PickedRows } from './picked-rows';
 import { type Condition, isAbsence } from './roles';
@@ -9,6 +10,17 @@ export function otherConditionsOf(conditions: SettledCondition[]): string[] {
   return conditions
     .filter(({ role, formula }) => role === 'other' && formula !== true)
     .map(({ formula }) => `\`${sqlOf(formula)}\``);
+}
+
+/** A wait from a time whose name does not show a next try or a failure may be the length of a claim. */
+function notesOnWaits(conditions: SettledCondition[]): Note[] {
+  return conditions.flatMap(({ role, wait }) => {
+    if (role !== 'due' || !wait || wait.endsAtColumn) return [];
+    const { quoted } = wait.column;
+    if (columnsFor({ columns: [wait.column] }, 'dueAt', 'triedAt', 'failedAt').length > 0) return [];
+    const text = `The wait after ${quoted} is taken for a backoff, so a row in it counts as pending. If the relay has claimed such a row, it belongs under inFlight.`;
+    return [ask(assume(text), `Does the relay claim a row by setting ${quoted}?`)];
+  });
 }
 
 /** What the mapping takes for granted about a query as a whole. */
@@ -64,6 +76,7 @@ export function notesOnQuery(
   ];
   return [
     ...conditions.flatMap((condition) => condition.notes),
+    ...notesOnWaits(conditions),
     ...notes.filter((note) => typeof note === 'object'),
   ];
 }

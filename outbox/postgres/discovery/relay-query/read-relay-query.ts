@@ -5,11 +5,18 @@ import { type Node, nodesIn, parseExpression, parseStatements, replaceNodes } fr
 import { type Parameter, readPastedText } from './pasted-text';
 import { queryOf } from './queries';
 
+/** What stands in the tree for a value that the user gave. */
+export interface GivenValue {
+  name: string;
+  nodes: Node[];
+}
+
 /** The relay's statement, parsed, with the values that were given in place of their parameters. */
 export interface RelayStatement {
   node: Node;
   /** `$1` in the tree is the first of these. */
   parameters: Parameter[];
+  given: GivenValue[];
 }
 
 const text = (value: string): Node => ({ A_Const: { sval: { sval: value } } });
@@ -97,5 +104,12 @@ export async function readRelayQuery(query: RelayQuery): Promise<RelayStatement>
     }),
   );
   const statement = pollingStatementOf(await parseStatements(sql, "The relay's query"));
-  return { node: withValues(statement, values), parameters };
+  return {
+    node: withValues(statement, values),
+    parameters,
+    given: parameters.flatMap(({ name }, index) => {
+      const value = values[index];
+      return value && given.has(name) ? [{ name, nodes: [value.one, ...value.items] }] : [];
+    }),
+  };
 }

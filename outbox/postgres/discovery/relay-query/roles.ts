@@ -1,7 +1,7 @@
 import type { Profile, ProfiledColumn } from '@/outbox/postgres/discovery/profile';
-import { meaningOf } from '@/outbox/postgres/discovery/status-meaning';
+import { meaningOf, meansClaimed } from '@/outbox/postgres/discovery/status-meaning';
 import { columnsFor, isTimestamp, type PurposeName } from '@/outbox/postgres/discovery/vocabulary';
-import { lastName, type Node } from '@/outbox/postgres/parser';
+import { lastName, type Node, nodesIn } from '@/outbox/postgres/parser';
 import {
   columnNamesIn,
   comparedValuesIn,
@@ -14,7 +14,7 @@ import {
   sidesOf,
 } from './expressions';
 import { alternativesOf, atomsOf, conjunctsOf } from './formulas';
-import type { PickedRows } from './picked-rows';
+import { type PickedRows, valueAssignedTo } from './picked-rows';
 import { tablesIn } from './queries';
 import { holdsTime, type Wait, waitOf } from './waits';
 
@@ -83,20 +83,25 @@ const markRoles: [Role, PurposeName[]][] = [
  * Whether a wait stands beside a sign that the row is claimed, as a lease's end does: a status that means so, or the
  * lack of a next try on a row that was touched.
  */
-function isBesideClaim(atom: Node, tested: Tested, profile: Profile, { condition }: PickedRows): boolean {
+function isBesideClaim(atom: Node, tested: Tested, profile: Profile, picked: PickedRows): boolean {
+  const { condition } = picked;
+  const named = atomsOf(condition).flatMap(comparedValuesIn);
   const branches = conjunctsOf(condition).flatMap(alternativesOf).map(conjunctsOf);
   const lacksNextTry = (one: Node): boolean =>
     'NullTest' in one &&
     !!holdsFor(one, null) &&
     columnsFor(profile, 'dueAt').some(({ name }) => columnNamesIn(one).includes(name));
-  const meansClaimed = (one: Node): boolean => {
+  const showsClaim = (one: Node): boolean => {
     if (lacksNextTry(one)) return tested.isFor('updatedAt', 'triedAt');
     const values = comparedValuesIn(one);
+    const column = profile.columns.find(({ name }) => columnNamesIn(one).includes(name));
+    const assigned = column && valueAssignedTo(picked, column);
     return (
-      values.length > 0 && values.every((value) => meaningOf(value) === 'inFlight' && holdsFor(one, value))
+      values.length > 0 &&
+      values.every((value) => (value === assigned || meansClaimed(value, named)) && holdsFor(one, value))
     );
   };
-  return branches.some((branch) => branch.flatMap(atomsOf).includes(atom) && branch.some(meansClaimed));
+  return branches.some((branch) => branch.flatMap(atomsOf).includes(atom) && branch.some(showsClaim));
 }
 
 function roleOfWait({ isFor, assigned }: Tested): Role {
@@ -153,7 +158,8 @@ export function conditionOf(atom: Node, profile: Profile, picked: PickedRows): C
   if (wait) {
     const role = isBesideClaim(atom, tested, profile, picked) ? 'unclaimed' : roleOfWait(tested);
     // A time that even a new row must have cannot be the start of a claim.
-    const holdsItsEnd = wait.holdsItsEnd || conjunctsOf(picked.condition).includes(atom);
+    const hasFallback = nodesIn(atom).some((node) => 'CoalesceExpr' in node);
+    const holdsItsEnd = wait.holdsItsEnd || (!hasFallback && conjunctsOf(picked.condition).includes(atom));
     return { atom, column, role, wait: { ...wait, holdsItsEnd } };
   }
   const sides = sidesOf(atom);

@@ -1,17 +1,17 @@
-import { sql } from 'drizzle-orm';
 import { MissingValues } from '@/outbox/discovery';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { nowAs } from '@/outbox/postgres/discovery/assignments';
 import { timeOf } from '@/outbox/postgres/discovery/infer-times';
 import { ask, assume, type Note } from '@/outbox/postgres/discovery/inference';
+import { neverDueMarker } from '@/outbox/postgres/discovery/markers';
 import type { Profile } from '@/outbox/postgres/discovery/profile';
 import { type Node, nodesIn, parseExpression, replaceNodes } from '@/outbox/postgres/parser';
-import { fragment } from '@/outbox/postgres/sql';
-import { isSourceError } from '@/outbox/source-error';
-import { functionNamesIn, isClock, isSuppliedTime, parametersIn, sidesOf } from './expressions';
-import { columnNode, type Formula, isNotNull, operation, sqlOf } from './formulas';
+import { isClock, isSuppliedTime, parametersIn, sidesOf } from './expressions';
+import { allOf, columnNode, type Formula, isNotNull, operation, sqlOf } from './formulas';
 import type { Parameter } from './pasted-text';
+import { whyUnusable } from './plan-condition';
 import type { Condition } from './roles';
+import { formulaOf } from './settled-query';
 import { holdsTime, mappedEndOf } from './waits';
 
 /** A condition as a mapping can hold it. */
@@ -73,7 +73,12 @@ async function settleWait(
   // A row whose time is null is never due.
   if (role === 'due') {
     const canBeNull = !column.notNull && !nodesIn(atom).some((node) => 'CoalesceExpr' in node);
-    const formula = canBeNull ? isNotNull(columnNode(column.name)) : true;
+    const neverDue = neverDueMarker(column);
+    const formula = allOf(
+      !canBeNull || isNotNull(columnNode(column.name)),
+      await formulaOf(neverDue?.unset, true),
+    );
+    if (neverDue) notes.push(neverDue.note);
     const unknownDelay = `The delay in \`${text}\` has no value, so a row that waits for its next try counts as due. Give the value with --param.`;
     return { formula, notes: end ? notes : [assume(unknownDelay)] };
   }
@@ -83,28 +88,6 @@ async function settleWait(
     `How long a claim lasts is not known from \`${text}\`, so a claimed row counts as in flight until the relay takes it again. Give the value with --param, such as "now() - interval '5 minutes'".`,
   );
   return { formula: false, notes: [note] };
-}
-
-/** Why the console cannot evaluate a condition, if it cannot. It is planned, never run. */
-async function whyUnusable(
-  transaction: Transaction,
-  profile: Profile,
-  formula: Node,
-): Promise<string | undefined> {
-  const names = JSON.stringify(functionNamesIn(formula));
-  const [volatile] = await transaction.rows<{ name: string }>(sql`
-    select proname::text as name from pg_proc
-     where provolatile = 'v' and proname::text in (select jsonb_array_elements_text(${names}::text::jsonb)) limit 1`);
-  if (volatile) return `it calls ${volatile.name}(), which may change data or give another answer each time`;
-  try {
-    await transaction.savepoint(() =>
-      transaction.rows(sql`explain select from ${profile.table.sql} where ${fragment(sqlOf(formula))}`),
-    );
-    return undefined;
-  } catch (error) {
-    if (!isSourceError(error) || error.failure === 'unreachable') throw error;
-    return error.message;
-  }
 }
 
 async function settle(

@@ -1,6 +1,6 @@
 import type { ProfiledColumn } from '@/outbox/postgres/discovery/profile';
 import { statusIsOneOf } from '@/outbox/postgres/discovery/status-column';
-import { meaningOf } from '@/outbox/postgres/discovery/status-meaning';
+import { meansClaimed } from '@/outbox/postgres/discovery/status-meaning';
 import { holdsFor } from './expressions';
 import { allOf, conjunctsOf, type Formula, negation, sqlOf } from './formulas';
 import { formulaOf, only, type SettledQuery } from './settled-query';
@@ -59,9 +59,9 @@ export async function waitingRowsOf(
     };
   }
   const picks = (value: string | null): boolean => branchFor(rest, value).limits !== false;
-  // A query that takes over lapsed claims picks claimed rows too. They are in flight all the same.
-  const isClaim = (value: string): boolean => value === status?.assigned || meaningOf(value) === 'inFlight';
   const picked = status?.values.filter(picks) ?? [];
+  // A query that takes over lapsed claims picks claimed rows too. They are in flight all the same.
+  const isClaim = (value: string): boolean => value === status?.assigned || meansClaimed(value, picked);
   const values = picked.filter((value) => !isClaim(value));
   // PostgreSQL's text cannot hold NUL, so no row has this value.
   const picksAnyValue = !!status && status.column.allowed.length === 0 && picks('\0');
