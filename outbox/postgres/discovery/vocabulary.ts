@@ -43,7 +43,7 @@ function flagged(...words: string[]): Purpose {
 const published = 'published|dispatched|relayed|emitted|produced|forwarded';
 const sent = 'sent|processed|delivered|completed|finished|handled|done|acked|acknowledged|synced|exported';
 const dead =
-  'dead|deadletter(?:ed)?|dlq|abandoned|poison(?:ed)?|parked|quarantined|gaveup|givenup|exhausted|permanentlyfailed|failedpermanently|permanent(?:failure|error)';
+  'dead|deadletter(?:ed)?|dlq|abandoned|poison(?:ed)?|parked|quarantined|terminated|aborted|gaveup|givenup|exhausted|permanentlyfailed|failedpermanently|permanent(?:failure|error)';
 const discarded = 'discarded|cancell?ed|skipped|ignored';
 const claimed = 'locked|claimed|leased|reserved|acquired|picked(?:up)?';
 const tries =

@@ -9,7 +9,7 @@ import { comparedValuesIn, functionNamesIn, holdsFor, sidesOf } from './expressi
 import { factored } from './formulas';
 import { type PickedRows, pickedRowsOf, valueAssignedTo } from './picked-rows';
 import { requireFittingValues } from './plan-condition';
-import { notesOnQuery, otherConditionsOf } from './query-notes';
+import { noteOnSplicedSql, notesOnQuery, otherConditionsOf } from './query-notes';
 import { readConditions, tracksDelivery } from './read-conditions';
 import type { RelayStatement } from './read-relay-query';
 import type { Condition } from './roles';
@@ -68,7 +68,7 @@ function statusUnread(conditions: SettledCondition[], pending: string | undefine
 export async function deliveryFromQuery(
   transaction: Transaction,
   profile: Profile,
-  { node, parameters, given }: RelayStatement,
+  { node, parameters, given, spliced }: RelayStatement,
   hasDeadLetters: boolean,
 ): Promise<Delivery> {
   const read = pickedRowsOf(node, profile);
@@ -98,7 +98,13 @@ export async function deliveryFromQuery(
     hasDeadLetters,
   });
   const columns = columnsFromQuery(profile, picked, conditions);
-  const notes = notesOnQuery(picked, conditions, { where: delivery.where, guessed });
+  const splicedConditions = found.flatMap(({ atom }) =>
+    'ParamRef' in atom ? [asWritten(atom, parameters)] : [],
+  );
+  const notes = [
+    ...notesOnQuery(picked, conditions, { where: delivery.where, guessed }),
+    ...[...spliced, ...splicedConditions].map(noteOnSplicedSql),
+  ];
   if (statusTests.length > 0 && !status) {
     const unread = statusUnread(conditions, delivery.states.pending);
     return { ...unread, where: delivery.where, columns, notes: [...notes, ...unread.notes] };

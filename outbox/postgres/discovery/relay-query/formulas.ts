@@ -1,5 +1,5 @@
 import { deparseSync } from 'pgsql-deparser';
-import { lastName, type Node } from '@/outbox/postgres/parser';
+import { lastName, type Node, type NodeOf } from '@/outbox/postgres/parser';
 
 /** A condition as a parse tree, or one that is known to be true or false. */
 export type Formula = Node | boolean;
@@ -70,6 +70,12 @@ const oppositeOperators: Record<string, string> = {
   '>': '<=',
   '<=': '>',
 };
+const oppositeKinds: Record<string, NodeOf<'A_Expr'>['kind']> = {
+  AEXPR_OP: 'AEXPR_OP',
+  AEXPR_IN: 'AEXPR_IN',
+  AEXPR_OP_ANY: 'AEXPR_OP_ALL',
+  AEXPR_OP_ALL: 'AEXPR_OP_ANY',
+};
 const oppositeTests = {
   IS_TRUE: 'IS_NOT_TRUE',
   IS_NOT_TRUE: 'IS_TRUE',
@@ -95,9 +101,10 @@ export function negation(formula: Formula): Formula {
     const { arg, booltesttype = 'IS_TRUE' } = formula.BooleanTest;
     return { BooleanTest: { arg, booltesttype: oppositeTests[booltesttype] } };
   }
-  if ('A_Expr' in formula && (formula.A_Expr.kind === 'AEXPR_OP' || formula.A_Expr.kind === 'AEXPR_IN')) {
+  if ('A_Expr' in formula) {
+    const kind = oppositeKinds[formula.A_Expr.kind ?? ''];
     const sval = oppositeOperators[lastName(formula.A_Expr.name) ?? ''];
-    if (sval) return { A_Expr: { ...formula.A_Expr, name: [{ String: { sval } }] } };
+    if (kind && sval) return { A_Expr: { ...formula.A_Expr, kind, name: [{ String: { sval } }] } };
   }
   return { BoolExpr: { boolop: 'NOT_EXPR', args: [formula] } };
 }

@@ -20,11 +20,13 @@ export interface PastedStatement {
 }
 
 /** How templates and format strings mark a parameter. `$tag$` opens a string. */
-const templateMarks = /[$#]?\{\s*([\w.]+)[^{}]*\}|%\((\w+)\)[sd]|%[sd]\b|(?<![\w$])\$([a-zA-Z_]\w*)(?![\w$])/;
+const templateMarks =
+  /[$#]?\{((?:[^{}]|\{[^{}]*\})+)\}|%\((\w+)\)[sd]|%[sd]\b|(?<![\w$])\$([a-zA-Z_]\w*)(?![\w$])/;
 /** How drivers mark one. `::` is a cast, and `?|` is an operator of jsonb. */
 const driverMarks = /[$?](\d+)|(?<!:):(\w+)|@(\w+)|sqlc\.n?arg\((\w+)\)|(?<!@)\?(?![|&])/;
 /** Narrower, so that an array or a pattern for LIKE is not taken for a parameter. */
-const marksInStrings = /[$#]\{\s*([\w.]+)[^{}]*\}|(?<=^')(?:%\((\w+)\)[sd]|%[sd](?=[ '])|\{(\w+)\}(?= ))/;
+const marksInStrings =
+  /[$#]\{((?:[^{}]|\{[^{}]*\})+)\}|(?<=^')(?:%\((\w+)\)[sd]|%[sd](?=[ '])|\{(\w+)\}(?= ))/;
 const marks = new RegExp(`(interval\\s+)?(${templateMarks.source}|${driverMarks.source})`, 'gi');
 
 /** Where PostgreSQL's own log, and then Rails's, lists the values. */
@@ -35,6 +37,13 @@ const loggedLists = [
 
 function unquoted(text: string): string {
   return text.replace(/^"(.*)"$/s, '$1');
+}
+
+/** A template's mark may hold code. It goes by its variable, since `quote(a)` and `quote(b)` are two parameters. */
+function variableIn(code: string): string {
+  const paths = [...code.matchAll(/(\w[\w.]*)(\s*\()?/g)];
+  const variable = paths.find(([, path = '', call]) => !call && !/^\d/.test(path)) ?? paths[0];
+  return variable?.[1] ?? code;
 }
 
 /** Drops a log line's prefix, or the code before a string and the quote that closes it. */
@@ -69,7 +78,7 @@ export async function readPastedText(text: string): Promise<PastedStatement> {
   const parameters: Parameter[] = [];
   let unnamed = 0;
   function placeholderFor(written: string, names: unknown[], within?: string): string {
-    const name = names.find((one) => typeof one === 'string') ?? String((unnamed += 1));
+    const name = variableIn(names.find((one) => typeof one === 'string') ?? String((unnamed += 1)));
     return `$${parameters.push({ name, written, within })}`;
   }
   const numbered = (code: string): string =>

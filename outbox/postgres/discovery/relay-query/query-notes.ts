@@ -12,6 +12,11 @@ export function otherConditionsOf(conditions: SettledCondition[]): string[] {
     .map(({ formula }) => `\`${sqlOf(formula)}\``);
 }
 
+export function noteOnSplicedSql(written: string): Note {
+  const text = `\`${written}\` in the relay's query stands for SQL that the code adds, and is left out. If it keeps rows from the relay, write it out and run init again.`;
+  return ask(assume(text), `Which rows does \`${written}\` keep from the relay?`, 'backlog', 'dead');
+}
+
 /** A wait from a time whose name does not show a next try or a failure may be the length of a claim. */
 function notesOnWaits(conditions: SettledCondition[]): Note[] {
   return conditions.flatMap(({ role, wait }) => {

@@ -17,6 +17,8 @@ export interface RelayStatement {
   /** `$1` in the tree is the first of these. */
   parameters: Parameter[];
   given: GivenValue[];
+  /** The marks that stand for a clause, as written. The tree lacks them. */
+  spliced: string[];
 }
 
 const text = (value: string): Node => ({ A_Const: { sval: { sval: value } } });
@@ -37,7 +39,10 @@ interface Value {
 }
 
 async function valueFor({ written, within }: Parameter, value: string): Promise<Value> {
-  const items = value.replace(/^[{[](.*)[\]}]$/s, '$1').split(',');
+  const items = value
+    .replace(/^[{[](.*)[\]}]$/s, '$1')
+    .split(',')
+    .filter((item) => item !== '');
   return {
     one:
       within === undefined ? await constantOf(value) : text(within.replace(written, () => unquoted(value))),
@@ -57,7 +62,10 @@ function withValues(statement: Node, values: (Value | undefined)[]): Node {
     const [only, ...more] = rexpr && 'List' in rexpr ? (rexpr.List.items ?? []) : [rexpr];
     const isList = kind === 'AEXPR_IN' || kind === 'AEXPR_OP_ANY' || kind === 'AEXPR_OP_ALL';
     const items = isList && more.length === 0 ? valueAt(only)?.items : undefined;
-    return items && { A_Expr: { ...node.A_Expr, kind: 'AEXPR_IN', rexpr: { List: { items } } } };
+    // `IN ()` is not SQL, so an empty list stays an array.
+    return items?.length
+      ? { A_Expr: { ...node.A_Expr, kind: 'AEXPR_IN', rexpr: { List: { items } } } }
+      : undefined;
   };
   return replaceNodes(statement, fill);
 }
@@ -74,6 +82,23 @@ function pollingStatementOf(statements: Node[]): Node {
     'invalid-input',
     "The relay's query reads no table. If it calls a function, paste the statement that is inside the function.",
   );
+}
+
+/** A template's mark where no value can stand is a clause that the code splices in. */
+async function parseWithoutClauses(
+  sql: string,
+  parameters: Parameter[],
+): Promise<{ statements: Node[]; spliced: string[] }> {
+  try {
+    return { statements: await parseStatements(sql, "The relay's query"), spliced: [] };
+  } catch (error) {
+    const number = error instanceof ConsoleError && /at or near "\$(\d+)"/.exec(error.message)?.[1];
+    const { written = '' } = parameters[Number(number) - 1] ?? {};
+    const rest = sql.replace(` $${number} `, ' ');
+    if (rest === sql || !/[{%]|^\$\D/.test(written)) throw error;
+    const { statements, spliced } = await parseWithoutClauses(rest, parameters);
+    return { statements, spliced: [written, ...spliced] };
+  }
 }
 
 /** Parses the statement. It is never sent to a database. */
@@ -103,9 +128,10 @@ export async function readRelayQuery(query: RelayQuery): Promise<RelayStatement>
       return value === undefined ? undefined : valueFor(parameter, value);
     }),
   );
-  const statement = pollingStatementOf(await parseStatements(sql, "The relay's query"));
+  const { statements, spliced } = await parseWithoutClauses(sql, parameters);
   return {
-    node: withValues(statement, values),
+    node: withValues(pollingStatementOf(statements), values),
+    spliced,
     parameters,
     given: parameters.flatMap(({ name }, index) => {
       const value = values[index];
