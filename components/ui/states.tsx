@@ -71,7 +71,12 @@ export function Loaded<Data>({
       {hasNotice && (
         <div className="in-[section]:p-2">
           {data === undefined ? (
-            <Notice tone="bad" role="alert" title={`${what} could not be loaded`} action={retry}>
+            <Notice
+              tone={error?.status === 429 ? 'warn' : 'bad'}
+              role="alert"
+              title={`${what} could not be loaded`}
+              action={retry}
+            >
               {message}
             </Notice>
           ) : (

@@ -1,7 +1,7 @@
 import { minute, second } from '@/contract/duration';
 import type { Context } from '@/core/context';
 import { holdLeases } from '@/core/leases';
-import { repeat } from '@/core/repeat';
+import { repeat, rest } from '@/core/repeat';
 import { budgetOf } from '@/core/sources/budgets';
 import type { Source } from '@/core/sources/source';
 import { readRequests } from '@/db/schema/health';
@@ -92,8 +92,9 @@ export async function runSamplers(context: Context, stopping: AbortSignal): Prom
   }
 
   async function renewLeases(): Promise<void> {
+    while (performance.now() < leases.renewAt && !stopping.aborted) await rest(50, stopping);
+    if (stopping.aborted) return;
     const [now, { takeoverAfter }] = [performance.now(), context.config];
-    if (now < leases.renewAt) return;
     leases.asked = new Set(sourcesByLease(context).keys());
     leases.renewAt = now + takeoverAfter / 4;
     leases.held = await holdLeases(context, [...leases.asked]);
@@ -108,7 +109,7 @@ export async function runSamplers(context: Context, stopping: AbortSignal): Prom
   }
 
   await Promise.all([
-    repeat(context, 50, stopping, renewLeases),
+    repeat(context, 0, stopping, renewLeases),
     // Apart from the renewal, so that samplers stop when the store hangs and the leases lapse.
     repeat(context, second / 4, stopping, async () => follow()),
     repeat(context, second / 2, stopping, noteRequests),

@@ -1,4 +1,5 @@
 import { defaultMaxConnections } from '@/contract/config/budgets';
+import { withPurpose } from '@/outbox/purpose';
 import type { Server, Servers } from '@/outbox/server';
 import { addressOf } from './address';
 import { connect, type Connection, type ConnectionSettings } from './connection';
@@ -22,7 +23,8 @@ function openServer(maxConnections: () => number, connectTo: Connect): PostgresS
   return {
     connect: connectHere,
     openOutbox: (settings) => postgresOutbox(openDatabase(settings, connectTo)),
-    listSchemas: (group) => listSchemas(connectTo, group),
+    // A reload waits for it, so it must not wait behind dry runs.
+    listSchemas: (group) => withPurpose('reading', () => listSchemas(connectTo, group)),
     settingsInSchema,
     close: async () => void (await Promise.all([...open].map((connection) => connection.close()))),
   };

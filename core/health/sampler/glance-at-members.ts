@@ -10,15 +10,15 @@ import { afterRun, newSchedule } from './schedule';
 import type { SamplerState } from './state';
 import { loadStates, type Post, storeWatched, type Watch } from './watch';
 
-/** Of a group's budget on a server. Glances take at most the first; what they leave of the second goes to full readings. */
-export const shares = { glances: 0.55, together: 0.85, costly: 0.15 };
+/** Of a group's budget on a server. Glances take at most the first; what they leave of the second goes to full readings. The rest covers what is not measured. */
+export const shares = { glances: 0.55, together: 0.75, costly: 0.15 };
 
 const membersAtOnce = 100;
 
 /** What a transaction costs the server besides its glances. */
 const transactionMs = 1;
 
-const longestStallMs = 100;
+const longestStallMs = 1000;
 
 const stateOf = ({ state }: Watch): SamplerState => state as SamplerState;
 
@@ -49,14 +49,10 @@ async function noteGlance(watch: Watch, { glance }: GlanceResult, at: number): P
 
 /**
  * A busy server stalls at random, and the member that it was reading should not go unseen for minutes because of that.
- * So each pays what it has cost twice in a row, and all share the rest, unless the member's query was plainly slow.
+ * So a sudden cost counts in full only once it has come twice in a row.
  */
-function costsOf(watches: Watch[], results: GlanceResult[]): number[] {
-  const own = results.map(({ costMs }, index) =>
-    costMs > longestStallMs ? costMs : Math.min(costMs, watches[index]?.glanceMs ?? 0),
-  );
-  const stalledMs = results.reduce((sum, { costMs }, index) => sum + costMs - (own[index] ?? 0), 0);
-  return own.map((costMs) => costMs + stalledMs / results.length);
+function costOf({ glanceMs }: Watch, { costMs }: GlanceResult): number {
+  return costMs > longestStallMs ? costMs : Math.min(costMs, 1.5 * glanceMs);
 }
 
 /** Members of one database. Those whose glance the budget does not allow yet are stored as they are, like a costly figure. */
@@ -85,9 +81,9 @@ async function visit(post: Post, account: Account, watches: [Watch, ...Watch[]])
     results = due.map(() => ({ glance: null, costMs: 0 }));
   }
   account.charge(at, transactionMs, shares.together * sampling.budget);
-  const costs = costsOf(due, results);
   for (const [index, result] of results.entries()) {
-    const [watch, ownMs] = [due[index] as Watch, costs[index] ?? 0];
+    const watch = due[index] as Watch;
+    const ownMs = costOf(watch, result);
     watch.glanceMs = result.costMs;
     const { schedules } = stateOf(watch);
     schedules.glance = afterRun(schedules.glance ?? newSchedule(at), job, at, ownMs, sampling);

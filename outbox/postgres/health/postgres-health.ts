@@ -36,7 +36,7 @@ async function findTellingColumns(
 }
 
 /** About what the statements of a survey take together. */
-const surveyMs = 8;
+const surveyMs = 12;
 
 function questionOf(mapping: Mapping, { paths: { sets, isLarge } }: Surveyed): Question {
   const watched = { due: [], claimed: [], retrying: [], undelivered: [], quoted: [], walkAfter: null };
