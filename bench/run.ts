@@ -74,8 +74,8 @@ try {
   if (wants('values')) await benchHostileValues();
   if (wants('sources')) await benchManySources();
   if (wants('fleet') || wants('members')) await benchFleet();
-  if (wants('fleet') || wants('group-replay')) await benchGroupReplay();
-  if (wants('fleet') || wants('searches')) await benchPaceUnderSearches();
+  if (wants('fleet') || wants('group-replay')) await benchGroupReplay(rows);
+  if (wants('fleet') || wants('searches')) await benchPaceUnderSearches(rows);
   if (wants('fleet') || wants('idle')) await benchOpenOperations();
   if (wants('pg-boss') && values['peer-node']) await benchPgBossDashboard(values['peer-node'], rows / 5);
   else if (wants('pg-boss'))

@@ -7,11 +7,11 @@ import { median, millisecondsOf, report } from './report';
 
 const alone = { approval: { approvers: 0 } };
 const members = 40;
-const rowsInEach = 2500;
 const windowMs = 10_000;
 
 /** The sides take turns three times, on rows that are made dead again. */
-export async function benchGroupReplay() {
+export async function benchGroupReplay(rows) {
+  const rowsInEach = Math.ceil(rows / 50 / members);
   const schemas = Array.from({ length: members }, (_, n) => `t_${n}`);
   const [tenants, orders] = [await createTenants(schemas, alone), await createOrders(alone)];
   const sides = {
@@ -48,7 +48,7 @@ export async function benchGroupReplay() {
   }
   const seconds = (part) =>
     Object.values(times).map((rounds) => median(rounds.map((one) => one[part])) / 1000);
-  report('Dry run of 100,000 rows in 40 members, beside one table', 's', ...seconds('dryRun'));
+  report(`Dry run of ${(members * rowsInEach).toLocaleString('en-US')} rows in 40 members, beside one table`, 's', ...seconds('dryRun'));
   report('Their replay, beside one table', 's', ...seconds('run'), { atMost: 1.5 });
 }
 
@@ -67,9 +67,9 @@ async function keepSearching(app, signal) {
   return refusals;
 }
 
-export async function benchPaceUnderSearches() {
+export async function benchPaceUnderSearches(rows) {
   const orders = await createOrders(alone);
-  await orders.add(1_000_000, sentDaysAgo(1));
+  await orders.add(rows / 5, sentDaysAgo(1));
   await orders.sql.unsafe(indexesOn('outbox'));
   const app = await startConsole({ orders: orders.source });
   async function rowsPerSecondOf({ id }) {
@@ -79,11 +79,11 @@ export async function benchPaceUnderSearches() {
     return ((after.applied - before.applied) * 1000) / (to - from);
   }
   try {
-    for (const [name, rowsPerSecond, rows] of [
-      ['at 200 rows a second', 200, 20_000],
-      ['with no limit', null, 900_000],
+    for (const [name, rowsPerSecond, deadRows] of [
+      ['at 200 rows a second', 200, 8000],
+      ['with no limit', null, Math.ceil(rows * 0.18)],
     ]) {
-      await orders.add(rows, dead);
+      await orders.add(deadRows, dead);
       await orders.sql.unsafe('analyze');
       const operation = await app.dryRun({ kind: 'replay' });
       await app.submit(operation, rowsPerSecond);
