@@ -48,7 +48,11 @@ export async function benchGroupReplay(rows) {
   }
   const seconds = (part) =>
     Object.values(times).map((rounds) => median(rounds.map((one) => one[part])) / 1000);
-  report(`Dry run of ${(members * rowsInEach).toLocaleString('en-US')} rows in 40 members, beside one table`, 's', ...seconds('dryRun'));
+  report(
+    `Dry run of ${(members * rowsInEach).toLocaleString('en-US')} rows in 40 members, beside one table`,
+    's',
+    ...seconds('dryRun'),
+  );
   report('Their replay, beside one table', 's', ...seconds('run'), { atMost: 1.5 });
 }
 

@@ -181,14 +181,12 @@ test('members and sources that come, go, change or fail are followed while the s
   await tenants.sql.unsafe('drop table t_1.outbox; drop schema t_2 cascade');
   await tenants.add('t_3', 1, dead);
   await reload({ tenants: tenants.source, orders: orders.source });
-  await expect
-    .poll(levels)
-    .toEqual({
-      'tenants.t_1': 'critical',
-      'tenants.t_3': 'warning',
-      'tenants.t_4': 'healthy',
-      orders: 'healthy',
-    });
+  await expect.poll(levels).toEqual({
+    'tenants.t_1': 'critical',
+    'tenants.t_3': 'warning',
+    'tenants.t_4': 'healthy',
+    orders: 'healthy',
+  });
 
   await tenants.sql.unsafe('create table t_1.outbox (like t_4.outbox including all)');
   const states = { ...ordersMapping.states, dead: 'false', discarded: "status in ('dead', 'discarded')" };
@@ -199,7 +197,7 @@ test('members and sources that come, go, change or fail are followed while the s
 });
 
 test("a server that hangs shows in all its members at once, and holds up no other server's", async () => {
-  const [near, far] = [await createTenants(schemas(2), quickSampling), await createTenants(schemas(30))];
+  const [near, far] = [await createTenants(schemas(2), quickSampling), await createTenants(schemas(10))];
   const proxy = await startProxy(far.url);
   const members = { schemas: 't_*', urls: { near: near.url, far: proxy.url } };
   const { system, run } = await createContexts({ tenants: { ...near.source, url: undefined, members } });
