@@ -42,7 +42,9 @@ test.each([
         pending: before.pending + before[state],
       });
     }
-    await Promise.all(Object.entries(sources).map(replay));
+    // All at once, these would be refused at the server's limit of connections.
+    const entries = Object.entries(sources);
+    while (entries.length > 0) await Promise.all(entries.splice(0, 3).map(replay));
   },
 );
 
