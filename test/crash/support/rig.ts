@@ -26,13 +26,15 @@ export async function startRig({
     createDatabase('', storeServer?.url),
   ]);
   const proxies = { source: await startProxy(source.url), store: await startProxy(store.url) };
-  // A released build does not know this setting.
+  // A released build does not know `allow` or `maxConnections`.
   const allow = command ? undefined : ['edit', 'correct', 'erase'];
   const { args, file: configFile } = await writeConfig(
     { ...sourcesAt(proxies.source.url, allow), ...moreSources(proxies.source.url) },
     {
       store: proxies.store.url,
       takeoverAfter,
+      // A test holds a batch of each source open at once, and each of those takes a connection.
+      maxConnections: command ? undefined : 30,
     },
   );
   const replicas = [];
