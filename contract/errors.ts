@@ -57,3 +57,6 @@ export function invalidFields(...fields: FieldProblem[]): ConsoleError {
 export function isConsoleError(error: unknown): error is ConsoleError {
   return error instanceof Error && 'isConsoleError' in error;
 }
+
+export const busyMessage =
+  'The console is busy with other requests, and keeps to its limit of connections (`maxConnections`). Try again in a moment.';

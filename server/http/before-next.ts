@@ -3,12 +3,13 @@ import proxyAddress from 'proxy-addr';
 import { apiPrefix } from '@/contract/api/endpoint';
 import { endpoints } from '@/contract/api/endpoints';
 import { storeFailureMessages } from '@/contract/api/store';
-import { type ErrorCode, errorStatuses } from '@/contract/errors';
+import { busyMessage, type ErrorCode, errorStatuses } from '@/contract/errors';
 import type { Context } from '@/core/context';
 import { storeStatusOf } from '@/core/store/get-store-status';
 import { storeAnswers } from '@/core/store/store-answers';
 import { addressHeader, requestIdHeader } from './own-headers';
 import { securityHeaders } from './security-headers';
+import { floodGate } from './floods';
 
 const declared = Object.values(endpoints).map(({ method, path }) => ({
   method: method as string,
@@ -56,6 +57,7 @@ function requestIdOf({ headers }: IncomingMessage): string {
 export function beforeNext(context: Context, basePath: string, next: RequestListener): RequestListener {
   let { trustedProxies } = context.config;
   let isTrusted = proxyAddress.compile(trustedProxies);
+  const unlessFlood = floodGate();
   return (request, response) => {
     // A reload puts another list in its place.
     if (trustedProxies !== context.config.trustedProxies)
@@ -79,6 +81,10 @@ export function beforeNext(context: Context, basePath: string, next: RequestList
     if (!isWellEncoded(path))
       return refuse(response, 'invalid-input', 'The path is not percent-encoded UTF-8. Write a % as %25.');
     if (path.startsWith('/api/') && refuseUndeclared(request, response, path)) return;
-    next(request, response);
+    if (!path.startsWith(`${apiPrefix}/sources/`)) return next(request, response);
+    unlessFlood(request, response, path, {
+      pass: () => next(request, response),
+      refuse: () => refuse(response.setHeader('retry-after', '1'), 'too-many-requests', busyMessage),
+    });
   };
 }

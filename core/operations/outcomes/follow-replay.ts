@@ -1,8 +1,7 @@
-import { and, eq, isNotNull, lte, ne, or } from 'drizzle-orm';
+import { and, eq, isNotNull, ne, or } from 'drizzle-orm';
 import { day, minute, second } from '@/contract/duration';
 import { ConsoleError, isConsoleError } from '@/contract/errors';
 import { asSystem, type Context, findSource, inTransaction } from '@/core/context';
-import { holdLease, releaseLeases } from '@/core/leases';
 import { ofOperation } from '@/core/operations/frozen-rows';
 import { sumStoredRows } from '@/core/operations/receipt/sum-outcomes';
 import { resultOf } from '@/core/operations/result';
@@ -10,15 +9,12 @@ import { stopReason } from '@/core/operations/stop-run';
 import {
   auditOperation,
   doneCount,
-  loadOperation,
   lockOperation,
   operationColumns,
   type StoredOperation,
   updateOperation,
 } from '@/core/operations/stored-operation';
-import { belongsElsewhere, findOwnDatabase, voidingColumns } from '@/core/operations/why-void';
-import { repeat, rest } from '@/core/repeat';
-import { tasksByKey } from '@/core/tasks';
+import { findOwnDatabase } from '@/core/operations/why-void';
 import { operationRows, operations } from '@/db/schema/operations';
 import { isSourceError, isTemporary } from '@/outbox/source-error';
 import { awaitsInbox, storeInboxAnswers } from './inbox-answers';
@@ -124,27 +120,6 @@ export async function followReplay(
   }
   await recordProgress(context, operation, wasRead, wasRead ? Date.now() - startedAt : 0);
   return failure;
-}
-
-/** Follows each replay until the outcomes of its rows are final. */
-export async function followReplays(context: Context, signal: AbortSignal): Promise<void> {
-  const passes = tasksByKey(context, signal, 'Following a replay failed, and will be tried again');
-  await repeat(context, second / 4, signal, async () => {
-    const due = await context.store
-      .select(voidingColumns)
-      .from(operations)
-      .where(lte(operations.followAt, context.now()));
-    for (const operation of due) {
-      passes.start(operation.id, async () => {
-        const lease = `follow ${operation.id}`;
-        if ((await belongsElsewhere(context, operation)) || !(await holdLease(context, lease)))
-          return rest(second, signal);
-        await followReplay(context, await loadOperation(context, operation.id));
-        await releaseLeases(context, lease);
-      });
-    }
-  });
-  await passes.finished();
 }
 
 /** Before an operation starts, so that what it does to their rows is not taken for their outcome. */

@@ -3,7 +3,7 @@ import { sql } from 'drizzle-orm';
 import { second } from '@/contract/duration';
 import type { Context } from '@/core/context';
 import { endVoidOperations } from '@/core/operations/end-operation';
-import { followReplays } from '@/core/operations/outcomes/follow-replay';
+import { followReplays } from '@/core/operations/outcomes/follow-replays';
 import { belongsElsewhere, voidingColumns } from '@/core/operations/why-void';
 import { repeat } from '@/core/repeat';
 import { publishBindings } from '@/core/sources/replicas';

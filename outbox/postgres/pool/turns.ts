@@ -1,5 +1,5 @@
 // Who gets one of a server's connections next.
-import { ConsoleError } from '@/contract/errors';
+import { busyMessage, ConsoleError } from '@/contract/errors';
 import { type Caller, type Errand, type Purpose, purposes } from '@/outbox/purpose';
 
 export interface Turn {
@@ -30,9 +30,7 @@ const patienceMs = { head: 4000, excess: 1000 };
 const latelyMs = 2000;
 
 function busy(): ConsoleError {
-  const message =
-    'The console is busy with other requests, and keeps to its limit of connections (`maxConnections`). Try again in a moment.';
-  return Object.assign(new ConsoleError('too-many-requests', message), { retryAfterSeconds: 1 });
+  return Object.assign(new ConsoleError('too-many-requests', busyMessage), { retryAfterSeconds: 1 });
 }
 
 export function takingTurns(limit: () => number): Turns {
