@@ -3,12 +3,15 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { second } from '@/contract/duration';
 import { errorStatuses } from '@/contract/errors';
+import { floodRest } from '@/outbox/purpose';
 
 interface Caller {
   /** Requests that have had no answer yet, and those of them that were passed on. */
   open: number;
   passed: number;
   refusedAt: number;
+  /** In a flood, none is passed on before this. */
+  restsUntil: number;
 }
 
 /** More than any screen sends to one endpoint at once. */
@@ -31,15 +34,17 @@ export function floodGate(): FloodGate {
     if (method !== 'GET') return pass();
     // By credentials, so that nobody can get another person refused.
     const key = `${path} ${headers.authorization ?? headers.cookie}`;
-    const caller = callers.get(key) ?? { open: 0, passed: 0, refusedAt: -Infinity };
+    const caller = callers.get(key) ?? { open: 0, passed: 0, refusedAt: -Infinity, restsUntil: 0 };
     callers.set(key, caller);
-    const isFlood = caller.open >= mostOpen && performance.now() - caller.refusedAt < latelyMs;
-    const passes = !isFlood || caller.passed === 0;
+    const now = performance.now();
+    const isFlood = caller.open >= mostOpen && now - caller.refusedAt < latelyMs;
+    const passes = !isFlood || (caller.passed === 0 && now >= caller.restsUntil);
     caller.open += 1;
     caller.passed += Number(passes);
     response.once('close', () => {
       caller.open -= 1;
       caller.passed -= Number(passes);
+      if (passes) caller.restsUntil = performance.now() + floodRest * (performance.now() - now);
       if (response.statusCode === errorStatuses['too-many-requests']) caller.refusedAt = performance.now();
       if (caller.open === 0) callers.delete(key);
     });

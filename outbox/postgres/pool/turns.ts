@@ -1,6 +1,6 @@
 // Who gets one of a server's connections next.
 import { busyMessage, ConsoleError } from '@/contract/errors';
-import { type Caller, type Errand, type Purpose, purposes } from '@/outbox/purpose';
+import { type Caller, type Errand, floodRest, type Purpose, purposes } from '@/outbox/purpose';
 
 export interface Turn {
   isHeld: boolean;
@@ -38,14 +38,26 @@ export function takingTurns(limit: () => number): Turns {
   const holding = new Map<Turn, Errand>();
   let lastRunAt = -Infinity;
   let lastRefusalAt = -Infinity;
+  let requestsRest: NodeJS.Timeout | undefined;
 
   const held = (matches: (errand: Errand) => boolean): number => [...holding.values()].filter(matches).length;
   const heldFor = (purpose: Purpose): number => held((errand) => errand.purpose === purpose);
 
+  // Connections of their own would not keep a run's pace while searches took all the server's processors.
+  const isFlooded = (): boolean => performance.now() - Math.min(lastRunAt, lastRefusalAt) < latelyMs;
+
+  function restRequests(workedMs: number): void {
+    requestsRest ??= setTimeout(
+      () => {
+        requestsRest = undefined;
+        serve();
+      },
+      Math.min(floodRest * workedMs, latelyMs),
+    );
+  }
+
   function hasRoom(purpose: Purpose): boolean {
-    // Connections of their own would not keep a run's pace while searches took all the server's processors.
-    const isFlooded = performance.now() - Math.min(lastRunAt, lastRefusalAt) < latelyMs;
-    if (purpose === 'request' && isFlooded && heldFor('request') > 0) return false;
+    if (purpose === 'request' && (requestsRest || (isFlooded() && heldFor('request') > 0))) return false;
     const kept = reservedFor.slice(0, limit() - 1).filter((one) => heldFor(one) === 0);
     return kept.includes(purpose) || holding.size + kept.length < limit();
   }
@@ -70,12 +82,14 @@ export function takingTurns(limit: () => number): Turns {
   function serve(): void {
     for (let waiter = next(); waiter; waiter = next()) {
       const { errand } = waiter;
+      const beganAt = performance.now();
       const turn: Turn = {
         isHeld: true,
         end() {
           turn.isHeld = false;
           holding.delete(turn);
           if (errand.purpose === 'run') lastRunAt = performance.now();
+          if (errand.purpose === 'request' && isFlooded()) restRequests(performance.now() - beganAt);
           serve();
         },
       };
