@@ -72,9 +72,9 @@ test('an auditor finds an operation, a reveal and an export, and is told of a fa
     };
     const [download] = await Promise.all([page.waitForEvent('download'), exportRows()]);
     expect(download.suggestedFilename()).toBe('orders-dead.csv');
-    await orders.sql`alter table outbox rename column aggregate_id to renamed`;
+    await orders.sql`alter table outbox rename column attempt_count to renamed`;
     await exportRows();
-    await expect(page.getByRole('dialog', { name: 'The download failed' })).toContainText('aggregate_id');
+    await expect(page.getByRole('dialog', { name: 'The download failed' })).toContainText('attempt_count');
     await expectAccessible(page, 'download-failed');
   });
 
