@@ -33,6 +33,7 @@ const extended = [
   'test/access/user-command.test.ts',
   'test/connections/*.test.ts',
   'test/demo.test.ts',
+  'test/presets/conformance.test.ts',
   'test/presets/following.test.ts',
   'test/reload.test.ts',
   'test/replicas.test.ts',

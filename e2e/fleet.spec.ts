@@ -48,9 +48,9 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
       .toBe('previewed');
     await app.call('operator', 'POST', `/operations/${id}/submit`, { reason: 'The broker is back' });
   }
-  await expect(page.getByRole('region', { name: 'Needs attention' }).getByRole('link')).toHaveText(
-    [/^4 requests wait for your approval/],
-  );
+  await expect(page.getByRole('region', { name: 'Needs attention' }).getByRole('link')).toHaveText([
+    /^4 requests wait for your approval/,
+  ]);
   await expect(sources.getByRole('listitem')).toHaveCount(10);
   await expect(sources.getByRole('button', { name: '191 healthy sources' })).toBeInViewport();
   await expect(page.getByRole('navigation', { name: 'Sources' }).getByRole('link')).toHaveCount(11);

@@ -46,7 +46,12 @@ export function SourceLine({ health }: { health: Health }): ReactNode {
         )}
       >
         <Prose>{verdict.message}</Prose>
-        {members && worst[0] && !verdict.message.includes(worst[0]) && <span className="text-muted"> Worst: {memberNames(worst, 3, members.count - members.levels.healthy)}.</span>}
+        {members && worst[0] && !verdict.message.includes(worst[0]) && (
+          <span className="text-muted">
+            {' '}
+            Worst: {memberNames(worst, 3, members.count - members.levels.healthy)}.
+          </span>
+        )}
       </p>
       <dl className="grid w-96 shrink-0 grid-cols-3 gap-x-3 pl-3 max-xl:hidden">
         <Cell label={wal ? 'Slot lag' : 'Backlog'}>
