@@ -4,8 +4,8 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 export const purposes = ['reading', 'run', 'request', 'background'] as const;
 export type Purpose = (typeof purposes)[number];
 
-/** In a flood, requests rest this many times as long as they worked, so that they take a fifth of the time. */
-export const floodRest = 4;
+/** In a flood, requests rest this many times as long as they worked, so that they take a tenth of the time. */
+export const floodRest = 9;
 
 /** One piece of work, which may need many transactions on many servers. */
 export interface Errand {

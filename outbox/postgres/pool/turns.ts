@@ -37,14 +37,14 @@ export function takingTurns(limit: () => number): Turns {
   const waiting = new Set<Waiter>();
   const holding = new Map<Turn, Errand>();
   let lastRunAt = -Infinity;
-  let lastRefusalAt = -Infinity;
+  let lastFloodAt = -Infinity;
   let requestsRest: NodeJS.Timeout | undefined;
 
   const held = (matches: (errand: Errand) => boolean): number => [...holding.values()].filter(matches).length;
   const heldFor = (purpose: Purpose): number => held((errand) => errand.purpose === purpose);
 
   // Connections of their own would not keep a run's pace while searches took all the server's processors.
-  const isFlooded = (): boolean => performance.now() - Math.min(lastRunAt, lastRefusalAt) < latelyMs;
+  const isFlooded = (): boolean => performance.now() - Math.min(lastRunAt, lastFloodAt) < latelyMs;
 
   function restRequests(workedMs: number): void {
     requestsRest ??= setTimeout(
@@ -101,10 +101,12 @@ export function takingTurns(limit: () => number): Turns {
 
   function refuseLater(waiter: Waiter): NodeJS.Timeout {
     const requests = new Set([...waiting].map(({ errand }) => errand).filter(isNewRequest));
+    // So many that most will be refused, which the run need not wait for.
+    if (requests.size > 4 * limit()) lastFloodAt = performance.now();
     return setTimeout(
       () => {
         if (waiter.errand.hasBegun) return;
-        lastRefusalAt = performance.now();
+        lastFloodAt = performance.now();
         waiter.fail(busy());
       },
       requests.size > limit() ? patienceMs.excess : patienceMs.head,
