@@ -78,6 +78,7 @@ describe('a wrong file gets its line and what was expected, and no password is r
       'created_at',
       '8: sources.orders.columns.created_at: is not a known setting; did you mean createdAt?',
     ],
+    ['    table:', '    tabel:', '6: sources.orders.tabel: is not a known setting; did you mean table?'],
     ['7d', '7', '13: sources.orders.retention.keep: expected a duration with its unit'],
     ['    table: public.outbox\n', '', '3: sources.orders.table: is missing; expected SQL text'],
     ['postgres://', 'jdbc:mysql://', '4: sources.orders.url: expected a URL that starts with postgres://'],

@@ -32,6 +32,10 @@ export function nearestSetting(parent: PropertyKey[], key: string): string | und
     .flatMap(({ properties = {} }) => Object.keys(properties))
     .map((name) => ({ name, edits: distance(plain(name), plain(key)) }))
     .filter(({ name, edits }) => name !== key && edits <= Math.min(2, name.length - 1))
-    .sort((a, b) => a.edits - b.edits);
+    // Two swapped letters count as two edits, and are likelier than two others.
+    .sort(
+      (a, b) =>
+        a.edits - b.edits || Number(b.name.length === key.length) - Number(a.name.length === key.length),
+    );
   return nearest?.name;
 }
