@@ -4,33 +4,19 @@ import { operationColumns, type StoredOperation } from '@/core/operations/stored
 import { batches, operations } from '@/db/schema/operations';
 import { isIncluded, partsOf } from './parts';
 
-const {
-  id,
-  sourceId,
-  source,
-  status,
-  statusReason,
-  failing,
-  stop,
-  needsRunner,
-  selected,
-  applied,
-  skipped,
-  unknown,
-} = operationColumns;
 const columns = {
-  id,
-  sourceId,
-  source,
-  status,
-  statusReason,
-  failing,
-  stop,
-  needsRunner,
-  selected,
-  applied,
-  skipped,
-  unknown,
+  id: operationColumns.id,
+  sourceId: operationColumns.sourceId,
+  source: operationColumns.source,
+  status: operationColumns.status,
+  statusReason: operationColumns.statusReason,
+  failing: operationColumns.failing,
+  stop: operationColumns.stop,
+  needsRunner: operationColumns.needsRunner,
+  selected: operationColumns.selected,
+  applied: operationColumns.applied,
+  skipped: operationColumns.skipped,
+  unknown: operationColumns.unknown,
 };
 
 /** The little that a parent's runner needs of each part, since it reads them all several times a second. */
@@ -47,7 +33,7 @@ export function readPartStates({ store }: Context, parent: { id: string }): Prom
       unconfirmedRows: sql<number>`coalesce(${batches.rowCount}, 0)`,
     })
     .from(operations)
-    .leftJoin(batches, sql`${batches.operationId} = ${id} and ${batches.status} = 'unconfirmed'`)
+    .leftJoin(batches, sql`${batches.operationId} = ${operations.id} and ${batches.status} = 'unconfirmed'`)
     .where(partsOf(parent))
     .orderBy(operations.number);
 }
