@@ -243,3 +243,18 @@ test('a rule of automatic replay is approved once, runs in later members too, an
   expect(await storeSql`select from policies`).toHaveLength(0);
   expect((await read()).runs.map(({ status }) => status)).toEqual(['cancelled', 'cancelled']);
 });
+
+test('sent messages are corrected, and resent from the archive, in every member', async () => {
+  const contexts = await attachTenants(schemas, { allow: ['correct'] });
+  const { tenants } = contexts;
+  for (const schema of schemas) await tenants.add(schema, 1, { ...old, payload: `'{"v":1}'` });
+  const select = { state: 'sent', q: 'type:OrderPaid' };
+  const change = { patch: [{ op: 'replace', path: '/v', value: 2 }] };
+  await runOperation(contexts, { source, kind: 'correct', select, change });
+  expect(await allStatuses(tenants)).toEqual(schemas.map(() => ({ sent: 1, pending: 1 })));
+
+  await runOperation(contexts, purge);
+  const resent = await runOperation(contexts, { source, select: { ...select, archived: true } });
+  expect(resent).toMatchObject({ counts: { applied: 2 }, preview: { fromArchive: 2 } });
+  expect(await allStatuses(tenants)).toEqual(schemas.map(() => ({ pending: 2 })));
+});
