@@ -6,7 +6,14 @@ import { flag } from './values';
 const grant = z.union(
   [
     role.transform((name) => ({ role: name, sources: undefined })),
-    z.strictObject({ role, sources: z.array(z.string()).min(1, 'expected at least one source').optional() }),
+    z.strictObject({
+      role: role.describe('The role.'),
+      sources: z
+        .array(z.string())
+        .min(1, 'expected at least one source')
+        .optional()
+        .describe('The sources to which it is limited.'),
+    }),
   ],
   { error: 'expected viewer, operator, approver or admin, or { role, sources }' },
 );
@@ -22,27 +29,39 @@ const issuer = z
 export const defaultScopes = ['email', 'profile', 'groups'];
 
 const oidcSettings = z.strictObject({
-  issuer,
-  clientId: z.string({ error: 'expected text; put a number in quotes' }).min(1),
-  clientSecret: z.string().min(1),
-  /** How the secret is sent: in the body, or as HTTP Basic. */
-  clientAuthentication: z.enum(['post', 'basic']).default('post'),
-  /** Names the provider on the sign-in button. */
-  label: z.string().min(1).default('single sign-on'),
-  /** Left unset, `groups` is asked for only if the provider has it. A list that is given is sent as it is. */
-  scopes: z.array(z.string()).optional().meta({ default: defaultScopes }),
-  groupsClaim: z.string().default('groups'),
-  groups: z.record(z.string(), grant, { error: "expected a map from the provider's groups to roles" }),
-  /** Each of a person's groups gives its role on its sources. Otherwise only those with the highest role count. */
-  combineGroups: flag.default(false),
+  issuer: issuer.describe("The provider's address."),
+  clientId: z.string({ error: 'expected text; put a number in quotes' }).min(1).describe("The client's id."),
+  clientSecret: z.string().min(1).describe("The client's secret."),
+  clientAuthentication: z
+    .enum(['post', 'basic'])
+    .default('post')
+    .describe('`basic` sends the secret as HTTP Basic.'),
+  label: z.string().min(1).default('single sign-on').describe('The text on the button.'),
+  scopes: z
+    .array(z.string())
+    .optional()
+    .meta({ default: defaultScopes })
+    .describe('Unless you set this, `groups` is requested only where the provider supports it.'),
+  groupsClaim: z.string().default('groups').describe('The claim in the ID token or UserInfo.'),
+  groups: z
+    .record(z.string(), grant, { error: "expected a map from the provider's groups to roles" })
+    .describe("Each group's role, alone or as `{ role, sources }`."),
+  combineGroups: flag
+    .default(false)
+    .describe('Gives a person the roles of all their groups, instead of only the highest.'),
 });
 export type OidcSettings = z.infer<typeof oidcSettings>;
 
 const signIn = z
   .strictObject({
-    passwords: flag.default(true),
-    oidc: oidcSettings.optional(),
-    sessionLifetime: duration.refine((value) => value >= minute, 'expected at least 1m').optional(),
+    passwords: flag
+      .default(true)
+      .describe('`false` refuses passwords and ends their sessions. Tokens keep working.'),
+    oidc: oidcSettings.optional().describe('Single sign-on through OpenID Connect.'),
+    sessionLifetime: duration
+      .refine((value) => value >= minute, 'expected at least 1m')
+      .optional()
+      .describe('Defaults to `7d`, or `12h` with `oidc`.'),
   })
   .refine(({ passwords, oidc }) => passwords || oidc !== undefined, {
     path: ['passwords'],
@@ -54,13 +73,19 @@ const addressOrRange = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], {
 });
 
 export const accessSettings = {
-  signIn: signIn.prefault({}),
-  /** The proxies whose X-Forwarded-For is believed. */
+  signIn: signIn.prefault({}).describe('How people sign in.'),
   trustedProxies: z
     .array(addressOrRange.refine((range) => !range.endsWith('/0'), 'this range would trust everyone'))
-    .default([]),
-  /** `log` copies each audit entry to the process's log. */
-  audit: z.strictObject({ log: flag.default(false) }).prefault({}),
+    .default([])
+    .describe('Addresses and ranges whose `X-Forwarded-For` is believed.'),
+  audit: z
+    .strictObject({
+      log: flag
+        .default(false)
+        .describe("Copies each entry to the process's log, sometimes twice after a crash."),
+    })
+    .prefault({})
+    .describe('The audit log.'),
 };
 
 export function checkGroupSources(

@@ -36,55 +36,63 @@ export function hasLabels(own: Record<string, string>, wanted: z.infer<typeof la
 
 const receiver = z
   .strictObject({
-    /** An incoming webhook's address. */
-    slack: address.optional(),
+    slack: address.optional().describe("An incoming webhook's address."),
     pagerDuty: z
       .strictObject({
-        routingKey: z.string().min(1),
-        url: address.default('https://events.pagerduty.com/v2/enqueue'),
+        routingKey: z.string().min(1).describe('Its integration key.'),
+        url: address
+          .default('https://events.pagerduty.com/v2/enqueue')
+          .describe('Change it for another region.'),
       })
-      .optional(),
+      .optional()
+      .describe('A PagerDuty service.'),
     webhook: z
       .strictObject({
-        url: address,
+        url: address.describe('Its address.'),
         secret: z
           .string()
           .regex(
             /^whsec_[A-Za-z0-9+/]{32,}={0,2}$/,
             'expected whsec_ and then the output of `openssl rand -base64 24`',
           )
-          .refine((secret) => secret.length % 4 === 2, 'expected whole base64 after whsec_'),
+          .refine((secret) => secret.length % 4 === 2, 'expected whole base64 after whsec_')
+          .describe('Make it with `echo whsec_$(openssl rand -base64 24)`.'),
       })
-      .optional(),
-    kinds: z.array(noticeKind).default([...noticeKinds]),
-    /** The lowest severity that this receiver is sent. */
-    severity: alertSeverity.default('warning'),
-    sources,
-    labels,
+      .optional()
+      .describe('Your own endpoint.'),
+    kinds: z
+      .array(noticeKind)
+      .default([...noticeKinds])
+      .describe('The notices that it gets.'),
+    severity: alertSeverity.default('warning').describe('The lowest severity that it gets.'),
+    sources: sources.describe('Limits it to these sources.'),
+    labels: labels.describe('Limits it to sources with all these labels. Each takes a value or a list.'),
     requests: z
       .strictObject({
-        /** It is told again this often, while a request that it has heard of waits. */
-        repeatEvery: duration.refine((value) => value >= minute, 'expected at least 1m').optional(),
-        /** It is told of a request that has waited this long, as critical, whatever its `kinds` and `severity`. */
-        escalateAfter: duration.optional(),
+        repeatEvery: duration
+          .refine((value) => value >= minute, 'expected at least 1m')
+          .optional()
+          .describe('How often it is reminded.'),
+        escalateAfter: duration
+          .optional()
+          .describe('After this wait it is told as critical, whatever its `kinds` and `severity`.'),
       })
-      .optional(),
+      .optional()
+      .describe('For requests that wait for approval.'),
   })
   .refine(...exactlyOne(['slack', 'pagerDuty', 'webhook']));
 export type Receiver = z.infer<typeof receiver>;
 
 const rule = z
   .strictObject({
-    /** Each of these three fires above its value. */
-    oldestAge: duration.optional(),
-    backlog: count.optional(),
-    dead: count.optional(),
-    /** Codes of findings, or `critical` or `warning` for all of that severity. */
-    findings: z.array(z.string()).min(1).optional(),
-    for: duration.prefault('1m'),
-    severity: alertSeverity.default('warning'),
-    sources,
-    labels,
+    oldestAge: duration.optional().describe('Fires when a row has been due for longer.'),
+    backlog: count.optional().describe('Fires above this backlog.'),
+    dead: count.optional().describe('Fires above this many dead rows.'),
+    findings: z.array(z.string()).min(1).optional().describe('Fires on these codes or severities.'),
+    for: duration.prefault('1m').describe('How long the condition must hold.'),
+    severity: alertSeverity.default('warning').describe('Either `warning` or `critical`.'),
+    sources: sources.describe('Limits it to these sources.'),
+    labels: labels.describe('Limits it to sources with these labels.'),
   })
   .refine(...exactlyOne(['oldestAge', 'backlog', 'dead', 'findings']));
 export type AlertRule = z.infer<typeof rule>;
@@ -100,10 +108,16 @@ const defaultRules = z.record(z.string(), rule).parse({
 const name = z.string().regex(/^[\w-]{1,60}$/, 'expected a name of letters, digits, dashes and underscores');
 
 export const alertSettings = z.strictObject({
-  receivers: z.record(name, receiver).prefault({}),
-  /** `source` makes a request critical while its source's verdict is. */
-  requestSeverity: z.enum([...alertSeverity.options, 'source']).default('warning'),
-  /** Added to the default rules. A default rule's name replaces it, or with `false` removes it. */
+  receivers: z
+    .record(name, receiver)
+    .prefault({})
+    .describe('By name. Each has one of `slack`, `pagerDuty` and `webhook`.'),
+  requestSeverity: z
+    .enum([...alertSeverity.options, 'source'])
+    .default('warning')
+    .describe(
+      "A waiting request's severity: `warning`, `critical`, or `source` to follow the source's verdict.",
+    ),
   rules: z
     .record(name, z.union([rule, z.literal(false)], { error: 'expected a rule, or false' }))
     .transform((rules) =>
@@ -113,7 +127,8 @@ export const alertSettings = z.strictObject({
         ),
       ),
     )
-    .prefault({}),
+    .prefault({})
+    .describe('By name, each with one condition. They add to the default rules.'),
 });
 
 /** A misspelt source would silently get no alerts. */

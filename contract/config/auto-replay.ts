@@ -4,15 +4,20 @@ import { limits } from '@/contract/limits';
 import { positiveCount } from './values';
 
 const autoReplayRule = z.strictObject({
-  /** A filter for the dead rows whose cause passes by itself, such as `error:ECONNREFUSED`. */
-  q: z.string().trim().min(1, 'expected a filter, such as error:ECONNREFUSED'),
-  every: duration.refine((value) => value >= second, 'expected at least 1s').prefault('10m'),
-  /** Of one run. The next run takes the rest. */
+  q: z
+    .string()
+    .trim()
+    .min(1, 'expected a filter, such as error:ECONNREFUSED')
+    .describe('A filter on the dead rows.'),
+  every: duration
+    .refine((value) => value >= second, 'expected at least 1s')
+    .prefault('10m')
+    .describe('How often it looks.'),
   mostRows: positiveCount
     .refine((value) => value <= limits.autoReplayedRows, `expected at most ${limits.autoReplayedRows}`)
-    .default(10_000),
-  /** How often one message may be replayed automatically. */
-  mostTimes: positiveCount.default(3),
+    .default(10_000)
+    .describe('The most rows in one run.'),
+  mostTimes: positiveCount.default(3).describe('The most automatic replays of one message.'),
 });
 export type AutoReplayRule = z.infer<typeof autoReplayRule>;
 

@@ -9,18 +9,31 @@ import { storeUrl } from './values';
 
 export const configSchema = z
   .strictObject({
-    store: storeUrl.optional(),
-    secret: z.string().min(16, 'expected at least 16 characters').optional(),
-    /** The address that people open, for links and the origin check. Default: the one that is listened on. */
-    publicUrl: z.url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' }).optional(),
+    store: storeUrl
+      .optional()
+      .describe(
+        "The URL of the console's own database. Without it, a private PostgreSQL runs in the data directory.",
+      ),
+    secret: z
+      .string()
+      .min(16, 'expected at least 16 characters')
+      .optional()
+      .describe('Signs cookies and the audit chain. A private store makes its own.'),
+    publicUrl: z
+      .url({ protocol: /^https?$/, error: 'expected an http:// or https:// address' })
+      .optional()
+      .describe('The address at which people open the console, for links and cookies.'),
     ...accessSettings,
-    /** How long after a replica stops renewing its leases another replica takes over its work. */
-    takeoverAfter: duration.refine((value) => value >= second, 'expected at least 1s').prefault('12s'),
+    takeoverAfter: duration
+      .refine((value) => value >= second, 'expected at least 1s')
+      .prefault('12s')
+      .describe('How long a silent replica keeps its work.'),
     ...budgetSettings,
-    /** Where before-images are kept. Default: in the store. */
-    archive: archiveSettings.optional(),
-    alerts: alertSettings.prefault({}),
-    sources: z.record(sourceName, configuredSource, { error: 'expected a map from names to sources' }),
+    archive: archiveSettings.optional().describe('Keeps the archive outside the store.'),
+    alerts: alertSettings.prefault({}).describe('Who is told of what.'),
+    sources: z
+      .record(sourceName, configuredSource, { error: 'expected a map from names to sources' })
+      .describe('The outboxes, by name.'),
   })
   .superRefine(checkRenames)
   .superRefine(checkMembers)

@@ -6,7 +6,11 @@ import { flag } from './values';
 const expectedPaths = 'expected a list of paths or patterns, such as [conf.d/*.yaml]';
 const path = z.string({ error: expectedPaths }).trim().min(1, expectedPaths);
 
-export const includeSetting = z.union([path, z.array(path)], { error: expectedPaths }).nullish();
+export const includeSetting = z
+  .union([path, z.array(path)], { error: expectedPaths })
+  .nullish()
+  .describe('Paths or patterns of more config files.');
 
-/** `defaults: false` on a source keeps all of the config's `defaults` from it. */
-export const takesDefaults = flag.default(true);
+export const takesDefaults = flag
+  .default(true)
+  .describe("`false` keeps the config's `defaults` from this source.");

@@ -25,39 +25,53 @@ const upToAMinute = duration.refine(
 );
 
 const sampling = z.strictObject({
-  /** The least time between two readings. A costly figure is read less often. */
-  interval: upToAMinute.prefault('5s'),
-  /** The share of the source's time that the sampler may take. */
-  budget: share.default(0.02),
-  /** The timeout of each statement. After a timeout, a read of at most `boundedRows` rows gives a lower bound. */
-  timeout: upToAMinute.prefault('5s'),
-  boundedRows: positiveCount.default(50_000),
-  /** Rates, latencies and trends are taken over this long. */
-  window: duration.refine((value) => value >= 100, 'expected at least 100ms').prefault('30s'),
+  interval: upToAMinute.prefault('5s').describe('The least time between two readings.'),
+  budget: share.default(0.02).describe("The share of the server's time that readings may take."),
+  timeout: upToAMinute.prefault('5s').describe('The time limit for each statement.'),
+  boundedRows: positiveCount
+    .default(50_000)
+    .describe('After a timeout, this many rows are read for a lower bound.'),
+  window: duration
+    .refine((value) => value >= 100, 'expected at least 100ms')
+    .prefault('30s')
+    .describe('The period for rates, latencies and trends.'),
 });
 
 const thresholds = z.strictObject({
-  stoppedAfter: duration.prefault('30s'),
-  behindAfter: duration.prefault('10s'),
-  trendRows: positiveCount.default(10),
-  overdueAfter: duration.prefault('5m'),
-  /** Default: an hour, or `overdueAfter` if that is longer. */
-  undeliveredAfter: duration.optional(),
-  poisonAttempts: positiveCount.default(5),
-  retryingRows: positiveCount.default(20),
-  retryingShare: share.default(0.2),
-  newDeadRows: positiveCount.default(1),
-  leaseGrace: duration.prefault('10s'),
-  claimTimeout: duration.prefault('40s'),
-  blockedAfter: duration.prefault('30s'),
-  lockedAfter: duration.prefault('5s'),
-  deadTuples: count.default(10_000),
-  vacuumHeldAfter: duration.prefault('40s'),
-  slotLag: size.prefault('64MB'),
-  bloatSize: size.prefault('64MB'),
-  partitionsAhead: duration.prefault('7d'),
-  tableSize: size.prefault('10GB'),
-  sentAge: duration.prefault('30d'),
+  stoppedAfter: duration
+    .prefault('30s')
+    .describe('How long due rows may see no activity (`relay-stopped`, `replay-ignored`, `no-state`).'),
+  behindAfter: duration
+    .prefault('10s')
+    .describe('How long a row is due before a trend counts (`falling-behind`, `draining`).'),
+  trendRows: positiveCount.default(10).describe('The least change in backlog that is a trend.'),
+  overdueAfter: duration
+    .prefault('5m')
+    .describe('How long a row may be due (`overdue`, `passed-over`, `attempts-pile-up`).'),
+  undeliveredAfter: duration
+    .optional()
+    .describe('How long any row may stay `undelivered`. Defaults to `1h`, or `overdueAfter` if longer.'),
+  poisonAttempts: positiveCount.default(5).describe('Failures that make a `poison-row`.'),
+  retryingRows: positiveCount.default(20).describe('Retrying rows that make a `retry-storm`.'),
+  retryingShare: share.default(0.2).describe('Their least share of recent messages.'),
+  newDeadRows: positiveCount.default(1).describe('New dead rows that raise `dead-growing`.'),
+  leaseGrace: duration.prefault('10s').describe('How long after its lease a row is `stuck-in-flight`.'),
+  claimTimeout: duration.prefault('40s').describe('The same for a claim without a lease.'),
+  blockedAfter: duration
+    .prefault('30s')
+    .describe('How long rows may wait behind a failed one (`blocked-aggregate`).'),
+  lockedAfter: duration.prefault('5s').describe('How long a transaction may block others (`lock-blocked`).'),
+  deadTuples: count.default(10_000).describe('Dead tuples that raise `vacuum-behind`.'),
+  vacuumHeldAfter: duration.prefault('40s').describe('How long vacuum may be held back.'),
+  slotLag: size.prefault('64MB').describe('The lag that raises `slot-lagging`.'),
+  bloatSize: size.prefault('64MB').describe('The unused space that raises `table-bloated`.'),
+  partitionsAhead: duration
+    .prefault('7d')
+    .describe('The least future that partitions must cover (`partitions-running-out`).'),
+  tableSize: size.prefault('10GB').describe('The size that raises `table-growing`.'),
+  sentAge: duration
+    .prefault('30d')
+    .describe('The age of sent rows that raises it, where there is no retention policy.'),
 });
 
 /** A source whose rows may be due for longer than an hour has said that they may be undelivered for as long. */
@@ -65,15 +79,19 @@ export function undeliveredAfterOf({ undeliveredAfter, overdueAfter }: z.infer<t
   return undeliveredAfter ?? Math.max(hour, overdueAfter);
 }
 
-/** How a source is sampled, and when a finding is raised. docs/health.md explains each setting. */
+/** How a source is sampled, and when a finding is raised. */
 export const healthSettings = {
-  sampling: sampling.prefault({}),
-  thresholds: thresholds.prefault({}),
-  /**
-   * The pending rows that the relay has never tried: only for these is a future due time a schedule, and no backoff.
-   * It decides no operation's rows, so an approval is not bound to it.
-   */
-  neverTried: predicate.optional(),
-  /** The rows in a table of dead rows that wait for the relay to move them back. They are pending, and no operation takes them. */
-  markedForReplay: predicate.optional(),
+  sampling: sampling.prefault({}).describe('How health is read.'),
+  thresholds: thresholds.prefault({}).describe('When findings are raised.'),
+  // It decides no operation's rows, so an approval is not bound to it.
+  neverTried: predicate
+    .optional()
+    .describe(
+      'A condition for rows that were never tried, whose future due time is a schedule and no backoff. Defaults to no attempts and no error.',
+    ),
+  markedForReplay: predicate
+    .optional()
+    .describe(
+      'A condition for rows in a dead-letter table that the relay will move back. They count as pending.',
+    ),
 };

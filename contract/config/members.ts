@@ -8,16 +8,16 @@ const shardName = z
 /** Makes a source a group, with a member for each schema, for each shard, or for each schema of each shard. */
 export const membersSettings = z
   .strictObject({
-    /** A pattern, in which `*` stands for any text and `?` for one character. */
     schemas: z
       .string({ error: "expected a pattern such as 't_*'" })
       .min(1, "expected a pattern such as 't_*'")
-      .optional(),
-    /** By the name of the shard. They take the place of the source's `url`. */
+      .optional()
+      .describe('A pattern for schemas, with `*` and `?`.'),
     urls: z
       .record(shardName, postgresUrl, { error: 'expected a map from names to PostgreSQL URLs' })
       .refine((urls) => Object.keys(urls).length > 0, 'expected at least one name with its URL')
-      .optional(),
+      .optional()
+      .describe("The shards' URLs by name, in place of `url`."),
   })
   .refine(
     ({ schemas, urls }) => schemas !== undefined || urls !== undefined,

@@ -14,21 +14,22 @@ const assignments = z.union([assignment.transform((one) => [one]), z.array(assig
 
 /** The new row takes each column that both tables have, unless `values` or `omit` names it. */
 const insertion = {
-  /** Default: the source's table. */
-  into: sqlFragment.optional(),
-  /** Expressions over the original row. */
-  values: assignments.default([]),
-  /** Columns left to their defaults. */
-  omit: z.array(z.string()).default([]),
+  into: sqlFragment.optional().describe("The table, if not the source's."),
+  values: assignments
+    .default([])
+    .describe('A list of `column = expression` over the original. Other shared columns are copied.'),
+  omit: z.array(z.string()).default([]).describe('Columns left to their defaults.'),
 };
 
 const actionFields = {
-  set: assignments.optional(),
-  move: z.strictObject(insertion).optional(),
-  /** `set` must change the original row, so that after a crash the console can tell whether the batch ran. */
-  copy: z.strictObject({ ...insertion, set: assignments }).optional(),
-  /** An expression that is evaluated once for each row, such as the library's own function. */
-  call: sqlFragment.optional(),
+  set: assignments.optional().describe('Updates the row with a list of `column = expression`.'),
+  move: z.strictObject(insertion).optional().describe('Deletes the row and inserts it anew.'),
+  // Unless the original changes, nothing shows after a crash whether the batch ran.
+  copy: z
+    .strictObject({ ...insertion, set: assignments.describe('Marks the original, which must change.') })
+    .optional()
+    .describe('Inserts a copy.'),
+  call: sqlFragment.optional().describe('An expression, evaluated for each row, that changes or deletes it.'),
 };
 
 export const actionNames = ['set', 'move', 'copy', 'call'] as const;
@@ -43,10 +44,12 @@ export type ActionSettings = z.infer<typeof action>;
 
 /** How to follow a replayed row where its state would mislead. Both are read in the table where the action leaves it. */
 export const followFields = {
-  /** A row that meets this was delivered, and one that is in no state still waits. */
-  delivered: sqlFragment.optional(),
-  /** For an action that leaves rows dead: one has died again only once this time is later than the replay's start. */
-  lastTriedAt: sqlFragment.optional(),
+  delivered: sqlFragment
+    .optional()
+    .describe('A condition under which a replayed row counts as delivered, whatever its state.'),
+  lastTriedAt: sqlFragment
+    .optional()
+    .describe('Where the action leaves rows dead, the time that shows a new failure.'),
 };
 
 const replayAction = z.strictObject({ ...actionFields, ...followFields }).refine(hasOneAction, oneAction);
@@ -62,26 +65,36 @@ const replay = z
     ...actionFields,
     ...followFields,
     from: z
-      .strictObject({ sent: stateAction, inFlight: stateAction, retrying: stateAction })
+      .strictObject({
+        sent: stateAction.describe('For Resend.'),
+        inFlight: stateAction.describe('For Release.'),
+        retrying: stateAction.describe('For Retry now.'),
+      })
       .partial()
-      .default({}),
-    /** Sent with each batch, to wake a relay that listens. */
-    notify: z.strictObject({ channel: z.string(), payload: z.string().default('') }).optional(),
+      .default({})
+      .describe('Another action for one state, or `{ unavailable: REASON }`.'),
+    notify: z
+      .strictObject({
+        channel: z.string().describe('Its channel.'),
+        payload: z.string().default('').describe('Its payload.'),
+      })
+      .optional()
+      .describe('Sends a `NOTIFY` with each batch.'),
   })
   .refine(hasOneAction, oneAction);
 
 const purge = z.strictObject({
-  /** No purge may take younger rows, as where they are what keeps a message from being handled twice. */
-  minAge: duration.optional(),
-  /** A purge by age drops the partitions that hold nothing to keep. The source's role must own the table. */
-  dropPartitions: z.boolean().default(false),
+  minAge: duration.optional().describe('No purge may take younger rows.'),
+  dropPartitions: z.boolean().default(false).describe('Lets a purge by age drop whole partitions.'),
 });
 
 /** How rows are repaired. An approval is bound to these settings, as to the mapping. */
 export const repairSettings = {
-  replay: replay.optional(),
-  discard: action.optional(),
-  purge: purge.optional(),
+  replay: replay
+    .optional()
+    .describe('How a row is handed back to the relay: one of `set`, `move`, `copy` and `call`.'),
+  discard: action.optional().describe('How a row is given up. Without it, a discard archives and deletes.'),
+  purge: purge.optional().describe('Applies to every purge.'),
 };
 
 /** The state's own action or reason, or else the general action. */
@@ -91,32 +104,31 @@ export function replayFrom(settings: z.infer<typeof replay>, state: State): z.in
 }
 
 export const approvalSettings = z.strictObject({
-  /** People, other than the requester, who must agree. */
-  approvers: count.default(1),
-  /** How many rows may be replayed without approval within `window`, counted across all users. */
-  waiveUpTo: count.default(0),
-  /** The same for discarded rows, which have an allowance of their own. */
-  waiveDiscardsUpTo: count.default(0),
-  window: duration.prefault('1h'),
-  /** How long a dry run can be submitted, and a request approved. */
-  expiry: duration.prefault('4h'),
-  /** The least role that may run a request without its approvals. */
-  breakGlass: role.exclude(['viewer']).default('admin'),
+  approvers: count.default(1).describe('How many people besides the requester must agree.'),
+  waiveUpTo: count
+    .default(0)
+    .describe('Rows that everyone together may replay without approval within `window`.'),
+  waiveDiscardsUpTo: count.default(0).describe('The same for discards.'),
+  window: duration.prefault('1h').describe('The period of those allowances.'),
+  expiry: duration.prefault('4h').describe('How long a dry run or a request stays valid.'),
+  breakGlass: role.exclude(['viewer']).default('admin').describe('The least role that may skip approval.'),
 });
 
 export const paceSettings = z.strictObject({
-  rowsPerSecond: positiveCount.nullable().default(500),
-  /** How many rows are replayed first, as a trial, in a replay of more than `canaryAbove` rows. */
-  canary: count.default(20),
-  canaryAbove: count.default(1000),
-  canaryTimeout: duration.prefault('2m'),
-  /** A replay pauses itself when more than this share of its rows has died again. */
-  maxDeadShare: z.coerce.number().min(0).max(1).default(0.2),
-  /** How long after a replay's end its rows are followed. */
-  followFor: duration.prefault('24h'),
-  /** A replay waits while the backlog is above this. */
-  backlogCeiling: positiveCount.optional(),
-  /** A purge waits while a standby is further behind than this, or a replication slot keeps more WAL. */
-  maxReplicaLag: duration.prefault('30s'),
-  maxSlotMegabytes: positiveCount.default(4096),
+  rowsPerSecond: positiveCount.nullable().default(500).describe("A replay's top speed. `null` is no limit."),
+  canary: count.default(20).describe('The rows that a replay tries first.'),
+  canaryAbove: count.default(1000).describe('An API request for more rows gets a canary by default.'),
+  canaryTimeout: duration.prefault('2m').describe('A replay pauses if its canary takes longer.'),
+  maxDeadShare: z.coerce
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.2)
+    .describe('A replay pauses if a larger share dies again.'),
+  followFor: duration.prefault('24h').describe('How long replayed rows are followed.'),
+  backlogCeiling: positiveCount.optional().describe('A replay waits while the backlog is larger.'),
+  maxReplicaLag: duration.prefault('30s').describe('A purge waits while a standby is further behind.'),
+  maxSlotMegabytes: positiveCount
+    .default(4096)
+    .describe('A purge waits while a replication slot keeps more WAL.'),
 });

@@ -18,28 +18,30 @@ function isCron(pattern: string): boolean {
 const cron = z.string().refine(isCron, 'expected a cron pattern that comes due, such as "0 3 * * *"');
 
 export const retentionSettings = z.strictObject({
-  /** How long sent rows are kept. */
-  keep: duration,
-  /** Overrides `keep` for sent rows of these types. */
-  byType: z.record(z.string(), duration).default({}),
-  /** Discarded and dead rows stay, unless they are named here. They are always archived. */
-  keepDiscarded: duration.optional(),
-  keepDead: duration.optional(),
-  /** Sent rows stay until each of the source's inboxes has them. */
-  keepUnconsumed: flag.default(false),
-  archive: flag.default(true),
-  /** How long archives and before-images are kept. Default: for ever. */
-  keepArchive: duration.optional(),
-  /** Null leaves the schedule to `outbox-console purge run`. */
-  cron: cron.nullable().default('0 3 * * *'),
-  timezone: timeZone.default('UTC'),
-  /** The hours in which a run may delete. Outside them it waits. */
+  keep: duration.describe('How long sent rows are kept.'),
+  byType: z.record(z.string(), duration).default({}).describe('The same for sent rows of the named types.'),
+  keepDiscarded: duration.optional().describe('The same for discarded rows, which otherwise stay.'),
+  keepDead: duration.optional().describe('The same for dead rows.'),
+  keepUnconsumed: flag.default(false).describe('Keeps sent rows until every inbox has them.'),
+  archive: flag.default(true).describe('`false` keeps only the keys of purged sent rows.'),
+  keepArchive: duration
+    .optional()
+    .describe("How long the archives of all the source's operations are kept. Without it, they stay."),
+  cron: cron
+    .nullable()
+    .default('0 3 * * *')
+    .describe('The schedule. `null` leaves it to `outbox-console purge run`.'),
+  timezone: timeZone.default('UTC').describe("The schedule's zone."),
   window: z
     .string()
     .regex(new RegExp(`^${clockTime} ?- ?${clockTime}$`), 'expected two times of day, such as 22:00-06:00')
-    .optional(),
-  /** A larger run waits for a person. Default: set when the policy is approved. */
-  mostRows: positiveCount.optional(),
+    .optional()
+    .describe('The hours in which it may delete, such as `22:00-06:00`.'),
+  mostRows: positiveCount
+    .optional()
+    .describe(
+      'A larger run waits for a person. Defaults to three times the approved run, and at least 10,000.',
+    ),
 });
 export type RetentionSettings = z.infer<typeof retentionSettings>;
 
@@ -60,14 +62,13 @@ export function agesOf({
 export const archiveSettings = z.strictObject({
   s3: z
     .strictObject({
-      /** The bucket's address, with a prefix if wanted: https://s3.eu-west-1.amazonaws.com/bucket/prefix */
-      url: z.url({ protocol: /^https?$/, error: "expected the bucket's http:// or https:// address" }),
-      /** For an address that does not name its region. */
-      region: z.string().default('us-east-1'),
-      /** Without keys, credentials are looked for where the AWS SDK looks. */
-      accessKeyId: z.string().optional(),
-      secretAccessKey: z.string().optional(),
-      sessionToken: z.string().optional(),
+      url: z
+        .url({ protocol: /^https?$/, error: "expected the bucket's http:// or https:// address" })
+        .describe('Its address, with any prefix.'),
+      region: z.string().default('us-east-1').describe('For an address that names none.'),
+      accessKeyId: z.string().optional().describe("Without keys, the AWS SDK's credential chain is used."),
+      secretAccessKey: z.string().optional().describe("The key's secret."),
+      sessionToken: z.string().optional().describe('For temporary keys.'),
     })
     .refine(
       ({ accessKeyId, secretAccessKey, sessionToken }) =>
@@ -75,5 +76,6 @@ export const archiveSettings = z.strictObject({
           ? (secretAccessKey ?? sessionToken) === undefined
           : secretAccessKey !== undefined,
       'expected both accessKeyId and secretAccessKey, or no keys at all',
-    ),
+    )
+    .describe('An S3-compatible bucket.'),
 });

@@ -30,45 +30,49 @@ export const sourceName = z
 
 /** A source once its preset, if it names one, has been applied. */
 export const sourceSettings = z.strictObject({
-  url: postgresUrl,
-  /** Its earlier name, whose history, holds, approvals and archives it takes over. */
-  renamedFrom: sourceName.optional(),
-  members: membersSettings.optional(),
-  /** They route alerts and filter the overview. */
-  labels: labelsSettings.default({}),
-  writable: flag.default(false),
-  /** The kinds of operation that are off unless they are listed here. */
-  allow: z.array(z.enum(kindsThat('needsAllow'))).default([]),
-  preset: z.string().optional(),
-  with: z.record(z.string(), z.unknown()).optional(),
+  url: postgresUrl.describe("The database's URL."),
+  renamedFrom: sourceName.optional().describe('Its earlier name, whose history it takes over.'),
+  members: membersSettings.optional().describe('Makes the source a group.'),
+  labels: labelsSettings.default({}).describe('Names and values that route alerts and filter the overview.'),
+  writable: flag.default(false).describe('Allows repairs.'),
+  allow: z
+    .array(z.enum(kindsThat('needsAllow')))
+    .default([])
+    .describe('Turns on `edit`, `correct` or `erase`.'),
+  preset: z.string().optional().describe("A library's ready-made mapping."),
+  with: z.record(z.string(), z.unknown()).optional().describe("The preset's parameters."),
   ...mappingSettings,
   ...repairSettings,
   ...healthSettings,
   ...messageSettings,
   ...reconciliationSettings,
-  approval: approvalSettings.prefault({}),
-  pace: paceSettings.prefault({}),
-  retention: retentionSettings.optional(),
-  autoReplay: autoReplaySettings,
-  /** How long after an operation's end its list of rows is kept. Default: for ever. */
+  approval: approvalSettings.prefault({}).describe('Who must agree to an operation.'),
+  pace: paceSettings.prefault({}).describe('How fast operations run, and when they stop themselves.'),
+  retention: retentionSettings.optional().describe('A policy that purges on a schedule.'),
+  autoReplay: autoReplaySettings.describe('A list of rules that replay dead rows unattended.'),
   pruneAfter: duration
     .refine(
       (value) => value >= 2 * day,
       'expected at least 2d, since a failover makes the console check the last day',
     )
-    .optional(),
-  /** What the mapping takes for granted or leaves open; shown on the source's page. */
-  assumptions: sentences,
-  /** Each figure that a question `affects` says so. */
-  openQuestions: z.array(openQuestion).default([]),
-  /** Shown in each dry run of that kind. */
-  warnings: z.strictObject({ replay: sentences, discard: sentences, purge: sentences }).prefault({}),
-  /**
-   * Why a state, a column or a kind of operation is not mapped, keyed by its name. The screens show the reason.
-   * Under `delivery`, why a replayed row that has vanished may not have been delivered.
-   * `discard.inFlight` and the like give a reason for the rows of one state.
-   */
-  unavailable: z.record(z.string(), z.string()).default({}),
+    .optional()
+    .describe("When an ended operation's list of rows is deleted. Its totals and its undo stay."),
+  assumptions: sentences.describe("Sentences for the source's page."),
+  openQuestions: z.array(openQuestion).default([]).describe('A list of doubts about the mapping.'),
+  warnings: z
+    .strictObject({
+      replay: sentences.describe('For replays.'),
+      discard: sentences.describe('For discards.'),
+      purge: sentences.describe('For purges.'),
+    })
+    .prefault({})
+    .describe('Sentences to show in dry runs.'),
+  unavailable: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe(
+      'Reasons, by name, why a state, column or repair is missing. `discard.inFlight` refuses one state; `delivery` says that a vanished row may be undelivered.',
+    ),
 });
 export type SourceSettings = z.infer<typeof sourceSettings> & {
   /** What the same config meant under each release whose preset has since been corrected. No file can set it. */
