@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { configSchema } from '@/contract/config/config';
 import { includeSetting, takesDefaults } from '@/contract/config/files';
+import { allPresets } from '@/outbox/presets/preset';
 
 type Schema = z.core.$ZodType;
 
@@ -77,6 +78,22 @@ function sectionsOf(settings: Setting[]): string[] {
   ];
 }
 
+function presetSections(): string[] {
+  return [...allPresets()]
+    .filter(([, { parameters }]) => Object.keys(parameters).length > 0)
+    .map(([preset, { parameters }]) => {
+      const settings = Object.entries(parameters).map(([name, parameter]): Setting => {
+        const { type, about, required } = parameter;
+        const choices = Array.isArray(type) ? ` (\`${type.join('` or `')}\`)` : '';
+        // A default such as a_{{queue.text}} is shown as a_QUEUE.
+        const shown = parameter.default?.replace(/\{\{(\w+)[.\w]*\}\}/g, (_, of: string) => of.toUpperCase());
+        const note = required ? 'required' : shown && `\`${shown}\``;
+        return { name, description: `${about}${choices}`, note, parts: [] };
+      });
+      return `### ${preset}\n\n${listOf(settings)}`;
+    });
+}
+
 /** The text of docs/settings.md. It throws if a setting has no description. */
 export function settingsPage(): string {
   const listed = new Map<Schema, string>();
@@ -85,11 +102,13 @@ export function settingsPage(): string {
   const defaults = z.unknown().optional().describe('Settings that every source starts from.');
   return [
     '# Settings\n',
-    '<!-- Generated from contract/config/ by `npm run docs:settings`. -->\n',
+    '<!-- Generated from contract/config/ and outbox/presets/ by `npm run docs:settings`. -->\n',
     'These are all the settings of [the config file](configuration.md), with their defaults in brackets.\n',
     '## At the top\n',
     ...sectionsOf(settingsOf({ include: includeSetting, defaults, ...top }, [], listed)),
     '## Under each source\n',
     ...sectionsOf(settingsOf({ ...source.shape, defaults: takesDefaults }, ['sources'], listed)),
+    '## Under `with`\n',
+    ...presetSections(),
   ].join('\n');
 }

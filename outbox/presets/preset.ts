@@ -46,7 +46,11 @@ const sideTable = z.strictObject({
   holds: z.string(),
 });
 
-/** docs/presets.md describes the format. */
+/**
+ * A file of this folder. In its SQL and sentences, `{{queue}}` is a parameter quoted for its type, `{{queue.text}}` is
+ * it as written, `{{queue.literal}}` is a string literal, and `{{table}}` is the source's table. A `texts` parameter
+ * may be a list, so compare it with `= {{queue.any}}` or `<> {{queue.all}}`.
+ */
 const presetFile = z.strictObject({
   library: z.string(),
   /** The version whose source the preset was checked against. */
