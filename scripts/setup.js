@@ -3,6 +3,7 @@ import { build } from './setup/build.js';
 import { installCondaProgram, isCondaProgram } from './setup/conda-programs.js';
 import { installPackages } from './setup/packages.js';
 import { installPhpLibraries } from './setup/php-libraries.js';
+import { prepare } from './setup/prepare.js';
 import { installProgram } from './setup/programs.js';
 import { buildReleases } from './setup/releases.js';
 
@@ -12,6 +13,7 @@ try {
     else if (step === 'node-libraries') installPackages('test/libraries/applications');
     else if (step === 'php-libraries') installPhpLibraries();
     else if (step === 'build') await build();
+    else if (step === 'prepare') await prepare();
     else if (step === 'releases') buildReleases();
     else if (isCondaProgram(step)) installCondaProgram(step);
     else installProgram(step);

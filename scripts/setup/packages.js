@@ -13,6 +13,7 @@ export function installPackages(folder = '.') {
   )
     return;
   console.error('Installing packages with `npm ci`.');
-  const elsewhere = folder === '.' ? [] : ['--prefix', folder];
-  run(['npm', 'ci', ...elsewhere, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+  // Within a global install, npm would otherwise take that install's place from the environment.
+  const place = ['--prefix', folder, '--global=false', '--location=project'];
+  run(['npm', 'ci', ...place, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
 }

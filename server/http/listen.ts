@@ -4,7 +4,7 @@ import { second } from '@/contract/duration';
 import { ConsoleError } from '@/contract/errors';
 import { limits } from '@/contract/limits';
 import type { Context } from '@/core/context';
-import { builtBasePath, packageFolder } from '@/server/base-path';
+import { builtBasePath, builtNextConfig, packageFolder } from '@/server/base-path';
 import type { Place } from '@/server/open-context';
 import { answerClientError } from './answer-client-error';
 import { beforeNext } from './before-next';
@@ -24,11 +24,11 @@ function checkBasePath({ publicUrl }: Context, basePath: string): void {
 export async function listen(context: Context, { host, port }: Place): Promise<() => Promise<void>> {
   const basePath = builtBasePath();
   checkBasePath(context, basePath);
-  // Next reads next.config.js again, and must find there what the build found.
   Object.assign(process.env, {
     NODE_ENV: 'production',
     NEXT_TELEMETRY_DISABLED: '1',
-    NEXT_PUBLIC_BASE_PATH: basePath,
+    // As Next's own standalone server does. Reading next.config.js would need its compiler, which is not shipped.
+    __NEXT_PRIVATE_STANDALONE_CONFIG: JSON.stringify(builtNextConfig()),
   });
   const { default: next } = await import('next');
   const app = next({ dir: packageFolder(), dev: false, hostname: host, port, quiet: true });

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { scratchFolder } from '@/test/support/console-process';
@@ -30,16 +30,21 @@ export async function packTarball() {
   return path.join(folder, filename);
 }
 
-/** A repository of the files as they are now, committed or not. */
-export async function gitUrl() {
+/** A repository of the files as they are now, committed or not. `withBuild` spares its install the build. */
+export async function gitUrl({ withBuild = false } = {}) {
   const folder = scratchFolder();
   const files = (
     await run(checkout, ['git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'])
   ).split('\0');
   for (const file of files.filter((name) => name && existsSync(path.join(checkout, name))))
     cpSync(path.join(checkout, file), path.join(folder, file));
+  if (withBuild)
+    cpSync(path.join(checkout, 'dist'), path.join(folder, 'dist'), {
+      recursive: true,
+      filter: (file) => !file.endsWith('dist/pages/cache'),
+    });
   await run(folder, ['git', 'init', '--quiet']);
-  await run(folder, ['git', 'add', '.']);
+  await run(folder, ['git', 'add', '--force', '.']);
   await run(folder, [
     'git',
     '-c',
@@ -54,10 +59,21 @@ export async function gitUrl() {
   return `git+file://${folder}`;
 }
 
+const npmInstall = ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund'];
+
 /** Installs into an empty project. Returns the options that make `startCommand` and `runCommand` use it. */
 export async function install(specifier, env) {
   const cwd = scratchFolder();
   writeFileSync(path.join(cwd, 'package.json'), '{ "private": true }');
-  await run(cwd, ['npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', specifier], env);
+  await run(cwd, [...npmInstall, specifier], env);
   return { cwd, command: path.join(cwd, 'node_modules/.bin/outbox-console') };
 }
+
+/** `prefix` stands in for npm's global folder. */
+export const installGlobally = (prefix, args) => run(prefix, [...npmInstall, '--prefix', prefix, ...args]);
+
+export const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true }).map((name) => ({
+    name,
+    stats: lstatSync(path.join(folder, name)),
+  }));

@@ -6,11 +6,12 @@ const patience = { timeout: 45_000, interval: 200 };
 const sampling = { interval: '500ms', budget: 1 };
 
 /** The built console on these sources, used over HTTP by an operator and an approver. The caller stops it. */
-export async function startOperatedConsole(sources) {
+export async function startOperatedConsole(sources, settings = {}, options = {}) {
   const { args } = await writeConfig(
     Object.fromEntries(Object.entries(sources).map(([name, source]) => [name, { sampling, ...source }])),
+    settings,
   );
-  const server = await startCommand(['serve', ...args]);
+  const server = await startCommand(['serve', ...args], options);
   const tokens = await firstTokens(server, 'operator', 'approver');
   const [operator, approver] = [tokens.operator, tokens.approver].map(server.api);
 

@@ -1,7 +1,5 @@
 // Loaded with `node --import`, it makes a build print its commands as JSON instead of running one.
-import { createRequire } from 'node:module';
-
-const { Command } = createRequire(process.argv[1])('commander');
+import { EventEmitter } from 'node:events';
 
 const describe = (command) => ({
   names: [command.name(), ...command.aliases()],
@@ -10,6 +8,9 @@ const describe = (command) => ({
   commands: command.commands.map(describe),
 });
 
-Command.prototype.parseAsync = async function print() {
-  console.log(JSON.stringify(describe(this)));
+// A bundled Commander cannot be imported, but each of its commands is an emitter.
+const { init } = EventEmitter;
+EventEmitter.init = function initAndIntercept(...options) {
+  if ('parseAsync' in this) this.parseAsync = async () => console.log(JSON.stringify(describe(this)));
+  return init.apply(this, options);
 };

@@ -1,13 +1,13 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { chromium } from '@playwright/test';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { findChromium } from '@/scripts/setup/programs.js';
 import { browserAt, firstAdminLink, password } from '@/test/support/browser-session';
 import { runCommand, scratchFolder, startCommand, writeConfig } from '@/test/support/console-process';
 import { createOrders } from '@/test/support/orders';
 import { freePort } from '@/test/support/server';
-import { gitUrl, install, packTarball } from './install';
+import { filesIn, install } from './install';
 import { startNginx } from './nginx';
 
 /** A page that notes each request that fails or leaves `url`, and each error in its console. */
@@ -25,14 +25,11 @@ async function openPage(url) {
   return { page, faults };
 }
 
-// The git URL is built as it is installed, so it can be the one that is built for a sub-path.
-describe.each([
-  { from: 'the tarball', specifier: packTarball, basePath: '' },
-  { from: 'a git URL', specifier: gitUrl, basePath: '/tools/outbox' },
-])('installed from $from', ({ specifier, basePath }) => {
-  let installed;
+/** What must hold however the console was installed. `specifier` gives what to pass to `npm install`. */
+export function testInstalled(specifier, basePath) {
+  const installed = {};
   beforeAll(async () => {
-    installed = await install(await specifier(), { NEXT_PUBLIC_BASE_PATH: basePath });
+    Object.assign(installed, await install(await specifier(), { NEXT_PUBLIC_BASE_PATH: basePath }));
   });
   afterAll(() => rmSync(installed.cwd, { recursive: true }));
 
@@ -41,6 +38,24 @@ describe.each([
     onTestFinished(() => server.stop());
     return server;
   }
+
+  test('it takes under 120 MB, brings no other package, and has nothing made for one processor or system', () => {
+    const modules = path.join(installed.cwd, 'node_modules');
+    const files = filesIn(modules);
+    const bytesOnDisk = files.reduce((sum, { stats }) => sum + stats.blocks * 512, 0);
+    expect(bytesOnDisk).toBeLessThan(120e6);
+    expect(readdirSync(modules).filter((name) => !name.startsWith('.'))).toEqual(['outbox-console']);
+    const native = /\.(node|so|dylib|dll|exe)(\.|$)(?!.*js)|\b(linux|darwin|win32)-(x64|arm64)/;
+    expect(files.map(({ name }) => name).filter((name) => native.test(name))).toEqual([]);
+  });
+
+  test('the licences of what is bundled came along', () => {
+    const file = path.join(installed.cwd, 'node_modules/outbox-console/dist/third-party-notices.txt');
+    const notices = readFileSync(file, 'utf8');
+    // One each of the command, its chunks, the server's pages, the browser's and the styles, and an indirect one.
+    for (const name of ['commander', 'amqplib', 'next', 'uplot', '@fontsource-variable/inter', 'sonic-boom'])
+      expect(notices).toMatch(new RegExp(`^=== ${name} .*\\n\\n--- licen`, 'im'));
+  });
 
   test('`demo` runs on a private store, and reads its four sources and its group', async () => {
     const demo = await start(['demo', '--data-dir', path.join(scratchFolder(), 'demo')]);
@@ -105,4 +120,6 @@ describe.each([
     expect(await exported.text()).toContain('user.firstAdminAdded');
     expect(faults).toEqual([]);
   });
-});
+
+  return installed;
+}
