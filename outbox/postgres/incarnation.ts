@@ -11,6 +11,7 @@ import { isoText } from './time';
 /** What a managed server may refuse to tell. A standby has no timeline or position of its own to ask for. */
 const optionalFacts = {
   system: sql`(select system_identifier::text from pg_control_system())`,
+  /** A crash resets these statistics, even where the postmaster lives on and keeps its start time. */
   recoveredAt: sql`(select ${isoText(sql`stats_reset`)} from pg_stat_archiver)`,
   timeline: sql`case when not pg_is_in_recovery() then left(pg_walfile_name(pg_current_wal_lsn()), 8) end`,
   logPosition: sql`case when not pg_is_in_recovery() then (pg_current_wal_insert_lsn() - '0/0')::text end`,
