@@ -23,7 +23,7 @@ const extended = [
   'core/operations/content/edit.test.ts',
   'core/operations/erasure/erase.test.ts',
   'core/operations/group/*.test.ts',
-  'core/operations/runner/watch-incarnations.test.ts',
+  'core/operations/runner/{watch-incarnations,yielding}.test.ts',
   'core/operations/partitions/*.test.ts',
   'core/post-mortem/*.test.ts',
   'core/operations/strategies/resend/*.test.ts',

@@ -8,6 +8,18 @@ export async function startConsole(sources, env = {}) {
   return startReplica({ args, store, token: await tokenFor(args, 'operator', undefined, { env }) }, env);
 }
 
+/** Returns the console's peak memory through `work`. */
+export async function withConsole(source, work) {
+  const app = await startConsole({ orders: source });
+  try {
+    await app.until('/sources/orders', ({ dead }) => dead.quality === 'exact');
+    await work(app);
+    return app.peakMegabytes();
+  } finally {
+    await app.stop();
+  }
+}
+
 /** Another process with the same config and store. */
 export async function startReplica({ args, store, token }, env) {
   const server = await startCommand(['serve', ...args], { env });

@@ -28,7 +28,10 @@ function relayLatencies(folder) {
     }));
 }
 
-/** Runs `work` while pgbench writes and relays at 400 transactions a second. Returns the relay's p99 before and during it. */
+export const p99Of = (latencies) =>
+  latencies.toSorted((a, b) => a - b)[Math.ceil(latencies.length * 0.99) - 1];
+
+/** Runs `work` while pgbench writes and relays at 400 transactions a second. Returns the relay's latencies before and during it. */
 export async function underLoad({ url }, work) {
   // Or the disk would still be writing the table's copy during the idle window.
   execFileSync('sync');
@@ -60,16 +63,8 @@ export async function underLoad({ url }, work) {
     await exited;
   }
   const latencies = relayLatencies(folder);
-  function p99(from, to) {
-    const sorted = latencies
-      .filter(({ dueAt }) => dueAt >= from && dueAt < to)
-      .map(({ ms }) => ms)
-      .sort((a, b) => a - b);
-    return sorted[Math.ceil(sorted.length * 0.99) - 1];
-  }
-  return {
-    ms: endedAt - startedAt,
-    idleP99: p99(startedAt - idleMs, startedAt),
-    p99: p99(startedAt, endedAt),
-  };
+  const between = (from, to) =>
+    latencies.filter(({ dueAt }) => dueAt >= from && dueAt < to).map(({ ms }) => ms);
+  const [idle, during] = [between(startedAt - idleMs, startedAt), between(startedAt, endedAt)];
+  return { ms: endedAt - startedAt, idleP99: p99Of(idle), p99: p99Of(during), idle, during };
 }

@@ -79,6 +79,6 @@ export async function benchCausesAndDryRun(table, app, say = report) {
     { atMost: 3 },
   );
   say('A dry run of them, beside streaming them', 'ms', median(times.dryRun), median(times.stream), {
-    atMost: 5,
+    atMost: 3,
   });
 }

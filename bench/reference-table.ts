@@ -32,7 +32,7 @@ function rowsStatement(rows) {
     create index on outbox (occurred_at, id) where status = 'processing';
     create index on outbox (occurred_at, id) where status = 'dead';
     create index on outbox (occurred_at, id) where status = 'discarded';
-    grant select, update, delete on outbox to console;`;
+    grant select, insert, update, delete on outbox to console;`;
 }
 
 const urlOf = (server, database, username = 'postgres') =>

@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { scratchFolder } from '@/test/support/console-process';
 import { startPostgresServer } from '@/test/support/server';
 import { benchArchive } from './archive';
-import { startConsole } from './console';
+import { withConsole } from './console';
 import { benchFleet } from './fleet';
 import { benchHostileValues } from './hostile-values';
 import { benchManySources } from './many-sources';
@@ -12,11 +12,17 @@ import { benchPgBossDashboard } from './pg-boss-dashboard';
 import { benchCausesAndDryRun, benchHealth, benchPaging, benchTabs } from './reads';
 import { buildReferenceTable, connectTo } from './reference-table';
 import { benchRepairs } from './repairs';
-import { printHead, report } from './report';
+import { printHead } from './report';
 import { benchGroupReplay, benchPaceUnderSearches } from './runs-in-a-fleet';
-import { benchWrites, runWrites } from './writes';
+import { benchLargeTable, benchMemory } from './scale';
+import { benchWrites } from './writes';
 
-const options = { rows: { type: 'string', default: '5000000' }, 'peer-node': { type: 'string' } };
+const options = {
+  rows: { type: 'string', default: '5000000' },
+  runs: { type: 'string', default: '3' },
+  only: { type: 'string' },
+  'peer-node': { type: 'string' },
+};
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const rows = Number(values.rows);
 const wants = (part) => positionals.length === 0 || positionals.includes(part);
@@ -29,35 +35,18 @@ const settings = [
   "shared_preload_libraries='pg_stat_statements'",
 ];
 
-/** Returns the console's peak memory through `work`. */
-async function withConsole(table, work) {
-  const app = await startConsole({ orders: table.source });
-  try {
-    await app.until('/sources/orders', ({ dead }) => dead.quality === 'exact');
-    await work(app);
-    return app.peakMegabytes();
-  } finally {
-    await app.stop();
-  }
-}
-
 async function benchReferenceTable(server) {
   const table = await buildReferenceTable(server, rows);
   if (wants('reads')) await benchHealth(table);
-  const peak = await withConsole(table, async (app) => {
-    if (wants('tabs')) await benchTabs(table, app);
-    if (wants('reads')) for (const bench of [benchPaging, benchCausesAndDryRun]) await bench(table, app);
-    if (wants('writes')) await benchWrites(table, app);
-  });
-  report('Peak memory, beside 300 MB', 'MB', peak, 300, { atMost: 1 });
-  if (!wants('reads') || !wants('writes')) return;
-
-  const tenth = await buildReferenceTable(server, rows / 10);
-  const tenthPeak = await withConsole(tenth, async (app) => {
-    for (const bench of [benchPaging, benchCausesAndDryRun]) await bench(tenth, app, () => {});
-    await runWrites(tenth, app);
-  });
-  report('Peak memory, beside that at a tenth of the rows', 'MB', peak, tenthPeak, { atMost: 1.3 });
+  if (wants('reads') || wants('tabs'))
+    await withConsole(table.source, async (app) => {
+      if (wants('tabs')) await benchTabs(table, app);
+      if (wants('reads')) for (const bench of [benchPaging, benchCausesAndDryRun]) await bench(table, app);
+    });
+  if (wants('writes')) await benchWrites(table, Number(values.runs), values.only);
+  if (wants('memory')) await benchMemory(table, await buildReferenceTable(server, rows / 10));
+  if (positionals.includes('large'))
+    await benchLargeTable(table, await buildReferenceTable(server, rows * 10));
 }
 
 const server = await startPostgresServer(settings);
@@ -68,7 +57,7 @@ try {
     'create extension pg_stat_statements; create role console login',
   );
   printHead();
-  if (['reads', 'tabs', 'writes'].some(wants)) await benchReferenceTable(server);
+  if (['reads', 'tabs', 'writes', 'memory', 'large'].some(wants)) await benchReferenceTable(server);
   if (wants('archive')) await benchArchive(server, rows);
   if (wants('repairs')) await benchRepairs(rows);
   if (wants('values')) await benchHostileValues();

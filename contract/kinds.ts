@@ -216,3 +216,7 @@ export function operationVerb(kind: OperationKind, from: State): string {
 export function selectedState(kind: OperationKind, named: State | undefined): State | undefined {
   return named ?? kindTraits[kind].takes[0];
 }
+
+/** It undoes an operation that took rows away. */
+export const isRestore = (kind: OperationKind): boolean =>
+  undoKinds.includes(kind) && kindTraits[kind].returnsRows;

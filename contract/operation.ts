@@ -11,6 +11,7 @@ import { operationKind, undoKinds } from './kinds';
 import { limits } from './limits';
 import { purgedPartition } from './partitions';
 import { state } from './states';
+import { expectedSpeed, speed } from './speed';
 
 export const operationStatus = z.enum([
   'previewing',
@@ -164,6 +165,8 @@ const preview = z.object({
   proposedCanary: z.number().optional(),
   /** At the suggested pace. */
   expectedSeconds: z.number(),
+  /** With no limit on the pace. */
+  expectedSpeed: expectedSpeed.optional(),
   expectedWalBytes: z.number().nullable(),
   expectedArchiveBytes: z.number().nullable(),
 });
@@ -261,6 +264,8 @@ export const operation = operationSummary.extend({
   freedBytes: z.number(),
   archive: z.boolean(),
   rowsPerSecond: z.number().nullable(),
+  /** As last measured. On a group, that of the member which ran last. */
+  speed: speed.nullable(),
   canary: z.number(),
   /** The decisions that its status allows, each with the reason why the caller may not take it, or null. */
   decisions: z.partialRecord(z.enum(decisions), z.string().nullable()),

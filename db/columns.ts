@@ -1,5 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { customType, type PgTimestampBuilderInitial, timestamp } from 'drizzle-orm/pg-core';
+import { arrayLiteral } from '@/contract/array-literal';
 
 export const bytea = customType<{ data: Buffer }>({ dataType: () => 'bytea' });
 
@@ -10,5 +11,5 @@ export function instant(): PgTimestampBuilderInitial<''> {
 
 /** A list as one parameter. Drizzle would send a parameter for each element. */
 export function textArray(values: (string | null)[]): SQL {
-  return sql`${sql.param(values)}::text[]`;
+  return sql`${arrayLiteral(values)}::text[]`;
 }

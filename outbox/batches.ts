@@ -1,3 +1,4 @@
+import type { Activity, BatchLoad } from './activity';
 import type { ChangeSummary, Image } from '@/contract/change-summary';
 import type { Incarnation } from '@/contract/incarnation';
 import type { StoredText } from '@/contract/long-text';
@@ -56,6 +57,8 @@ export type BatchWork =
       type: 'undo';
       original: ChangeSummary;
       origins: Origin[];
+      /** The version of the table's columns against which the dry run checked every value. */
+      checkedColumns: string | null;
       convert: Record<string, string>;
       mayRepublish: boolean;
     };
@@ -71,6 +74,8 @@ export interface Batch {
   lockMs: number;
   /** How long the database waits for us before it rolls the batch back. */
   idleMs: number;
+  /** It reads what the server's other sessions are doing, before and after its change. */
+  watchesActivity?: boolean;
 }
 
 /** A row as it was, with what it can be found and held by. One line of the archive. */
@@ -138,14 +143,21 @@ export interface RecordedBatch extends BatchEvidence {
 
 export type Settlement = 'notCommitted' | 'applied' | 'unknown';
 
+export interface Applied<T> {
+  recorded: T;
+  load: BatchLoad;
+}
+
 /** The only way in which a source's rows are written to. */
 export interface Batches {
   /** Changes the rows, calls `record`, and commits only if that returns. Long texts can be read only until then. */
-  apply<T>(batch: Batch, record: (result: BatchResult) => Promise<T>): Promise<T>;
+  apply<T>(batch: Batch, record: (result: BatchResult) => Promise<T>): Promise<Applied<T>>;
   /** Whether the database, as it is now, has this batch. It waits for nothing, and fails if the batch may still commit. */
   settle(batch: RecordedBatch): Promise<Settlement>;
   /** The ids of those rows that nobody, ourselves included, has written since they were frozen. */
   untouched(changeSummary: ChangeSummary, targets: Target[]): Promise<Set<string>>;
+  /** For a step that changes no rows, and so has no reading of its own. */
+  activity(changeSummary: ChangeSummary): Promise<Activity | null>;
   /** Whether someone holds or awaits a lock on a whole table of the change, rather than on some of its rows. */
   isTableLocked(changeSummary: ChangeSummary): Promise<boolean>;
 }

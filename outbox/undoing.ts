@@ -29,6 +29,8 @@ export type Misfit = Pick<ColumnProblem, 'target' | 'problem' | 'type'>;
 export interface UndoPlan extends Plan {
   /** Putting the rows back would hand them to a reader of the database's log. */
   republishes: boolean;
+  /** It changes with any column of the table that the rows go back to. */
+  columnsVersion: string;
 }
 
 /** The reading for an undo. `original` is the change that is undone, and ids are those of the rows that it left behind. */

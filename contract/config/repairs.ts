@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { duration } from '@/contract/duration';
 import type { State } from '@/contract/states';
 import { role } from '@/contract/roles';
-import { count, positiveCount, sqlFragment } from './values';
+import { count, flag, positiveCount, sqlFragment } from './values';
 
 /** Splits `column = expression`. */
 export const assignmentPattern = /^("(?:[^"]|"")+"|[^\s="]+)\s*=\s*(\S[\s\S]*)$/;
@@ -127,7 +127,13 @@ export const paceSettings = z.strictObject({
     .describe('A replay pauses if a larger share dies again.'),
   followFor: duration.prefault('24h').describe('How long replayed rows are followed.'),
   backlogCeiling: positiveCount.optional().describe('A replay waits while the backlog is larger.'),
-  maxReplicaLag: duration.prefault('30s').describe('A purge waits while a standby is further behind.'),
+  yield: flag.default(true).describe('A run slows down for the other work of its server.'),
+  maxDelay: duration
+    .prefault('3ms')
+    .describe('How much longer a commit or a statement of the relay may take.'),
+  maxReplicaLag: duration
+    .prefault('30s')
+    .describe('A purge waits while a standby is further behind. At half of it, every run slows down.'),
   maxSlotMegabytes: positiveCount
     .default(4096)
     .describe('A purge waits while a replication slot keeps more WAL.'),

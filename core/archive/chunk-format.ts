@@ -8,11 +8,17 @@ const linesPerMember = 500;
 /** Where the content of a JSON string lies in a chunk's text. */
 type Place = [start: number, end: number];
 
+/** A loop, since `Object.values` would take as long as writing the row. */
+function hasLongText(row: BeforeImage['row']): boolean {
+  for (const name in row) if (isLong(row[name])) return true;
+  return false;
+}
+
 /** Gzipped NDJSON, as several members, so that one is compressed while the next is turned into text. */
 export async function packImages(images: BeforeImage[]): Promise<Buffer[]> {
   // An erasure can empty a chunk, which must still be gzip.
   if (images.length === 0) return [await compress('')];
-  if (images.some(({ row }) => Object.values(row).some(isLong)))
+  if (images.some(({ row }) => hasLongText(row)))
     return compressPieces(gathered(jsonLines(images), 32 * 1024));
   const members = [];
   for (let start = 0; start < images.length; start += linesPerMember) {
@@ -83,8 +89,10 @@ async function readLines(parts: Buffer[]): Promise<string[]> {
 export async function unpackImages(parts: Buffer[]): Promise<BeforeImage[]> {
   return (await readLines(parts)).map((line) => {
     const image = JSON.parse(line) as BeforeImage;
-    for (const [name, value] of Object.entries<unknown>(image.row))
+    for (const name in image.row) {
+      const value: unknown = image.row[name];
       if (Array.isArray(value)) image.row[name] = longTextAt(parts, value as Place);
+    }
     return image;
   });
 }

@@ -8,6 +8,7 @@ import type { RowLabels } from '@/outbox/archived';
 import type { RowCondition } from '@/outbox/row-query';
 
 const mostTypes = 200;
+const isoLength = '2000-01-01T00:00:00.000000Z'.length;
 const farthestTime = Number.MAX_SAFE_INTEGER;
 /** A filter's time is rounded down to the unit of its column, which may be a second. */
 const rounding = second;
@@ -29,16 +30,14 @@ export function indexVersionOf({ columns, states, timezone }: SourceSettings): s
 }
 
 function spanOf(times: (string | null)[]): TimeSpan | null {
-  let [from, through] = [Infinity, -Infinity];
-  for (const text of times) {
-    if (text === null) continue;
-    const time = Date.parse(text);
-    // Such as `infinity`.
-    if (Number.isNaN(time)) return [-farthestTime, farthestTime];
-    from = Math.min(from, time);
-    through = Math.max(through, time);
-  }
-  return from <= through ? [from, through] : null;
+  const given = times.filter((text) => text !== null);
+  if (given.length === 0) return null;
+  // Such as `infinity`. All other times have one length, and sort as texts, which is quicker than parsing each.
+  if (given.some(({ length }) => length !== isoLength)) return [-farthestTime, farthestTime];
+  return [
+    Date.parse(given.reduce((first, text) => (text < first ? text : first))),
+    Date.parse(given.reduce((last, text) => (text > last ? text : last))),
+  ];
 }
 
 /** A number or a UUID is compared as one, so its column may hold another spelling than the filter has. */

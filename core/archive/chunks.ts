@@ -40,7 +40,9 @@ export async function writeChunk(
   index: ChunkIndex | null = null,
 ): Promise<Chunk> {
   const packing = packImages(images);
-  const terms = termsOf(images.flatMap(searchableTexts));
+  const texts: string[] = [];
+  for (const image of images) texts.push(...searchableTexts(image));
+  const terms = termsOf(texts);
   const parts = await packing;
   const chunk = {
     sha256: sha256Of(parts),

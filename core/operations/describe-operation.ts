@@ -93,6 +93,7 @@ export async function describeOperation(context: Context, operation: StoredOpera
     freedBytes: freedBytesOf(partitions),
     archive,
     rowsPerSecond,
+    speed: operation.speed,
     canary,
     decisions: decisionsOf(context, operation),
     undo: undoKind

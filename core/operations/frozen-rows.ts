@@ -7,6 +7,9 @@ import type { StoredOperation } from './stored-operation';
 export type FrozenRow = typeof operationRows.$inferSelect;
 export type NewFrozenRow = Pick<FrozenRow, 'id' | 'version' | 'aggregate' | 'bytes' | 'originBatchId'>;
 
+/** What a batch needs of a frozen row. */
+export type RowToChange = NewFrozenRow & Pick<FrozenRow, 'position' | 'tableIndex' | 'status'>;
+
 export interface RowMark {
   position: number;
   skipReason?: string;
@@ -56,18 +59,16 @@ export async function lastPosition(
  * The rows in the `size` positions after `after`. Positions have no gaps, and a closed range keeps the read short
  * whatever the planner believes of rows that were inserted a moment ago.
  */
-export function readFrozenRows(
+export async function readFrozenRows(
   { store }: Context,
   operation: StoredOperation,
   after: number,
   size: number,
-): Promise<FrozenRow[]> {
-  const { position } = operationRows;
-  return store
-    .select()
-    .from(operationRows)
-    .where(and(ofOperation(operation), gt(position, after), sql`${position} <= ${after + size}`))
-    .orderBy(position);
+): Promise<RowToChange[]> {
+  // Drizzle takes several times as long to map the rows as the driver does.
+  return store.execute<RowToChange>(sql`
+    select position, id, version, aggregate, bytes, origin_batch_id::float8 as "originBatchId", table_index as "tableIndex", status
+    from ${operationRows} where ${ofOperation(operation)} and position > ${after} and position <= ${after + size} order by position`);
 }
 
 /** Gives a status to rows that are still waiting. */
@@ -79,9 +80,9 @@ export async function markRows(
 ): Promise<void> {
   if (marks.length === 0) return;
   const byPosition = (value: (mark: RowMark) => string | undefined): SQL => {
-    const values = Object.fromEntries(
-      marks.flatMap((mark) => (value(mark) === undefined ? [] : [[mark.position, value(mark)]])),
-    );
+    const given = marks.filter((mark) => value(mark) !== undefined);
+    if (given.length === 0) return sql`null`;
+    const values = Object.fromEntries(given.map((mark) => [mark.position, value(mark)]));
     return sql`(select ${JSON.stringify(values)}::text::jsonb) ->> position::text`;
   };
   await store.execute(sql`
@@ -117,8 +118,10 @@ export async function* pagesOfFrozenRows(
 /** Matches the rows at these positions. A range with lookups leaves the planner no join to get wrong. */
 export function atPositions(operation: Pick<StoredOperation, 'number'>, positions: number[]): SQL {
   const { position } = operationRows;
-  return sql`${ofOperation(operation)} and ${position} between ${Math.min(...positions, 2 ** 30)} and ${Math.max(...positions, 0)}
-    and (${position} in (select unnest(${sql.param(positions)}::int[]))) is true`;
+  const [first, last] = [Math.min(...positions, 2 ** 30), Math.max(...positions, 0)];
+  const inRange = sql`${ofOperation(operation)} and ${position} between ${first} and ${last}`;
+  if (positions.every((one, index) => one === first + index)) return inRange;
+  return sql`${inRange} and (${position} in (select unnest(${sql.param(positions)}::int[]))) is true`;
 }
 
 /** A move or a copy gives a row a new id. */

@@ -33,6 +33,7 @@ import type { State } from '@/contract/states';
 import { bytea, instant } from '@/db/columns';
 import type { ChunkIndex } from './archive';
 import { sourceIdColumn } from './sources';
+import type { Speed } from '@/contract/speed';
 
 export type StoredSignature = Signature & { userId: string };
 
@@ -126,6 +127,8 @@ export const operations = pgTable(
     stop: text().$type<Stop>(),
     preview: jsonb().$type<Preview>(),
     columnProblems: jsonb().$type<ColumnProblem[]>(),
+    /** For an undo: the version of the table's columns against which the dry run checked every value. */
+    checkedColumns: text(),
     sweep: jsonb().$type<Sweep>(),
     selected: bigint({ mode: 'number' }).notNull().default(0),
     applied: bigint({ mode: 'number' }).notNull().default(0),
@@ -159,6 +162,7 @@ export const operations = pgTable(
     review: jsonb().$type<StoredSignature>(),
     rowsPerSecond: doublePrecision(),
     approvedRowsPerSecond: doublePrecision(),
+    speed: jsonb().$type<Speed>(),
     canary: integer().notNull().default(0),
     canaryPassed: boolean().notNull().default(false),
     /** Rows up to this position no longer count when the replay decides whether to pause itself. */

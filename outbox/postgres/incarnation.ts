@@ -17,9 +17,13 @@ const optionalFacts = {
   logPosition: sql`case when not pg_is_in_recovery() then (pg_current_wal_insert_lsn() - '0/0')::text end`,
   /** Where the last recovery ended. After a promotion, that is where the old primary's history stops. */
   recoveryEnd: sql`(pg_last_wal_replay_lsn() - '0/0')::text`,
+  sessions: sql`(select count(*)::text from pg_stat_activity)`,
+  standbyLag: sql`(select extract(epoch from max(replay_lag))::text from pg_stat_replication where replay_lsn < pg_current_wal_flush_lsn())`,
 };
 
-/** SQL for each fact, or for null where this server refuses it. */
+export const refused = sql`null::text`;
+
+/** SQL for each fact, or `refused` where this server refuses it. */
 export type ServerFacts = typeof optionalFacts;
 
 const knownFacts = new WeakMap<Connection, ServerFacts>();
@@ -35,7 +39,7 @@ export async function serverFactsOf(connection: Connection): Promise<ServerFacts
           .savepoint(() => transaction.rows(sql`select ${allowed[name]}`))
           .catch((error: unknown) => {
             if (!isSourceError(error, 'denied', 'other')) throw error;
-            allowed[name] = sql`null::text`;
+            allowed[name] = refused;
           });
       }
       return allowed;

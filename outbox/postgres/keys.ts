@@ -46,9 +46,11 @@ export function keyValues(table: Table, id: string): SQL {
 
 /** Matches the rows with these ids, through the key's index. An id of the wrong type fails with class 22. */
 export function hasIdIn(table: Table, ids: string[]): SQL {
-  const parts = ids.map((id) => splitId(table, id));
-  const arrays = keyOf(table).map(
-    (column, index) => sql`${textArray(parts.map((part) => part[index] ?? null))}::${sql.raw(column.type)}[]`,
+  const key = keyOf(table);
+  const parts = key.length > 1 ? ids.map((id) => splitId(table, id)) : undefined;
+  const arrays = key.map(
+    (column, index) =>
+      sql`${textArray(parts?.map((part) => part[index] ?? null) ?? ids)}::${sql.raw(column.type)}[]`,
   );
   return table.key.length === 1
     ? sql`(${keyColumns(table)} = any(${commaList(arrays)}))`

@@ -41,6 +41,9 @@ export function cascadesFrom(transaction: Transaction, table: Table): Promise<Ca
 
 /** Whether logical replication hands this table's inserts to some reader. */
 export async function publishesInserts(transaction: Transaction, table: Table): Promise<boolean> {
+  // The view below takes long to plan, and most databases publish nothing.
+  if ((await transaction.rows(sql`select from pg_publication where pubinsert limit 1`)).length === 0)
+    return false;
   const found = await transaction.rows(sql`
     select from pg_publication_tables join pg_publication using (pubname)
     join pg_namespace n on n.nspname = schemaname join pg_class c on c.relnamespace = n.oid and c.relname = tablename

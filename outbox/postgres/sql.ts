@@ -1,5 +1,6 @@
 import { Param, SQL, sql, StringChunk } from 'drizzle-orm';
 import { PgDialect } from 'drizzle-orm/pg-core';
+import { arrayLiteral } from '@/contract/array-literal';
 
 export { plainColumnName } from '@/contract/config/mapped-fields';
 
@@ -35,7 +36,7 @@ export function isNotTrue(condition: SQL): SQL {
 }
 
 export function textArray(values: (string | null)[]): SQL {
-  return sql`${sql.param(values)}::text[]`;
+  return sql`${arrayLiteral(values)}::text[]`;
 }
 
 /** The stored text of an expression, or null where it is not mapped. */

@@ -58,13 +58,13 @@ test("a lost batch is not counted when the crashed server gives its transaction 
   const [{ record }] = await rig.store`
     select record from batches join operations on operations.id = operation_id
     where batches.status = 'unconfirmed' and source = 'by_set'`;
-  const { rows } = JSON.parse(gunzipSync(record));
-  const lostId = Number(rows[0].newVersion);
+  const { ids, newVersions } = JSON.parse(gunzipSync(record)).rows;
+  const lostId = Number(newVersions[0]);
   const nextId = async () =>
     (await rig.source`select txid_snapshot_xmax(txid_current_snapshot())::int as id`)[0].id;
   while ((await nextId()) < lostId) await rig.source`select txid_current()`;
   const edited = await rig.source.unsafe(
-    `update by_set.outbox set headers = '{}' where id in (${rows.map(({ id }) => id)}) returning xmin::text`,
+    `update by_set.outbox set headers = '{}' where id in (${ids}) returning xmin::text`,
   );
   expect(Number(edited[0].xmin)).toBe(lostId);
   await rig.start();

@@ -8,6 +8,7 @@ import { Time } from '@/components/ui/time';
 import { kindTraits, undoKinds } from '@/contract/kinds';
 import { type Operation, type Preview, selectedCauses } from '@/contract/operation';
 import { formatBytes, formatSeconds } from '@/contract/quantities';
+import { secondsFor } from '@/contract/speed';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 import { ChangeFacts } from './content-change';
@@ -32,10 +33,20 @@ function Estimate({
 }
 
 /** The dry run's estimate is for the suggested pace. The request may have chosen another, or no limit. */
-function expectedSeconds({ submittedAt, rowsPerSecond, counts }: Operation, preview: Preview): number | null {
-  if (!submittedAt || rowsPerSecond === preview.suggestedPace.rowsPerSecond)
-    return Math.max(1, preview.expectedSeconds);
-  return rowsPerSecond && Math.ceil(counts.selected / rowsPerSecond);
+function Duration({ operation, preview }: { operation: Operation; preview: Preview }): ReactNode {
+  const { expectedSpeed, suggestedPace } = preview;
+  const limit = operation.submittedAt ? operation.rowsPerSecond : suggestedPace.rowsPerSecond;
+  const seconds = secondsFor(operation.counts.selected, limit, expectedSpeed);
+  if (seconds === null) return null;
+  const isUnmeasured = limit === null && expectedSpeed?.measuredIn === 'dryRun';
+  return (
+    <Stat label="Duration" note={isUnmeasured && 'No such run was timed here yet'}>
+      <FigureValue
+        figure={{ value: seconds, quality: isUnmeasured ? 'atLeast' : 'estimate' }}
+        format={formatSeconds}
+      />
+    </Stat>
+  );
 }
 
 function Selected({
@@ -137,11 +148,7 @@ export function PreviewSummary({ operation }: { operation: Operation }): ReactNo
             </Stat>
             {counts.selected > 0 && (
               <>
-                <Estimate
-                  label="Duration"
-                  value={expectedSeconds(operation, preview)}
-                  format={formatSeconds}
-                />
+                <Duration operation={operation} preview={preview} />
                 <Estimate label="WAL written" value={preview.expectedWalBytes} format={formatBytes} />
                 <Estimate label="Archive size" value={preview.expectedArchiveBytes} format={formatBytes} />
               </>

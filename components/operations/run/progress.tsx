@@ -13,6 +13,9 @@ import { Meter } from '@/components/ui/meter';
 import { ErrorNotice } from '@/components/ui/notice';
 import type { Operation } from '@/contract/operation';
 import { formatCount, formatSeconds } from '@/contract/quantities';
+import { holdingBackPhrases, secondsFor } from '@/contract/speed';
+import { Time } from '@/components/ui/time';
+import { countOf } from '@/contract/wording';
 
 function PaceDialog({ operation, onClose }: { operation: Operation; onClose: () => void }): ReactNode {
   const pace = useDecision('paceOperation', onClose);
@@ -31,13 +34,15 @@ function PaceDialog({ operation, onClose }: { operation: Operation; onClose: () 
 }
 
 export function Progress({ operation }: { operation: Operation }): ReactNode {
-  const { id, status, counts, rowsPerSecond, decisions, rolledBack } = operation;
+  const { id, status, counts, rowsPerSecond, speed, decisions, rolledBack } = operation;
   const paused = status === 'paused';
   const toggle = useDecision(paused ? 'resumeOperation' : 'pauseOperation');
   const refusal = paused ? decisions.resume : decisions.pause;
   const left = Math.max(0, counts.selected - counts.applied - counts.skipped - counts.unknown);
-  const timeLeft =
-    !paused && rowsPerSecond && `${formatSeconds(Math.ceil(left / rowsPerSecond))} at this pace`;
+  const secondsLeft = paused ? null : secondsFor(left, rowsPerSecond, speed);
+  const timeLeft = secondsLeft !== null && `${formatSeconds(secondsLeft)} at this pace`;
+  // A run that is waiting for something else says so above the card.
+  const holdingBack = !paused && !operation.statusReason && speed?.holdingBack;
 
   return (
     <Card
@@ -62,6 +67,13 @@ export function Progress({ operation }: { operation: Operation }): ReactNode {
           {rolledBack > 0 && <Stat label="Rolled back">{formatCount(rolledBack)}</Stat>}
           {counts.unknown > 0 && <Stat label="Unknown">{formatCount(counts.unknown)}</Stat>}
         </Stats>
+        {holdingBack && (
+          <p className="text-muted">
+            <span className="font-medium text-ink">Holding back</span> since{' '}
+            <Time value={holdingBack.since} />, because {holdingBackPhrases[holdingBack.reason]}. It changes
+            about {countOf(Math.ceil(speed.rowsPerSecond), 'row')} a second.
+          </p>
+        )}
         <ErrorNotice error={toggle.error} />
         <div className="flex flex-wrap items-center gap-2 max-md:*:grow">
           {refusal !== null ? (

@@ -3,7 +3,7 @@ import type { TableReference } from '@/contract/change-summary';
 import { compress, decompress } from '@/core/compression';
 import type { Context } from '@/core/context';
 import { batches, type BatchStatus } from '@/db/schema/operations';
-import type { BatchEvidence } from '@/outbox/batches';
+import type { BatchEvidence, ChangedRow, RowVersion } from '@/outbox/batches';
 
 /** What is needed to settle a batch, and to undo it. */
 export interface BatchRecord extends BatchEvidence {
@@ -24,14 +24,44 @@ export interface StoredBatch {
 
 const columns = { id: batches.id, status: batches.status, rowCount: batches.rowCount };
 
-export function packRecord(record: BatchRecord): Promise<Buffer> {
-  return compress(JSON.stringify(record));
+/** A list for each field of the rows, which is far quicker to write than an object for each row. A list of nulls is left out. */
+interface RowLists {
+  ids: string[];
+  oldVersions?: (string | null)[];
+  newVersions?: (string | null)[];
+  inserted?: (RowVersion | null)[];
+}
+
+/** The first release stored the rows as objects. */
+type PackedRecord = Omit<BatchRecord, 'rows'> & { rows: RowLists | ChangedRow[] };
+
+export function packRecord({ rows, ...record }: BatchRecord): Promise<Buffer> {
+  const listOf = <Value>(valueOf: (row: ChangedRow) => Value | null): (Value | null)[] | undefined =>
+    rows.some((row) => valueOf(row) !== null) ? rows.map(valueOf) : undefined;
+  const lists: RowLists = {
+    ids: rows.map(({ id }) => id),
+    oldVersions: listOf(({ oldVersion }) => oldVersion),
+    newVersions: listOf(({ newVersion }) => newVersion),
+    inserted: listOf(({ inserted }) => inserted ?? null),
+  };
+  return compress(JSON.stringify({ ...record, rows: lists } satisfies PackedRecord));
+}
+
+function rowsOf({ ids, oldVersions, newVersions, inserted }: RowLists): ChangedRow[] {
+  return ids.map((id, index) => ({
+    id,
+    oldVersion: oldVersions?.[index] ?? null,
+    newVersion: newVersions?.[index] ?? null,
+    inserted: inserted?.[index] ?? undefined,
+  }));
 }
 
 /** Undefined if the batch was withdrawn or has expired. */
 export async function readRecord({ store }: Context, batchId: number): Promise<BatchRecord | undefined> {
   const [batch] = await store.select({ record: batches.record }).from(batches).where(eq(batches.id, batchId));
-  return batch && (JSON.parse(await decompress(batch.record)) as BatchRecord);
+  if (!batch) return undefined;
+  const { rows, ...record } = JSON.parse(await decompress(batch.record)) as PackedRecord;
+  return { ...record, rows: Array.isArray(rows) ? rows : rowsOf(rows) };
 }
 
 export async function findUnconfirmedBatch(

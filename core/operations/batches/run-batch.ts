@@ -19,14 +19,13 @@ import type { BatchResult, BatchWork } from '@/outbox/batches';
 import { type BatchRecord, packRecord } from './batch-records';
 import { closeBatch } from './settle-batch';
 import { inStep, StaleStep, type Step } from './step';
+import type { BatchLoad } from '@/outbox/activity';
 
 /** Where a batch's rows stand in their operation. */
 export type BatchPlace = Pick<BatchRecord, 'positions' | 'cursor'> & { skipped: RowMark[] };
 
 export interface FinishedBatch extends Pick<BatchResult, 'rows' | 'locked'> {
-  committedAt: number;
-  /** How long the source waited for the store. */
-  recordingMs: number;
+  load: BatchLoad;
 }
 
 /** Recorded at once: a row is skipped whether or not the rest of its batch commits. */
@@ -159,19 +158,19 @@ export async function runBatch(
     // A relay that is stuck on a pending row locks it nearly all the time, so only such rows are worth a wait.
     lockMs: operation.state === 'pending' || operation.state === 'retrying' ? 2000 : 250,
     idleMs: idleMsOf(context),
+    watchesActivity: source.settings.pace.yield,
   };
-  const { record, batchId, ...finished } = await source.outbox.batches.apply(batch, async (result) => {
+  const { recorded, load } = await source.outbox.batches.apply(batch, async (result) => {
     const { rows, digests, transaction, locked } = result;
     const { skipped, ...place } = placeOf(result);
     const { table, tables } = operation.changeSummary;
     const record = { rows, digests, transaction, table: tables && table, ...place };
-    const changedAt = Date.now();
     const batchId = await recordBatch(context, step, record, result, (inner, current) =>
       recordSkipped(inner, current, skipped),
     );
-    return { record, batchId, rows, locked, recordingMs: Date.now() - changedAt };
+    return { record, batchId, rows, locked };
   });
-  const committedAt = Date.now();
+  const { record, batchId, rows, locked } = recorded;
   if (batchId !== undefined) await closeBatch(context, operation, batchId, record, 'applied');
-  return { ...finished, committedAt };
+  return { rows, locked, load };
 }

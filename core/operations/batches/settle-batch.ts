@@ -13,9 +13,15 @@ import {
 } from '@/core/operations/stored-operation';
 import { findOwnDatabase } from '@/core/operations/why-void';
 import { batches } from '@/db/schema/operations';
-import type { BeforeImage, Settlement } from '@/outbox/batches';
+import type { BeforeImage, ChangedRow, Settlement } from '@/outbox/batches';
 import { isSourceError } from '@/outbox/source-error';
 import { type BatchRecord, readRecord, type StoredBatch } from './batch-records';
+import { isRestore } from '@/contract/kinds';
+
+/** A restored row has its old id. Storing that again would add to an index for each row. */
+function newIdOf({ kind }: StoredOperation, row: ChangedRow | undefined): string | undefined {
+  return isRestore(kind) && row?.inserted?.id === row?.id ? undefined : row?.inserted?.id;
+}
 
 /** Does nothing if the batch is no longer unconfirmed, so that two runners cannot both count it. */
 export function closeBatch(
@@ -45,7 +51,7 @@ export function closeBatch(
         context,
         operation,
         settlement,
-        positions.map((position, index) => ({ position, newId: rows[index]?.inserted?.id })),
+        positions.map((position, index) => ({ position, newId: newIdOf(operation, rows[index]) })),
       );
       await updateOperation(context, operation, {
         [settlement]: operation[settlement] + rows.length,

@@ -18,6 +18,7 @@ import { inAttempt, StaleAttempt } from './freeze';
 import { overlapWarnings } from './history-warnings';
 import { finishDryRun } from './finish-dry-run';
 import { suggestPace } from './suggest-pace';
+import { expectSpeed } from './expect-speed';
 
 /** Voids what an earlier attempt froze, and may still be freezing. */
 function beginAttempt(outer: Context, id: string): Promise<StoredOperation> {
@@ -32,6 +33,7 @@ function beginAttempt(outer: Context, id: string): Promise<StoredOperation> {
 }
 
 async function attempt(outer: Context, source: Source, operation: StoredOperation): Promise<void> {
+  const startedAt = Date.now();
   const before = await source.outbox.incarnation();
   const { lateWarnings, ...result } = await strategyOf(operation).preview(outer, source, operation);
   const { selected } = result;
@@ -41,7 +43,8 @@ async function attempt(outer: Context, source: Source, operation: StoredOperatio
     incarnation,
   );
   if (event && mayLoseCommits(event)) throw new ConsoleError('conflict', sourceEventSentences[event]);
-  const pace = suggestPace(source.settings, operation.kind, selected);
+  const speed = await expectSpeed(outer, operation, { selected, ms: Date.now() - startedAt });
+  const pace = suggestPace(source.settings, operation.kind, selected, speed);
   const preview = {
     ...result.preview,
     byType: result.preview.byType.map(({ label, count }) => ({

@@ -64,7 +64,7 @@ const decisions = {
     leases: 'name holder',
     notices: 'receiver',
     operation_rows: 'version message status outcome inbox_answers',
-    operations: `source kind state erasure mapping_hash address_hash connection_hash incarnation source_event store_identity
+    operations: `speed checked_columns source kind state erasure mapping_hash address_hash connection_hash incarnation source_event store_identity
       policy_hash archive_progress footprint status stop column_problems expired_besides`,
     policies: 'source name hash connection_hash incarnation shard_incarnations',
     read_requests: 'source',

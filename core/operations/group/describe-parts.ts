@@ -63,7 +63,7 @@ async function withExamples({ store }: Context, parent: StoredOperation, merged:
 export async function describeParts(
   context: Context,
   parent: StoredOperation,
-): Promise<Pick<Operation, 'members' | 'preview' | 'partitions' | 'freedBytes'>> {
+): Promise<Pick<Operation, 'members' | 'preview' | 'partitions' | 'freedBytes' | 'speed'>> {
   const parts = await readSlimParts(context, parent);
   const members = parts.map((part): Part => {
     const { id, status, statusReason, selected, applied, skipped, unknown, delivered, undelivered } = part;
@@ -82,6 +82,7 @@ export async function describeParts(
   const partitions = parts.flatMap(showPartitions);
   return {
     members,
+    speed: parts.flatMap(({ speed }) => speed ?? []).sort((a, b) => b.at.localeCompare(a.at))[0] ?? null,
     preview: parent.preview && (await withExamples(context, parent, parent.preview)),
     partitions,
     freedBytes: freedBytesOf(partitions),

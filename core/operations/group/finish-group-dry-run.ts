@@ -12,6 +12,7 @@ import { isGroup } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
 import { mergePreviews, type PreviewedPart } from './merge-previews';
 import { isIncluded, memberOf, nameMembers, partsOf, readParts } from './parts';
+import { mergeSpeeds } from '@/core/operations/dry-run/expect-speed';
 
 /** What one member's rows say of the person may stand in any text of the group. */
 async function shareWords(
@@ -82,7 +83,7 @@ export async function finishGroupDryRun(context: Context, parent: StoredOperatio
   const merged = mergePreviews(parent, parts);
   const preview = {
     ...merged,
-    ...suggestPace(group.settings, parent.kind, selected),
+    ...suggestPace(group.settings, parent.kind, selected, mergeSpeeds(parts)),
     at: context.now().toISOString(),
     warnings: [...(await leftOutWarnings(context, parent, failed, problems)), ...merged.warnings],
   };

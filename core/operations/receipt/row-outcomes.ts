@@ -1,5 +1,5 @@
 import { ConsoleError } from '@/contract/errors';
-import { kindTraits } from '@/contract/kinds';
+import { isRestore, kindTraits } from '@/contract/kinds';
 import { stateLabels } from '@/contract/states';
 import type { Context } from '@/core/context';
 import { listBatches, readRecord } from '@/core/operations/batches/batch-records';
@@ -35,7 +35,7 @@ function whereNow(location: RowLocation | undefined): string {
 }
 
 /** What the store alone says of a row. */
-export function storedOutcomeOf({ kind }: StoredOperation, row: ReceiptRow): RowOutcome {
+export function storedOutcomeOf({ kind, changeSummary }: StoredOperation, row: ReceiptRow): RowOutcome {
   const fates: Record<RowStatus, RowFate> = {
     waiting: { outcome: 'notRun', detail: null },
     skipped: { outcome: 'skipped', detail: row.skipReason ?? null },
@@ -46,7 +46,10 @@ export function storedOutcomeOf({ kind }: StoredOperation, row: ReceiptRow): Row
       detail: row.outcomeDetail ?? null,
     },
   };
-  return { id: row.id, newId: row.newId, inboxAnswers: row.inboxAnswers ?? {}, ...fates[row.status] };
+  const wasInserted =
+    isRestore(kind) && changeSummary?.into && row.status !== 'waiting' && row.status !== 'skipped';
+  const newId = row.newId ?? (wasInserted ? row.id : null);
+  return { id: row.id, newId, inboxAnswers: row.inboxAnswers ?? {}, ...fates[row.status] };
 }
 
 /** The source is asked only where an unknown row is now, and about the rows of a replay whose outcomes are not stored. */

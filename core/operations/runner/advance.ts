@@ -10,7 +10,8 @@ import { nextPartitionOf } from '@/core/operations/partitions/stored-partitions'
 import { stopRun } from '@/core/operations/stop-run';
 import { doneCount, sourceOf, type StoredOperation } from '@/core/operations/stored-operation';
 import { readGate } from './gates';
-import { nextSize, type Progress, targetMs } from './progress';
+import { paceNextBatch } from './pace-next-batch';
+import type { Progress } from './progress';
 import { showWaiting, whileRunning } from './run-status';
 
 /** Returns whether the source has failed over, restarted or been restored since the operation last looked. */
@@ -66,12 +67,7 @@ export async function advance(context: Context, step: Step, progress: Progress):
     if (!sweep) return void Object.assign(progress, { position: 0, notBefore: Date.now() + second });
     return complete(context, step, progress);
   }
-  const tookMs = (('rows' in end && end.restsFrom) || Date.now()) - startedAt;
-  progress.size =
-    'halve' in end
-      ? Math.ceil(end.halve / 2)
-      : Math.min(nextSize(gate.most, tookMs, targetMs[sweep ? 'sweep' : 'frozen']), end.room ?? Infinity);
-  progress.lastBatch = { startedAt, tookMs, rows: 'rows' in end ? end.rows : 0 };
+  await paceNextBatch(context, step, progress, { startedAt, most: gate.most, end });
   await showWaiting(
     context,
     operation,

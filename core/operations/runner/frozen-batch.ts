@@ -2,18 +2,18 @@ import { minute, second } from '@/contract/duration';
 import type { Context } from '@/core/context';
 import { recordSkipped, runBatch } from '@/core/operations/batches/run-batch';
 import { inStep, type Step } from '@/core/operations/batches/step';
-import { type FrozenRow, readFrozenRows } from '@/core/operations/frozen-rows';
+import { type RowToChange, readFrozenRows } from '@/core/operations/frozen-rows';
 import type { BatchResult, BatchWork } from '@/outbox/batches';
-import { type BatchEnd, mostBatchBytes, type Progress } from './progress';
+import { type BatchDone, type BatchEnd, leastRows, mostBatchBytes, type Progress } from './progress';
 import { blameARow } from './row-errors';
 
 /** Says what a batch does to these frozen rows, and which of them it cannot take. */
 export type PrepareBatch = (
-  rows: FrozenRow[],
+  rows: RowToChange[],
 ) => Promise<{ work: BatchWork; skipped?: BatchResult['skipped'] }>;
 
 /** How many of these rows, from the first, one batch can take. */
-export type FittingRows = (rows: FrozenRow[]) => number;
+export type FittingRows = (rows: RowToChange[]) => number;
 
 const ofOneChunk: FittingRows = (rows) => {
   const end = rows.findIndex(({ originBatchId }) => originBatchId !== rows[0]?.originBatchId);
@@ -29,7 +29,7 @@ async function nextRows(
   { operation }: Step,
   progress: Progress,
   most: number,
-): Promise<FrozenRow[]> {
+): Promise<RowToChange[]> {
   for (let size = most; ; size = scanSize) {
     const range = await readFrozenRows(context, operation, progress.position, size);
     const ready = range.filter(
@@ -47,7 +47,7 @@ async function nextRows(
   }
 }
 
-function skip(context: Context, step: Step, rows: FrozenRow[], skipReason: string): Promise<void> {
+function skip(context: Context, step: Step, rows: RowToChange[], skipReason: string): Promise<void> {
   return inStep(context, step, (transaction, current) =>
     recordSkipped(
       transaction,
@@ -57,7 +57,7 @@ function skip(context: Context, step: Step, rows: FrozenRow[], skipReason: strin
   );
 }
 
-function holdBack(progress: Progress, rows: FrozenRow[]): void {
+function holdBack(progress: Progress, rows: RowToChange[]): void {
   for (const { aggregate } of rows) (progress.lockedAggregates ??= new Set()).add(aggregate);
 }
 
@@ -65,7 +65,7 @@ async function leaveLocked(
   context: Context,
   step: Step,
   progress: Progress,
-  rows: FrozenRow[],
+  rows: RowToChange[],
 ): Promise<void> {
   const now = context.now().getTime();
   if (now - (progress.lockedSince ??= now) > lockPatienceMs)
@@ -74,7 +74,7 @@ async function leaveLocked(
 }
 
 /** An erasure has several tables, and each of its batches takes rows from one. */
-function inTableOf(step: Step, [row]: FrozenRow[]): Step {
+function inTableOf(step: Step, [row]: RowToChange[]): Step {
   const { operation } = step;
   const table = operation.changeSummary.tables?.[row?.tableIndex ?? 0];
   if (!table) return step;
@@ -85,9 +85,9 @@ async function changeRows(
   context: Context,
   step: Step,
   progress: Progress,
-  rows: FrozenRow[],
+  rows: RowToChange[],
   prepare: PrepareBatch,
-): Promise<BatchEnd> {
+): Promise<BatchDone> {
   const { work, skipped = [] } = await prepare(rows);
   const positions = new Map(rows.map(({ id, position }) => [id, position]));
   const positionOf = ({ id }: { id: string }): number => positions.get(id) ?? 0;
@@ -104,7 +104,7 @@ async function changeRows(
   // A step may record only once, so locked rows are given up only by a batch that did nothing else.
   if (stillLocked.length === rows.length) await leaveLocked(context, step, progress, stillLocked);
   else holdBack(progress, stillLocked);
-  return { rows: done.rows.length, restsFrom: done.committedAt };
+  return { rows: done.rows.length, load: done.load };
 }
 
 /** Runs the next batch of the frozen set. The set is gone through in passes, until none leaves a locked row behind. */
@@ -127,7 +127,8 @@ export async function runFrozenBatch(
   try {
     const end = await changeRows(context, step, progress, rows, prepare);
     progress.position = last.position;
-    return end;
+    // Where their bytes limit the rows, a larger size would only read more of them in vain.
+    return next.length < most ? { ...end, room: Math.max(Math.ceil(1.1 * next.length), leastRows) } : end;
   } catch (error) {
     const blame = await blameARow(step, error);
     // Halving finds the row, and lets the others through.

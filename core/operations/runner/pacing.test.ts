@@ -146,6 +146,6 @@ test('batches shrink when slow, and the rest after one keeps the pace', () => {
     nextSize(600, 900, 80),
     nextSize(60, 4800, 80),
   ]).toEqual([2000, 500, 200, 50]);
-  const progress = { ...newProgress(), lastBatch: { startedAt: 0, tookMs: 50, rows: 100 } };
+  const progress = { ...newProgress(), lastBatch: { startedAt: 0, rows: 100 }, restUntil: 60 };
   expect([nextBatchAt(progress, 500), nextBatchAt(progress, null)]).toEqual([200, 60]);
 });

@@ -1,5 +1,7 @@
 import type { BeforeImage } from '@/outbox/batches';
 import type { Origin } from '@/outbox/undoing';
+import type { BatchLoad } from '@/outbox/activity';
+import { newSpeedometer, type Speedometer } from './speedometer';
 
 /** What a runner remembers between batches. None of it is needed for safety: a runner that takes over starts afresh. */
 export interface Progress {
@@ -19,7 +21,10 @@ export interface Progress {
   failuresInARow: number;
   /** Steps in a row that the store or the archive could not record. Each has changed rows in the source and rolled them back. */
   storeFailures: number;
-  lastBatch: { startedAt: number; tookMs: number; rows: number };
+  lastBatch: { startedAt: number; rows: number };
+  /** The end of the rest that the server's throttle asked for after the last batch. */
+  restUntil: number;
+  speedometer: Speedometer;
   /** The runner rests until this time. */
   notBefore: number;
   /** When the checks that are too costly for each batch are next due. */
@@ -39,10 +44,10 @@ export interface Progress {
   resentImages?: { byId: Map<string, BeforeImage | string>; checksums: Map<number, string> };
 }
 
-interface BatchDone {
+export interface BatchDone {
   rows: number;
-  /** When the batch stopped loading the source. Time after this was spent in the store, and counts as rest. */
-  restsFrom?: number;
+  /** Absent where the step changed no rows of the source. */
+  load?: BatchLoad;
   /** How large the next batch may be. */
   room?: number;
 }
@@ -50,14 +55,13 @@ interface BatchDone {
 /** What a batch changed; or that one row of this many made it fail; or that there were none left to try. */
 export type BatchEnd = BatchDone | { halve: number } | 'finished';
 
-/** A sweep locks only rows that no relay wants, so its batches can be longer, and lose less to round trips. */
-export const targetMs = { frozen: 40, sweep: 250 };
-const slowMs = 1000;
-const longestRestMs = 5000;
+/** How long the source may work for one batch. A relay may be waiting for rows that are not finished. */
+export const longestBatchMs = { finishedRows: 250, wantedRows: 25 };
+export const slowMs = 1000;
 const mostRows = 20_000;
 const longestSkipAhead = 250_000;
 /** With fewer rows than this, a batch's time is mostly round trips, so a smaller one would hold its locks nearly as long. */
-const leastRows = 200;
+export const leastRows = 200;
 
 export const mostBatchBytes = 1024 * 1024;
 
@@ -67,7 +71,9 @@ export function newProgress(): Progress {
     position: 0,
     failuresInARow: 0,
     storeFailures: 0,
-    lastBatch: { startedAt: 0, tookMs: 0, rows: 0 },
+    lastBatch: { startedAt: 0, rows: 0 },
+    restUntil: 0,
+    speedometer: newSpeedometer(),
     notBefore: 0,
     nextCheckAt: 0,
   };
@@ -81,7 +87,11 @@ export function nextSize(size: number, tookMs: number, aimMs: number): number {
 
 export function nextSkipAhead(skipAhead: number, tookMs: number): number {
   return Math.ceil(
-    Math.min((skipAhead * targetMs.sweep) / Math.max(tookMs, 1), skipAhead * 2, longestSkipAhead),
+    Math.min(
+      (skipAhead * longestBatchMs.finishedRows) / Math.max(tookMs, 1),
+      skipAhead * 2,
+      longestSkipAhead,
+    ),
   );
 }
 
@@ -93,16 +103,12 @@ export function largestBatchAt(rowsPerSecond: number | null): number {
 /** The longest that a resting runner takes to notice a decision. */
 export const pollMs = 150;
 
+/** When `rowsPerSecond` allows the next batch. */
+export function pacedAt({ lastBatch: { startedAt, rows } }: Progress, rowsPerSecond: number | null): number {
+  return rowsPerSecond === null ? 0 : startedAt + (rows / rowsPerSecond) * 1000;
+}
+
 /** The pace is read anew each time, so that a change of it cuts a long rest short. */
-export function nextBatchAt(
-  { lastBatch: { startedAt, tookMs, rows }, notBefore }: Progress,
-  rowsPerSecond: number | null,
-): number {
-  // A slow batch means a busy source, which gets a longer rest.
-  const restMs = tookMs > slowMs ? Math.min(tookMs, longestRestMs) : tookMs / 5;
-  return Math.max(
-    notBefore,
-    startedAt + tookMs + restMs,
-    rowsPerSecond === null ? 0 : startedAt + (rows / rowsPerSecond) * 1000,
-  );
+export function nextBatchAt(progress: Progress, rowsPerSecond: number | null): number {
+  return Math.max(progress.notBefore, progress.restUntil, pacedAt(progress, rowsPerSecond));
 }

@@ -16,6 +16,7 @@ export interface DryRunResult {
   changeSummary: ChangeSummary;
   sweep?: Sweep;
   erasureSecrets?: string;
+  checkedColumns?: string;
   /** In place of the source's `pace.canary`. */
   canary?: number;
   preview: Omit<Preview, 'at' | 'suggestedPace' | 'expectedSeconds'>;

@@ -9,6 +9,8 @@ import { commaList } from '@/outbox/postgres/sql';
 import { storedName } from '@/outbox/postgres/stored-sql';
 import { SourceError } from '@/outbox/source-error';
 import { describeReference } from './locate-rows';
+import type { Activity } from '@/outbox/activity';
+import { activityOf } from './activity';
 
 export const lockKeyOf = (name: string): SQL => sql`hashtextextended(${`outbox-console ${name}`}::text, 0)`;
 
@@ -27,39 +29,50 @@ export async function lockOperation<Row extends object>(
   return lock;
 }
 
-/** Sets the transaction up so that its commit can neither fail nor be lost, since the store records the batch first. */
+function watchedActivity(facts: ServerFacts, batch: Pick<Batch, 'changeSummary' | 'watchesActivity'>): SQL {
+  return batch.watchesActivity ? activityOf(facts, batch.changeSummary) : sql`null::json`;
+}
+
+/** Sets the transaction up so that its commit can neither fail nor be lost, since the store records the batch first. Returns the server's activity, if the batch watches it. */
 export async function beginBatch(
   transaction: Transaction,
   facts: ServerFacts,
-  { operationId, changeSummary, incarnation }: Pick<Batch, 'operationId' | 'changeSummary' | 'incarnation'>,
-): Promise<void> {
+  batch: Pick<Batch, 'operationId' | 'changeSummary' | 'incarnation' | 'watchesActivity'>,
+): Promise<Activity | null> {
+  const { operationId, changeSummary, incarnation } = batch;
   const { table } = changeSummary;
   // Stricter settings than `on` stay.
   const commitsDurably = sql`(select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') in ('off', 'local'))`;
   // Reading the table locks out ALTER TABLE until we commit, so that a before-image misses no column.
   const keepsColumns = sql`exists (select from ${storedName(table.name)} limit 0)`;
-  const { now } = await lockOperation<{ now: Incarnation }>(
+  const { now, activity } = await lockOperation<{ now: Incarnation; activity: Activity | null }>(
     transaction,
     operationId,
     sql`${incarnationOf(facts, tablesOfChange(changeSummary))} as now`,
     commitsDurably,
     keepsColumns,
+    sql`${watchedActivity(facts, batch)} as activity`,
+    // Or the batch's second reading would repeat this one.
+    sql`pg_stat_clear_snapshot()`,
   );
   const event = eventBetween(incarnation, now);
   if (event) throw new SourceError(sourceEventSentences[event], 'incarnationChanged');
   await transaction.rows(sql`set constraints all immediate`);
+  return activity;
 }
 
 /** Call it after the batch's last change: a server whose log reaches this position knows the transaction's id. */
-export async function readTransaction(
+export async function readEnd(
   transaction: Transaction,
   facts: ServerFacts,
-  { incarnation }: Batch,
-): Promise<BatchEvidence['transaction']> {
-  const [row] = await transaction.rows<{ id: string; logPosition: string | null }>(
-    sql`select txid_current()::text as id, ${facts.logPosition} as "logPosition"`,
+  batch: Batch,
+): Promise<{ transaction?: BatchEvidence['transaction']; activity: Activity | null }> {
+  const [row] = await transaction.rows<{ id: string; logPosition: string | null; activity: Activity | null }>(
+    sql`select txid_current()::text as id, ${facts.logPosition} as "logPosition", ${watchedActivity(facts, batch)} as activity`,
   );
-  return row && { ...row, incarnation };
+  if (!row) return { activity: null };
+  const { activity, ...ids } = row;
+  return { transaction: { ...ids, incarnation: batch.incarnation }, activity };
 }
 
 /** Whether someone holds or awaits a lock on the whole table, rather than on some of its rows. */

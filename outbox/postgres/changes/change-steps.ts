@@ -12,6 +12,7 @@ import {
   updateStatement,
 } from './statements';
 import { cellsOf, insertRows, type Steps, takeStatementOf } from './steps';
+import { fingerprintOf, type Fingerprints, fingerprintsFrom } from './locate-rows';
 
 function takingOf({ action, scope }: PlannedChange): Taking {
   if (action === 'delete' || action === 'move') return 'delete';
@@ -64,6 +65,8 @@ export function stepsOf(
 ): Steps {
   const { scope, insertion, notify } = change;
   const inPlace = rewrittenInPlace(change);
+  // Nothing else writes the rows afterwards, so the update can return what they have become.
+  const isOneUpdate = scope.table.isPlain && !change.call && inPlace.length === 0;
   const values = insertion?.values ?? inPlace.map((column) => ({ column, expression: column.sql }));
   return {
     scope,
@@ -80,9 +83,18 @@ export function stepsOf(
             )
           : [];
       const texts = rows.map(({ id }, index) => ({ id, texts: cells[index] ?? [] }));
-      for (const statement of alterStatements(change, texts)) await transaction.rows(statement);
+      let altered: Fingerprints | undefined;
+      for (const statement of alterStatements(change, texts)) {
+        if (isOneUpdate)
+          altered = await fingerprintsFrom(
+            transaction,
+            sql`${statement} returning ${fingerprintOf(scope.table)}`,
+          );
+        else await transaction.rows(statement);
+      }
       // Delivered on commit.
       if (notify) await transaction.rows(sql`select pg_notify(${notify.channel}, ${notify.payload})`);
+      return altered;
     },
     insert:
       insertion &&

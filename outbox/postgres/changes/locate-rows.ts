@@ -34,21 +34,34 @@ export function readVersions(
   return readByIds(transaction, table, ids, sql`xmin::text`);
 }
 
+export type Fingerprints = Map<string, { version: string; digest: number }>;
+
 /**
- * The `xmin` and a hash of each of these rows that exists. A server that crashes before a commit can give the batch's
- * transaction id to someone else, so a new `xmin` alone does not prove that the batch wrote the row.
+ * A row's id, `xmin` and hash. A server that crashes before a commit can give the batch's transaction id to someone
+ * else, so a new `xmin` alone does not prove that the batch wrote the row.
  */
+export function fingerprintOf(table: Table): SQL {
+  const columns = commaList(table.columns.map((column) => column.sql));
+  return sql`${idOf(table)}, xmin::text, hashtext(row(${columns})::text)::text`;
+}
+
+/** Runs a statement that returns `fingerprintOf`. */
+export async function fingerprintsFrom(transaction: Transaction, statement: SQL): Promise<Fingerprints> {
+  const rows = await transaction.texts<[id: string, version: string, digest: string]>(statement);
+  return new Map(rows.map(([id, version, digest]) => [id, { version, digest: Number(digest) }]));
+}
+
+/** Of those of these rows that exist. */
 export async function readFingerprints(
   transaction: Transaction,
   table: Table,
   ids: string[],
-): Promise<Map<string, { version: string; digest: number }>> {
+): Promise<Fingerprints> {
   if (ids.length === 0) return new Map();
-  const columns = commaList(table.columns.map((column) => column.sql));
-  const rows = await transaction.texts<[id: string, version: string, digest: string]>(
-    sql`select ${idOf(table)}, xmin::text, hashtext(row(${columns})::text)::text from ${table.sql} where ${hasIdIn(table, ids)}`,
+  return fingerprintsFrom(
+    transaction,
+    sql`select ${fingerprintOf(table)} from ${table.sql} where ${hasIdIn(table, ids)}`,
   );
-  return new Map(rows.map(([id, version, digest]) => [id, { version, digest: Number(digest) }]));
 }
 
 /** Refuses ids that are not of the key's type. */

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ChangeSummary } from '@/contract/change-summary';
 import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
-import type { Batch, Batches, BatchResult } from '@/outbox/batches';
+import type { Applied, Batch, Batches, BatchResult } from '@/outbox/batches';
 import { insertArchived } from '@/outbox/postgres/archived/insert-archived';
 import { applyInOrder } from '@/outbox/postgres/archived/resend-batch';
 import type { Transaction } from '@/outbox/postgres/connection';
@@ -12,7 +12,7 @@ import { resolveMapping } from '@/outbox/postgres/mapping';
 import { inKeyRange, sweepWindow } from '@/outbox/postgres/purge/sweep';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import { allOf } from '@/outbox/postgres/sql';
-import { beginBatch, isTableLocked, readTransaction } from './batch-transaction';
+import { beginBatch, isTableLocked, readEnd } from './batch-transaction';
 import { stepsOf } from './change-steps';
 import { judgeBatch } from './judge-batch';
 import { planChange } from './plan-change';
@@ -22,6 +22,7 @@ import { applySteps, NoLongerSelected, skipReasons } from './steps';
 import { undoSummaryOf } from './undo';
 import { applyUndoBatch, planUndoBatch } from './undo-batch';
 import { findUntouched } from './versions';
+import { readActivity } from './activity';
 
 function requireSameChange(batch: Batch, now: ChangeSummary): void {
   const { tables: _others, ...changeSummary } = batch.changeSummary;
@@ -82,18 +83,22 @@ async function apply<T>(
   database: SourceDatabase,
   batch: Batch,
   record: (result: BatchResult) => Promise<T>,
-): Promise<T> {
+): Promise<Applied<T>> {
   const { connection, settings } = database;
   const facts = await serverFactsOf(connection);
   try {
-    return await connection.write(async (transaction) => {
-      await beginBatch(transaction, facts, batch);
+    const { recordedAt, recorded, load } = await connection.write(async (transaction) => {
+      const before = await beginBatch(transaction, facts, batch);
+      const startedAt = performance.now();
       const result = await changeRows(transaction, settings, batch);
-      return record({
-        ...result,
-        transaction: result.rows.length > 0 ? await readTransaction(transaction, facts, batch) : undefined,
-      });
+      const workMs = performance.now() - startedAt;
+      const end = result.rows.length > 0 ? await readEnd(transaction, facts, batch) : undefined;
+      const recorded = await record({ ...result, transaction: end?.transaction });
+      const load = { before, after: end?.activity ?? null, workMs };
+      // A commit that writes nothing waits for no log.
+      return { recorded, load, recordedAt: end && performance.now() };
     }, batch);
+    return { recorded, load: { ...load, commitMs: recordedAt && performance.now() - recordedAt } };
   } catch (error) {
     if (!(error instanceof NoLongerSelected) || batch.work.type !== 'rows') throw error;
     const work = { ...batch.work, targets: batch.work.targets.filter(({ id }) => !error.ids.includes(id)) };
@@ -114,6 +119,10 @@ export function postgresBatches(database: SourceDatabase): Batches {
     },
     untouched: (changeSummary, targets) =>
       connection.read((transaction) => findUntouched(transaction, changeSummary, targets)),
+    async activity(changeSummary) {
+      const facts = await serverFactsOf(connection);
+      return connection.read((transaction) => readActivity(transaction, facts, changeSummary));
+    },
     isTableLocked: (changeSummary) =>
       connection.read((transaction) => isTableLocked(transaction, changeSummary)),
   };

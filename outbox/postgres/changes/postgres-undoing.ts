@@ -1,5 +1,5 @@
 import type { ChangeSummary } from '@/contract/change-summary';
-import { describeTable, type Table } from '@/outbox/postgres/catalog';
+import { describeTable, readColumnsVersion, type Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { readRowTexts } from '@/outbox/postgres/dry-run/samples';
 import { hasIdIn } from '@/outbox/postgres/keys';
@@ -33,6 +33,7 @@ export function postgresUndoing({ connection, settings }: SourceDatabase): Undoi
           ...(await readAccess(transaction, [...undoPrivileges(undo), ...privileges])),
           changeSummary: undoSummaryOf(undo),
           statements: [...undoStatements(undo), ...statements].map((statement) => render(statement).text),
+          columnsVersion: await readColumnsVersion(transaction, [undo.home.name]),
           republishes: await republishes(transaction, settings, undo),
         };
       }),

@@ -1,4 +1,4 @@
-import type { SQL } from 'drizzle-orm';
+import { type SQL, sql } from 'drizzle-orm';
 import type { Image } from '@/contract/change-summary';
 import { isLong, type StoredText } from '@/contract/long-text';
 import type { BatchResult, BeforeImage, FrozenTarget, HasCause, RowVersion } from '@/outbox/batches';
@@ -10,7 +10,7 @@ import { errorTextOf } from '@/outbox/postgres/messages/error-text';
 import { PostgresError } from '@/outbox/postgres/postgres-error';
 import { allOf, isNotTrue } from '@/outbox/postgres/sql';
 import { readStaged, stagePieces } from '@/outbox/postgres/staged-texts';
-import { readByIds, readFingerprints, readVersions } from './locate-rows';
+import { type Fingerprints, readByIds, readFingerprints, readVersions } from './locate-rows';
 import type { Assignment } from './planned-change';
 import { type Cell, guardOf, insertStatement, rowTexts, takeStatement, type Taking } from './statements';
 
@@ -36,7 +36,8 @@ export interface Steps {
   hasCause?: HasCause;
   /** A row with other `values`. Undefined if it no longer fits. */
   rewrite?(row: TakenRow): TakenRow | undefined;
-  alter?(rows: TakenRow[]): Promise<unknown>;
+  /** Returns the rows' fingerprints, if it has them without another read. */
+  alter?(rows: TakenRow[]): Promise<Fingerprints | void>;
   insert?(rows: TakenRow[]): Promise<RowVersion[]>;
 }
 
@@ -88,9 +89,7 @@ export async function takeRows(transaction: Transaction, steps: Steps, guard: SQ
     version: texts[1],
     before: steps.keepsImages ? beforeImageOf(texts) : null,
     finishedAt: steps.keepsImages ? (texts[firstColumn - 1] ?? null) : null,
-    values: texts
-      .slice(firstColumn + columns.length, steps.hasCause && -1)
-      .map((selected) => textOf(selected)),
+    values: steps.values.map((_, index) => textOf(texts[firstColumn + columns.length + index])),
     error: steps.hasCause ? (texts.at(-1) ?? null) : null,
   }));
 }
@@ -114,10 +113,10 @@ export async function insertRows(
   rows: StoredText[][],
 ): Promise<RowVersion[]> {
   const cells = await cellsOf(transaction, rows);
-  const ids = (await transaction.rows<{ id: string }>(insertStatement(table, columns, cells))).map(
-    ({ id }) => id,
-  );
-  // Read apart from the insert, which cannot return `xmin` on a partitioned table.
+  const insert = insertStatement(table, columns, cells);
+  // An insert cannot return `xmin` on a partitioned table, and a trigger may write the row again.
+  if (table.isPlain) return transaction.rows<RowVersion>(sql`${insert}, xmin::text as version`);
+  const ids = (await transaction.rows<{ id: string }>(insert)).map(({ id }) => id);
   const versions = await readVersions(transaction, table, ids);
   if (versions.size !== rows.length)
     throw new PostgresError(`A trigger or a rule kept the new row out of ${table.name}.`, '23000');
@@ -130,10 +129,11 @@ export async function finishRows(
   steps: Steps,
   taken: TakenRow[],
 ): Promise<Omit<BatchResult, 'locked'>> {
-  if (taken.length > 0) await steps.alter?.(taken);
+  const altered = taken.length > 0 ? await steps.alter?.(taken) : undefined;
   const { table } = steps.scope;
   const areGone = steps.taking === 'delete' && table.isPlain;
-  const found = await readFingerprints(transaction, table, areGone ? [] : taken.map(({ id }) => id));
+  const found =
+    altered ?? (await readFingerprints(transaction, table, areGone ? [] : taken.map(({ id }) => id)));
   const isUntouched = ({ id, version }: TakenRow): boolean =>
     !areGone && steps.taking !== 'read' && found.get(id)?.version === version;
   const changed = taken.filter((row) => !isUntouched(row));

@@ -5,7 +5,7 @@ import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
 import { isLong } from '@/contract/long-text';
 import { type BatchResult, type BatchWork, joinResults } from '@/outbox/batches';
-import type { Table } from '@/outbox/postgres/catalog';
+import { readColumnsVersion, type Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { storedName } from '@/outbox/postgres/stored-sql';
 import { cameFromArchive, columnsPutBack, leftBehind, type Misfit, type Origin } from '@/outbox/undoing';
@@ -32,7 +32,7 @@ export async function findUndoMisfits(
 export async function planUndoBatch(
   transaction: Transaction,
   settings: SourceSettings,
-  { original, origins, convert, mayRepublish }: Extract<BatchWork, { type: 'undo' }>,
+  { original, origins, convert, mayRepublish, checkedColumns }: Extract<BatchWork, { type: 'undo' }>,
 ): Promise<Undo> {
   // The batch began by locking the table that the rows are in now. The columns of the one they go to must stay too.
   if (original.into) await transaction.rows(sql`select from ${storedName(original.table.name)} limit 0`);
@@ -43,6 +43,8 @@ export async function planUndoBatch(
       `${undo.home.name} has joined a publication since the dry run, so these rows would be published again.`,
     );
   }
+  // Checking the values costs as much as writing them.
+  if (checkedColumns === (await readColumnsVersion(transaction, [undo.home.name]))) return undo;
   const images = origins.filter((origin) => !cameFromArchive(origin)).map(({ image }) => image);
   const misfits = await findUndoMisfits(transaction, undo.home, original, images, convert);
   if (misfits.length > 0) {

@@ -2,7 +2,7 @@ import { selectedCauses } from '@/contract/operation';
 import type { Context } from '@/core/context';
 import type { Step } from '@/core/operations/batches/step';
 import { rewriteContent } from '@/core/operations/content/rewrite-content';
-import type { FrozenRow } from '@/core/operations/frozen-rows';
+import type { RowToChange } from '@/core/operations/frozen-rows';
 import { type PrepareBatch, runFrozenBatch } from '@/core/operations/runner/frozen-batch';
 import type { Progress } from '@/core/operations/runner/progress';
 import { compareRows } from '@/core/operations/strategies/compare-rows';
@@ -27,7 +27,7 @@ async function prepareBatch(
   context: Context,
   { operation, source }: Step,
   progress: Progress,
-  rows: FrozenRow[],
+  rows: RowToChange[],
 ): ReturnType<PrepareBatch> {
   const causes = selectedCauses(operation.selection);
   // The rows of the batch stand in for the selection's ids.

@@ -1,7 +1,7 @@
 import { invalidFields } from '@/contract/errors';
 import type { Context } from '@/core/context';
 import type { Step } from '@/core/operations/batches/step';
-import type { FrozenRow } from '@/core/operations/frozen-rows';
+import type { RowToChange } from '@/core/operations/frozen-rows';
 import { type PrepareBatch, runFrozenBatch } from '@/core/operations/runner/frozen-batch';
 import type { Progress } from '@/core/operations/runner/progress';
 import { compareRows } from '@/core/operations/strategies/compare-rows';
@@ -23,9 +23,9 @@ import { selectResentRows } from './select-resent-rows';
 /** Each change between table and archive costs the batch's transaction several statements. */
 const mostChanges = 10;
 
-function fittingRows(rows: FrozenRow[]): number {
+function fittingRows(rows: RowToChange[]): number {
   let changes = 0;
-  const isArchived = (row?: FrozenRow): boolean => !!row?.originBatchId;
+  const isArchived = (row?: RowToChange): boolean => !!row?.originBatchId;
   const end = rows.findIndex(
     (row, index) => isArchived(row) !== isArchived(rows[index - 1]) && (changes += 1) > mostChanges,
   );
@@ -37,7 +37,7 @@ async function prepareBatch(
   context: Context,
   { operation, source }: Step,
   progress: Progress,
-  rows: FrozenRow[],
+  rows: RowToChange[],
 ): ReturnType<PrepareBatch> {
   // The rows of the batch stand in for the selection's ids.
   const withoutIds = {

@@ -1,7 +1,7 @@
 import { inArray } from 'drizzle-orm';
 import { readChunk } from '@/core/archive/read-chunk';
 import type { Context } from '@/core/context';
-import { type FrozenRow, readFrozenRows } from '@/core/operations/frozen-rows';
+import { type RowToChange, readFrozenRows } from '@/core/operations/frozen-rows';
 import type { Progress } from '@/core/operations/runner/progress';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { lostReason } from '@/core/operations/strategies/undo/origins';
@@ -12,11 +12,11 @@ type Images = NonNullable<Progress['resentImages']>;
 const rowsAhead = 10_000;
 const bytesAhead = 8 * 1024 * 1024;
 
-const chunksOf = (rows: FrozenRow[]): number[] => [
+const chunksOf = (rows: RowToChange[]): number[] => [
   ...new Set(rows.flatMap((row) => row.originBatchId ?? [])),
 ];
 
-async function readChecksums({ store }: Context, rows: FrozenRow[]): Promise<Images['checksums']> {
+async function readChecksums({ store }: Context, rows: RowToChange[]): Promise<Images['checksums']> {
   const { batchId, sha256 } = archiveChunks;
   const chunks = await store
     .select({ batchId, sha256 })
@@ -26,7 +26,7 @@ async function readChecksums({ store }: Context, rows: FrozenRow[]): Promise<Ima
 }
 
 /** The archived ones of these rows, each with its image or the reason why it has none. Each chunk is read once. */
-export async function readImages(context: Context, rows: FrozenRow[]): Promise<Images> {
+export async function readImages(context: Context, rows: RowToChange[]): Promise<Images> {
   const checksums = await readChecksums(context, rows);
   const byId: Images['byId'] = new Map();
   for (const batchId of chunksOf(rows)) {
@@ -49,12 +49,12 @@ export async function imagesFor(
   context: Context,
   operation: StoredOperation,
   progress: Progress,
-  rows: FrozenRow[],
+  rows: RowToChange[],
 ): Promise<Images['byId']> {
   const archived = rows.filter(({ originBatchId }) => originBatchId !== null);
   if (archived.length === 0) return new Map();
   const [known, checksums] = [progress.resentImages, await readChecksums(context, archived)];
-  const isKnown = ({ id, originBatchId }: FrozenRow): boolean =>
+  const isKnown = ({ id, originBatchId }: RowToChange): boolean =>
     !!known?.byId.has(id) && known.checksums.get(originBatchId ?? 0) === checksums.get(originBatchId ?? 0);
   if (known && archived.every(isKnown)) return known.byId;
 

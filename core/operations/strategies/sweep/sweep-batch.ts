@@ -80,7 +80,7 @@ export async function runSweepBatch(
     most: allowed < size ? allowed : undefined,
   };
   try {
-    const { rows, committedAt, recordingMs } = await runBatch(context, step, work, ({ rows }) => {
+    const { rows, load } = await runBatch(context, step, work, ({ rows }) => {
       // Rows can be inserted into the window after its end was read.
       if (rows.length > allowed) throw new StaleStep();
       return { positions: [], cursor: through, skipped: [] };
@@ -89,8 +89,7 @@ export async function runSweepBatch(
     else progress.skipAhead = size * 2;
     return {
       rows: rows.length,
-      // No relay wants these rows, so the time spent recording them counts as rest, though they stay locked.
-      restsFrom: committedAt - recordingMs,
+      load,
       room: weight && Math.ceil((0.95 * size * mostBatchBytes) / weight.bytes),
     };
   } catch (error) {

@@ -87,9 +87,18 @@ export async function readOrigins(
   const rows = (await readRecord(context, batchId))?.rows ?? [];
   if (problem) return { origins: [], lost: { problem, rows } };
   const byId = new Map(images.map((before) => [before.id, before]));
-  const origins = rows.flatMap((row) => {
-    const before = byId.get(row.id);
-    return before ? [{ ...row, before, image: renameImage(selection, before.row) }] : [];
-  });
+  const origins: ArchivedOrigin[] = [];
+  for (const { id, oldVersion, newVersion, inserted } of rows) {
+    const before = byId.get(id);
+    if (before)
+      origins.push({
+        id,
+        oldVersion,
+        newVersion,
+        inserted,
+        before,
+        image: renameImage(selection, before.row),
+      });
+  }
   return { origins };
 }

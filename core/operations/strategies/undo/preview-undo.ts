@@ -110,5 +110,10 @@ export async function previewUndo(
     expectedWalBytes: null,
     expectedArchiveBytes: null,
   };
-  return { selected: frozen.selected, changeSummary: plan.changeSummary, preview };
+  return {
+    selected: frozen.selected,
+    changeSummary: plan.changeSummary,
+    checkedColumns: plan.columnsVersion,
+    preview,
+  };
 }

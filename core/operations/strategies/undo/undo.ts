@@ -3,7 +3,7 @@ import { kindTraits } from '@/contract/kinds';
 import type { State } from '@/contract/states';
 import type { Context } from '@/core/context';
 import type { Step } from '@/core/operations/batches/step';
-import type { FrozenRow } from '@/core/operations/frozen-rows';
+import type { RowToChange } from '@/core/operations/frozen-rows';
 import type { OperationRequest } from '@/core/operations/insert-operation';
 import { type PrepareBatch, runFrozenBatch } from '@/core/operations/runner/frozen-batch';
 import type { Progress } from '@/core/operations/runner/progress';
@@ -68,7 +68,7 @@ async function prepareBatch(
   context: Context,
   { operation }: Step,
   progress: Progress,
-  rows: FrozenRow[],
+  rows: RowToChange[],
 ): ReturnType<PrepareBatch> {
   const { changeSummary: original } = await loadUndone(context, operation);
   const batchId = rows[0]?.originBatchId ?? 0;
@@ -87,7 +87,8 @@ async function prepareBatch(
     work: {
       type: 'undo',
       original,
-      origins: rows.flatMap(({ id }) => byId.get(id) ?? []),
+      origins: rows.map(({ id }) => byId.get(id)).filter((origin) => origin !== undefined),
+      checkedColumns: operation.checkedColumns,
       convert,
       mayRepublish,
     },

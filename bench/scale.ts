@@ -1,0 +1,61 @@
+import { withConsole } from './console';
+import { benchCausesAndDryRun, benchPaging } from './reads';
+import { millisecondsOf, report } from './report';
+import { purge, replay } from './writes';
+
+/** One process does the reads, and then each write on a fresh copy of the table. */
+async function peakThroughAll(table) {
+  await table.reset();
+  return withConsole(table.source, async (app) => {
+    for (const bench of [benchPaging, benchCausesAndDryRun]) await bench(table, app, () => {});
+    let operation;
+    for (const request of [replay, { ...purge, archive: false }, purge]) {
+      await table.reset();
+      // The old copy's connections were ended, and the first request may still meet one.
+      await app.call('GET', '/sources/orders/messages?state=dead').catch(() => undefined);
+      operation = await app.run(await app.dryRun(request));
+    }
+    await app.run(await app.dryRun({ kind: 'restore', select: { operation: operation.id } }));
+  });
+}
+
+export async function benchMemory(table, tenth) {
+  const [peak, tenthPeak] = [await peakThroughAll(table), await peakThroughAll(tenth)];
+  report('Peak memory, beside 250 MB', 'MB', peak, 250, { atMost: 1 });
+  report('Peak memory, beside that at a tenth of the rows', 'MB', peak, tenthPeak, { atMost: 1.3 });
+}
+
+/** Microseconds for each row that the work concerns, and the peak memory. */
+async function measureOnce(table) {
+  const costs = {};
+  const peak = await withConsole(table.source, async (app) => {
+    async function time(name, rows, work) {
+      costs[name] = (1000 * (await millisecondsOf(work))) / rows;
+    }
+    const dead = table.rows / 50;
+    const firstPage = () => app.call('GET', '/sources/orders/messages?state=dead');
+    await firstPage();
+    await time('A page of 50 dead rows', 50, firstPage);
+    await time('Causes of the dead rows', dead, () =>
+      app.call('GET', `/sources/orders/causes?since=${new Date().toISOString()}`),
+    );
+    await time('A dry run of them', dead, () => app.dryRun(replay));
+    const previewed = await app.dryRun(purge);
+    let operation;
+    const ms = await millisecondsOf(async () => (operation = await app.run(previewed)));
+    costs['An archived purge of a fifth of the table'] = (1000 * ms) / operation.counts.applied;
+    console.error(
+      `Purged ${operation.counts.applied} of ${table.rows} rows; the count was ${previewed.preview.quality}.`,
+    );
+  });
+  return { costs, peak };
+}
+
+export async function benchLargeTable(table, large) {
+  await table.reset();
+  const [usual, ours] = [await measureOnce(table), await measureOnce(large)];
+  const sizes = `${large.rows.toLocaleString('en-US')} rows beside ${table.rows.toLocaleString('en-US')}`;
+  for (const [name, cost] of Object.entries(ours.costs))
+    report(`${name}, ${sizes}`, 'µs a row', cost, usual.costs[name], { atMost: 1.3 });
+  report(`Peak memory, ${sizes}`, 'MB', ours.peak, usual.peak, { atMost: 1.3 });
+}
