@@ -61,7 +61,8 @@ describe('names', () => {
   });
 
   test('a database with no outbox says what to do', async () => {
-    await expect(init((await sharedDatabase).url)).rejects.toThrow('--table NAME');
+    const { url } = await createDatabase(plainTable('orders'));
+    await expect(init(url)).rejects.toThrow('--table NAME');
   });
 
   const sharedDatabase = createDatabase(`create schema "Mail"; create schema one; create schema two;

@@ -62,6 +62,22 @@ test.each([
     'status text not null, next_try_at timestamptz not null',
     ["pending, 'new', now()", "sent, 'sent', now()", "dead, 'new', '9999-01-01'"],
   ],
+  ['a flag that is cleared on delivery', 'active boolean not null', ['pending, true', 'sent, false']],
+  [
+    'an outcome that is null until the one try',
+    'success boolean, error text',
+    ['pending, null, null', 'sent, true, null', "dead, false, 'refused'"],
+  ],
+  [
+    'failed rows that have a next try are retried, and those without are dead',
+    'status text not null, attempts int not null, next_try_at timestamp',
+    ["pending, 'new', 0, now()", "pending, 'failed', 1, now() + '1d'", "dead, 'failed', 4, null"],
+  ],
+  [
+    'a next try that the last attempt left behind shows no retry',
+    'status text not null, attempts int not null, next_try_at timestamptz',
+    ["pending, 'new', 0, now()", "dead, 'failed', 4, now() + '1h'"],
+  ],
 ])('%s', async (_, columns, rows) => {
   const { url, states } = await outboxOf(columns, rows);
   expect(await statesOfRows(sourcesOf(await init(url)).outbox)).toEqual(states);
@@ -109,4 +125,50 @@ test('a query that picks every row in the end leaves the dead state to the dead-
   const query = `select * from outbox where last_attempt_at is null or retry_at < now()
     or (retry_at is null and last_attempt_at is not null)`;
   expect(sourcesOf(await initFromQuery(url, query)).outbox.states.dead.table).toBe('public.outbox_dlq');
+});
+
+test.each([
+  ['rows of different ages that stopped at one count show a limit', '2 hours', 'dead'],
+  ['rows of one age that stand at one count do not', '1 second', 'pending'],
+])('%s', async (_, gap, state) => {
+  const { url, states } = await outboxOf(
+    'sent_at timestamptz, attempts int not null',
+    [...Array(3).fill(`${state}, null, 6`), 'pending, null, 5', 'sent, now(), 6'],
+    `update outbox set created_at = now() - (9 - id) * interval '${gap}'`,
+  );
+  const { outbox } = sourcesOf(await init(url));
+  expect(await statesOfRows(outbox)).toEqual(states);
+  expect(outbox.openQuestions).toContainEqual(
+    expect.objectContaining({ question: expect.stringMatching(/give up/) }),
+  );
+});
+
+test('a database with no outbox is searched for queues of mail, webhooks and jobs', async () => {
+  const tables = {
+    mail_queue: 'recipient text, sent_at timestamptz',
+    reindex_queue: 'row_id int, created_at timestamptz',
+    hook_deliveries: 'status text, attempts int',
+    export_jobs: 'status text, payload jsonb',
+    sync_events: 'status text, attempts int, next_try_at timestamptz',
+    deliveries: 'status text, address text, delivered_at timestamptz',
+    tasks: 'status text, title text, body text, due_at timestamptz',
+    support_queue: 'status text, name text',
+    inbound_jobs: 'status text, payload jsonb',
+    failed_jobs: 'status text, payload jsonb',
+  };
+  const { url, sql } = await createDatabase(
+    Object.entries(tables)
+      .map(([name, columns]) => `create table ${name} (id int primary key, ${columns});`)
+      .join(''),
+  );
+  const found = async () => Object.keys(sourcesOf(await init(url)));
+  expect(await found()).toEqual([
+    'export_jobs',
+    'hook_deliveries',
+    'mail_queue',
+    'reindex_queue',
+    'sync_events',
+  ]);
+  await sql`create table outbox (id int primary key, payload jsonb)`;
+  expect(await found()).toEqual(['outbox']);
 });

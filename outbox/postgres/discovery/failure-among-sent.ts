@@ -1,5 +1,5 @@
 import { ask, assume, type Note } from './inference';
-import { type DeadMarker, farFutureOf, type Marker, markerFor } from './markers';
+import { type DeadMarker, farFutureOf, type Marker, markerFor, outcomeMarker } from './markers';
 import type { Profile } from './profile';
 import { isSetIn, rowsWith } from './row-evidence';
 import { isLabel, statusIsOneOf } from './status-column';
@@ -42,6 +42,15 @@ function impossibleDelivery({ column }: Marker): Failure | undefined {
   return marker && { ...marker, because: 'no row was delivered at such a time' };
 }
 
+function falseOutcome({ column, unset }: Marker): Failure | undefined {
+  if (column.kind !== 'boolean' || unset !== outcomeMarker(column).unset) return undefined;
+  return {
+    set: `NOT ${column.quoted}`,
+    unset: column.quoted,
+    because: 'the relay takes a row only while it is null',
+  };
+}
+
 function errorOfOnlyTry(profile: Profile, sent: Marker): Failure | undefined {
   const [error] = columnsFor(profile, 'error');
   if (
@@ -71,6 +80,7 @@ export function failureAmongSent(
   { byStatus = false } = {},
 ): DeadMarker | undefined {
   const failure =
+    falseOutcome(sent) ??
     impossibleDelivery(sent) ??
     markedFailure(profile, sent) ??
     (byStatus ? failedStatus(profile, sent) : undefined) ??

@@ -8,8 +8,9 @@ import { isSourceError } from '@/outbox/source-error';
 import { type AlikeTables, columnsKeyOf, findAlikeTables, sampledBeside } from './alike-tables';
 import { type InferredSource, inferSource } from './infer-source';
 import { assume, leaveOpen, listOf } from './inference';
-import { deadLetterTableOf, isOutbox } from './is-outbox';
+import { deadLetterTableOf, isOutbox, isWorkQueue } from './is-outbox';
 import { polledTables } from './relay-query/polled-tables';
+import { withRealNames } from './relay-query/resolve-names';
 import { readRelayQuery, type RelayStatement } from './relay-query/read-relay-query';
 import { listShapes, type Shape, shapesNamed } from './shapes';
 
@@ -86,6 +87,17 @@ async function listCandidates(transaction: Transaction, shapes: Shape[]): Promis
   return candidates;
 }
 
+/** A database with no outbox is searched for other queues. */
+function outboxesAmong(candidates: Candidate[]): Candidate[] {
+  const shapes = candidates.map(({ shape }) => shape);
+  const outboxes = candidates.filter(({ shape, recognition }) =>
+    recognition ? recognition.kind === 'outbox' : isOutbox(shape, shapes),
+  );
+  return outboxes.length > 0
+    ? outboxes
+    : candidates.filter(({ shape, recognition }) => !recognition && isWorkQueue(shape));
+}
+
 async function mapCandidate(
   connection: Connection,
   { shape, recognition, statement }: Candidate,
@@ -141,7 +153,7 @@ export async function findOutboxes(
   connection: Connection,
   { tables = [], relayQuery }: DiscoveryRequest,
 ): Promise<Findings> {
-  const statement = relayQuery && (await readRelayQuery(relayQuery));
+  const pasted = relayQuery && (await readRelayQuery(relayQuery));
   const { all, named } = await connection.read(async (transaction) => {
     const chosen: Candidate[] = [];
     for (const name of tables)
@@ -150,14 +162,13 @@ export async function findOutboxes(
     return { all: await listCandidates(transaction, await listShapes(transaction)), named: chosen };
   });
   const shapes = all.map(({ shape }) => shape);
-  const taken = all.filter(({ shape, recognition }) =>
-    recognition ? recognition.kind === 'outbox' : isOutbox(shape, shapes),
-  );
+  const taken = outboxesAmong(all);
   const outboxes = taken.map(({ shape }) => shape);
   const wereNamed = named.length > 0;
   const wanted = new Map((wereNamed ? named : taken).map((candidate) => [candidate.shape.oid, candidate]));
-  if (statement) {
+  if (pasted) {
     const among = wereNamed ? named.map(({ shape }) => shape) : shapes;
+    const statement = withRealNames(pasted, among, wereNamed ? among : outboxes);
     for (const shape of polledTables(statement, among, (one) => outboxes.includes(one), { wereNamed }))
       wanted.set(shape.oid, { shape, statement });
   }

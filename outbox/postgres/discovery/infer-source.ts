@@ -65,7 +65,7 @@ export async function inferSource(
   const isReadable = deadLetters && deadLetters.grants.length === 0 && !delivery.states.dead;
   const moved = isReadable ? deadLetterState(await readProfile(transaction, deadLetters), mapped) : undefined;
   const states = { ...delivery.states, dead: moved?.dead ?? delivery.states.dead };
-  notes.push(...mapped.notes, ...delivery.notes, ...(moved?.notes ?? []));
+  notes.push(...(statement?.notes ?? []), ...mapped.notes, ...delivery.notes, ...(moved?.notes ?? []));
   if (deadLetters && !moved) notes.push(unusedDeadLettersNote(deadLetters, !!states.dead));
   else if (!states.dead && delivery.whyNoDead) notes.push(delivery.whyNoDead);
   const zoneless = [...new Set([...mapped.zoneless, ...(moved?.zoneless ?? [])])];

@@ -1,5 +1,5 @@
 import type { Shape } from './shapes';
-import { columnsFor, compact, hasColumnFor, isTimestamp, wordsOf } from './vocabulary';
+import { columnsFor, compact, hasColumnFor, isTimestamp, type PurposeName, wordsOf } from './vocabulary';
 
 const deadLetterWords = /dlq|dlt|deadletters?|dead|failed|failures|poison(ed)?|parked|quarantined?/;
 const fillerWords = /outbox(es)?|events?|messages?|entry|entries|items?|records?|queue|table|tbl/g;
@@ -103,4 +103,26 @@ export function deadLetterTableOf(outbox: Shape, outboxes: Shape[], shapes: Shap
       : subject(shape) === '' && otherOutboxes.length === 0;
   const fitting = candidates.filter(holdsItsRows);
   return fitting.find((shape) => isNamedAfter(shape, outbox)) ?? fitting.find(isOnlyFit);
+}
+
+/**
+ * A table of mail, webhooks or jobs that something works off. A shop has deliveries and a planner has tasks too, so
+ * beside its name it must show a payload, or that rows are tried again.
+ */
+export function isWorkQueue(shape: Shape): boolean {
+  const words = wordsOf(shape.name);
+  const last = words.at(-1) ?? '';
+  const has = (...purposes: PurposeName[]): boolean => hasColumnFor(shape, ...purposes);
+  const isIncoming = words.some((word) => !word.startsWith('webhook') && incomingWords.test(word));
+  if (isDeadLetterTable(shape) || isRecordOfProcessing(shape) || isIncoming || companionWords.test(last))
+    return false;
+  const isTracked = has('status', 'sentAt', 'sentFlag');
+  const isRetried = has('attempts') && has('dueAt', 'claim', 'leaseUntil');
+  if (/(queue|spool)s?$/.test(last))
+    return has('payload', 'recipient', 'attempts') || has(isTracked ? 'error' : 'createdAt');
+  if (!isTracked) return false;
+  const hasPayload = columnsFor(shape, 'payload').some(({ name }) => /payload|^arg/i.test(name));
+  if (/^(job|task|command|deliver(y|ie))s?$/.test(last))
+    return hasPayload || has('attempts', 'claim', 'leaseUntil');
+  return isRetried && /^(event|message|notification|e?mail|webhook)s?$/.test(last);
 }

@@ -2,6 +2,7 @@ import { valueOf } from './conditions';
 import { timeOf } from './infer-times';
 import { ask, assume, type Note } from './inference';
 import type { Profile, ProfiledColumn } from './profile';
+import { isSetIn, rowsWith } from './row-evidence';
 import { columnsFor, isTimestamp, type PurposeName } from './vocabulary';
 
 /** A column that says one thing about a row, with the predicates for yes and for no. */
@@ -9,10 +10,12 @@ export interface Marker {
   column: ProfiledColumn;
   set: string;
   unset: string;
+  /** Its column is set for no, as `pending` is in a row that was not sent. */
+  isInverted?: boolean;
 }
 
 /** The predicates for a row that was given up, and for one that was not. */
-export type DeadMarker = Omit<Marker, 'column'> & { note?: Note };
+export type DeadMarker = Pick<Marker, 'set' | 'unset'> & { note?: Note };
 
 export function booleanMarker(column: ProfiledColumn): Marker {
   const { quoted, notNull, hasDefault, sample } = column;
@@ -72,7 +75,30 @@ export function markerFor(
   return markers.find(({ column }) => column.indexed.length > 0) ?? markers[0];
 }
 
-const inverted = ({ column, set, unset }: Marker): Marker => ({ column, set: unset, unset: set });
+/** A flag that is null until the one try, and then says how that went. */
+export function outcomeMarker(column: ProfiledColumn): Marker {
+  return { column, set: `${column.quoted} IS NOT NULL`, unset: `${column.quoted} IS NULL` };
+}
+
+function isOutcome(column: ProfiledColumn, profile: Profile): boolean {
+  const [error] = columnsFor(profile, 'error');
+  const unsuccessful = rowsWith(column, 'false');
+  const haveErrors = unsuccessful.length > 0 && unsuccessful.every((row) => error && isSetIn(error, row));
+  return (
+    column.kind === 'boolean' &&
+    !column.notNull &&
+    !column.hasDefault &&
+    /succe/i.test(column.name) &&
+    haveErrors
+  );
+}
+
+const inverted = ({ column, set, unset }: Marker): Marker => ({
+  column,
+  set: unset,
+  unset: set,
+  isInverted: true,
+});
 
 function guessOf({ unset }: Marker, text: string): Note {
   return ask(assume(text), `Does the relay take the rows where ${unset}?`, 'backlog');
@@ -84,6 +110,7 @@ export function sentMarkerOf(
   { namedOnly = false } = {},
 ): { marker: Marker; note?: Note } | undefined {
   const named = markerFor(profile, 'sentFlag', 'sentAt');
+  if (named && isOutcome(named.column, profile)) return { marker: outcomeMarker(named.column) };
   if (named) {
     const alike = columnsFor(profile, 'sentFlag', 'sentAt').filter(({ kind }) => kind === named.column.kind);
     const others = alike.filter((column) => column !== named.column).map(({ quoted }) => quoted);
@@ -122,9 +149,9 @@ export function sentMarkerOf(
     const text = `Rows where ${indexed.unset} are taken to be pending and the others to be sent, because a partial index singles them out.`;
     return { marker: indexed, note: guessOf(indexed, text) };
   }
-  const status = flags.find(({ name }) => /^(status|state)$/i.test(name));
-  const marker =
-    status && (status.default === 'true' ? inverted(booleanMarker(status)) : booleanMarker(status));
+  const status = flags.find(({ name }) => /^(status|state|(is_?)?active)$/i.test(name));
+  const waitsWhileSet = status && (status.default === 'true' || /active/i.test(status.name));
+  const marker = status && (waitsWhileSet ? inverted(booleanMarker(status)) : booleanMarker(status));
   return (
     marker && {
       marker,

@@ -20,6 +20,12 @@ export function liesAheadIn({ kind, sample }: ProfiledColumn, row: number): bool
   return kind === 'time' && Date.parse(sample[row] ?? '') > Date.now() + minute;
 }
 
+/** Like the mapping, this takes a next try with no zone to be in UTC. */
+export function isDueLaterIn({ kind, sample }: ProfiledColumn, row: number): boolean {
+  const text = `${sample[row]}${kind === 'zonelessTime' ? 'Z' : ''}`;
+  return kind !== 'integer' && Date.parse(text) > Date.now() + minute;
+}
+
 /** A column for one of these purposes that is set in every row with this status, though not in every row. */
 export function columnSetFor(
   profile: Profile,
@@ -45,8 +51,7 @@ const signs: [Meaning, PurposeName[]][] = [
   ['inFlight', ['claim', 'leaseUntil']],
 ];
 
-/** What a status value means, going by the other columns of its rows. */
-export function meaningFromRows(
+function meaningFromSigns(
   profile: Profile,
   status: ProfiledColumn,
   value: string,
@@ -63,6 +68,37 @@ export function meaningFromRows(
   return undefined;
 }
 
+/** Codes are usually numbered in the order in which a row passes through them. */
+function liesBeforeSent(profile: Profile, status: ProfiledColumn, value: string): boolean {
+  if (status.kind !== 'integer' || rowsWith(status, value).length === 0) return false;
+  const others = [...new Set(status.sample)].flatMap((code) =>
+    code === null ? [] : [{ code: Number(code), meaning: meaningFromSigns(profile, status, code)?.meaning }],
+  );
+  const first = Math.min(
+    Number(status.defaultValue ?? Infinity),
+    ...others.flatMap(({ code, meaning }) => (meaning ? [] : [code])),
+  );
+  return (
+    first < Number(value) &&
+    others.some(({ code, meaning }) => meaning === 'sent' && code > Number(value)) &&
+    others.some(({ meaning }) => meaning === 'failed' || meaning === 'dead')
+  );
+}
+
+/** What a status value means, going by the other columns of its rows. */
+export function meaningFromRows(
+  profile: Profile,
+  status: ProfiledColumn,
+  value: string,
+): { meaning: Meaning; because: string } | undefined {
+  const shown = meaningFromSigns(profile, status, value);
+  if (shown || !liesBeforeSent(profile, status, value)) return shown;
+  return {
+    meaning: 'inFlight',
+    because: 'it lies between the codes of new and of sent rows, and another marks failure',
+  };
+}
+
 /** The column that shows rows of this status to have been passed to a queue, such as `enqueued_at`. New rows lack it. */
 export function handOverColumnOf(
   profile: Profile,
@@ -76,6 +112,17 @@ export function handOverColumnOf(
 
 const numbersIn = ({ sample }: ProfiledColumn, rows: number[]): number[] =>
   rows.map((row) => Number(sample[row] ?? NaN));
+
+/** Why rows of a status such as `failed` seem to be tried again, if they do. */
+export function whyRetried(profile: Profile, failed: number[], pending: number[]): string | undefined {
+  const [[attempts], [due]] = [columnsFor(profile, 'attempts'), columnsFor(profile, 'dueAt')];
+  if (!attempts || !due || pending.some((row) => isSetIn(attempts, row) && isDueLaterIn(due, row)))
+    return undefined;
+  const most = Math.max(...attempts.sample.map(Number));
+  // The last try may set the time of a next one that never comes.
+  const waits = failed.some((row) => isDueLaterIn(due, row) && Number(attempts.sample[row]) < most);
+  return waits ? `some have attempts left and ${due.quoted} in the future` : undefined;
+}
 
 /** Why rows of a status such as `failed` seem not to be tried again, if they do. */
 export function whyNotRetried(

@@ -1,17 +1,31 @@
 import { leaseOf, lockOf } from './claims';
 import { failureAmongSent, noteOnErrorsAmongSent } from './failure-among-sent';
 import { ask, assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
-import { type DeadMarker, markerFor, neverDueMarker, outOfAttemptsMarker, sentMarkerOf } from './markers';
+import {
+  type DeadMarker,
+  type Marker,
+  markerFor,
+  neverDueMarker,
+  outOfAttemptsMarker,
+  sentMarkerOf,
+} from './markers';
 import type { Profile } from './profile';
+import { evidentLimitMarker } from './retry-limit';
+import { isSetIn } from './row-evidence';
 import { columnsFor, isTimestamp } from './vocabulary';
 
-function deadMarkerOf(profile: Profile): DeadMarker | undefined {
+function deadMarkerOf(profile: Profile, sent: Marker | undefined): DeadMarker | undefined {
   const certain =
     markerFor(profile, 'deadFlag', 'deadAt') ??
     outOfAttemptsMarker(profile) ??
     neverDueMarker(columnsFor(profile, 'dueAt')[0]);
   const failed = markerFor(profile, 'failedFlag', 'failedAt');
-  if (certain || !failed) return certain;
+  if (certain) return certain;
+  if (!failed) {
+    const rows = [...(profile.columns[0]?.sample.keys() ?? [])];
+    const waits = (row: number): boolean => !sent || isSetIn(sent.column, row) === !!sent.isInverted;
+    return evidentLimitMarker(profile, rows.filter(waits));
+  }
   const text = `Unsent rows where ${failed.set} are taken to be dead, since nothing else marks a row as given up. If the relay tries them again, they belong under pending.`;
   return {
     ...failed,
@@ -86,7 +100,7 @@ export function statesFromMarkers(
       ],
     };
   }
-  const givenUp = hasDeadLetters ? undefined : deadMarkerOf(profile);
+  const givenUp = hasDeadLetters ? undefined : deadMarkerOf(profile, sent);
   const deadAmongSent = sent && !hasDeadLetters ? failureAmongSent(profile, sent) : undefined;
   const discarded = markerFor(profile, 'discardedFlag', 'discardedAt');
   const claim = leaseOf(profile) ?? lockOf(profile);

@@ -3,7 +3,8 @@ import { explainValues } from './explain-values';
 import { ask, assume, both, type InferredStates, leaveOpen, listOf, type Note } from './inference';
 import { type DeadMarker, markerFor, neverDueMarker, outOfAttemptsMarker } from './markers';
 import { mostStatusValues, type Profile, type ProfiledColumn } from './profile';
-import { isSetIn, rowsWith, whyNotRetried } from './row-evidence';
+import { evidentLimitMarker, noNextTryMarker } from './retry-limit';
+import { isSetIn, rowsWith, whyNotRetried, whyRetried } from './row-evidence';
 import { declaredValues, statusIsOneOf, statusLiteral } from './status-column';
 import type { Meaning } from './status-meaning';
 import { columnsFor } from './vocabulary';
@@ -62,9 +63,15 @@ function readFailures(
     ? undefined
     : (markerFor(profile, 'deadFlag', 'deadAt') ?? outOfAttemptsMarker(profile));
   const limitNotes = limit?.note ? [limit.note] : [];
+  const rowsMeaning = (...wanted: Meaning[]): number[] =>
+    meaning(...wanted).flatMap((value) => rowsWith(column, value));
   const [first] = failed;
   if (first === undefined) {
-    const mark = deadIsKnown ? undefined : (limit ?? neverDueMarker(columnsFor(profile, 'dueAt')[0]));
+    const mark = deadIsKnown
+      ? undefined
+      : (limit ??
+        neverDueMarker(columnsFor(profile, 'dueAt')[0]) ??
+        evidentLimitMarker(profile, rowsMeaning('pending', 'retrying')));
     return { dead, retried: [], limit: mark, notes: mark?.note ? [mark.note] : [] };
   }
   const guess = (text: string): Note =>
@@ -76,6 +83,14 @@ function readFailures(
     );
   const otherwise = 'If the relay tries such rows again, they belong under pending.';
 
+  const [failedRows, waitingRows] = [rowsMeaning('failed'), rowsMeaning('pending', 'retrying')];
+  const retriedBecause =
+    !deadIsKnown && !limit && failed.length === 1 && whyRetried(profile, failedRows, waitingRows);
+  if (retriedBecause) {
+    const mark = noNextTryMarker(profile, failedRows, waitingRows) ?? evidentLimitMarker(profile, failedRows);
+    const note = guess(`retrying, and counts as backlog, because ${retriedBecause}.`);
+    return { dead, retried: failed, limit: mark, notes: mark ? [note, mark.note] : [note] };
+  }
   // If another value means "retry", then "failed" is final, even in a table with a limit of attempts.
   if (!deadIsKnown && (!limit || meaning('retrying').length > 0))
     return { dead: failed, retried: [], notes: [guess(`dead, since no other value does. ${otherwise}`)] };

@@ -15,7 +15,10 @@ const meanings: [Meaning, RegExp][] = [
   ],
   ['retrying', /retry|retri(ed|able)|requeue|reschedul|back ?off|transient|\btemp/],
   ['failed', /fail|\berr|rejected|exception/],
-  ['discarded', /discard|cancel|skip|ignore|dropped|supersed|suppress|expired|obsolete/],
+  [
+    'discarded',
+    /discard|cancel|skip|ignore|dropped|supersed|suppress|expired|obsolete|disabled|unsubscribed|opted ?out|revoked|withdrawn|^void/,
+  ],
   [
     'pending',
     /^(not|un|to|to ?be) ?(sen[dt]|publish|process|deliver|dispatch|started)|pending|^(new|ready|a?wait)|^(created|(en)?queued|scheduled|to ?do|open|init(ial(ized)?)?|available|staged|stored|delayed)$/,

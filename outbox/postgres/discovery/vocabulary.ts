@@ -41,9 +41,10 @@ function flagged(...words: string[]): Purpose {
 }
 
 const published = 'published|dispatched|relayed|emitted|produced|forwarded';
-const sent = 'sent|processed|delivered|completed|finished|handled|done|acked|acknowledged|synced|exported';
+const sent =
+  'sent|processed|delivered|completed|finished|handled|done|acked|acknowledged|synced|exported|succeeded';
 const dead =
-  'dead|deadletter(?:ed)?|dlq|abandoned|poison(?:ed)?|parked|quarantined|terminated|aborted|gaveup|givenup|exhausted|permanentlyfailed|failedpermanently|permanent(?:failure|error)';
+  'dead|deadletter(?:ed)?|dlq|abandoned|poison(?:ed)?|parked|quarantined|terminated|broken|aborted|gaveup|givenup|exhausted|permanentlyfailed|failedpermanently|permanent(?:failure|error)';
 const discarded = 'discarded|cancell?ed|skipped|ignored';
 const claimed = 'locked|claimed|leased|reserved|acquired|picked(?:up)?';
 const tries =
@@ -85,7 +86,7 @@ const purposes = {
   discardedAt: timed(discarded),
   deletedAt: timed('deleted'),
   publishedFlag: flagged(published),
-  sentFlag: flagged(published, sent),
+  sentFlag: flagged(published, sent, 'success(?:ful)?'),
   pendingFlag: flagged(
     'pending|unsent|unpublished|unprocessed|new|needs(?:publish(?:ing)?|send(?:ing)?|dispatch)',
   ),
@@ -97,7 +98,7 @@ const purposes = {
   claim: named(
     ['text', 'uuid', 'integer', 'time', 'zonelessTime'],
     `(?:${claimed})(?:at|on)(?:utc)?|(?:processing|sending)started(?:at|on)|started(?:processing|sending)at|processing(?:at|since)`,
-    `(?:${claimed})(?:by|token)|(?:lock|lease|claim)(?:owner|id|token)`,
+    `(?:${claimed})(?:by|token)|(?:lock|lease|claim(?:ant)?)(?:owner|id|token)`,
   ),
   jobId: named(ids, '(?:queue|bull(?:mq)?|sidekiq|celery|hangfire)?(?:job|task)id|jid'),
   tenant: named(

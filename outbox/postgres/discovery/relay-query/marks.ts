@@ -1,9 +1,9 @@
 import { failureAmongSent, noteOnErrorsAmongSent } from '@/outbox/postgres/discovery/failure-among-sent';
 import type { Note } from '@/outbox/postgres/discovery/inference';
-import { markerFor, sentMarkerOf } from '@/outbox/postgres/discovery/markers';
+import { markerFor, outcomeMarker, sentMarkerOf } from '@/outbox/postgres/discovery/markers';
 import type { Profile } from '@/outbox/postgres/discovery/profile';
 import { softDeletionNote } from '@/outbox/postgres/discovery/states-from-markers';
-import { allOf, type Formula } from './formulas';
+import { allOf, type Formula, sqlOf } from './formulas';
 import type { Role } from './roles';
 import { formulaOf, only, type SettledQuery } from './settled-query';
 
@@ -40,7 +40,11 @@ export async function marksOf(
     tested(only('undeleted')),
   ];
   const deletionMeansSent = !hasStatus && !sentMarker && unsent === true && undeleted !== true;
-  const mayHideDead = hasDeadLetters ? undefined : sentMarker;
+  const outcome = profile.columns
+    .filter(({ kind }) => kind === 'boolean')
+    .map(outcomeMarker)
+    .find(({ unset }) => unset === sqlOf(unsent));
+  const mayHideDead = hasDeadLetters ? undefined : (outcome ?? sentMarker);
   const failure = mayHideDead && failureAmongSent(profile, mayHideDead, { byStatus: true });
   const failureNote = mayHideDead && (failure?.note ?? noteOnErrorsAmongSent(profile, mayHideDead));
   return {

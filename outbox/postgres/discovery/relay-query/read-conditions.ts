@@ -1,9 +1,9 @@
 import type { Profile, ProfiledColumn } from '@/outbox/postgres/discovery/profile';
 import { meaningOf } from '@/outbox/postgres/discovery/status-meaning';
-import { comparedValuesIn, holdsFor } from './expressions';
-import { atomsOf } from './formulas';
+import { comparedValuesIn, holdsFor, sidesOf } from './expressions';
+import { atomsOf, conjunctsOf } from './formulas';
 import type { PickedRows } from './picked-rows';
-import { type Condition, conditionOf, describeTested, isAbsence } from './roles';
+import { comparesVersions, type Condition, conditionOf, describeTested, isAbsence } from './roles';
 
 export const tracksDelivery = ({ role }: Condition): boolean =>
   role === 'status' || role === 'unsent' || role === 'cursor';
@@ -23,18 +23,22 @@ function statusColumnAmong(
     ({ isFor }) =>
       !isFor('eventType', 'type', 'destination', 'aggregate', 'aggregateType', 'payload', 'tenant'),
   );
+  const isTracked = conditions.some((one) => tracksDelivery(one) || comparesVersions(sidesOf(one.atom)));
   return (
     candidates.find(({ isFor }) => isFor('status')) ??
     candidates.find(({ assigned }) => assigned) ??
     unexplained.find(({ atom }) => comparedValuesIn(atom).some((value) => meaningOf(value))) ??
-    unexplained.find(({ role }) => role === 'scope' && !conditions.some(tracksDelivery))
+    unexplained.find(({ role }) => role === 'scope' && !isTracked)
   )?.column;
 }
 
 function couldMeanUnsent({ role, atom, column }: Condition): boolean {
   return (
     role === 'other' &&
-    (isAbsence(atom) || column?.kind === 'boolean' || ('NullTest' in atom && !!holdsFor(atom, null)))
+    (isAbsence(atom) ||
+      comparesVersions(sidesOf(atom)) ||
+      column?.kind === 'boolean' ||
+      ('NullTest' in atom && !!holdsFor(atom, null)))
   );
 }
 
@@ -53,8 +57,12 @@ export function readConditions(
     return waiting && waiting.role !== 'passing' ? { ...condition, role: waiting.role } : condition;
   });
   const guessed = conditions.some(tracksDelivery) ? undefined : conditions.find(couldMeanUnsent);
+  const alternatives = conjunctsOf(picked.condition)
+    .map(atomsOf)
+    .find((atoms) => guessed && atoms.includes(guessed.atom));
   const isGuessed = (one: Condition): boolean =>
-    one === guessed || (!!one.column && one.column === guessed?.column);
+    (couldMeanUnsent(one) && !!alternatives?.includes(one.atom)) ||
+    (!!one.column && one.column === guessed?.column);
   return {
     conditions: conditions.map((one) => (isGuessed(one) ? { ...one, role: 'unsent' } : one)),
     guessed,

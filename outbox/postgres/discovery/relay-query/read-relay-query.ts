@@ -1,9 +1,12 @@
-import { ConsoleError } from '@/contract/errors';
+import { ConsoleError, isConsoleError } from '@/contract/errors';
 import type { RelayQuery } from '@/outbox/discovery';
-import { listOf } from '@/outbox/postgres/discovery/inference';
+import { listOf, type Note } from '@/outbox/postgres/discovery/inference';
 import { type Node, nodesIn, parseExpression, parseStatements, replaceNodes } from '@/outbox/postgres/parser';
-import { type Parameter, readPastedText } from './pasted-text';
+import { type Reading, readingsOf } from './find-statement';
+import { splitLoggedValues } from './logged-values';
+import { type Parameter, type PastedStatement, readPastedText } from './pasted-text';
 import { queryOf } from './queries';
+import type { TemplateName } from './template-marks';
 
 /** What stands in the tree for a value that the user gave. */
 export interface GivenValue {
@@ -17,8 +20,13 @@ export interface RelayStatement {
   /** `$1` in the tree is the first of these. */
   parameters: Parameter[];
   given: GivenValue[];
-  /** The marks that stand for a clause, as written. The tree lacks them. */
+  /** The clauses that the code adds, or their marks, as written. The tree lacks them. */
   spliced: string[];
+  /** `"{0}"` in the tree is the first of these. */
+  names: (TemplateName & { given?: string })[];
+  namesEntities: boolean;
+  /** What was assumed in order to read it. */
+  notes: Note[];
 }
 
 const text = (value: string): Node => ({ A_Const: { sval: { sval: value } } });
@@ -101,26 +109,41 @@ async function parseWithoutClauses(
   }
 }
 
+type Parsed = PastedStatement & Pick<RelayStatement, 'node' | 'spliced'>;
+
+async function parse({ text: pasted, optional }: Reading): Promise<Parsed> {
+  const statement = await readPastedText(pasted);
+  const { statements, spliced } = await parseWithoutClauses(statement.sql, statement.parameters);
+  return { ...statement, node: pollingStatementOf(statements), spliced: [...spliced, ...optional] };
+}
+
+/** If no reading is SQL, the error is that of the likeliest. */
+async function parseFirst(readings: Reading[]): Promise<Parsed> {
+  const errors: unknown[] = [];
+  for (const reading of readings) {
+    try {
+      return await parse(reading);
+    } catch (error) {
+      if (!isConsoleError(error)) throw error;
+      errors.push(error);
+    }
+  }
+  throw errors[0];
+}
+
 /** Parses the statement. It is never sent to a database. */
 export async function readRelayQuery(query: RelayQuery): Promise<RelayStatement> {
-  const { sql, parameters, loggedValues } = await readPastedText(query.text);
-  const tableAsParameter = /\b(?:from|update|join)\s+(?:\S+\.\s*)?\$(\d+)\s/i.exec(
-    sql.replace(/\bdistinct from\b|\bepoch from\b/gi, ''),
-  );
-  if (tableAsParameter)
-    throw new ConsoleError(
-      'invalid-input',
-      `The relay's query has ${parameters[Number(tableAsParameter[1]) - 1]?.written} in place of a table. Write the table's name there.`,
-    );
+  const { text: pasted, values: loggedValues } = splitLoggedValues(query.text);
+  const { node, spliced, parameters, names, namesEntities } = await parseFirst(readingsOf(pasted));
   const given = new Map(
     Object.entries(query.values).map(([name, value]) => [name.replace(/^[$:@?]/, ''), value]),
   );
-  const names = [...new Set(parameters.map(({ name }) => name))];
-  const unknown = [...given.keys()].filter((name) => !names.includes(name));
+  const known = [...new Set([...names, ...parameters].map(({ name }) => name))];
+  const unknown = [...given.keys()].filter((name) => !known.includes(name));
   if (unknown.length > 0)
     throw new ConsoleError(
       'invalid-input',
-      `The relay's query has no parameter ${listOf(unknown)}. It has ${listOf(names) || 'none'}.`,
+      `The relay's query has no parameter ${listOf(unknown)}. It has ${listOf(known) || 'none'}.`,
     );
   const values = await Promise.all(
     parameters.map((parameter) => {
@@ -128,9 +151,11 @@ export async function readRelayQuery(query: RelayQuery): Promise<RelayStatement>
       return value === undefined ? undefined : valueFor(parameter, value);
     }),
   );
-  const { statements, spliced } = await parseWithoutClauses(sql, parameters);
   return {
-    node: withValues(pollingStatementOf(statements), values),
+    node: withValues(node, values),
+    names: names.map((one) => ({ ...one, given: given.get(one.name) })),
+    namesEntities,
+    notes: [],
     spliced,
     parameters,
     given: parameters.flatMap(({ name }, index) => {

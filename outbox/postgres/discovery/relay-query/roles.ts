@@ -111,9 +111,16 @@ function roleOfWait({ isFor, assigned }: Tested): Role {
   return assigned ? 'unclaimed' : 'due';
 }
 
+/** `version > synced_version`: the row waits until delivery has caught up with it. */
+export function comparesVersions(sides: ReturnType<typeof sidesOf>): boolean {
+  const isVersion = (side: Node): boolean =>
+    columnNamesIn(side).some((name) => /version|revision/i.test(name));
+  return !!sides && isVersion(sides.lesser) && isVersion(sides.greater);
+}
+
 function roleOfInequality({ lesser, greater }: { lesser: Node; greater: Node }, tested: Tested): Role {
   const { column, isFor, assigned, isInOrder, isTime } = tested;
-  if (isFor('status')) return 'other';
+  if (isFor('status') || comparesVersions({ lesser, greater })) return 'other';
   if (isFor('attempts', 'maxAttempts') || operandsOfArithmetic(assigned, '+')) return 'limit';
   if (columnNamesIn(lesser).length === 0) {
     if (hasSubquery(lesser)) return 'cursor';

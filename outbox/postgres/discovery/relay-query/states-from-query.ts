@@ -3,10 +3,11 @@ import { assume, type Delivery, type Note } from '@/outbox/postgres/discovery/in
 import type { Profile } from '@/outbox/postgres/discovery/profile';
 import { noSentValueNote } from '@/outbox/postgres/discovery/states-from-status';
 import { meaningOf } from '@/outbox/postgres/discovery/status-meaning';
-import { holdsFor } from './expressions';
-import { allOf, anyOf, type Formula, negation, sqlOf, unlessImpossible } from './formulas';
+import { holdsFor, sidesOf } from './expressions';
+import { allOf, anyOf, atomsOf, type Formula, negation, sqlOf, unlessImpossible } from './formulas';
 import { type Marks, marksOf } from './marks';
 import type { PickedRows } from './picked-rows';
+import { comparesVersions } from './roles';
 import type { SettledQuery } from './settled-query';
 import { explainUnpickedValues } from './unpicked-values';
 import { type Branch, hasStatus, type Status, type WaitingRows, waitingRowsOf } from './waiting-rows';
@@ -122,7 +123,8 @@ async function replayedRows(
   });
   return allOf(
     first === undefined || (await hasStatus(status, [first])),
-    marks.unsent,
+    // A version is the message's own, and so is a flag that overrides it.
+    atomsOf(marks.unsent).some((atom) => comparesVersions(sidesOf(atom))) || marks.unsent,
     marks.undiscarded,
     rest,
   );
