@@ -147,6 +147,8 @@ test('a database with no outbox is searched for queues of mail, webhooks and job
   const tables = {
     mail_queue: 'recipient text, sent_at timestamptz',
     reindex_queue: 'row_id int, created_at timestamptz',
+    runs: 'state text, attempts int, lease_until timestamptz',
+    users: 'status text, failed_attempts int, locked_until timestamptz',
     hook_deliveries: 'status text, attempts int',
     export_jobs: 'status text, payload jsonb',
     sync_events: 'status text, attempts int, next_try_at timestamptz',
@@ -167,6 +169,7 @@ test('a database with no outbox is searched for queues of mail, webhooks and job
     'hook_deliveries',
     'mail_queue',
     'reindex_queue',
+    'runs',
     'sync_events',
   ]);
   await sql`create table outbox (id int primary key, payload jsonb)`;

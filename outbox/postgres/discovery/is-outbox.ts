@@ -121,6 +121,9 @@ export function isWorkQueue(shape: Shape): boolean {
   if (/(queue|spool)s?$/.test(last))
     return has('payload', 'recipient', 'attempts') || has(isTracked ? 'error' : 'createdAt');
   if (!isTracked) return false;
+  // Accounts are locked and count attempts too, but only work is leased.
+  const isLeased = columnsFor(shape, 'leaseUntil').some(({ name }) => /lease|claim/i.test(name));
+  if (isLeased && has('attempts', 'error', 'claim')) return true;
   const hasPayload = columnsFor(shape, 'payload').some(({ name }) => /payload|^arg/i.test(name));
   if (/^(job|task|command|deliver(y|ie))s?$/.test(last))
     return hasPayload || has('attempts', 'claim', 'leaseUntil');

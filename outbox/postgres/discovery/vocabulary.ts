@@ -44,7 +44,7 @@ const published = 'published|dispatched|relayed|emitted|produced|forwarded';
 const sent =
   'sent|processed|delivered|completed|finished|handled|done|acked|acknowledged|synced|exported|succeeded';
 const dead =
-  'dead|deadletter(?:ed)?|dlq|abandoned|poison(?:ed)?|parked|quarantined|terminated|broken|aborted|gaveup|givenup|exhausted|permanentlyfailed|failedpermanently|permanent(?:failure|error)';
+  'dead|deadletter(?:ed)?|dlq|abandoned|poison(?:ed)?|parked|quarantined|terminated|broken|blocked|aborted|gaveup|givenup|exhausted|permanentlyfailed|failedpermanently|permanent(?:failure|error)';
 const discarded = 'discarded|cancell?ed|skipped|ignored';
 const claimed = 'locked|claimed|leased|reserved|acquired|picked(?:up)?';
 const tries =

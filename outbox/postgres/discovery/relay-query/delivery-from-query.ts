@@ -6,7 +6,8 @@ import { deletesOnSuccessNote } from '@/outbox/postgres/discovery/states-from-ma
 import { readStatusValues } from '@/outbox/postgres/discovery/status-values';
 import { columnsFromQuery } from './columns-from-query';
 import { comparedValuesIn, functionNamesIn, holdsFor, sidesOf } from './expressions';
-import { factored } from './formulas';
+import { allOf, factored } from './formulas';
+import { hiddenDeadTestOf } from './marks';
 import { type PickedRows, pickedRowsOf, valueAssignedTo } from './picked-rows';
 import { requireFittingValues } from './plan-condition';
 import { noteOnSplicedSql, notesOnQuery, otherConditionsOf } from './query-notes';
@@ -77,7 +78,8 @@ export async function deliveryFromQuery(
       'invalid-input',
       `The relay's query names ${profile.qualified}, but takes no rows from it. Paste the statement that picks the rows to send.`,
     );
-  const picked = { ...read, condition: factored(read.condition) };
+  const hidden = await hiddenDeadTestOf(read.condition, spliced, profile);
+  const picked = { ...read, condition: allOf(factored(read.condition), hidden?.test ?? true) };
   const { conditions: found, guessed } = readConditions(picked, profile);
   const position = found.find(({ role }) => role === 'position');
   if (position && !found.some(tracksDelivery) && !picked.deletes)
@@ -104,6 +106,7 @@ export async function deliveryFromQuery(
   const notes = [
     ...notesOnQuery(picked, conditions, { where: delivery.where, guessed }),
     ...[...spliced, ...splicedConditions].map(noteOnSplicedSql),
+    ...(hidden ? [hidden.note] : []),
   ];
   if (statusTests.length > 0 && !status) {
     const unread = statusUnread(conditions, delivery.states.pending);

@@ -6,7 +6,11 @@ export interface Reading {
   text: string;
   /** The conditions that the code may add to it. */
   optional: string[];
+  /** The code has another statement that selects rows. */
+  hasAnother?: boolean;
 }
+
+type Found = SourceString & Pick<Reading, 'hasAnother'>;
 
 const statementStart =
   /(?<![<\w.$/])(?:select\b(?!\s*[(:=])|select\s+\(|with\s+(?:recursive\s+)?[\w"]+\s*(?:\([^()]*\)\s*)?\bas\b(?!\s+\w+\s*[:,])|update\s+\S+[^;]*?\bset\b|delete\s+from\b|insert\s+into\b)/gi;
@@ -38,13 +42,14 @@ function bareStatement(before: string, code: string): string {
 }
 
 /** MyBatis keeps its statements in XML. */
-function withoutXml({ text, optional }: Reading): Reading {
+function withoutXml({ text, optional, hasAnother }: Reading): Reading {
   const decoded = text
     .replace(/<!\[CDATA\[|\]\]>|<!--[^]*?-->|<\/(?:where|script)>/g, ' ')
     .replace(/&lt;/g, '<')
     .replace(/&gt;/g, '>');
   const conditional = /<if test=(?:"[^"]*"|'[^']*')\s*>\s*([^]*?)\s*<\/if>/g;
   return {
+    hasAnother,
     text: decoded
       .replace(conditional, ' ')
       .replace(/<where>\s*(?:and\b)?/gi, ' where ')
@@ -54,16 +59,17 @@ function withoutXml({ text, optional }: Reading): Reading {
   };
 }
 
-function readingOf({ text, rest }: SourceString): Reading {
+function readingOf({ text, rest, hasAnother }: Found): Reading {
   const [before = ''] = rest.split(statementStart);
   return {
+    hasAnother,
     text,
     optional: [...before.matchAll(conditionInString)].map(([, , clause = '']) => clause.trim()),
   };
 }
 
 /** Of the statements in a piece of code, the one that takes a batch. A docstring may start like one. */
-function pollingString(code: string, starts: number[], searched: string): SourceString | undefined {
+function pollingString(code: string, starts: number[], searched: string): Found | undefined {
   const strings: SourceString[] = [];
   for (const start of starts) {
     const isInLast = start < code.length - (strings.at(-1)?.rest ?? code).length;
@@ -71,7 +77,14 @@ function pollingString(code: string, starts: number[], searched: string): Source
     if (opened?.[1]) strings.push(readSourceString(code.slice(opened.index + opened[1].length), opened[1]));
   }
   const statements = strings.filter(({ text }) => !/[a-z]\.\s*$/.test(text));
-  return statements.find(({ text }) => /\b(limit|fetch|for (no key )?update)\b/i.test(text)) ?? statements[0];
+  const polling =
+    statements.find(({ text }) => /\b(limit|fetch|for (no key )?update)\b/i.test(text)) ?? statements[0];
+  return (
+    polling && {
+      ...polling,
+      hasAnother: statements.some((one) => one !== polling && /\bselect\b/i.test(one.text)),
+    }
+  );
 }
 
 /** The ways to read what was copied from code or from a log, the likeliest first. */

@@ -1,9 +1,10 @@
 import { failureAmongSent, noteOnErrorsAmongSent } from '@/outbox/postgres/discovery/failure-among-sent';
-import type { Note } from '@/outbox/postgres/discovery/inference';
+import { assume, type Note } from '@/outbox/postgres/discovery/inference';
 import { markerFor, outcomeMarker, sentMarkerOf } from '@/outbox/postgres/discovery/markers';
 import type { Profile } from '@/outbox/postgres/discovery/profile';
 import { softDeletionNote } from '@/outbox/postgres/discovery/states-from-markers';
-import { allOf, type Formula, sqlOf } from './formulas';
+import { columnNamesIn } from './expressions';
+import { allOf, atomsOf, type Formula, sqlOf } from './formulas';
 import type { Role } from './roles';
 import { formulaOf, only, type SettledQuery } from './settled-query';
 
@@ -23,6 +24,24 @@ export interface Marks {
 const meansUnsent = (roles: Role[]): boolean => only('unsent')(roles) || roles.includes('cursor');
 const isRest = (roles: Role[]): boolean =>
   !meansUnsent(roles) && !(['undiscarded', 'undeleted', 'scope'] as const).some((role) => only(role)(roles));
+
+/** SQL that the code adds may be what keeps the relay from the rows that the table marks as dead. */
+export async function hiddenDeadTestOf(
+  condition: Formula,
+  spliced: string[],
+  profile: Profile,
+): Promise<{ test: Formula; note: Note } | undefined> {
+  const atoms = atomsOf(condition);
+  const marker = markerFor(profile, 'deadFlag', 'deadAt');
+  const isIncomplete = spliced.length > 0 || atoms.some((atom) => 'ParamRef' in atom);
+  if (!marker || !isIncomplete || atoms.flatMap(columnNamesIn).includes(marker.column.name)) return undefined;
+  return {
+    test: await formulaOf(marker.unset, true),
+    note: assume(
+      `The SQL that the code adds is taken to test ${marker.column.quoted}, so rows where ${marker.set} are dead.`,
+    ),
+  };
+}
 
 export async function marksOf(
   condition: Formula,

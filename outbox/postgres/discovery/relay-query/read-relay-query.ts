@@ -1,6 +1,6 @@
 import { ConsoleError, isConsoleError } from '@/contract/errors';
 import type { RelayQuery } from '@/outbox/discovery';
-import { listOf, type Note } from '@/outbox/postgres/discovery/inference';
+import { ask, assume, listOf, type Note } from '@/outbox/postgres/discovery/inference';
 import { type Node, nodesIn, parseExpression, parseStatements, replaceNodes } from '@/outbox/postgres/parser';
 import { type Reading, readingsOf } from './find-statement';
 import { splitLoggedValues } from './logged-values';
@@ -78,6 +78,8 @@ function withValues(statement: Node, values: (Value | undefined)[]): Node {
   return replaceNodes(statement, fill);
 }
 
+const selectsRows = (statement: Node): boolean => nodesIn(statement).some((node) => 'fromClause' in node);
+
 /** A paste may hold BEGIN, SET and the statement that marks a row as sent, beside the one that picks rows. */
 function pollingStatementOf(statements: Node[]): Node {
   const reading = statements.filter((one) => queryOf(one) && nodesIn(one).some((node) => 'relname' in node));
@@ -109,12 +111,26 @@ async function parseWithoutClauses(
   }
 }
 
-type Parsed = PastedStatement & Pick<RelayStatement, 'node' | 'spliced'>;
+type Parsed = PastedStatement & Pick<RelayStatement, 'node' | 'spliced' | 'notes'>;
 
-async function parse({ text: pasted, optional }: Reading): Promise<Parsed> {
+const otherStatementsNote = ask(
+  assume(
+    "Of several statements in the relay's query, only one is read. If the relay picks rows with more than one, join them with UNION and run init again.",
+  ),
+  'Does the relay pick rows with more than one statement?',
+  'backlog',
+  'dead',
+);
+
+async function parse({ text: pasted, optional, hasAnother }: Reading): Promise<Parsed> {
   const statement = await readPastedText(pasted);
   const { statements, spliced } = await parseWithoutClauses(statement.sql, statement.parameters);
-  return { ...statement, node: pollingStatementOf(statements), spliced: [...spliced, ...optional] };
+  return {
+    ...statement,
+    node: pollingStatementOf(statements),
+    spliced: [...spliced, ...optional],
+    notes: hasAnother || statements.filter(selectsRows).length > 1 ? [otherStatementsNote] : [],
+  };
 }
 
 /** If no reading is SQL, the error is that of the likeliest. */
@@ -134,7 +150,7 @@ async function parseFirst(readings: Reading[]): Promise<Parsed> {
 /** Parses the statement. It is never sent to a database. */
 export async function readRelayQuery(query: RelayQuery): Promise<RelayStatement> {
   const { text: pasted, values: loggedValues } = splitLoggedValues(query.text);
-  const { node, spliced, parameters, names, namesEntities } = await parseFirst(readingsOf(pasted));
+  const { node, spliced, parameters, names, namesEntities, notes } = await parseFirst(readingsOf(pasted));
   const given = new Map(
     Object.entries(query.values).map(([name, value]) => [name.replace(/^[$:@?]/, ''), value]),
   );
@@ -155,7 +171,7 @@ export async function readRelayQuery(query: RelayQuery): Promise<RelayStatement>
     node: withValues(node, values),
     names: names.map((one) => ({ ...one, given: given.get(one.name) })),
     namesEntities,
-    notes: [],
+    notes,
     spliced,
     parameters,
     given: parameters.flatMap(({ name }, index) => {

@@ -111,8 +111,11 @@ export function withRealNames(statement: RelayStatement, shapes: Shape[], likely
   return {
     ...statement,
     node: withNames(statement, table, polled),
-    notes: isGuessed
-      ? [ask(note, `Is ${table.qualified} the table that this query reads?`, 'backlog', 'dead')]
-      : [],
+    notes: [
+      ...statement.notes,
+      ...(isGuessed
+        ? [ask(note, `Is ${table.qualified} the table that this query reads?`, 'backlog', 'dead')]
+        : []),
+    ],
   };
 }

@@ -39,7 +39,10 @@ export function explainUnpickedValues(values: string[], facts: Facts): UnpickedV
   const notes: Note[] = [];
   const legend = legendOf(column);
   const literal = (value: string): string => statusLiteral(column, value);
-  const meanings = new Map(values.map((value) => [value, meaningOf(legend.get(value) ?? value)]));
+  // What is ready and not picked is not ready to be sent, but ready for use.
+  const meaningOfUnpicked = (label: string): Meaning | undefined =>
+    /^(ready|available|stored)$/i.test(label) ? undefined : meaningOf(label);
+  const meanings = new Map(values.map((value) => [value, meaningOfUnpicked(legend.get(value) ?? value)]));
   const remaining = (): string[] => values.filter((value) => !states.has(value));
   const hasSent = (): boolean => [...states.values()].includes('sent');
   function guess(value: string, state: MappedState, text: string, question: string): void {
