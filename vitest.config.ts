@@ -81,6 +81,7 @@ export default defineConfig({
             'test/libraries',
             'test/services',
             'test/package',
+            'test/deploy',
             'test/upgrade',
             'test/crash/soak',
             ...extended,
@@ -95,6 +96,15 @@ export default defineConfig({
           include: ['test/package/*.test.ts'],
           testTimeout: 180_000,
           hookTimeout: 600_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'deploy',
+          include: ['test/deploy/*.test.ts'],
+          testTimeout: 180_000,
+          hookTimeout: 900_000,
         },
       },
       { extends: true, test: { name: 'crash', include: crashMatrix } },

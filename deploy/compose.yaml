@@ -1,5 +1,7 @@
-# Put your config beside this file as outbox-console.yaml, and these three variables in .env.
-# docs/deployment.md has the steps.
+# 1. Beside this file, write outbox-console.yaml with `store: ${STORE_URL}`, `secret: ${CONSOLE_SECRET}`,
+#    and a source whose `url` is ${ORDERS_URL}.
+# 2. Beside it too, put STORE_PASSWORD, CONSOLE_SECRET and ORDERS_URL in .env.
+# 3. Run `docker compose -f deploy/compose.yaml up --build`. It prints the link that makes the first admin.
 name: outbox-console
 
 services:

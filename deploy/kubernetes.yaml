@@ -26,6 +26,8 @@ metadata:
   name: outbox-console
 spec:
   replicas: 2
+  # Two releases cannot share a store, so the old pods stop before the new ones start.
+  strategy: { type: Recreate }
   selector:
     matchLabels: { app.kubernetes.io/name: outbox-console }
   template:
@@ -47,6 +49,7 @@ spec:
       containers:
         - name: console
           image: registry.example.com/outbox-console:0.1.0
+          args: [serve, --host, 0.0.0.0, --config, /etc/outbox-console/outbox-console.yaml, --watch-config]
           ports:
             - { name: http, containerPort: 3000 }
           # It listens only once the store is migrated.
@@ -72,6 +75,7 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
+          # Without subPath, which Kubernetes never updates.
           volumeMounts:
             - { name: config, mountPath: /etc/outbox-console, readOnly: true }
             - { name: secrets, mountPath: /run/secrets/outbox-console, readOnly: true }

@@ -1,4 +1,5 @@
 // Runs the named set-up steps, and skips those that are done. Plain JavaScript: it runs before any package is installed.
+import { makeBaseImage } from './setup/base-image.js';
 import { build } from './setup/build.js';
 import { installCondaProgram, isCondaProgram } from './setup/conda-programs.js';
 import { installPackages } from './setup/packages.js';
@@ -15,6 +16,7 @@ try {
     else if (step === 'build') await build();
     else if (step === 'prepare') await prepare();
     else if (step === 'releases') buildReleases();
+    else if (step === 'base-image') makeBaseImage();
     else if (isCondaProgram(step)) installCondaProgram(step);
     else installProgram(step);
   }

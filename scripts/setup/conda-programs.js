@@ -10,6 +10,10 @@ import { run } from './steps.js';
  */
 const programs = new Map([
   ['seaweedfs', { command: 'weed' }],
+  ['etcd', { command: 'etcd' }],
+  ['kubernetes-server', { command: 'kube-apiserver', version: '>=1.34' }],
+  ['kubernetes-client', { command: 'kubectl', version: '>=1.34' }],
+  ['kubernetes-helm', { command: 'helm', version: '>=4' }],
   ['nodejs', { command: 'node', version: '>=22.18' }],
 ]);
 

@@ -25,6 +25,14 @@ const programs = {
   jq: { names: ['jq'], 'apt-get': 'jq', dnf: 'jq', brew: 'jq' },
   nginx: { names: ['nginx'], 'apt-get': 'nginx-light', dnf: 'nginx', brew: 'nginx' },
   openssl: { names: ['openssl'], 'apt-get': 'openssl', dnf: 'openssl', brew: 'openssl' },
+  podman: {
+    names: ['podman'],
+    'apt-get': '--no-install-recommends podman runc',
+    dnf: 'podman',
+    brew: 'podman',
+  },
+  runc: { names: ['runc'], 'apt-get': 'runc', dnf: 'runc', brew: 'runc' },
+  debootstrap: { names: ['debootstrap'], 'apt-get': 'debootstrap', dnf: 'debootstrap', brew: 'debootstrap' },
   // What it recommends would start a node exporter.
   prometheus: {
     names: ['promtool'],

@@ -1,16 +1,13 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
+import { cacheFolder } from './steps.js';
 
 /** What `npm run test:upgrade` upgrades from. `metricCount` is how many metrics the release can report. */
 export const releases = [{ commit: '669554d15dcfaf870d475641e1c4c43f40e54386', metricCount: 19 }];
 
 // Outside the checkout, so that a release can find none of today's packages, and `npm ci` does not delete it.
-const cache = path.join(
-  process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'),
-  'outbox-console/releases',
-);
+const cache = path.join(cacheFolder, 'releases');
 
 /** @param {string} commit */
 export const commandOfRelease = (commit) => path.join(cache, commit, 'dist/cli.js');

@@ -1,7 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
+
+/** For what is slow to make and serves every checkout. */
+export const cacheFolder = path.join(
+  process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache'),
+  'outbox-console',
+);
 
 /**
  * Its output goes to standard error, which leaves standard output to the command that follows the set-up.
