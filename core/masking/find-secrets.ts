@@ -95,9 +95,19 @@ export function isPairValue(key: string): boolean {
   return key.toLowerCase() === 'value';
 }
 
+/** A text that stops being JSON is searched again from its start, which finds earlier secrets a second time. */
+function* inOrder(secrets: Iterable<Secret>): Generator<Secret> {
+  let reached = 0;
+  for (const secret of secrets) {
+    if (secret.end <= reached) continue;
+    yield { ...secret, start: Math.max(secret.start, reached) };
+    reached = secret.end;
+  }
+}
+
 /** The ranges to mask, in order. The text may or may not be JSON, and may be cut short. */
 export function findSecrets(text: string, rules: Rules, paths: PathRest[], depth = 0): Iterable<Secret> {
   return depth < deepestEncoding && looksLikeJson(text) && (paths.length > 0 || mayHoldSecret(text, rules))
-    ? jsonSecrets(text, rules, paths, depth)
+    ? inOrder(jsonSecrets(text, rules, paths, depth))
     : textSecrets(text, rules);
 }
