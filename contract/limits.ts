@@ -61,6 +61,10 @@ export const limits = {
   purgedPartitions: 500,
   /** Causes that one selection can name. */
   selectedCauses: 100,
+  /** Columns that one selection can rename, and those that it can convert. A table has no more. */
+  namedColumns: 1600,
+  /** Sources on which one person can have a role of its own. */
+  sourceRoles: 1000,
   /** Ids that one selection can name. */
   selectedIds: 10_000,
   /** Unconsumed messages that are kept track of for one inbox. Comparing waits while there are this many. */

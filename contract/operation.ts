@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text } from './api/endpoint';
+import { recordOf, text } from './api/endpoint';
 import { searchProgress } from './archive';
 import { columnProblem } from './column-problem';
 import { contentFields, shownContentChange } from './content-change';
@@ -50,9 +50,9 @@ export const selection = z.strictObject({
   /** The operation that a restore or a recall undoes. Without it, a restore takes the rows of every purge in `state`. */
   operation: z.uuid().optional(),
   /** For rows from the archive: what the table now calls an archived column, or null to give its values up. */
-  columns: z.record(text.min(1), text.min(1).nullable()).optional(),
+  columns: recordOf(text.min(1), text.min(1).nullable(), limits.namedColumns).optional(),
   /** For rows from the archive: columns of the table, each with its present type, which may change their archived values. */
-  convert: z.record(text.min(1), text.min(1)).optional(),
+  convert: recordOf(text.min(1), text.min(1), limits.namedColumns).optional(),
   /** Rows from an operation's receipt: delivered ones that an inbox lacks, or those that were rolled back. */
   receipt: z.strictObject({ operation: z.uuid(), rows: z.enum(['unconsumed', 'rolledBack']) }).optional(),
   /** Leaves out rows whose aggregate has a newer event that is already sent. */

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { day, durationText, parseDuration } from '@/contract/duration';
+import { limits } from '@/contract/limits';
 import { role } from '@/contract/roles';
-import { endpoint, redirect, text } from './endpoint';
+import { endpoint, recordOf, redirect, text } from './endpoint';
 
 /** What a browser's email field accepts, which includes `admin@localhost`. */
 const emailAddress = z.email({ pattern: z.regexes.html5Email, error: 'expected an email address' });
@@ -17,7 +18,7 @@ const sources = z.array(z.string()).nullable();
 const chosenSources = z.array(text).min(1, 'name at least one source, or give null for all').nullable();
 
 /** Further roles, by the name of a source or a group. On each source, the highest role that reaches it counts. */
-const sourceRoles = z.record(text, role);
+const sourceRoles = recordOf(text, role, limits.sourceRoles);
 
 const user = z.object({
   id: z.string(),

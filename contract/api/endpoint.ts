@@ -89,3 +89,15 @@ export function requestOf<E extends Endpoint>(target: E, input: InputOf<E>): { u
   const query = new URLSearchParams([...rest].map(([name, value]) => [name, String(value)])).toString();
   return { url: apiPrefix + path + (query && `?${query}`) };
 }
+
+/** An object with no more than `most` entries. */
+export function recordOf<Value extends z.ZodType>(
+  key: z.ZodString,
+  value: Value,
+  most: number,
+): z.ZodRecord<z.ZodString, Value> {
+  return z
+    .record(key, value)
+    .refine((record) => Object.keys(record).length <= most, `expected at most ${most} entries`)
+    .meta({ maxProperties: most });
+}
