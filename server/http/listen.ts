@@ -20,6 +20,15 @@ function checkBasePath({ publicUrl }: Context, basePath: string): void {
   );
 }
 
+/** Next prints how long its config took to load, even when it is told to be quiet. */
+async function withoutConfigTiming(prepare: () => Promise<void>): Promise<void> {
+  const { log } = console;
+  console.log = (...parts: unknown[]) => {
+    if (!String(parts[0]).includes('Running next.config')) log(...parts);
+  };
+  await prepare().finally(() => (console.log = log));
+}
+
 /** Serves pages and API. Returns a function that stops serving, after answering the requests in progress. */
 export async function listen(context: Context, { host, port }: Place): Promise<() => Promise<void>> {
   const basePath = builtBasePath();
@@ -32,7 +41,7 @@ export async function listen(context: Context, { host, port }: Place): Promise<(
   });
   const { default: next } = await import('next');
   const app = next({ dir: packageFolder(), dev: false, hostname: host, port, quiet: true });
-  await app.prepare();
+  await withoutConfigTiming(() => app.prepare());
   const handle = app.getRequestHandler();
   const server = createServer(
     // Longer than proxies keep an idle connection, so that they never reuse one that we are closing.
