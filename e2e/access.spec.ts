@@ -14,6 +14,7 @@ test('the first admin is made by the printed link, invites a person, and finds i
 
   await test.step('the link makes the first admin', async () => {
     await expect(admin.getByText('There is no admin yet')).toBeVisible();
+    expect(app.output()).not.toContain('next.config');
     await expectAccessible(admin, 'sign-in');
     await admin.goto(await app.firstAdminLink());
     await admin.getByLabel('Email').fill('first@example.com');
@@ -34,6 +35,7 @@ test('the first admin is made by the printed link, invites a person, and finds i
     await dialog.getByRole('button', { name: 'Add and get their link' }).click();
     const link = await dialog.getByRole('group', { name: 'One-time link' }).textContent();
     await admin.keyboard.press('Escape');
+    await expect(admin.getByRole('button', { name: 'Add a person' })).toBeFocused();
     await expect(
       admin.getByRole('row', { name: /second@example.com Invited Operator orders/ }),
     ).toBeVisible();

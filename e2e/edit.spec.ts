@@ -32,6 +32,7 @@ test('a malformed payload is mended in the editor, keeping every other byte, and
   await page.getByRole('button', { name: 'Reveal and edit' }).click();
   const editor = page.getByRole('textbox', { name: 'Payload' });
   await expect(editor).toContainText('hunter2');
+  await expect(editor).toBeFocused();
   expect(scripts.length, 'the editor is loaded only now').toBeGreaterThan(loadedBefore);
   await expect(page.getByText('This is not valid JSON: it goes wrong at line 2, column 37.')).toBeVisible();
   await expectAccessible(page, 'edit-payload');

@@ -124,6 +124,7 @@ test('broken glass runs at once and is reviewed; the run is paused, paced, cance
   await admin.getByRole('button', { name: 'Cancel…' }).click();
   await dialog.getByRole('button', { name: 'Cancel the operation' }).click();
   await expect(statusOf(admin)).toContainText('Cancelled');
+  await expect(admin.getByRole('main')).toBeFocused();
   await expect(outcomesOf(admin)).toHaveText([/^Still waiting/, /^Not run/]);
 
   await admin.getByRole('button', { name: 'Recall waiting rows' }).click();

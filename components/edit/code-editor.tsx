@@ -76,6 +76,8 @@ export default function CodeEditor({
         EditorView.updateListener.of(({ docChanged, state }) => docChanged && report(state.doc.toString())),
       ],
     });
+    // It loads after its dialog has opened, and has put the focus on whatever comes next.
+    view.focus();
     return () => view.destroy();
   }, [label, initial, example, isJson]);
   // 16px on a phone, where anything smaller makes the browser zoom in.

@@ -3,7 +3,7 @@
 import { clsx } from 'clsx';
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { createContext, type ReactNode, useState } from 'react';
+import { createContext, type ReactNode, useEffect, useState } from 'react';
 import { Button } from './button';
 
 /** The props of Dialog and SidePanel, which are open for as long as they are rendered. */
@@ -13,11 +13,21 @@ interface OverlayProps {
   children: ReactNode;
 }
 
+/** What opened the latest overlay. One that takes another's place, as a link does its form's, inherits it. */
+let latestOpener: Element | null = null;
+
 /** Gives the focus back on closing. Radix does that only for its own Trigger, which these overlays do not use. */
 function useReturnFocus(): () => void {
   const [opener] = useState(() => (typeof document === 'undefined' ? null : document.activeElement));
+  useEffect(() => {
+    if (opener?.isConnected) latestOpener = opener;
+  }, [opener]);
   return () => {
-    if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+    if (document.activeElement !== document.body) return;
+    const target = [opener, latestOpener].find((element) => element?.isConnected);
+    if (target instanceof HTMLElement) target.focus();
+    // The action has removed its own button, and the next Tab would leave the page.
+    else document.querySelector('main')?.focus({ preventScroll: true });
   };
 }
 
@@ -65,7 +75,7 @@ export function Dialog({
             {title}
           </Radix.Title>
           {children}
-          {!bare && <CloseButton className="absolute top-4 right-4" />}
+          {!bare && <CloseButton className="absolute top-4 right-4 max-md:top-2 max-md:right-2" />}
         </Radix.Content>
       </Radix.Portal>
     </Radix.Root>
@@ -94,7 +104,7 @@ export function SidePanel({
             <Radix.Title className="mr-auto min-w-0 text-base font-semibold wrap-anywhere">
               {title}
             </Radix.Title>
-            <CloseButton className="absolute top-2.5 right-4" />
+            <CloseButton className="absolute top-2.5 right-4 max-md:top-0.5 max-md:right-2" />
             {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
           </div>
           <div
