@@ -52,7 +52,9 @@ function noteOf({ action, detail }: AuditEntry, { canary }: Operation): string |
 function Entry({ entry, operation }: { entry: AuditEntry; operation: Operation }): ReactNode {
   const { at, actor, reason } = entry;
   const [label, note] = [labelOf(entry), noteOf(entry, operation)];
-  if (!label) return null;
+  // The log is read apart from the operation, and must not give a result that the heading still awaits.
+  const isAhead = entry.action === 'operation.followed' && operation.result === 'waiting';
+  if (!label || isAhead) return null;
   const isPerson = !actor.startsWith('system:');
   return (
     <li className="relative border-l pb-3 pl-4 last:border-transparent">

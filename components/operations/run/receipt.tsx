@@ -1,5 +1,6 @@
+import { useQueryClient } from '@tanstack/react-query';
 import { RotateCw } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { downloadUrl } from '@/components/api/client';
 import { useApi } from '@/components/api/hooks';
 import { Button } from '@/components/ui/button';
@@ -107,6 +108,12 @@ export function ReceiptCard({ operation }: { operation: Operation }): ReactNode 
       refetchInterval: ({ state }) => nextReadingMs(state.data, state.dataUpdateCount, counts.selected),
     },
   );
+  const queries = useQueryClient();
+  const hasNewerResult = receipt.isFetchedAfterMount && receipt.data?.result !== operation.result;
+  // Reading a receipt can settle the result, which the heading would otherwise learn only at its next poll.
+  useEffect(() => {
+    if (hasNewerResult) void queries.invalidateQueries({ queryKey: ['getOperation', { id }] });
+  }, [queries, id, hasNewerResult]);
   const actions = (
     <>
       <Button
