@@ -1,11 +1,12 @@
 'use client';
 
+import { FileClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Output } from '@/components/api/client';
 import { useApi, useApiMutation } from '@/components/api/hooks';
 import { useRoleRefusal } from '@/components/api/session';
 import { Badge } from '@/components/ui/badge';
-import { Button } from '@/components/ui/button';
+import { Button, LinkButton } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { capitalize } from '@/components/ui/format';
 import { Link } from '@/components/ui/link';
@@ -166,8 +167,13 @@ function Alerts({ items, resolved, silences, rules, receivers }: Output<'listAle
 }
 
 export function AlertsScreen(): ReactNode {
+  const postMortem = (
+    <LinkButton href="/post-mortem" icon={FileClock} className="md:hidden">
+      Post-mortem
+    </LinkButton>
+  );
   return (
-    <Page title="Alerts">
+    <Page title="Alerts" actions={postMortem}>
       <Loaded query={useApi('listAlerts', {}, { refetchInterval: 5000 })}>
         {(alerts) => <Alerts {...alerts} />}
       </Loaded>

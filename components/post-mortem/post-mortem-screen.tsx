@@ -51,7 +51,7 @@ export function PostMortemScreen(): ReactNode {
         <Field label="From">
           <LocalTimeInput value={from} onChange={(time) => time && setParameters({ from: time })} />
         </Field>
-        <Field label="To" hint="Empty for now.">
+        <Field label="To" hint="If empty, up to now.">
           <LocalTimeInput value={to} onChange={(time) => setParameters({ to: time })} />
         </Field>
         {/* The start goes into the address too, so that a copied link means the same range tomorrow. */}

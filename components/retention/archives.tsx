@@ -84,9 +84,9 @@ export function Archives({ source }: { source: string }): ReactNode {
         name="find"
         type="search"
         aria-label="Id or aggregate, any value, or a filter"
-        placeholder="Any id or value, or a filter"
+        placeholder="Id, value or filter"
         defaultValue={find ?? ''}
-        className="w-44 md:w-80"
+        className="w-52 md:w-80"
       />
       <Button type="submit" icon={Search}>
         Find

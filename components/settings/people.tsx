@@ -63,7 +63,7 @@ export function People(): ReactNode {
                 <Td wide className="text-muted">
                   <Time value={user.createdAt} />
                 </Td>
-                <Td className="py-0! text-right">
+                <Td className="py-1! text-right md:py-0!">
                   {user.id === session?.user?.id ? (
                     <span className="px-2 text-xs text-muted">You</span>
                   ) : (

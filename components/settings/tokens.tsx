@@ -32,7 +32,7 @@ function TokenRow({ token }: { token: Token }): ReactNode {
         )}
         <Time value={token.expiresAt} />
       </Td>
-      <Td className="py-0! text-right">
+      <Td className="py-1! text-right md:py-0!">
         <DialogButton size="sm" label="Revoke">
           {(close) => <RevokeTokenDialog token={token} onClose={close} />}
         </DialogButton>

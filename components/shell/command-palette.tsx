@@ -166,7 +166,7 @@ export function CommandPalette({ onClose, onHelp }: { onClose: () => void; onHel
         <Command.Input
           value={search}
           onValueChange={setSearch}
-          placeholder="A screen, a source, an id or an order number"
+          placeholder="A screen, source, id or order number"
           className="h-12 w-full border-b px-4 text-[1rem] outline-none placeholder:text-muted"
         />
         <Command.List className="max-h-[min(24rem,60dvh)] scroll-py-2 overflow-y-auto p-1.5">

@@ -14,7 +14,7 @@ export function Navigation({ signedIn }: { signedIn: boolean }): ReactNode {
       aria-label="Main"
       className="flex max-md:fixed max-md:inset-x-0 max-md:bottom-0 max-md:z-20 max-md:h-14 max-md:border-t max-md:bg-surface md:flex-col md:gap-0.5"
     >
-      {screens.map(({ href, label, icon: Icon }) => (
+      {screens.map(({ href, label, icon: Icon, isLeftOutOfBar }) => (
         <Link
           key={href}
           href={href}
@@ -22,6 +22,7 @@ export function Navigation({ signedIn }: { signedIn: boolean }): ReactNode {
           className={clsx(
             'relative flex items-center font-medium -outline-offset-2 md:h-8 md:gap-2.5 md:rounded-md md:px-2',
             'max-md:flex-1 max-md:flex-col max-md:justify-center max-md:gap-1 max-md:text-[0.6875rem]/3',
+            isLeftOutOfBar && 'max-md:hidden',
             isWithin(pathname, href) ? 'max-md:text-accent md:bg-sunken' : 'text-muted hover:text-ink',
           )}
         >

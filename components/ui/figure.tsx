@@ -35,7 +35,7 @@ export function FigureValue(props: { figure: Figure; format?: (value: number) =>
           <span aria-hidden className="mr-0.5 font-normal text-muted">
             {qualifiers[quality].sign}
           </span>
-          <span className="sr-only">{qualifiers[quality].words} </span>
+          <span className="sr-only select-none">{qualifiers[quality].words} </span>
         </>
       )}
       {(props.format ?? formatCount)(value)}

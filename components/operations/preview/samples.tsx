@@ -9,6 +9,26 @@ import { Diffs } from './diffs';
 
 const shownAtFirst = 2;
 
+function Change({ before, after }: Omit<Sample['changes'][number], 'column'>): ReactNode {
+  // Texts that look alike may differ in a part that is masked or cut off.
+  if (before === null && after === null) return <span className="px-1 text-muted">stays NULL</span>;
+  return (
+    <>
+      {before !== undefined && (
+        <del className="inline-block rounded-sm bg-bad-soft px-1 no-underline">
+          <StoredText value={before} />
+        </del>
+      )}
+      {before !== undefined && after !== undefined && ' → '}
+      {after !== undefined && (
+        <ins className="inline-block rounded-sm bg-good-soft px-1 no-underline">
+          <StoredText value={after} />
+        </ins>
+      )}
+    </>
+  );
+}
+
 function Changes({ changes }: { changes: Sample['changes'] }): ReactNode {
   if (changes.length === 0) return null;
   return (
@@ -17,17 +37,7 @@ function Changes({ changes }: { changes: Sample['changes'] }): ReactNode {
         <div key={column} className="contents">
           <dt className="wrap-break-word text-muted">{column}</dt>
           <dd className="wrap-anywhere">
-            {before !== undefined && (
-              <del className="inline-block rounded-sm bg-bad-soft px-1 no-underline">
-                <StoredText value={before} />
-              </del>
-            )}
-            {before !== undefined && after !== undefined && ' → '}
-            {after !== undefined && (
-              <ins className="inline-block rounded-sm bg-good-soft px-1 no-underline">
-                <StoredText value={after} />
-              </ins>
-            )}
+            <Change before={before} after={after} />
           </dd>
         </div>
       ))}

@@ -40,7 +40,7 @@ function Duration({ operation, preview }: { operation: Operation; preview: Previ
   if (seconds === null) return null;
   const isUnmeasured = limit === null && expectedSpeed?.measuredIn === 'dryRun';
   return (
-    <Stat label="Duration" note={isUnmeasured && 'No such run was timed here yet'}>
+    <Stat label="Duration" note={isUnmeasured && !operation.startedAt && 'No such run was timed here yet'}>
       <FigureValue
         figure={{ value: seconds, quality: isUnmeasured ? 'atLeast' : 'estimate' }}
         format={formatSeconds}
