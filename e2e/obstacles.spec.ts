@@ -1,4 +1,4 @@
-import { createOrders, sentDaysAgo } from '@/test/support/orders';
+import { createOrders, dead, sentDaysAgo } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
 import { approveElsewhere } from './support/approval';
 import { expect, test } from './support/test';
@@ -45,4 +45,30 @@ test('a restore names its missing grant and a lock, and then shows on the purge 
   await expect(undo.getByRole('button', { name: 'Restore these rows' })).toBeHidden();
   await expectAccessible(page, 'operation-undone');
   expect(await orders.statuses()).toEqual({ sent: 3 });
+});
+
+test('a replay with no limit on its pace says that it holds back for the relay', async ({
+  launch,
+  open,
+  relay,
+}) => {
+  const orders = await createOrders();
+  await orders.add(5000, dead);
+  // The run must outlast the test, however fast the machine is.
+  await orders.sql.unsafe(`
+    create function slowly() returns trigger language plpgsql as 'begin perform pg_sleep(0.005); return new; end';
+    create trigger slowly before update on outbox for each row when (old.status = 'dead') execute function slowly()`);
+  const [app] = await Promise.all([launch({ orders: orders.source }), relay(orders)]);
+  const { id } = await app.call('admin', 'POST', '/operations', { source: 'orders', kind: 'replay' });
+  const page = await open(app, 'admin', `/operations/${id}`);
+  await page.getByLabel('Reason').fill('The broker is back');
+  await page.getByLabel('Canary rows').fill('0');
+  await page.getByLabel('Rows a second').fill('');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('region', { name: 'Dry run' })).toContainText('No such run was timed here yet');
+
+  await app.call('admin', 'POST', `/operations/${id}/break-glass`, { reason: 'Nobody answers' });
+  await expect(page.getByRole('region', { name: 'Progress' })).toContainText(
+    /Holding back.*because .+ about [\d,]+ rows? a second/,
+  );
 });
