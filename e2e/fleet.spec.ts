@@ -27,8 +27,8 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
     name,
     {
       ...(n === 150 ? stuck : n % 25 === 9 ? poisoned : fine).source,
-      // The server is spared readings that the test does not wait for.
-      sampling: n === 150 ? sampling : { ...sampling, interval: '1m' },
+      // With equal budgets the group would get a 201st of the server's time, and take minutes to read its members.
+      sampling: n === 150 ? sampling : { interval: '1m' },
       labels: { team: n % 2 ? 'billing' : 'checkout' },
     },
   ]);

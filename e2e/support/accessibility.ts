@@ -2,8 +2,14 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { expect } from '@playwright/test';
 import { saveScreenshots } from './screenshots';
 
-async function violations(axe) {
-  const { violations } = await axe.setLegacyMode().analyze();
+async function violations(page, options = {}) {
+  // Unless it is given another script, the builder sends the page all of axe twice for each run.
+  const axeSource = (await page.evaluate(() => 'axe' in window)) ? 'undefined' : undefined;
+  const { violations } = await new AxeBuilder({ page, axeSource })
+    // Every rule still runs, but the elements that pass are not described.
+    .options({ ...options, resultTypes: ['violations'] })
+    .setLegacyMode()
+    .analyze();
   return violations.flatMap(({ id, nodes }) =>
     nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`),
   );
@@ -15,9 +21,7 @@ export async function expectAccessible(page, name) {
   if (process.env.SCREENSHOTS) await saveScreenshots(page, `${process.env.SCREENSHOTS}/${name}`);
   await page.emulateMedia({ colorScheme: 'dark' });
   // Only the colours differ between the two.
-  expect
-    .soft(await violations(new AxeBuilder({ page }).withRules('color-contrast')), `${name}, dark`)
-    .toEqual([]);
+  expect.soft(await violations(page, { runOnly: ['color-contrast'] }), `${name}, dark`).toEqual([]);
   await page.emulateMedia({ colorScheme: 'light' });
-  expect.soft(await violations(new AxeBuilder({ page })), `${name}, light`).toEqual([]);
+  expect.soft(await violations(page), `${name}, light`).toEqual([]);
 }
