@@ -90,7 +90,10 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
   await page.keyboard.type('t_12 dead');
   await page.getByRole('option', { name: 'tenants.t_12: dead rows' }).click();
   await expect(page).toHaveURL(/tenants\.t_12\/messages/);
+  await expect(page.getByRole('button', { name: 'Replay 3 rows' })).toBeVisible();
 
+  // This page would go on asking for the table.
+  await page.goto('about:blank');
   await tenants.sql`alter table t_12.outbox rename to away`;
   await page.goto('/sources/tenants/messages?state=dead');
   await expect(
