@@ -28,7 +28,7 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
     {
       ...(n === 150 ? stuck : n % 25 === 9 ? poisoned : fine).source,
       // With equal budgets the group would get a 201st of the server's time, and take minutes to read its members.
-      sampling: n === 150 ? sampling : { interval: '1m' },
+      sampling: n === 150 ? sampling : { interval: '20s' },
       labels: { team: n % 2 ? 'billing' : 'checkout' },
     },
   ]);
