@@ -30,19 +30,15 @@ export async function packTarball() {
   return path.join(folder, filename);
 }
 
-/** A repository of the files as they are now, committed or not. `withBuild` spares its install the build. */
-export async function gitUrl({ withBuild = false } = {}) {
+/** A repository of the files as they are now, committed or not. `change` can edit them first. */
+export async function gitUrl(change = () => undefined) {
   const folder = scratchFolder();
   const files = (
     await run(checkout, ['git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard'])
   ).split('\0');
   for (const file of files.filter((name) => name && existsSync(path.join(checkout, name))))
     cpSync(path.join(checkout, file), path.join(folder, file));
-  if (withBuild)
-    cpSync(path.join(checkout, 'dist'), path.join(folder, 'dist'), {
-      recursive: true,
-      filter: (file) => !file.endsWith('dist/pages/cache'),
-    });
+  change(folder);
   await run(folder, ['git', 'init', '--quiet']);
   await run(folder, ['git', 'add', '--force', '.']);
   await run(folder, [
