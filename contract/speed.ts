@@ -24,7 +24,7 @@ export type Speed = z.infer<typeof speed>;
 
 export const expectedSpeed = z.object({
   rowsPerSecond: z.number(),
-  /** A dry run only reads, so a duration from its speed is a lower bound. */
+  /** A dry run's speed is a rough guide: it writes nothing, and may have searched the whole table. */
   measuredIn: z.enum(['earlierRun', 'dryRun']),
 });
 export type ExpectedSpeed = z.infer<typeof expectedSpeed>;
@@ -37,4 +37,9 @@ export function secondsFor(
 ): number | null {
   const rowsPerSecond = Math.min(limit ?? Infinity, measured?.rowsPerSecond || Infinity);
   return rowsPerSecond === Infinity ? null : Math.ceil(rows / rowsPerSecond);
+}
+
+/** A limit on the pace says more than the speed of a dry run. */
+export function expectedSecondsFor(rows: number, limit: number | null, speed?: ExpectedSpeed): number | null {
+  return secondsFor(rows, limit, limit !== null && speed?.measuredIn === 'dryRun' ? null : speed);
 }

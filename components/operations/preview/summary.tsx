@@ -8,7 +8,7 @@ import { Time } from '@/components/ui/time';
 import { kindTraits, undoKinds } from '@/contract/kinds';
 import { type Operation, type Preview, selectedCauses } from '@/contract/operation';
 import { formatBytes, formatSeconds } from '@/contract/quantities';
-import { secondsFor } from '@/contract/speed';
+import { expectedSecondsFor } from '@/contract/speed';
 import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 import { ChangeFacts } from './content-change';
@@ -36,15 +36,12 @@ function Estimate({
 function Duration({ operation, preview }: { operation: Operation; preview: Preview }): ReactNode {
   const { expectedSpeed, suggestedPace } = preview;
   const limit = operation.submittedAt ? operation.rowsPerSecond : suggestedPace.rowsPerSecond;
-  const seconds = secondsFor(operation.counts.selected, limit, expectedSpeed);
+  const seconds = expectedSecondsFor(operation.counts.selected, limit, expectedSpeed);
   if (seconds === null) return null;
   const isUnmeasured = limit === null && expectedSpeed?.measuredIn === 'dryRun';
   return (
-    <Stat label="Duration" note={isUnmeasured && !operation.startedAt && 'No such run was timed here yet'}>
-      <FigureValue
-        figure={{ value: seconds, quality: isUnmeasured ? 'atLeast' : 'estimate' }}
-        format={formatSeconds}
-      />
+    <Stat label="Duration" note={isUnmeasured && !operation.startedAt && 'Rough, until a run has been timed'}>
+      <FigureValue figure={{ value: seconds, quality: 'estimate' }} format={formatSeconds} />
     </Stat>
   );
 }

@@ -70,8 +70,8 @@ export function Progress({ operation }: { operation: Operation }): ReactNode {
         {holdingBack && (
           <p className="text-muted">
             <span className="font-medium text-ink">Holding back</span> since{' '}
-            <Time value={holdingBack.since} />, because {holdingBackPhrases[holdingBack.reason]}. It changes
-            about {countOf(Math.ceil(speed.rowsPerSecond), 'row')} a second.
+            <Time value={holdingBack.since} exact />, because {holdingBackPhrases[holdingBack.reason]}. It
+            changes about {countOf(Math.ceil(speed.rowsPerSecond), 'row')} a second.
           </p>
         )}
         <ErrorNotice error={toggle.error} />

@@ -1,7 +1,7 @@
 import type { SourceSettings } from '@/contract/config/source';
 import { kindTraits, type OperationKind } from '@/contract/kinds';
 import type { Preview } from '@/contract/operation';
-import { type ExpectedSpeed, secondsFor } from '@/contract/speed';
+import { type ExpectedSpeed, expectedSecondsFor } from '@/contract/speed';
 
 export function suggestPace(
   { pace, relay, states }: SourceSettings,
@@ -13,7 +13,7 @@ export function suggestPace(
   const rowsPerSecond = followsDelivery ? pace.rowsPerSecond : null;
   const expected = {
     expectedSpeed,
-    expectedSeconds: secondsFor(selected, rowsPerSecond, expectedSpeed) ?? 0,
+    expectedSeconds: expectedSecondsFor(selected, rowsPerSecond, expectedSpeed) ?? 0,
   };
   if (!followsDelivery) return { suggestedPace: { rowsPerSecond, canary: 0 }, ...expected };
   const showsDelivery = relay.reads !== 'wal' && states.pending !== undefined;

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { expectedSecondsFor } from '@/contract/speed';
 import { repeat } from '@/core/repeat';
 import { createContexts } from '@/test/support/context';
 import { dryRun, runOperation } from '@/test/support/operations';
@@ -94,4 +95,10 @@ test("the expected duration comes from the source's last such run, and until the
   expect(
     (await dryRun(app, { kind: 'discard', select: { q: 'error:timeout' } })).preview.expectedSpeed.measuredIn,
   ).toBe('dryRun');
+});
+
+test('a limit on the pace counts for more than a slow dry run', () => {
+  const speed = { rowsPerSecond: 30, measuredIn: 'dryRun' };
+  expect([500, null].map((limit) => expectedSecondsFor(3000, limit, speed))).toEqual([6, 100]);
+  expect(expectedSecondsFor(3000, 500, { ...speed, measuredIn: 'earlierRun' })).toBe(100);
 });
