@@ -7,8 +7,8 @@ import type { Pieces } from '@/contract/long-text';
 /** The fastest level, because a batch holds its row locks meanwhile. */
 const options = { level: constants.Z_BEST_SPEED, chunkSize: 256 * 1024 };
 
-export function compress(text: string): Promise<Buffer> {
-  return promisify(gzip)(text, options);
+export function compress(data: string | Buffer): Promise<Buffer> {
+  return promisify(gzip)(data, options);
 }
 
 export async function decompress(data: Buffer): Promise<string> {

@@ -65,7 +65,9 @@ test('a replay with no limit on its pace says that it holds back for the relay',
   await page.getByLabel('Canary rows').fill('0');
   await page.getByLabel('Rows a second').fill('');
   await page.keyboard.press('Enter');
-  await expect(page.getByRole('region', { name: 'Dry run' })).toContainText('Rough, until a run has been timed');
+  await expect(page.getByRole('region', { name: 'Dry run' })).toContainText(
+    'Rough, until a run has been timed',
+  );
 
   await app.call('admin', 'POST', `/operations/${id}/break-glass`, { reason: 'Nobody answers' });
   await expect(page.getByRole('region', { name: 'Progress' })).toContainText(

@@ -88,6 +88,19 @@ export interface BeforeImage<Text = StoredText> {
   row: Image<Text>;
 }
 
+/** A before-image of which only the labels can be read. `line` is its line of the archive. */
+export interface EncodedImage extends Omit<BeforeImage, 'row'> {
+  line: Uint8Array;
+}
+
+export type BatchImage = BeforeImage | EncodedImage;
+
+/** For an image with no long text. A batch that kept each value until its end would spend much of its time on collecting garbage. */
+export function encodeImage(image: BeforeImage): EncodedImage {
+  const { id, messageId, aggregate, type, createdAt } = image;
+  return { id, messageId, aggregate, type, createdAt, line: Buffer.from(`${JSON.stringify(image)}\n`) };
+}
+
 export interface RowVersion {
   id: string;
   version: string;
@@ -113,7 +126,7 @@ export interface BatchEvidence {
 }
 
 export interface BatchResult extends BatchEvidence {
-  beforeImages: BeforeImage[];
+  beforeImages: BatchImage[];
   /** The `finishedAt` of each before-image, which the archive's index needs and its lines do not have. */
   finishTimes?: (string | null)[];
   skipped: { id: string; reason: string }[];

@@ -19,7 +19,16 @@ async function runStage(command, output) {
   return { command, held, passed: code === 0, seconds: Math.round((Date.now() - startedAt) / 1000) };
 }
 
-const otherProjects = ['crash', 'extended', 'upgrade', 'libraries', 'services', 'package', 'broker'];
+const otherProjects = [
+  'crash',
+  'extended',
+  'upgrade',
+  'libraries',
+  'services',
+  'package',
+  'broker',
+  'cluster',
+];
 const [projects, besideVitest] =
   process.argv[2] === 'rest'
     ? [otherProjects, ['playwright test --project extended']]

@@ -1,30 +1,30 @@
 import { closingQuote, jsonTokens } from '@/contract/json-tokens';
 import { gathered, isLong, jsonLines, longestWhole, LongText } from '@/contract/long-text';
 import { compress, compressPieces, decompressPieces } from '@/core/compression';
-import type { BeforeImage } from '@/outbox/batches';
+import { type BatchImage, type BeforeImage, encodeImage } from '@/outbox/batches';
 
 const linesPerMember = 500;
 
 /** Where the content of a JSON string lies in a chunk's text. */
 type Place = [start: number, end: number];
 
-/** A loop, since `Object.values` would take as long as writing the row. */
-function hasLongText(row: BeforeImage['row']): boolean {
-  for (const name in row) if (isLong(row[name])) return true;
-  return false;
+const hasLongText = (image: BatchImage): boolean => 'row' in image && Object.values(image.row).some(isLong);
+
+const lineOf = (image: BatchImage): Uint8Array => ('line' in image ? image : encodeImage(image)).line;
+
+async function* linesInPieces(images: BatchImage[]): AsyncGenerator<string> {
+  for (const image of images)
+    yield* 'line' in image ? [Buffer.from(image.line).toString()] : jsonLines([image]);
 }
 
-/** Gzipped NDJSON, as several members, so that one is compressed while the next is turned into text. */
-export async function packImages(images: BeforeImage[]): Promise<Buffer[]> {
+/** Gzipped NDJSON, as several members, so that they are compressed side by side. */
+export async function packImages(images: BatchImage[]): Promise<Buffer[]> {
   // An erasure can empty a chunk, which must still be gzip.
   if (images.length === 0) return [await compress('')];
-  if (images.some(({ row }) => hasLongText(row)))
-    return compressPieces(gathered(jsonLines(images), 32 * 1024));
+  if (images.some(hasLongText)) return compressPieces(gathered(linesInPieces(images), 32 * 1024));
   const members = [];
-  for (let start = 0; start < images.length; start += linesPerMember) {
-    const lines = images.slice(start, start + linesPerMember).map((image) => JSON.stringify(image));
-    members.push(compress(`${lines.join('\n')}\n`));
-  }
+  for (let start = 0; start < images.length; start += linesPerMember)
+    members.push(compress(Buffer.concat(images.slice(start, start + linesPerMember).map(lineOf))));
   return Promise.all(members);
 }
 

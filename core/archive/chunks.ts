@@ -6,7 +6,7 @@ import type { Context } from '@/core/context';
 import type { ChunkIndex } from '@/db/schema/archive';
 import { archiveChunks } from '@/db/schema/operations';
 import { stageBytes } from '@/db/staged-bytes';
-import type { BeforeImage } from '@/outbox/batches';
+import type { BatchImage, BeforeImage } from '@/outbox/batches';
 import { packImages } from './chunk-format';
 import { type ChunkOwner, putObject } from './objects';
 
@@ -36,7 +36,7 @@ export function searchableTexts({ id, messageId, aggregate }: Omit<BeforeImage, 
 export async function writeChunk(
   context: Context,
   operation: ChunkOwner,
-  images: BeforeImage[],
+  images: BatchImage[],
   index: ChunkIndex | null = null,
 ): Promise<Chunk> {
   const packing = packImages(images);

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { isLong, longestWhole, LongText } from '@/contract/long-text';
 import { packImages, unpackImages } from '@/core/archive/chunk-format';
+import { encodeImage } from '@/outbox/batches';
 import { fuzz } from './fuzz';
 
 const unit = fc.constantFrom(...'"\\\n\r\t\x01\x7f\u2028{}[],:u0aé😀', '\\"', '\\u0041', 'null');
@@ -41,9 +42,12 @@ async function linesOf(images) {
   return lines;
 }
 
+/** A batch encodes a row as it arrives, unless it may have a long text. A resend has both kinds. */
+const encodedOrNot = (image, index) => (index % 3 === 2 || Object.values(image.row).some(isLong) ? image : encodeImage(image));
+
 /** The comparisons are of booleans, so that a failure does not print megabytes. */
 async function expectExactChunk(images) {
-  const [parts, lines] = [await packImages(images), await linesOf(images)];
+  const [parts, lines] = [await packImages(images.map(encodedOrNot)), await linesOf(images)];
   expect(gunzipSync(Buffer.concat(parts)).toString() === lines, 'gunzip gives the lines').toBe(true);
   expect((await linesOf(await unpackImages(parts))) === lines, 'the console reads them back').toBe(true);
 }

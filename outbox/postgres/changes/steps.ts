@@ -1,7 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { Image } from '@/contract/change-summary';
 import { isLong, type StoredText } from '@/contract/long-text';
-import type { BatchResult, BeforeImage, FrozenTarget, HasCause, RowVersion } from '@/outbox/batches';
+import { encodeImage, type BatchImage, type BatchResult, type FrozenTarget, type HasCause, type RowVersion } from '@/outbox/batches';
 import type { Column, Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { type Exclusion, exclusionOf, noneOf } from '@/outbox/postgres/dry-run/conditions';
@@ -17,7 +17,7 @@ import { type Cell, guardOf, insertStatement, rowTexts, takeStatement, type Taki
 export interface TakenRow {
   id: string;
   version: string;
-  before: BeforeImage | null;
+  before: BatchImage | null;
   finishedAt: string | null;
   /** The texts of `Steps.values`. */
   values: StoredText[];
@@ -32,6 +32,8 @@ export interface Steps {
   keepsImages: boolean;
   /** Only for a batch with large rows, since it costs the source a little for every value. */
   stagesLongTexts?: boolean;
+  /** `alter` reads the values of the before-images, so they are not encoded. */
+  readsImages?: boolean;
   values: Assignment[];
   hasCause?: HasCause;
   /** A row with other `values`. Undefined if it no longer fits. */
@@ -77,14 +79,14 @@ export async function takeRows(transaction: Transaction, steps: Steps, guard: SQ
   const blank: Image = Object.fromEntries(columns.map(({ name }) => [name, null]));
   const textOf = (selected: string | null = null): StoredText =>
     steps.stagesLongTexts && selected !== null ? readStaged(transaction, selected) : selected;
-  function beforeImageOf(texts: Texts): BeforeImage {
+  function beforeImageOf(texts: Texts): BatchImage {
     const [id, , messageId = null, aggregate = null, type = null, createdAt = null] = texts;
     const row = { ...blank };
     columns.forEach(({ name }, index) => (row[name] = textOf(texts[firstColumn + index])));
-    return { id, messageId, aggregate, type, createdAt, row };
+    const image = { id, messageId, aggregate, type, createdAt, row };
+    return steps.stagesLongTexts || steps.readsImages ? image : encodeImage(image);
   }
-  const rows = await transaction.texts<Texts>(takeStatementOf(steps, guard));
-  return rows.map((texts) => ({
+  return transaction.convertTexts(takeStatementOf(steps, guard), (texts: Texts) => ({
     id: texts[0],
     version: texts[1],
     before: steps.keepsImages ? beforeImageOf(texts) : null,
@@ -135,8 +137,10 @@ export async function finishRows(
   const found =
     altered ?? (await readFingerprints(transaction, table, areGone ? [] : taken.map(({ id }) => id)));
   const isUntouched = ({ id, version }: TakenRow): boolean =>
-    !areGone && steps.taking !== 'read' && found.get(id)?.version === version;
-  const changed = taken.filter((row) => !isUntouched(row));
+    steps.taking !== 'read' && found.get(id)?.version === version;
+  const untouched = areGone ? [] : taken.filter(isUntouched);
+  const changed = untouched.length > 0 ? taken.filter((row) => !isUntouched(row)) : taken;
+  const imaged = steps.keepsImages ? changed : [];
   const inserted = changed.length > 0 ? await steps.insert?.(changed) : undefined;
   return {
     rows: changed.map(({ id, version }, index) => ({
@@ -146,9 +150,9 @@ export async function finishRows(
       inserted: inserted?.[index],
     })),
     digests: [...found].map(([id, { digest }]) => [id, digest]),
-    beforeImages: changed.map(({ before }) => before).filter((before) => before !== null),
-    finishTimes: changed.map(({ finishedAt }) => finishedAt),
-    skipped: taken.filter(isUntouched).map(({ id }) => ({ id, reason: skipReasons.vetoed })),
+    beforeImages: imaged.map(({ before }) => before).filter((before) => before !== null),
+    finishTimes: imaged.map(({ finishedAt }) => finishedAt),
+    skipped: untouched.map(({ id }) => ({ id, reason: skipReasons.vetoed })),
   };
 }
 

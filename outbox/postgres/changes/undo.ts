@@ -92,6 +92,9 @@ function reinsert(
   );
 }
 
+const valuesOf = (row?: TakenRow): Image | undefined =>
+  row?.before && 'row' in row.before ? row.before.row : undefined;
+
 async function revert(
   transaction: Transaction,
   undo: Undo,
@@ -100,7 +103,7 @@ async function revert(
 ): Promise<void> {
   const columns = await revertedColumns(
     undo,
-    origins.map(({ image }, index) => [image, rows[index]?.before?.row]),
+    origins.map(({ image }, index) => [image, valuesOf(rows[index])]),
   );
   const cells = await cellsOf(
     transaction,
@@ -179,7 +182,11 @@ export function applyUndo(transaction: Transaction, undo: Undo, origins: Origin[
         ...takingSteps(undo),
         insert: action === 'insert' ? undefined : (rows) => putBack(transaction, undo, originsOf(rows)),
       }
-    : { ...takingSteps(undo), alter: (rows) => revert(transaction, undo, originsOf(rows), rows) };
+    : {
+        ...takingSteps(undo),
+        readsImages: true,
+        alter: (rows) => revert(transaction, undo, originsOf(rows), rows),
+      };
   return applySteps(
     transaction,
     { ...steps, stagesLongTexts: origins.some(({ image }) => Object.values(image).some(isLong)) },

@@ -10,6 +10,11 @@ export interface Transaction {
   rows<Row extends object>(query: SQL): Promise<Row[]>;
   /** Rows of texts as arrays, which cost far less than objects where there are many. */
   texts<Row extends (string | null)[]>(query: SQL): Promise<Row[]>;
+  /** The same, but each row is converted as it arrives, so that its texts can be dropped at once. */
+  convertTexts<Row extends (string | null)[], Result>(
+    query: SQL,
+    convert: (row: Row) => Result,
+  ): Promise<Result[]>;
   /** Reads through a cursor, so that memory stays flat. Each fetch has the statement timeout to itself. */
   pages<Row extends object>(query: SQL, size: number): AsyncIterable<Row[]>;
   /** For reads that may fail without ending the transaction. */
@@ -33,7 +38,11 @@ export function transactionOn(
 ): Transaction {
   let session = outermost;
   let cursors = 0;
-  async function send<Row extends object>(query: SQL, shape: 'objects' | 'arrays'): Promise<Row[]> {
+  async function send<Row extends object>(
+    query: SQL,
+    shape: 'objects' | 'arrays',
+    take?: (row: Row) => void,
+  ): Promise<Row[]> {
     const { text, parameters } = render(query);
     loan.noteStatement(text);
     const typed = parameters.map((value) => session.typed(value, parameterTypeOf(value)));
@@ -43,7 +52,8 @@ export function transactionOn(
       const pending = session
         .unsafe(text, typed as postgres.ParameterOrJSON<never>[], options)
         .signal(AbortSignal.timeout(Math.ceil(statementMs) + graceMs));
-      const result: object[] = await (shape === 'arrays' ? pending.values() : pending);
+      if (shape === 'arrays') void pending.values();
+      const result: object = await (take ? pending.forEach((row) => take(row as Row)) : pending);
       return result as Row[];
     } catch (error) {
       throw toSourceError(error);
@@ -53,6 +63,11 @@ export function transactionOn(
   return {
     rows,
     texts: (query) => send(query, 'arrays'),
+    async convertTexts<Row extends (string | null)[], Result>(query: SQL, convert: (row: Row) => Result) {
+      const results: Result[] = [];
+      await send<Row>(query, 'arrays', (row) => results.push(convert(row)));
+      return results;
+    },
     async *pages<Row extends object>(query: SQL, size: number) {
       const cursor = sql.raw(`_oc_cursor_${(cursors += 1)}`);
       await rows(sql`declare ${cursor} no scroll cursor for ${query}`);

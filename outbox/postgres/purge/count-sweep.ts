@@ -11,7 +11,8 @@ import { isoText } from '@/outbox/postgres/time';
 import { unlessTimedOut } from '@/outbox/source-error';
 import type { SweepCount, SweepGroup } from '@/outbox/sweeps';
 
-const exactCountMs = 4000;
+/** An exact count is worth the wait: a run that has deleted that many rows need not search the rest of the table. */
+const exactCountMs = 8000;
 const sampledPages = 2000;
 
 /** Counts by type, over the whole table or over `percent` of its pages. */
