@@ -101,10 +101,19 @@ export default defineConfig({
       {
         extends: true,
         test: {
-          name: 'deploy',
-          include: ['test/deploy/*.test.ts'],
+          name: 'image',
+          include: ['test/deploy/image.test.ts'],
           testTimeout: 180_000,
           hookTimeout: 900_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'cluster',
+          include: ['test/deploy/cluster.test.ts'],
+          testTimeout: 180_000,
+          hookTimeout: 180_000,
         },
       },
       { extends: true, test: { name: 'crash', include: crashMatrix } },

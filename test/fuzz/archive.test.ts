@@ -43,7 +43,8 @@ async function linesOf(images) {
 }
 
 /** A batch encodes a row as it arrives, unless it may have a long text. A resend has both kinds. */
-const encodedOrNot = (image, index) => (index % 3 === 2 || Object.values(image.row).some(isLong) ? image : encodeImage(image));
+const encodedOrNot = (image, index) =>
+  index % 3 === 2 || Object.values(image.row).some(isLong) ? image : encodeImage(image);
 
 /** The comparisons are of booleans, so that a failure does not print megabytes. */
 async function expectExactChunk(images) {

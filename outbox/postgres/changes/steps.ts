@@ -1,7 +1,14 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { Image } from '@/contract/change-summary';
 import { isLong, type StoredText } from '@/contract/long-text';
-import { encodeImage, type BatchImage, type BatchResult, type FrozenTarget, type HasCause, type RowVersion } from '@/outbox/batches';
+import {
+  encodeImage,
+  type BatchImage,
+  type BatchResult,
+  type FrozenTarget,
+  type HasCause,
+  type RowVersion,
+} from '@/outbox/batches';
 import type { Column, Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { type Exclusion, exclusionOf, noneOf } from '@/outbox/postgres/dry-run/conditions';
