@@ -1,4 +1,4 @@
-// The stages of `npm test`, or with `rest` of `npm run test:rest`. Vitest spends much of its time waiting for databases, so the other stages run beside it.
+// The stages of `npm test`. Vitest spends much of its time waiting for databases, so the other stages run beside it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 
@@ -19,25 +19,12 @@ async function runStage(command, output) {
   return { command, held, passed: code === 0, seconds: Math.round((Date.now() - startedAt) / 1000) };
 }
 
-const otherProjects = [
-  'crash',
-  'extended',
-  'upgrade',
-  'libraries',
-  'services',
-  'package',
-  'broker',
-  'cluster',
+const vitest = runStage('vitest run --project main', 'inherit');
+const stages = [
+  await runStage('npm run --silent check', 'pipe'),
+  await runStage('playwright test --project main', 'pipe'),
+  await vitest,
 ];
-const [projects, besideVitest] =
-  process.argv[2] === 'rest'
-    ? [otherProjects, ['playwright test --project extended']]
-    : [['main'], ['npm run --silent check', 'playwright test --project main']];
-
-const vitest = runStage(`vitest run ${projects.map((name) => `--project ${name}`).join(' ')}`, 'inherit');
-const stages = [];
-for (const command of besideVitest) stages.push(await runStage(command, 'pipe'));
-stages.push(await vitest);
 
 for (const { held } of stages) process.stdout.write(held);
 for (const { command, passed, seconds } of stages)

@@ -242,7 +242,7 @@ test('where counting takes too long the preview is a labelled estimate, which bo
     await createDatabase(`create table events (id int primary key, at timestamptz, done boolean);
     insert into events select n, now() - interval '9 days', n % 2 = 0 from generate_series(1, 40000) n; analyze events;
     create function slow() returns boolean stable language plpgsql as $$ begin
-      if current_query() like '%count(*)%' and current_query() not like '%tablesample%' then perform pg_sleep(5); end if; return true; end $$`);
+      if current_query() like '%count(*)%' and current_query() not like '%tablesample%' then perform pg_sleep(9); end if; return true; end $$`);
   const app = await createContexts({
     orders: { url, ...events, states: { sent: 'done and (select slow())' } },
   });

@@ -26,8 +26,8 @@ export function runCommand(args, { env, command = builtCommand, ...options } = {
 }
 
 /** Starts `serve` or `demo` from the build, and waits until it listens. The caller stops it. */
-export async function startCommand(args, { env, port, command = builtCommand, ...options } = {}) {
-  port ??= await freePort();
+export async function startCommand(args, settings = {}) {
+  const { env, port = await freePort(), command = builtCommand, ...options } = settings;
   const child = spawn(process.execPath, [command, ...args, '--port', String(port)], {
     ...options,
     env: { ...process.env, ...env },
@@ -36,6 +36,9 @@ export async function startCommand(args, { env, port, command = builtCommand, ..
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
   while (!output.includes('is running at')) {
+    // Any outgoing connection can be given the port between its choice and its use.
+    if (child.exitCode !== null && !settings.port && output.includes('EADDRINUSE'))
+      return startCommand(args, settings);
     if (child.exitCode !== null) throw new Error(`The console did not start:\n${output}`);
     await sleep(20);
   }
