@@ -19,6 +19,8 @@ export interface BatchLoad {
   after: Activity | null;
   /** How long the server worked for it. */
   workMs: number;
+  /** Between its slices. */
+  restedMs?: number;
   /** Whoever committed at the same moment waited for the same write of the log. */
   commitMs?: number;
 }

@@ -63,6 +63,13 @@ export type BatchWork =
       mayRepublish: boolean;
     };
 
+/** Short statements with rests between them spare the server as small batches would, for one batch's bookkeeping. */
+export interface Slicing {
+  count: number;
+  /** Each rest, as a multiple of the work before it. */
+  restRatio: number;
+}
+
 export interface Batch {
   operationId: string;
   /** What the dry run planned. The batch is refused if the table no longer fits it. */
@@ -76,6 +83,7 @@ export interface Batch {
   idleMs: number;
   /** It reads what the server's other sessions are doing, before and after its change. */
   watchesActivity?: boolean;
+  slicing?: Slicing;
 }
 
 /** A row as it was, with what it can be found and held by. One line of the archive. */
@@ -136,12 +144,18 @@ export interface BatchResult extends BatchEvidence {
 
 /** For a batch that does its work in parts. */
 export function joinResults(parts: BatchResult[]): BatchResult {
+  // `flatMap` takes many times as long over long lists.
+  const all = <Item>(listOf: (part: BatchResult) => Item[]): Item[] =>
+    ([] as Item[]).concat(...parts.map(listOf));
   return {
-    rows: parts.flatMap(({ rows }) => rows),
-    digests: parts.flatMap(({ digests = [] }) => digests),
-    beforeImages: parts.flatMap(({ beforeImages }) => beforeImages),
-    skipped: parts.flatMap(({ skipped }) => skipped),
-    locked: parts.flatMap(({ locked }) => locked),
+    rows: all(({ rows }) => rows),
+    digests: all(({ digests = [] }) => digests),
+    beforeImages: all(({ beforeImages }) => beforeImages),
+    finishTimes: parts.every(({ finishTimes }) => finishTimes)
+      ? all(({ finishTimes = [] }) => finishTimes)
+      : undefined,
+    skipped: all(({ skipped }) => skipped),
+    locked: all(({ locked }) => locked),
   };
 }
 

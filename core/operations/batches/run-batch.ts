@@ -158,6 +158,7 @@ export async function runBatch(
     // A relay that is stuck on a pending row locks it nearly all the time, so only such rows are worth a wait.
     lockMs: operation.state === 'pending' || operation.state === 'retrying' ? 2000 : 250,
     idleMs: idleMsOf(context),
+    slicing: step.slicing,
     watchesActivity: source.settings.pace.yield,
   };
   const { recorded, load } = await source.outbox.batches.apply(batch, async (result) => {

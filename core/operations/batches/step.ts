@@ -8,12 +8,15 @@ import { doneCount, lockProgress, type StoredOperation } from '@/core/operations
 import { lockHolds, type StoredHold } from '@/core/protection/holds';
 import type { Source } from '@/core/sources/source';
 import { findUnconfirmedBatch } from './batch-records';
+import type { Slicing } from '@/outbox/batches';
 
 /** What the runner read before one step of an operation. The step is recorded only if all of it is still true. */
 export interface Step {
   operation: StoredOperation & { changeSummary: ChangeSummary; incarnation: Incarnation };
   source: Source;
   holds: StoredHold[];
+  /** How its batch spares the server, if the run is holding back. */
+  slicing?: Slicing;
 }
 
 /** The batch was worked out from a state that has since changed, and is rolled back. */

@@ -63,15 +63,17 @@ export async function paceNextBatch(
   const tookMs = Date.now() - startedAt;
   const { rows, load, room = Infinity }: BatchDone = 'halve' in end ? { rows: 0 } : end;
   progress.lastBatch = { startedAt, rows };
-  const { batchMs, restUntil, reason } = await judgeServer(step, load, tookMs);
+  const { batchMs, slicing, restUntil, reason } = await judgeServer(step, load, tookMs);
   const isWanted = state === 'pending' || state === 'retrying' || state === 'inFlight';
   const aimMs = Math.min(batchMs, isWanted ? longestBatchMs.wantedRows : Infinity);
   progress.size =
     'halve' in end ? Math.ceil(end.halve / 2) : Math.min(nextSize(most, load?.workMs ?? tookMs, aimMs), room);
   progress.restUntil = restUntil;
+  // A batch must not rest while it locks rows that the relay wants.
+  progress.slicing = isWanted ? undefined : slicing;
 
   const measured = measure(progress.speedometer, rows, Math.max(tookMs, restUntil - startedAt));
   // A run that its own pace keeps slower is not being held back.
-  const isHeldBack = restUntil > pacedAt(progress, rowsPerSecond);
+  const isHeldBack = Math.max(restUntil, Date.now()) > pacedAt(progress, rowsPerSecond);
   await storeSpeed(context, step, progress, measured, isHeldBack ? reason : null);
 }

@@ -1,4 +1,4 @@
-import type { BeforeImage } from '@/outbox/batches';
+import type { BeforeImage, Slicing } from '@/outbox/batches';
 import type { Origin } from '@/outbox/undoing';
 import type { BatchLoad } from '@/outbox/activity';
 import { newSpeedometer, type Speedometer } from './speedometer';
@@ -24,6 +24,7 @@ export interface Progress {
   lastBatch: { startedAt: number; rows: number };
   /** The end of the rest that the server's throttle asked for after the last batch. */
   restUntil: number;
+  slicing?: Slicing;
   speedometer: Speedometer;
   /** The runner rests until this time. */
   notBefore: number;
@@ -56,7 +57,7 @@ export interface BatchDone {
 export type BatchEnd = BatchDone | { halve: number } | 'finished';
 
 /** How long the source may work for one batch. A relay may be waiting for rows that are not finished. */
-export const longestBatchMs = { finishedRows: 250, wantedRows: 25 };
+export const longestBatchMs = { finishedRows: 250, holdingBack: 120, wantedRows: 25 };
 export const slowMs = 1000;
 const mostRows = 20_000;
 const longestSkipAhead = 250_000;

@@ -70,6 +70,7 @@ async function nextStep(context: Context, operation: StoredOperation, progress: 
     operation: { ...operation, changeSummary, incarnation },
     source: sourceOf(context, operation),
     holds,
+    slicing: progress.slicing,
   };
   if (operation.storeWasRestored) return stopAfterRestore(context, step);
   await advance(context, step, progress).catch(async (error: unknown) => {

@@ -35,11 +35,11 @@ test('an idle server gets full speed, even with slow commits or a transaction le
   expect(run(50, { before: { trace: 'open', working: 1 }, commitMs: 80 })).toMatchObject(fullSpeed);
 });
 
-test('other work gets short batches and rests, until it has been gone for a while', () => {
+test('other work gets short slices and rests, until it has been gone for a while', () => {
   const run = startServer();
-  const { reason, batchMs, restMs } = run(20, { busy: true });
+  const { reason, slicing, restMs } = run(20, { busy: true });
   expect(reason).toBe('otherSessions');
-  expect(batchMs).toBeLessThan(fullSpeed.batchMs / 5);
+  expect(slicing.count).toBeGreaterThan(5);
   expect(restMs).toBeGreaterThan(0);
   expect(run(20).reason).toBe('otherSessions');
   expect(run(600)).toMatchObject(fullSpeed);
@@ -52,17 +52,17 @@ test.each([
   ['activeSessions', { after: { working: 12 } }],
   ['replicaLag', { after: { standbyLagMs: 20_000 } }],
   ['slowBatches', { workMs: 1500 }],
-])('%s makes batches shorter and rests longer, and the run recovers', (reason, strain) => {
+])('%s makes slices shorter and rests longer, and the run recovers', (reason, strain) => {
   const run = startServer();
   const calm = run(200, { busy: true });
 
   const strained = run(20, { busy: true, ...strain });
 
   expect(strained.reason).toBe(reason);
-  expect(strained.batchMs).toBeLessThan(calm.batchMs / 2);
-  expect(strained.restMs).toBeGreaterThan(calm.restMs * 2);
+  expect(strained.slicing.count).toBeGreaterThan(calm.slicing.count * 2);
+  expect(strained.restMs).toBeGreaterThanOrEqual(calm.restMs * 2);
   expect(strained.restMs).toBeLessThanOrEqual(5000);
-  expect(run(1000, { busy: true })).toMatchObject({ reason: 'otherSessions', batchMs: calm.batchMs });
+  expect(run(1000, { busy: true })).toMatchObject({ reason: 'otherSessions', slicing: calm.slicing });
 });
 
 test('what is as slow or as busy after a rest is not put down to the run', () => {
@@ -83,4 +83,9 @@ test('two runs on one server rest in turn', () => {
   const load = { before: null, after: null, workMs: 100 };
   const [first, second] = [1, 2].map(() => judgeLoad(throttle, load, pace, 0).restUntil);
   expect(second).toBeCloseTo(2 * first);
+});
+
+test('what a batch has rested between its slices is not rested again', () => {
+  const run = startServer();
+  expect([0, 6, 50].map((restedMs) => run(5, { busy: true, restedMs }).restMs)).toEqual([10, 4, 0]);
 });

@@ -2,13 +2,14 @@
 import type { SourceSettings } from '@/contract/config/source';
 import type { HoldingBackReason } from '@/contract/speed';
 import type { BatchLoad } from '@/outbox/activity';
+import type { Slicing } from '@/outbox/batches';
 import { longestBatchMs, slowMs } from './progress';
 
 /** One for each server, so that all runs on it share one budget. */
 export interface Throttle {
-  /** How long the source may work for the next batch. */
-  batchMs: number;
-  /** The rest after a batch, as a multiple of its work. */
+  /** How long the source may work without a rest. */
+  sliceMs: number;
+  /** The rests, as a multiple of the work. */
   restRatio: number;
   restUntil: number;
   lastTrace?: string;
@@ -20,7 +21,9 @@ export interface Throttle {
 }
 
 export interface Verdict {
+  /** How long the source may work for the next batch. */
   batchMs: number;
+  slicing?: Slicing;
   restUntil: number;
   /** Null at full speed. */
   reason: HoldingBackReason | null;
@@ -28,16 +31,16 @@ export interface Verdict {
 
 /** A session shows only while it works, so one that was seen counts for a while. */
 const memoryMs = 5000;
-const batchMs = { least: 4, first: 10, most: 40 };
-/** A slow commit is cured by smaller batches. Only a server that stays behind needs long rests. */
-const restRatio = { least: 0.25, forCommits: 1, most: 10 };
+const sliceMs = { least: 4, first: 8, most: 30 };
+/** A slow commit is cured by shorter slices. Only a server that stays behind needs long rests. */
+const restRatio = { least: 1, forCommits: 2, most: 10 };
 const longestRestMs = 5000;
 /** One reading is mostly chance, so it moves a running mean by this share. */
-const weight = 0.1;
+const weight = 0.2;
 
 export function newThrottle(): Throttle {
   return {
-    batchMs: batchMs.first,
+    sliceMs: sliceMs.first,
     restRatio: restRatio.least,
     restUntil: 0,
     othersSeenAt: -Infinity,
@@ -79,17 +82,13 @@ function strainOf(
 
 /** Backs off quickly, and recovers slowly. */
 function adjust(throttle: Throttle, strain: HoldingBackReason | undefined): void {
-  const { restRatio: ratio } = throttle;
-  if (!strain) {
-    throttle.batchMs = Math.min(throttle.batchMs * 1.01, batchMs.most);
-    throttle.restRatio = Math.max(ratio * 0.97, restRatio.least);
-    return;
-  }
-  throttle.batchMs = Math.max(throttle.batchMs * 0.7, batchMs.least);
-  throttle.restRatio =
-    strain === 'slowCommits'
-      ? Math.max(Math.min(ratio * 1.5, restRatio.forCommits), ratio * 0.97)
-      : Math.min(Math.max(ratio * 1.5, 1), restRatio.most);
+  const recovered = Math.max(throttle.restRatio * 0.95, restRatio.least);
+  const most = strain === 'slowCommits' ? restRatio.forCommits : restRatio.most;
+  throttle.restRatio = strain ? Math.max(Math.min(throttle.restRatio * 1.5, most), recovered) : recovered;
+  throttle.sliceMs = Math.min(
+    Math.max(throttle.sliceMs * (strain ? 0.7 : 1.02), sliceMs.least),
+    sliceMs.most,
+  );
 }
 
 /** Takes in what a batch saw, and says how the run goes on. */
@@ -107,9 +106,16 @@ export function judgeLoad(
   const lately = throttle.strain && now - throttle.strain.at < memoryMs ? throttle.strain.reason : undefined;
   const reason = lately ?? (hasOthers ? 'otherSessions' : null);
   if (!reason) return fullSpeed;
-  const restMs = Math.min((load.workMs + (load.commitMs ?? 0)) * throttle.restRatio, longestRestMs);
-  throttle.restUntil = Math.max(throttle.restUntil, now) + restMs;
-  return { batchMs: throttle.batchMs, restUntil: throttle.restUntil, reason };
+  const { workMs, commitMs = 0, restedMs = 0 } = load;
+  const owedMs = Math.max((workMs + commitMs) * throttle.restRatio - restedMs, 0);
+  throttle.restUntil = Math.max(throttle.restUntil, now) + Math.min(owedMs, longestRestMs);
+  const batchMs = longestBatchMs.holdingBack;
+  // Longer rests come after the commit, when no row is locked.
+  const slicing = {
+    count: Math.ceil(batchMs / throttle.sliceMs),
+    restRatio: Math.min(throttle.restRatio, restRatio.forCommits),
+  };
+  return { batchMs, slicing, restUntil: throttle.restUntil, reason };
 }
 
 export const fullSpeed: Verdict = { batchMs: longestBatchMs.finishedRows, restUntil: 0, reason: null };

@@ -2,8 +2,8 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { expectedSecondsFor } from '@/contract/speed';
 import { repeat } from '@/core/repeat';
 import { createContexts } from '@/test/support/context';
-import { dryRun, runOperation } from '@/test/support/operations';
-import { createOrders, dead } from '@/test/support/orders';
+import { approve, awaitOperation, dryRun, runOperation } from '@/test/support/operations';
+import { createOrders, dead, sentDaysAgo } from '@/test/support/orders';
 import { startPostgresServer } from '@/test/support/server';
 
 // A server of its own, since the tests that share one keep it busy.
@@ -101,4 +101,45 @@ test('a limit on the pace counts for more than a slow dry run', () => {
   const speed = { rowsPerSecond: 30, measuredIn: 'dryRun' };
   expect([500, null].map((limit) => expectedSecondsFor(3000, limit, speed))).toEqual([6, 100]);
   expect(expectedSecondsFor(3000, 500, { ...speed, measuredIn: 'earlierRun' })).toBe(100);
+});
+
+test('a replay in slices lets no row overtake a locked one of its aggregate', async () => {
+  const app = await attach();
+  await app.orders.sql`update outbox set aggregate_id = 'held' where id >= 750 and id % 10 = 0`;
+  const holder = await app.orders.sql.reserve();
+  await holder`begin`;
+  await holder`select from outbox where id = 750 for update`;
+  keepBusy(app);
+  const deadIds = async () =>
+    (await app.orders.sql`select id::int from outbox where status = 'dead' order by id`.values()).flat();
+
+  const operation = await approve(app, await dryRun(app, {}));
+  await awaitOperation(app, operation, ({ counts }) => counts.applied >= 1424);
+  expect(await deadIds()).toEqual(Array.from({ length: 76 }, (_, index) => 750 + 10 * index));
+
+  await holder`commit`;
+  holder.release();
+  expect((await awaitOperation(app, operation, 'completed')).counts.applied).toBe(1500);
+});
+
+test('a purge and its restore in slices take each row once, and the archive stays indexed', async () => {
+  const app = await attach({ grants: ['select, insert, delete on outbox'] });
+  await app.orders.add(3000, sentDaysAgo(9));
+  await app.orders.sql.unsafe(`
+    create table statements (id int generated always as identity, xid bigint default txid_current());
+    create function log() returns trigger security definer language plpgsql as $$ begin insert into statements default values; return null; end $$;
+    create trigger log after delete on outbox for each statement execute function log()`);
+  const sentRows = () => app.orders.sql`select outbox::text from outbox where status = 'sent' order by id`;
+  const before = await sentRows();
+  keepBusy(app);
+
+  const purge = await runOperation(app, { kind: 'purge', select: { olderThan: '7d' } });
+
+  expect([purge.counts.applied, (await sentRows()).length]).toEqual([3000, 0]);
+  const [{ slices, batches }] = await app.orders
+    .sql`select count(*)::int as slices, count(distinct xid)::int as batches from statements`;
+  expect(slices).toBeGreaterThan(batches);
+  expect(await app.storeSql`select from archive_chunks where index -> 'sent' is null`).toHaveLength(0);
+  await runOperation(app, { kind: 'restore', select: { operation: purge.id } });
+  expect(await sentRows()).toEqual(before);
 });

@@ -4,12 +4,12 @@ import type { SourceSettings } from '@/contract/config/source';
 import { ConsoleError } from '@/contract/errors';
 import type { Applied, Batch, Batches, BatchResult } from '@/outbox/batches';
 import { insertArchived } from '@/outbox/postgres/archived/insert-archived';
-import { applyInOrder } from '@/outbox/postgres/archived/resend-batch';
+import { stretchesOf } from '@/outbox/postgres/archived/stretches';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { mayHoldLongText } from '@/outbox/postgres/dry-run/sizes';
 import { serverFactsOf } from '@/outbox/postgres/incarnation';
 import { resolveMapping } from '@/outbox/postgres/mapping';
-import { inKeyRange, sweepWindow } from '@/outbox/postgres/purge/sweep';
+import { sweepWindow } from '@/outbox/postgres/purge/sweep';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import { allOf } from '@/outbox/postgres/sql';
 import { beginBatch, isTableLocked, readEnd } from './batch-transaction';
@@ -23,6 +23,8 @@ import { undoSummaryOf } from './undo';
 import { applyUndoBatch, planUndoBatch } from './undo-batch';
 import { findUntouched } from './versions';
 import { readActivity } from './activity';
+import { inSlices, type Slicer, startSlicer } from './slices';
+import { applyInOrder } from './apply-in-order';
 
 function requireSameChange(batch: Batch, now: ChangeSummary): void {
   const { tables: _others, ...changeSummary } = batch.changeSummary;
@@ -35,12 +37,13 @@ async function changeRows(
   transaction: Transaction,
   settings: SourceSettings,
   batch: Batch,
+  slicer: Slicer,
 ): Promise<BatchResult> {
   const { work } = batch;
   if (work.type === 'undo') {
     const undo = await planUndoBatch(transaction, settings, work);
     requireSameChange(batch, undoSummaryOf(undo));
-    return applyUndoBatch(transaction, undo, work.origins);
+    return inSlices(slicer, work.origins, (origins) => applyUndoBatch(transaction, undo, origins));
   }
 
   const mapping = await resolveMapping(transaction, settings);
@@ -57,15 +60,17 @@ async function changeRows(
   switch (work.type) {
     case 'rows': {
       const stagesLongTexts = work.targets.some(({ bytes }) => mayHoldLongText(bytes));
-      return applySteps(
-        transaction,
-        { ...steps, stagesLongTexts, hasCause: work.hasCause },
-        work.targets,
-        selection.exclusions,
+      return inSlices(slicer, work.targets, (targets) =>
+        applySteps(
+          transaction,
+          { ...steps, stagesLongTexts, hasCause: work.hasCause },
+          targets,
+          selection.exclusions,
+        ),
       );
     }
     case 'resend':
-      return applyInOrder(work.targets, (targets) => {
+      return applyInOrder(stretchesOf(work.targets), (targets) => {
         const images = targets.flatMap(({ image }) => image ?? []);
         if (images.length > 0) return insertArchived(transaction, mapping, planned, work, images);
         const stagesLongTexts = targets.some(({ bytes }) => mayHoldLongText(bytes));
@@ -73,8 +78,7 @@ async function changeRows(
       });
     case 'window': {
       const stagesLongTexts = mayHoldLongText(work.window.weight?.largest ?? 0);
-      const guard = allOf(inKeyRange(scope.table, work.window), isSelected(selection));
-      return sweepWindow(transaction, { ...steps, stagesLongTexts }, guard, work.most);
+      return sweepWindow(transaction, { ...steps, stagesLongTexts }, isSelected(selection), work, slicer);
     }
   }
 }
@@ -90,11 +94,13 @@ async function apply<T>(
     const { recordedAt, recorded, load } = await connection.write(async (transaction) => {
       const before = await beginBatch(transaction, facts, batch);
       const startedAt = performance.now();
-      const result = await changeRows(transaction, settings, batch);
-      const workMs = performance.now() - startedAt;
+      const slicer = startSlicer(batch.slicing);
+      const result = await changeRows(transaction, settings, batch, slicer);
+      const restedMs = slicer.restedMs();
+      const workMs = performance.now() - startedAt - restedMs;
       const end = result.rows.length > 0 ? await readEnd(transaction, facts, batch) : undefined;
       const recorded = await record({ ...result, transaction: end?.transaction });
-      const load = { before, after: end?.activity ?? null, workMs };
+      const load = { before, after: end?.activity ?? null, workMs, restedMs };
       // A commit that writes nothing waits for no log.
       return { recorded, load, recordedAt: end && performance.now() };
     }, batch);

@@ -1,12 +1,13 @@
 import { type SQL, sql } from 'drizzle-orm';
-import type { BatchResult } from '@/outbox/batches';
+import { type BatchResult, joinResults } from '@/outbox/batches';
 import type { Table } from '@/outbox/postgres/catalog';
 import { finishRows, type Steps, takeRows } from '@/outbox/postgres/changes/steps';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { storedBytes } from '@/outbox/postgres/dry-run/sizes';
 import { idOf, keyColumns, keyValues } from '@/outbox/postgres/keys';
 import { allOf, commaList } from '@/outbox/postgres/sql';
-import type { KeyRange } from '@/outbox/sweeps';
+import type { KeyRange, KeyWindow } from '@/outbox/sweeps';
+import type { Slicer } from '@/outbox/postgres/changes/slices';
 
 export async function readLastId(transaction: Transaction, table: Table): Promise<string | undefined> {
   const descending = commaList(table.key.map((column) => sql`${column.sql} desc`));
@@ -57,15 +58,30 @@ export async function weighRows(
   return rows ?? { bytes: 0, largest: 0 };
 }
 
-/** Deletes the rows of a window that meet the guard, and never more than `most`. */
+/** Deletes the selected rows of a window, and never more than `most`. */
 export async function sweepWindow(
   transaction: Transaction,
   steps: Steps,
-  guard: SQL,
-  most: number | undefined,
+  isSelected: SQL,
+  { window, most }: { window: KeyWindow; most?: number },
+  slicer: Slicer,
 ): Promise<BatchResult> {
   const { table } = steps.scope;
-  const firstRows = sql`(${keyColumns(table)}) in (select ${keyColumns(table)} from ${table.sql} where ${guard} order by ${keyColumns(table)} limit ${most})`;
-  const taken = await takeRows(transaction, steps, most === undefined ? guard : allOf(guard, firstRows));
-  return { ...(await finishRows(transaction, steps, taken)), skipped: [], locked: [] };
+  async function sweep(range: KeyRange): Promise<BatchResult> {
+    const guard = allOf(inKeyRange(table, range), isSelected);
+    const firstRows = sql`(${keyColumns(table)}) in (select ${keyColumns(table)} from ${table.sql} where ${guard} order by ${keyColumns(table)} limit ${most})`;
+    const taken = await takeRows(transaction, steps, most === undefined ? guard : allOf(guard, firstRows));
+    return { ...(await finishRows(transaction, steps, taken)), locked: [], skipped: [] };
+  }
+  const size = most === undefined ? slicer.sizeFor(window.size) : window.size;
+  const results: BatchResult[] = [];
+  let { after } = window;
+  for (let left = window.size; after !== window.through || results.length === 0; left -= size) {
+    if (results.length > 0) await slicer.rest();
+    const rest = { after, through: window.through };
+    const through = left > size ? await readWindowEnd(transaction, table, rest, size) : window.through;
+    results.push(await sweep({ after, through }));
+    after = through;
+  }
+  return joinResults(results);
 }
