@@ -31,7 +31,7 @@ export interface Verdict {
 
 /** A session shows only while it works, so one that was seen counts for a while. */
 const memoryMs = 5000;
-const sliceMs = { least: 4, first: 8, most: 30 };
+const sliceMs = { least: 3, first: 5, most: 8 };
 /** A slow commit is cured by shorter slices. Only a server that stays behind needs long rests. */
 const restRatio = { least: 1, forCommits: 2, most: 10 };
 const longestRestMs = 5000;

@@ -8,6 +8,8 @@ const longestRestsMs = 1000;
 
 /** Does one batch's work in slices, and rests between them. */
 export interface Slicer {
+  /** False at full speed. */
+  rests: boolean;
   /** The size of a slice, for a batch of this many rows or keys. */
   sizeFor(count: number): number;
   /** Call it between two slices. */
@@ -19,6 +21,7 @@ export function startSlicer({ count: slices, restRatio }: Slicing = { count: 1, 
   const startedAt = performance.now();
   let restedMs = 0;
   return {
+    rests: restRatio > 0,
     sizeFor: (count) => Math.ceil(count / Math.max(Math.min(slices, Math.floor(count / leastRows)), 1)),
     async rest() {
       const from = performance.now();

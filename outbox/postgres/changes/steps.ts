@@ -80,7 +80,27 @@ export function takeStatementOf(
   ]);
 }
 
+/** For rows of which only the id and the version are wanted. One answer costs the console a fraction of one for each row. */
+async function takeVersions(transaction: Transaction, statement: SQL): Promise<TakenRow[]> {
+  const [lists] = await transaction.texts(
+    sql`with _oc_taken as (${statement}) select json_agg(_oc_id)::text, json_agg(_oc_version)::text from _oc_taken`,
+  );
+  const [ids = [], versions = []] = (lists ?? []).map((list) => JSON.parse(list ?? '[]') as string[]);
+  const values: StoredText[] = [];
+  return ids.map((id, index) => ({
+    id,
+    version: versions[index] ?? '',
+    before: null,
+    finishedAt: null,
+    values,
+    error: null,
+  }));
+}
+
 export async function takeRows(transaction: Transaction, steps: Steps, guard: SQL): Promise<TakenRow[]> {
+  // A table with a rule may refuse a DELETE inside WITH.
+  if (steps.taking === 'delete' && !steps.keepsImages && !steps.hasCause && steps.scope.table.isPlain)
+    return takeVersions(transaction, takeStatementOf(steps, guard));
   const { columns } = steps.scope.table;
   // Copying one object is many times faster than building each, and is safe for a column named `__proto__`.
   const blank: Image = Object.fromEntries(columns.map(({ name }) => [name, null]));

@@ -1,13 +1,16 @@
 import { type SQL, sql } from 'drizzle-orm';
-import { type BatchResult, joinResults } from '@/outbox/batches';
+import type { BatchResult } from '@/outbox/batches';
 import type { Table } from '@/outbox/postgres/catalog';
-import { finishRows, type Steps, takeRows } from '@/outbox/postgres/changes/steps';
+import { finishRows, type Steps, type TakenRow, takeRows } from '@/outbox/postgres/changes/steps';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { storedBytes } from '@/outbox/postgres/dry-run/sizes';
 import { idOf, keyColumns, keyValues } from '@/outbox/postgres/keys';
 import { allOf, commaList } from '@/outbox/postgres/sql';
 import type { KeyRange, KeyWindow } from '@/outbox/sweeps';
 import type { Slicer } from '@/outbox/postgres/changes/slices';
+
+const slicesAtFullSpeed = 4;
+const leastKeysAtFullSpeed = 800;
 
 export async function readLastId(transaction: Transaction, table: Table): Promise<string | undefined> {
   const descending = commaList(table.key.map((column) => sql`${column.sql} desc`));
@@ -58,6 +61,24 @@ export async function weighRows(
   return rows ?? { bytes: 0, largest: 0 };
 }
 
+/** The window as ranges of `size` keys. */
+async function splitWindow(
+  transaction: Transaction,
+  table: Table,
+  window: KeyWindow,
+  size: number,
+): Promise<KeyRange[]> {
+  const ranges: KeyRange[] = [];
+  let { after } = window;
+  for (let left = window.size; after !== window.through || ranges.length === 0; left -= size) {
+    const rest = { after, through: window.through };
+    const through = left > size ? await readWindowEnd(transaction, table, rest, size) : window.through;
+    ranges.push({ after, through });
+    after = through;
+  }
+  return ranges;
+}
+
 /** Deletes the selected rows of a window, and never more than `most`. */
 export async function sweepWindow(
   transaction: Transaction,
@@ -67,21 +88,26 @@ export async function sweepWindow(
   slicer: Slicer,
 ): Promise<BatchResult> {
   const { table } = steps.scope;
-  async function sweep(range: KeyRange): Promise<BatchResult> {
+  function take(range: KeyRange): Promise<TakenRow[]> {
     const guard = allOf(inKeyRange(table, range), isSelected);
     const firstRows = sql`(${keyColumns(table)}) in (select ${keyColumns(table)} from ${table.sql} where ${guard} order by ${keyColumns(table)} limit ${most})`;
-    const taken = await takeRows(transaction, steps, most === undefined ? guard : allOf(guard, firstRows));
-    return { ...(await finishRows(transaction, steps, taken)), locked: [], skipped: [] };
+    return takeRows(transaction, steps, most === undefined ? guard : allOf(guard, firstRows));
   }
-  const size = most === undefined ? slicer.sizeFor(window.size) : window.size;
-  const results: BatchResult[] = [];
-  let { after } = window;
-  for (let left = window.size; after !== window.through || results.length === 0; left -= size) {
-    if (results.length > 0) await slicer.rest();
-    const rest = { after, through: window.through };
-    const through = left > size ? await readWindowEnd(transaction, table, rest, size) : window.through;
-    results.push(await sweep({ after, through }));
-    after = through;
+  const slices: TakenRow[][] = [];
+  if (most !== undefined || steps.stagesLongTexts) slices.push(await take(window));
+  else if (slicer.rests) {
+    for (const range of await splitWindow(transaction, table, window, slicer.sizeFor(window.size))) {
+      if (slices.length > 0) await slicer.rest();
+      slices.push(await take(range));
+    }
+  } else {
+    // Sent together, so that the server deletes a slice while the console reads the one before it.
+    const size = Math.max(Math.ceil(window.size / slicesAtFullSpeed), leastKeysAtFullSpeed);
+    slices.push(...(await Promise.all((await splitWindow(transaction, table, window, size)).map(take))));
   }
-  return joinResults(results);
+  return {
+    ...(await finishRows(transaction, steps, ([] as TakenRow[]).concat(...slices))),
+    locked: [],
+    skipped: [],
+  };
 }
