@@ -5,6 +5,7 @@ import { startPostgresServer } from '@/test/support/server';
 import { benchArchive } from './archive';
 import { withConsole } from './console';
 import { benchFleet } from './fleet';
+import { benchFloors } from './floors';
 import { benchHostileValues } from './hostile-values';
 import { benchManySources } from './many-sources';
 import { benchOpenOperations } from './open-operations';
@@ -44,6 +45,7 @@ async function benchReferenceTable(server) {
       if (wants('reads')) for (const bench of [benchPaging, benchCausesAndDryRun]) await bench(table, app);
     });
   if (wants('writes')) await benchWrites(table, Number(values.runs), values.only);
+  if (wants('floors')) await benchFloors(table, Number(values.runs));
   if (wants('memory')) await benchMemory(table, await buildReferenceTable(server, rows / 10));
   if (positionals.includes('large'))
     await benchLargeTable(table, await buildReferenceTable(server, rows * 10));
@@ -57,7 +59,7 @@ try {
     'create extension pg_stat_statements; create role console login',
   );
   printHead();
-  if (['reads', 'tabs', 'writes', 'memory', 'large'].some(wants)) await benchReferenceTable(server);
+  if (['reads', 'tabs', 'writes', 'floors', 'memory', 'large'].some(wants)) await benchReferenceTable(server);
   if (wants('archive')) await benchArchive(server, rows);
   if (wants('repairs')) await benchRepairs(rows);
   if (wants('values')) await benchHostileValues();

@@ -6,8 +6,8 @@ import { median, millisecondsOf, report } from './report';
 
 /** A fifth of the table's rows are sent and older than this. */
 const purgeHours = Math.round(sentDays * 24 * (1 - 0.2 / 0.94)) + 1;
-const isOld = `status = 'sent' and published_at < now() - interval '${purgeHours} hours'`;
-const update =
+export const isOld = `status = 'sent' and published_at < now() - interval '${purgeHours} hours'`;
+export const update =
   "update outbox set status = 'pending', attempt_count = 0, next_attempt_at = now() where status = 'dead'";
 
 export const replay = { kind: 'replay' };
