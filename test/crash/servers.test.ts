@@ -70,6 +70,6 @@ test("a lost batch is not counted when the crashed server gives its transaction 
   await rig.start();
 
   expect(await checkInvariants(rig, operations)).toContainEqual(
-    expect.objectContaining({ source: 'by_set', unknown: rows.length }),
+    expect.objectContaining({ source: 'by_set', unknown: ids.length }),
   );
 });
