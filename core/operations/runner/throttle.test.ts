@@ -85,6 +85,13 @@ test('two runs on one server rest in turn', () => {
   expect(second).toBeCloseTo(2 * first);
 });
 
+test('one stall that hits five runs does not add up their rests beyond the longest', () => {
+  const throttle = newThrottle();
+  const load = { before: null, after: null, workMs: 8000 };
+  const rests = Array.from({ length: 5 }, () => judgeLoad(throttle, load, pace, 0).restUntil);
+  expect(Math.max(...rests)).toBe(5000);
+});
+
 test('what a batch has rested between its slices is not rested again', () => {
   const run = startServer();
   expect([0, 6, 50].map((restedMs) => run(5, { busy: true, restedMs }).restMs)).toEqual([10, 4, 0]);

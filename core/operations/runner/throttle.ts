@@ -108,7 +108,7 @@ export function judgeLoad(
   if (!reason) return fullSpeed;
   const { workMs, commitMs = 0, restedMs = 0 } = load;
   const owedMs = Math.max((workMs + commitMs) * throttle.restRatio - restedMs, 0);
-  throttle.restUntil = Math.max(throttle.restUntil, now) + Math.min(owedMs, longestRestMs);
+  throttle.restUntil = Math.min(Math.max(throttle.restUntil, now) + owedMs, now + longestRestMs);
   const batchMs = longestBatchMs.holdingBack;
   // Longer rests come after the commit, when no row is locked.
   const slicing = {
