@@ -51,6 +51,14 @@ export function noSentValueNote({ quoted }: ProfiledColumn): Note {
   );
 }
 
+export function noDeadValueNote({ quoted }: ProfiledColumn, consequence: string): Note {
+  return ask(
+    assume(`No value of ${quoted} that means dead was seen. ${consequence}`),
+    `Which value of ${quoted} does a row get when the relay gives it up?`,
+    'dead',
+  );
+}
+
 /** Whether `failed` means dead or retrying, and what else marks a row as dead. */
 function readFailures(
   profile: Profile,
@@ -72,7 +80,12 @@ function readFailures(
       : (limit ??
         neverDueMarker(columnsFor(profile, 'dueAt')[0]) ??
         evidentLimitMarker(profile, rowsMeaning('pending', 'retrying')));
-    return { dead, retried: [], limit: mark, notes: mark?.note ? [mark.note] : [] };
+    const notes = mark?.note ? [mark.note] : [];
+    if (limit && column.allowed.length === 0)
+      notes.push(
+        noDeadValueNote(column, 'If the relay has one, add it to states.dead, or its rows are in no state.'),
+      );
+    return { dead, retried: [], limit: mark, notes };
   }
   const guess = (text: string): Note =>
     ask(

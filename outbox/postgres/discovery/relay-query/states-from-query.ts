@@ -1,7 +1,7 @@
 import type { MappedState } from '@/contract/states';
-import { assume, type Delivery, type Note } from '@/outbox/postgres/discovery/inference';
+import type { Delivery, Note } from '@/outbox/postgres/discovery/inference';
 import type { Profile } from '@/outbox/postgres/discovery/profile';
-import { noSentValueNote } from '@/outbox/postgres/discovery/states-from-status';
+import { noDeadValueNote, noSentValueNote } from '@/outbox/postgres/discovery/states-from-status';
 import { meaningOf } from '@/outbox/postgres/discovery/status-meaning';
 import { holdsFor, sidesOf } from './expressions';
 import { allOf, anyOf, atomsOf, type Formula, negation, sqlOf, unlessImpossible } from './formulas';
@@ -96,13 +96,18 @@ async function addUnpicked(
 
   if (column.allowed.length > 0) return notes;
   if (states.sent === false && !deletes) return [...notes, noSentValueNote(column)];
-  if (states.dead !== false || hasDeadLetters || waiting.picksAnyValue || byValue.size < values.length)
-    return notes;
-  states.dead = negation(await hasStatus(status, status.values));
+  // A limit in the query does not rule out a status for rows that reach it, unless the query picks failed rows too.
+  const isDeadKnown =
+    hasDeadLetters ||
+    [...byValue.values()].includes('dead') ||
+    (states.dead !== false && waiting.values.some((value) => meaningOf(value) === 'failed'));
+  if (isDeadKnown || waiting.picksAnyValue || byValue.size < values.length) return notes;
+  states.dead = anyOf(negation(await hasStatus(status, status.values)), states.dead);
   return [
     ...notes,
-    assume(
-      `No row has been given up yet, so any new value of ${column.quoted} is taken to mean dead: the relay's query would not pick it.`,
+    noDeadValueNote(
+      column,
+      "Any new value is taken to, because the relay's query would not pick it. If the relay has one for rows that it is sending, move that to states.inFlight.",
     ),
   ];
 }
