@@ -3,10 +3,8 @@ import type { sourceSettings } from '@/contract/config/source';
 import type { OpenQuestion } from '@/contract/open-question';
 import { ConsoleError } from '@/contract/errors';
 
-/** Something that inference has to tell the reader about one setting of the source. */
+/** Something that inference has to tell the reader about a source. */
 export interface Note {
-  /** The setting that it is printed above. */
-  setting: 'table' | 'key' | 'where' | 'timezone' | 'rowSecurity' | 'columns' | 'states' | 'relay';
   text: string;
   /** The states and columns that could not be inferred. If this is absent, the note is an assumption. */
   unknown?: string[];

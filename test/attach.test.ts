@@ -118,5 +118,7 @@ test("init names the values that a relay's query needs, and takes them", async (
     stdout: '',
     stderr: expect.stringContaining('--param 1=VALUE'),
   });
-  expect((await init('--param', '1=3')).stdout).toContain('dead: NOT (done) AND tries >= 3');
+  const { stdout, stderr } = await init('--param', '1=3');
+  expect(stdout).toContain('dead: NOT (done) AND tries >= 3');
+  expect(stderr).toBe('jobs: check 1 assumption in the config.\n');
 });

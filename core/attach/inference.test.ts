@@ -90,10 +90,10 @@ describe.each(Object.entries(answers))('%s', (file, expected) => {
       expect(source.unavailable[state]).toBeTruthy();
   });
 
-  test('each assumption is a comment too', () => {
+  test('no assumption is repeated as a comment', () => {
     const comments = [...printed.matchAll(/^ *## (.*)/gm)].map(([, line]) => line).join(' ');
     for (const sentence of Object.values(sources).flatMap(({ assumptions }) => assumptions))
-      expect(comments).toContain(sentence);
+      expect(comments).not.toContain(sentence);
   });
 });
 

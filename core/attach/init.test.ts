@@ -134,8 +134,9 @@ describe('a role that may not read everything', () => {
     expect(Object.keys(sourcesOf(printed))).toEqual(['outbox']);
     expect(sourcesOf(printed).outbox.unavailable.dead).toContain('GRANT SELECT ON public.outbox_dlq');
 
-    const comments = [...printed.matchAll(/^ *## (.*)/gm)].map(([, line]) => line).join(' ');
-    await database.sql.unsafe(comments.match(/GRANT (USAGE|SELECT) [^;]+;/g).join(''));
+    const comments = [...printed.matchAll(/^ *## (.*)/gm)].map(([, line]) => line);
+    const advice = [...comments, ...sourcesOf(printed).outbox.assumptions].join(' ');
+    await database.sql.unsafe(advice.match(/GRANT (USAGE|SELECT) [^;]+;/g).join(''));
     const sources = sourcesOf(await init(url));
     expect(await figuresOf(sources['closed-outbox'])).toEqual(plainFigures);
     expect(await figuresOf(sources.outbox)).toEqual({ pending: 0, dead: 0 });

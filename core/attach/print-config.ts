@@ -2,7 +2,6 @@ import { stringify } from 'yaml';
 import { configText } from '@/contract/config/config-text';
 import { memberNames } from '@/contract/member-names';
 import { countOf } from '@/contract/wording';
-import type { Note } from '@/outbox/discovery';
 import { wasPresetRun } from '@/outbox/preset-evidence';
 import type { DiscoveredSource, Discovery } from './discover-sources';
 import { hidePasswords } from './hide-passwords';
@@ -36,21 +35,25 @@ const linesOf = (text: string): string[] => text.split('\n');
 const commentedOut = (text: string): string[] => linesOf(text).map((line) => `# ${line}`);
 const indented = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
 
-function noteLines({ text, unknown }: Note): string[] {
-  return remark(`${unknown ? 'To fill in' : 'Assumed'}: ${text}`);
+/** The notes that `assumptions` does not list, as with a preset. */
+function noteLines({ settings: { assumptions = [] }, notes }: DiscoveredSource): string[] {
+  return notes
+    .filter(({ text }) => !assumptions.includes(text))
+    .flatMap(({ text, unknown }) => remark(`${unknown ? 'To fill in' : 'Assumed'}: ${text}`));
 }
 
-function mappingLines({ settings, notes }: DiscoveredSource): string[] {
-  return settingOrder.flatMap((name) => [
-    ...notes.filter(({ setting }) => setting === name).flatMap(noteLines),
-    ...(settings[name] === undefined ? [] : linesOf(configText({ [name]: settings[name] }))),
-  ]);
+function mappingLines({ settings }: DiscoveredSource): string[] {
+  return settingOrder.flatMap((name) =>
+    settings[name] === undefined ? [] : linesOf(configText({ [name]: settings[name] })),
+  );
 }
 
 function shownLines({ settings: { assumptions, openQuestions, unavailable } }: DiscoveredSource): string[] {
   if (!assumptions) return [];
   return [
-    ...remark('The console shows these with the source. Delete each one once you have settled it.'),
+    ...remark(
+      'Check these guesses. The console shows them with the source: delete each one once you have settled it.',
+    ),
     ...linesOf(configText({ assumptions, openQuestions, unavailable })),
   ];
 }
@@ -129,6 +132,7 @@ export function printConfig({ url: givenUrl, sources, leftOut }: Discovery): str
     ...indented([
       stringify({ url }, { lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true }).trimEnd(),
       ...mappingLines(source),
+      ...noteLines(source),
       ...shownLines(source),
       '',
       ...proposalLines(source),

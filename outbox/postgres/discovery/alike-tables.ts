@@ -87,7 +87,7 @@ export function asGroup(
     settings: { ...unqualified(outbox.settings), members: { schemas: pattern } },
     notes: [
       ...unqualified(outbox.notes),
-      ...(sampled < shapes.length && !outbox.library ? [{ setting: 'table' as const, text: fromSome }] : []),
+      ...(sampled < shapes.length && !outbox.library ? [{ text: fromSome }] : []),
     ],
     proposals: unqualified(outbox.proposals),
     grants: [

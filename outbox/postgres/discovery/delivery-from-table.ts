@@ -41,7 +41,7 @@ async function inferStates(
     return {
       states: {},
       relay: { reads: 'wal' },
-      notes: [ask(assume(text, 'relay'), 'Does the relay read the WAL?', 'backlog')],
+      notes: [ask(assume(text), 'Does the relay read the WAL?', 'backlog')],
     };
   }
   return { states, relay: deletesOnSuccess ? { deletesOnSuccess } : undefined, notes: [...choice, ...notes] };
@@ -63,14 +63,13 @@ export async function deliveryFromTable(
   if (where) {
     const note = assume(
       `The relay is taken to pass over soft-deleted rows, so only rows where ${where} count.`,
-      'where',
     );
     notes.push(ask(note, 'Does the relay pass over soft-deleted rows?', 'backlog', 'dead'));
   }
   if (profile.published && relay?.reads !== 'wal') {
     const text =
       "A publication carries this table's inserts, but the relay is taken to poll it. If it reads the WAL, set relay.reads to wal: an UPDATE would deliver nothing.";
-    notes.push(ask(assume(text, 'relay'), 'Does the relay poll this table, or read the WAL?', 'backlog'));
+    notes.push(ask(assume(text), 'Does the relay poll this table, or read the WAL?', 'backlog'));
   }
   const [jobId] = columnsFor(profile, 'jobId').filter(
     ({ name }) => !profile.table.key.some((key) => key.name === name),
@@ -79,7 +78,7 @@ export async function deliveryFromTable(
     jobId &&
     `A replay assumes that a relay polls this table. ${jobId.quoted} suggests that a queued job sends each row instead. If so, nothing will send a replayed row, and the application's own replay may no longer accept it: replay through the application.`;
   if (replayWarning)
-    notes.push(ask(assume(replayWarning, 'relay'), 'Does anything poll this table for pending rows?'));
+    notes.push(ask(assume(replayWarning), 'Does anything poll this table for pending rows?'));
   return {
     ...delivery,
     where,

@@ -110,10 +110,7 @@ async function mapCandidate(
           library: recognition.library,
           label,
           settings,
-          notes: [
-            ...notes.map((text) => assume(text, 'table')),
-            ...questions.map((text) => leaveOpen([], text, 'table')),
-          ],
+          notes: [...notes.map(assume), ...questions.map((text) => leaveOpen([], text))],
         }))
       : [
           {
@@ -127,7 +124,7 @@ async function mapCandidate(
   const hiding = [shape, deadLetters].find((one) => one?.hidesRows);
   if (!hiding) return found;
   const text = `Row-level security hides rows of ${hiding.qualified} from this role, so reads fail rather than count too few. Use a role with BYPASSRLS, or set rowSecurity to accept to count only what this role sees.`;
-  return found.map((outbox) => ({ ...outbox, notes: [...outbox.notes, leaveOpen([], text, 'rowSecurity')] }));
+  return found.map((outbox) => ({ ...outbox, notes: [...outbox.notes, leaveOpen([], text)] }));
 }
 
 /** A group is mapped from one of its tables: one that can be read and, if there is such, that the relay's query names. */

@@ -76,7 +76,6 @@ export function inferColumns(profile: Profile, finishedBy: PurposeName[]): Infer
       ask(
         assume(
           `${createdAt.column.quoted} is taken for the time when a row was created, from its type alone.`,
-          'columns',
         ),
         `Is ${createdAt.column.quoted} the time when a row was created?`,
         'ages',
@@ -87,7 +86,6 @@ export function inferColumns(profile: Profile, finishedBy: PurposeName[]): Infer
       leaveOpen(
         ['createdAt'],
         'No column looks like a creation time, so ages are unknown. If one is, name it in columns.createdAt.',
-        'columns',
       ),
     );
   const times = Object.entries({
@@ -101,10 +99,7 @@ export function inferColumns(profile: Profile, finishedBy: PurposeName[]): Infer
     const unit = mapped.epoch === 's' ? 'seconds' : 'milliseconds';
     notes.push(
       ask(
-        assume(
-          `${column.quoted} is taken to count ${unit} since 1970: it has no values yet to tell by.`,
-          'columns',
-        ),
+        assume(`${column.quoted} is taken to count ${unit} since 1970: it has no values yet to tell by.`),
         `Does ${column.quoted} count ${unit}?`,
         'ages',
       ),

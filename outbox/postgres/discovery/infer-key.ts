@@ -8,9 +8,8 @@ export function inferKey(profile: Profile): { key?: string[]; notes: Note[] } {
     profile.columns.find(({ name }) => compact(name) === 'id') ??
     columnsFor(profile, 'originalId', 'messageId')[0];
   const lacks = `${profile.qualified} has no primary key, so its rows cannot be changed`;
-  if (id)
-    return { key: [id.name], notes: [assume(`${lacks}. ${id.quoted} is taken to identify a row.`, 'key')] };
+  if (id) return { key: [id.name], notes: [assume(`${lacks}. ${id.quoted} is taken to identify a row.`)] };
   return {
-    notes: [leaveOpen([], `${lacks}. To list them, name the columns that identify a row in key.`, 'key')],
+    notes: [leaveOpen([], `${lacks}. To list them, name the columns that identify a row in key.`)],
   };
 }

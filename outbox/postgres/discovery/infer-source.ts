@@ -32,7 +32,7 @@ function unusedDeadLettersNote({ qualified, grants }: Shape, hasDeadState: boole
 
 function zoneNote(zoneless: string[]): Note {
   const text = `The times in ${listOf(zoneless)} have no zone, and are taken to be UTC. If the application writes local time, name its zone in timezone.`;
-  return ask(assume(text, 'timezone'), 'Does the application write its times in UTC?', 'ages');
+  return ask(assume(text), 'Does the application write its times in UTC?', 'ages');
 }
 
 /** Without a count of attempts, a due time in the future may be a schedule or a backoff. */
@@ -45,7 +45,7 @@ function inferNeverTried(
   if (tried || error) return { neverTried: tried && `${tried.quoted} IS NULL`, notes: [] };
   const due = expressionOf(dueAt);
   const text = `Nothing shows whether a row has been tried, so ${due} in the future is taken for a backoff, and the row counts as backlog. If the relay never moves that time, set neverTried to true.`;
-  return { notes: [ask(assume(text, 'columns'), `Does the relay move ${due} when a try fails?`, 'backlog')] };
+  return { notes: [ask(assume(text), `Does the relay move ${due} when a try fails?`, 'backlog')] };
 }
 
 /** Infers the mapping of an outbox that has no preset. Each guess gets a note. */

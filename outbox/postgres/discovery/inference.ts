@@ -25,12 +25,12 @@ export interface Delivery extends InferredStates {
   replayed?: string;
 }
 
-export function assume(text: string, setting: Note['setting'] = 'states'): Note {
-  return { setting, text };
+export function assume(text: string): Note {
+  return { text };
 }
 
-export function leaveOpen(unknown: string[], text: string, setting: Note['setting'] = 'states'): Note {
-  return { setting, text, unknown };
+export function leaveOpen(unknown: string[], text: string): Note {
+  return { text, unknown };
 }
 
 /** Marks a note as a guess that some figures rest on. */

@@ -43,7 +43,6 @@ export function notesOnQuery(
       ask(
         assume(
           `Only rows where ${where} count. The others are taken to be another relay's; if there is none, they are never sent.`,
-          'where',
         ),
         `Does something else take the rows that ${where} leaves out?`,
         'backlog',
@@ -72,7 +71,6 @@ export function notesOnQuery(
     order.some((item) => 'SortBy' in item && item.SortBy.sortby_dir === 'SORTBY_DESC') &&
       assume(
         `The relay takes rows in the order ${order.map(sqlOf).join(', ')}, so newer rows can go before older ones.`,
-        'relay',
       ),
     orderGuards.length > 0 &&
       assume(

@@ -106,7 +106,7 @@ export function withRealNames(statement: RelayStatement, shapes: Shape[], likely
   if (!mark && !spelledOut && !statement.namesEntities) return statement;
   const name = mark ?? { name: polled.relname, written: polled.relname };
   const table = spelledOut ?? tableFor(name, statement, shapes, likely);
-  const note = assume(`\`${name.written}\` in the relay's query is taken to be ${table.qualified}.`, 'table');
+  const note = assume(`\`${name.written}\` in the relay's query is taken to be ${table.qualified}.`);
   const isGuessed = !spelledOut && mark?.given === undefined;
   return {
     ...statement,

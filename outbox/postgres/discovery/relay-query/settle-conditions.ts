@@ -107,7 +107,6 @@ async function settle(
   if (role === 'unclaimed') return { formula: false, notes: [] };
   const note = assume(
     `\`${text}\` is taken to differ from one poll to the next, so rows count whatever their value. To watch one value, give it with --param.`,
-    'where',
   );
   return { formula: true, notes: [note] };
 }
