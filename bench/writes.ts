@@ -4,8 +4,8 @@ import { p99Of, underLoad } from './load';
 import { sentDays } from './reference-table';
 import { median, millisecondsOf, report } from './report';
 
-/** A fifth of the table's rows are sent and older than this. */
-const purgeHours = Math.round(sentDays * 24 * (1 - 0.2 / 0.94)) + 1;
+/** Just under a fifth of the table's rows are sent and older than this, since one restore takes at most 1,000,000. */
+const purgeHours = Math.round(sentDays * 24 * (1 - 0.2 / 0.94)) + 3;
 export const isOld = `status = 'sent' and published_at < now() - interval '${purgeHours} hours'`;
 export const update =
   "update outbox set status = 'pending', attempt_count = 0, next_attempt_at = now() where status = 'dead'";
