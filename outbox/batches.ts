@@ -1,8 +1,8 @@
-import type { Activity, BatchLoad } from './activity';
 import type { ChangeSummary, Image } from '@/contract/change-summary';
 import type { Incarnation } from '@/contract/incarnation';
 import type { StoredText } from '@/contract/long-text';
 import type { State } from '@/contract/states';
+import type { Activity, BatchLoad } from './activity';
 import type { Content, RowContent, RowSelection } from './changes';
 import type { KeyWindow } from './sweeps';
 import type { Origin } from './undoing';

@@ -4,15 +4,15 @@ import { freedBytesOf } from '@/contract/partitions';
 import type { Context } from '@/core/context';
 import type { StoredSignature } from '@/db/schema/operations';
 import { isWaived } from './approval-rules';
+import { readChange } from './content/check-change';
 import { showChange } from './content/show-change';
 import { personRefusal, roleRefusal, statusRefusal } from './decisions/refusals';
 import { unmaskedFilterOf } from './erasure/secrets';
+import { describeParts } from './group/describe-parts';
 import { showPartitions } from './partitions/stored-partitions';
 import { resultOf } from './result';
 import { findTarget, type StoredOperation } from './stored-operation';
 import { whyNotUndoable } from './undo-rules';
-import { readChange } from './content/check-change';
-import { describeParts } from './group/describe-parts';
 
 const signatureOf = ({ by, at, reason }: StoredSignature): Signature => ({ by, at, reason });
 

@@ -15,11 +15,11 @@ import {
 } from '@/core/operations/stored-operation';
 import { markPurged } from '@/core/reconciliation/unconsumed';
 import { batches } from '@/db/schema/operations';
+import type { BatchLoad } from '@/outbox/activity';
 import type { BatchResult, BatchWork } from '@/outbox/batches';
 import { type BatchRecord, packRecord } from './batch-records';
 import { closeBatch } from './settle-batch';
 import { inStep, StaleStep, type Step } from './step';
-import type { BatchLoad } from '@/outbox/activity';
 
 /** Where a batch's rows stand in their operation. */
 export type BatchPlace = Pick<BatchRecord, 'positions' | 'cursor'> & { skipped: RowMark[] };

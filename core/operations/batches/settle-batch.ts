@@ -1,4 +1,5 @@
 import { and, eq } from 'drizzle-orm';
+import { isRestore } from '@/contract/kinds';
 import { findObjectName } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
 import { readChunk } from '@/core/archive/read-chunk';
@@ -16,7 +17,6 @@ import { batches } from '@/db/schema/operations';
 import type { BeforeImage, ChangedRow, Settlement } from '@/outbox/batches';
 import { isSourceError } from '@/outbox/source-error';
 import { type BatchRecord, readRecord, type StoredBatch } from './batch-records';
-import { isRestore } from '@/contract/kinds';
 
 /** A restored row has its old id. Storing that again would add to an index for each row. */
 function newIdOf({ kind }: StoredOperation, row: ChangedRow | undefined): string | undefined {

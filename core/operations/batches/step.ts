@@ -7,8 +7,8 @@ import { holdLease } from '@/core/leases';
 import { doneCount, lockProgress, type StoredOperation } from '@/core/operations/stored-operation';
 import { lockHolds, type StoredHold } from '@/core/protection/holds';
 import type { Source } from '@/core/sources/source';
-import { findUnconfirmedBatch } from './batch-records';
 import type { Slicing } from '@/outbox/batches';
+import { findUnconfirmedBatch } from './batch-records';
 
 /** What the runner read before one step of an operation. The step is recorded only if all of it is still true. */
 export interface Step {

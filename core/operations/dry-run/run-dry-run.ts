@@ -14,11 +14,11 @@ import {
   updateOperation,
 } from '@/core/operations/stored-operation';
 import type { Source } from '@/core/sources/source';
+import { expectSpeed } from './expect-speed';
+import { finishDryRun } from './finish-dry-run';
 import { inAttempt, StaleAttempt } from './freeze';
 import { overlapWarnings } from './history-warnings';
-import { finishDryRun } from './finish-dry-run';
 import { suggestPace } from './suggest-pace';
-import { expectSpeed } from './expect-speed';
 
 /** Voids what an earlier attempt froze, and may still be freezing. */
 function beginAttempt(outer: Context, id: string): Promise<StoredOperation> {

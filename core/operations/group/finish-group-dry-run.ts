@@ -3,6 +3,7 @@ import { limits } from '@/contract/limits';
 import type { PreviewWarning } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
+import { mergeSpeeds } from '@/core/operations/dry-run/expect-speed';
 import { finishDryRun } from '@/core/operations/dry-run/finish-dry-run';
 import { suggestPace } from '@/core/operations/dry-run/suggest-pace';
 import { endOperation } from '@/core/operations/end-operation';
@@ -12,7 +13,6 @@ import { isGroup } from '@/core/sources/source';
 import { operations } from '@/db/schema/operations';
 import { mergePreviews, type PreviewedPart } from './merge-previews';
 import { isIncluded, memberOf, nameMembers, partsOf, readParts } from './parts';
-import { mergeSpeeds } from '@/core/operations/dry-run/expect-speed';
 
 /** What one member's rows say of the person may stand in any text of the group. */
 async function shareWords(

@@ -1,8 +1,8 @@
+import { second } from '@/contract/duration';
+import type { HoldingBackReason } from '@/contract/speed';
 import type { Context } from '@/core/context';
 import type { Step } from '@/core/operations/batches/step';
 import { doneCount, updateOperation } from '@/core/operations/stored-operation';
-import { second } from '@/contract/duration';
-import type { HoldingBackReason } from '@/contract/speed';
 import type { BatchLoad } from '@/outbox/activity';
 import { type BatchDone, type BatchEnd, longestBatchMs, nextSize, pacedAt, type Progress } from './progress';
 import { measure } from './speedometer';

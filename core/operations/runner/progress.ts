@@ -1,6 +1,6 @@
+import type { BatchLoad } from '@/outbox/activity';
 import type { BeforeImage, Slicing } from '@/outbox/batches';
 import type { Origin } from '@/outbox/undoing';
-import type { BatchLoad } from '@/outbox/activity';
 import { newSpeedometer, type Speedometer } from './speedometer';
 
 /** What a runner remembers between batches. None of it is needed for safety: a runner that takes over starts afresh. */

@@ -18,12 +18,12 @@ import { belongsElsewhere, whyVoid } from '@/core/operations/why-void';
 import { readHolds } from '@/core/protection/holds';
 import { backOffMs } from '@/core/tasks';
 import { storeFailureOf } from '@/db/store-failure';
+import { withPurpose } from '@/outbox/purpose';
 import { isSourceError, isTemporary } from '@/outbox/source-error';
 import { advance, sourceHasChanged } from './advance';
 import type { Progress } from './progress';
 import { stopAfterRestore } from './restored-store';
 import { beginRun, releaseOperation, showWaiting, whileRunning } from './run-status';
-import { withPurpose } from '@/outbox/purpose';
 
 /** Tries again later after a temporary failure. Any other would repeat itself, so it ends the run. */
 async function waitOrFail(

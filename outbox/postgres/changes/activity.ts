@@ -1,6 +1,6 @@
 import { type SQL, sql } from 'drizzle-orm';
-import type { Activity } from '@/outbox/activity';
 import type { ChangeSummary } from '@/contract/change-summary';
+import type { Activity } from '@/outbox/activity';
 import { refused, type ServerFacts } from '@/outbox/postgres/incarnation';
 import type { Transaction } from '@/outbox/postgres/pool/transaction';
 

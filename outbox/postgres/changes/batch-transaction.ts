@@ -1,6 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { ChangeSummary } from '@/contract/change-summary';
 import { eventBetween, type Incarnation, sourceEventSentences } from '@/contract/incarnation';
+import type { Activity } from '@/outbox/activity';
 import type { Batch, BatchEvidence } from '@/outbox/batches';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { incarnationOf, type ServerFacts, tablesOfChange } from '@/outbox/postgres/incarnation';
@@ -8,9 +9,8 @@ import { familyOf } from '@/outbox/postgres/side-effects';
 import { commaList } from '@/outbox/postgres/sql';
 import { storedName } from '@/outbox/postgres/stored-sql';
 import { SourceError } from '@/outbox/source-error';
-import { describeReference } from './locate-rows';
-import type { Activity } from '@/outbox/activity';
 import { activityOf } from './activity';
+import { describeReference } from './locate-rows';
 
 export const lockKeyOf = (name: string): SQL => sql`hashtextextended(${`outbox-console ${name}`}::text, 0)`;
 

@@ -1,6 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { Rewrite } from '@/outbox/batches';
 import type { Transaction } from '@/outbox/postgres/connection';
+import { fingerprintOf, type Fingerprints, fingerprintsFrom } from './locate-rows';
 import { type Assignment, type PlannedChange, rewrittenInPlace } from './planned-change';
 import {
   callStatement,
@@ -12,7 +13,6 @@ import {
   updateStatement,
 } from './statements';
 import { cellsOf, insertRows, type Steps, takeStatementOf } from './steps';
-import { fingerprintOf, type Fingerprints, fingerprintsFrom } from './locate-rows';
 
 function takingOf({ action, scope }: PlannedChange): Taking {
   if (action === 'delete' || action === 'move') return 'delete';

@@ -12,19 +12,19 @@ import { resolveMapping } from '@/outbox/postgres/mapping';
 import { sweepWindow } from '@/outbox/postgres/purge/sweep';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import { allOf } from '@/outbox/postgres/sql';
+import { readActivity } from './activity';
+import { applyInOrder } from './apply-in-order';
 import { beginBatch, isTableLocked, readEnd } from './batch-transaction';
 import { stepsOf } from './change-steps';
 import { judgeBatch } from './judge-batch';
 import { planChange } from './plan-change';
 import { changeSummaryOf } from './planned-change';
 import { isSelected, resolveSelection } from './selection';
+import { inSlices, type Slicer, startSlicer } from './slices';
 import { applySteps, NoLongerSelected, skipReasons } from './steps';
 import { undoSummaryOf } from './undo';
 import { applyUndoBatch, planUndoBatch } from './undo-batch';
 import { findUntouched } from './versions';
-import { readActivity } from './activity';
-import { inSlices, type Slicer, startSlicer } from './slices';
-import { applyInOrder } from './apply-in-order';
 
 function requireSameChange(batch: Batch, now: ChangeSummary): void {
   const { tables: _others, ...changeSummary } = batch.changeSummary;

@@ -1,13 +1,13 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { BatchResult } from '@/outbox/batches';
 import type { Table } from '@/outbox/postgres/catalog';
+import type { Slicer } from '@/outbox/postgres/changes/slices';
 import { finishRows, type Steps, type TakenRow, takeRows } from '@/outbox/postgres/changes/steps';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { storedBytes } from '@/outbox/postgres/dry-run/sizes';
 import { idOf, keyColumns, keyValues } from '@/outbox/postgres/keys';
 import { allOf, commaList } from '@/outbox/postgres/sql';
 import type { KeyRange, KeyWindow } from '@/outbox/sweeps';
-import type { Slicer } from '@/outbox/postgres/changes/slices';
 
 const slicesAtFullSpeed = 4;
 const leastKeysAtFullSpeed = 800;
