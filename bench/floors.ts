@@ -1,20 +1,32 @@
-// The least that each write must do, as bare loops with no console and no store. A target below its floor is out of reach.
+// The least that each write must do, as loops with no console. A target below its floor is out of reach.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import postgres from 'postgres';
 import { underLoad } from './load';
+import {
+  archiveRecorded,
+  createStore,
+  deleteRecorded,
+  freezeOutcomes,
+  restoreRecorded,
+} from './recorded-loops';
+import { connectTo } from './reference-table';
 import { median, millisecondsOf, report } from './report';
 import { isOld, update } from './writes';
 
+/** About as many as the console takes. */
+const windowKeys = { bare: 35_000, archived: 5300 };
+
 /** Calls `work` with the condition for each window of the rows that a purge takes. */
 async function inWindows(table, size, work) {
-  for (let after = 0; after < table.rows / 4; after += size)
+  const [{ last }] = await table.sql('select id::int as last from last_purged');
+  for (let after = 0; after < last; after += size)
     await work(`id > ${after} and id <= ${after + size} and ${isOld}`);
 }
 
 /** A crash is settled by the id and version of each deleted row. */
 function deleteWithVersions(table, sql) {
-  return inWindows(table, 17_000, (guard) =>
+  return inWindows(table, windowKeys.bare, (guard) =>
     sql.unsafe(`with taken as (delete from outbox where ${guard} returning id::text, xmin::text)
       select json_agg(id) as ids, json_agg(xmin) as versions from taken`),
   );
@@ -23,7 +35,7 @@ function deleteWithVersions(table, sql) {
 async function deleteIntoChunks(table, sql, columns) {
   const chunks = [];
   const texts = columns.map(({ name }) => `${name}::text`);
-  await inWindows(table, 3500, async (guard) => {
+  await inWindows(table, windowKeys.archived, async (guard) => {
     const rows = await sql.unsafe(`delete from outbox where ${guard} returning ${texts}`);
     const lines = rows.map((row) => {
       const { id, message_id: messageId, aggregate_id: aggregate, event_type: type } = row;
@@ -49,21 +61,26 @@ async function insertFromChunks(sql, columns, chunks) {
   }
 }
 
-/** What a dry run reads, stores and searches. Nothing indexes the aggregate, so the search reads the whole table. */
-async function freezeAndSearch(sql) {
-  await sql.unsafe(`set max_parallel_workers_per_gather = 0;
-    create table frozen (position bigint primary key, id text, version text, aggregate text);
-    insert into frozen select row_number() over (), id, xmin, aggregate_id from outbox where status = 'dead';
-    select count(*) from outbox join (select distinct aggregate from frozen) own on aggregate_id = aggregate where status = 'sent';
-    drop table frozen`);
+/** A dry run stores its rows while it searches for newer events. Nothing indexes the aggregate, so that reads the whole table. */
+function freezeAndSearch(table, sql) {
+  return Promise.all([
+    table.sql(`create table frozen (position bigint primary key, id text, version text, aggregate text);
+      insert into frozen select row_number() over (), id, xmin, aggregate_id from outbox where status = 'dead';
+      drop table frozen`),
+    sql.unsafe(`select count(*) from outbox
+      join (select distinct aggregate_id from outbox where status = 'dead') own using (aggregate_id) where status = 'sent'`),
+  ]);
 }
 
-async function measureOnce(table, record) {
+async function measureOnce(table, store, record) {
   let sql;
   async function onFreshCopy() {
     await sql?.end();
     await table.reset();
     sql = postgres(table.url, { max: 1 });
+    await sql.unsafe(
+      `create table last_purged as select id from outbox where id < ${table.rows / 4} and ${isOld} order by id desc limit 1`,
+    );
   }
   async function time(name, work) {
     await sql`checkpoint`;
@@ -72,11 +89,14 @@ async function measureOnce(table, record) {
   await onFreshCopy();
   const columns = await sql`select attname as name, format_type(atttypid, -1) as type from pg_attribute
     where attrelid = 'outbox'::regclass and attnum > 0 order by attnum`;
-  await time('read', async () => {
-    for await (const page of sql`select * from outbox where status = 'dead'`.cursor(5000)) page.at(-1);
-  });
-  await time('dryRun', () => freezeAndSearch(sql));
-  await sql.unsafe(`create table purged as select * from outbox where ${isOld}`);
+  // Three rounds on one copy, as for the console's dry run.
+  for (let round = 0; round < 3; round += 1) {
+    await time('read', async () => {
+      for await (const page of sql`select * from outbox where status = 'dead'`.cursor(5000)) page.at(-1);
+    });
+    await time('dryRun', () => freezeAndSearch(table, sql));
+  }
+  const { count } = await sql.unsafe(`create table purged as select * from outbox where ${isOld}`);
   await time('delete', () => sql.unsafe(`delete from outbox where ${isOld}`));
   await time('insert', () => sql`insert into outbox select * from purged`);
   await onFreshCopy();
@@ -85,6 +105,18 @@ async function measureOnce(table, record) {
   let chunks;
   await time('archive', async () => (chunks = await deleteIntoChunks(table, sql, columns)));
   await time('restore', () => insertFromChunks(sql, columns, chunks));
+
+  await createStore(store);
+  await onFreshCopy();
+  await time('recordedPurge', () =>
+    inWindows(table, windowKeys.bare, (guard) => deleteRecorded(sql, store, guard)),
+  );
+  await onFreshCopy();
+  await time('recordedArchive', () =>
+    inWindows(table, windowKeys.archived, (guard) => archiveRecorded(sql, store, columns, guard)),
+  );
+  await freezeOutcomes(store, count);
+  await time('recordedRestore', () => restoreRecorded(sql, store, columns));
   await sql.end();
 }
 
@@ -104,11 +136,12 @@ async function replayGently(table) {
   });
 }
 
-export async function benchFloors(table, runCount) {
+export async function benchFloors(server, table, runCount) {
+  const store = connectTo(server, 'postgres');
   const figures = {};
   const record = (name, figure) => (figures[name] ??= []).push(figure);
   for (let run = 0; run < runCount; run += 1) {
-    await measureOnce(table, record);
+    await measureOnce(table, store, record);
     const { p99, idleP99 } = await replayGently(table);
     record('p99', p99);
     record('idleP99', idleP99);
@@ -117,7 +150,11 @@ export async function benchFloors(table, runCount) {
     report(`Floor: ${title}`, 'ms', median(figures[floor]), median(figures[beside]));
   say('a dry run, beside reading its rows', 'dryRun', 'read');
   say('a purge with no archive, beside one DELETE', 'purge', 'delete');
+  say('the same, recorded in a store', 'recordedPurge', 'delete');
   say('an archived purge, beside one DELETE', 'archive', 'delete');
+  say('the same, recorded in a store', 'recordedArchive', 'delete');
   say('a restore, beside one INSERT', 'restore', 'insert');
-  say("the relay's p99 under a scattered replay, beside idle", 'p99', 'idleP99');
+  say('the same, recorded in a store', 'recordedRestore', 'insert');
+  const ratios = figures.p99.map((p99, run) => (p99 / figures.idleP99[run]).toFixed(1));
+  say(`the relay's p99 under a scattered replay, beside idle (runs: ${ratios.join(', ')})`, 'p99', 'idleP99');
 }

@@ -45,7 +45,7 @@ async function benchReferenceTable(server) {
       if (wants('reads')) for (const bench of [benchPaging, benchCausesAndDryRun]) await bench(table, app);
     });
   if (wants('writes')) await benchWrites(table, Number(values.runs), values.only);
-  if (wants('floors')) await benchFloors(table, Number(values.runs));
+  if (wants('floors')) await benchFloors(server, table, Number(values.runs));
   if (wants('memory')) await benchMemory(table, await buildReferenceTable(server, rows / 10));
   if (positionals.includes('large'))
     await benchLargeTable(table, await buildReferenceTable(server, rows * 10));

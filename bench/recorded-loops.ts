@@ -1,0 +1,97 @@
+// Bare loops that keep what the crash protocol and the archive's format ask for, and nothing else: no lease, no audit, no checks.
+import { createHash } from 'node:crypto';
+import { promisify } from 'node:util';
+import { crc32, gunzipSync, gzip } from 'node:zlib';
+
+const compress = (text) => promisify(gzip)(text, { level: 1 });
+const iso = (column) => `to_char(${column} at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')`;
+
+export function createStore(store) {
+  return store.unsafe(`drop table if exists batches, outcomes;
+    create table batches (id serial primary key, status text, record bytea, chunk bytea, sha256 text, terms bytea);
+    alter table batches alter record set storage external, alter chunk set storage external, alter terms set storage external;
+    create table outcomes (position int primary key, id text, status text)`);
+}
+
+/** Changes the source, records that in the store, commits in the source, and confirms in the store. */
+async function inBatch(sql, store, change, confirm = () => {}) {
+  const [{ id }] = await sql.begin(async (transaction) => {
+    const values = await change(transaction);
+    return store`insert into batches ${store({ status: 'unconfirmed', ...values })} returning id`;
+  });
+  await store.begin(async (transaction) => {
+    await transaction`update batches set status = 'applied' where id = ${id}`;
+    await confirm(transaction);
+  });
+}
+
+export function deleteRecorded(sql, store, guard) {
+  return inBatch(sql, store, async (transaction) => {
+    const [{ record }] =
+      await transaction.unsafe(`with taken as (delete from outbox where ${guard} returning id::text, xmin::text)
+      select json_build_array(json_agg(id), json_agg(xmin))::text as record from taken`);
+    return { record: await compress(record) };
+  });
+}
+
+export function archiveRecorded(sql, store, columns, guard) {
+  const names = columns.map(({ name }) => name);
+  const blank = Object.fromEntries(names.map((name) => [name, null]));
+  return inBatch(sql, store, async (transaction) => {
+    const [ids, versions, hashes, members] = [[], [], [], []];
+    const lines = [];
+    const endMember = () => members.push(compress(lines.splice(0).join('')));
+    await transaction
+      .unsafe(
+        `delete from outbox where ${guard}
+        returning xmin::text, ${iso('occurred_at')}, ${iso('published_at')}, ${names.map((name) => `${name}::text`)}`,
+      )
+      .values()
+      .forEach((texts) => {
+        const row = { ...blank };
+        names.forEach((name, index) => (row[name] = texts[index + 3]));
+        const { id, message_id: messageId, aggregate_id: aggregate, event_type: type } = row;
+        ids.push(id);
+        versions.push(texts[0]);
+        hashes.push(crc32(id), crc32(messageId), crc32(aggregate));
+        const line = JSON.stringify({ id, messageId, aggregate, type, createdAt: texts[1], row });
+        if (lines.push(`${line}\n`) === 500) endMember();
+      });
+    endMember();
+    const [record, ...parts] = await Promise.all([compress(JSON.stringify([ids, versions])), ...members]);
+    const chunk = Buffer.concat(parts);
+    const sha256 = createHash('sha256').update(chunk).digest('hex');
+    return { record, chunk, sha256, terms: Buffer.from(Uint32Array.from(hashes).buffer) };
+  });
+}
+
+/** What a restore's dry run leaves behind: a row for each archived one, which gets its outcome. */
+export async function freezeOutcomes(store, count) {
+  await store`insert into outcomes select n, n, 'waiting' from generate_series(1, ${count}::int) n`;
+}
+
+export async function restoreRecorded(sql, store, columns) {
+  const names = columns.map(({ name }) => name);
+  const insert = `insert into outbox select ${columns.map(({ name, type }) => `${name}::${type}`)}
+    from unnest(${names.map((_, index) => `$${index + 1}::text[]`)}) as given (${names}) returning id::text, xmin::text`;
+  let done = 0;
+  for (const { id } of await store`select id from batches where chunk is not null order by id`) {
+    const [{ chunk, sha256 }] = await store`select chunk, sha256 from batches where id = ${id}`;
+    if (createHash('sha256').update(chunk).digest('hex') !== sha256) throw new Error('A chunk is damaged.');
+    const rows = String(gunzipSync(chunk))
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line).row);
+    const arrays = names.map((name) => rows.map((row) => row[name]));
+    await inBatch(
+      sql,
+      store,
+      async (transaction) => ({
+        record: await compress(JSON.stringify(await transaction.unsafe(insert, arrays).values())),
+      }),
+      (transaction) =>
+        transaction`update outcomes set status = 'applied' where position > ${done} and position <= ${done + rows.length}`,
+    );
+    done += rows.length;
+  }
+}
