@@ -5,7 +5,7 @@ import { constants, createGunzip, createGzip, gunzip, gzip } from 'node:zlib';
 import type { Pieces } from '@/contract/long-text';
 
 /** The fastest level, because a batch holds its row locks meanwhile. */
-const options = { level: constants.Z_BEST_SPEED, chunkSize: 256 * 1024 };
+const options = { level: constants.Z_BEST_SPEED, chunkSize: 64 * 1024 };
 
 export function compress(data: string | Buffer): Promise<Buffer> {
   return promisify(gzip)(data, options);
