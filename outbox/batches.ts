@@ -30,6 +30,8 @@ export type HasCause = (error: string | null) => boolean;
 /** A row's new payload and headers. Undefined if the change no longer fits it. */
 export type Rewrite = (content: RowContent) => Content | undefined;
 
+export type OnImage = (image: BatchImage, finishedAt: string | null) => void;
+
 /** What one batch does. */
 export type BatchWork =
   /** Changes those of these rows that are still as they were frozen. */
@@ -84,6 +86,8 @@ export interface Batch {
   /** It reads what the server's other sessions are doing, before and after its change. */
   watchesActivity?: boolean;
   slicing?: Slicing;
+  /** A source may hand each before-image of a window over as it arrives. Its result then has none. */
+  onImage: OnImage;
 }
 
 /** A row as it was, with what it can be found and held by. One line of the archive. */
@@ -98,7 +102,7 @@ export interface BeforeImage<Text = StoredText> {
 
 /** A before-image of which only the labels can be read. `line` is its line of the archive. */
 export interface EncodedImage extends Omit<BeforeImage, 'row'> {
-  line: Uint8Array;
+  line: string;
 }
 
 export type BatchImage = BeforeImage | EncodedImage;
@@ -106,7 +110,7 @@ export type BatchImage = BeforeImage | EncodedImage;
 /** For an image with no long text. A batch that kept each value until its end would spend much of its time on collecting garbage. */
 export function encodeImage(image: BeforeImage): EncodedImage {
   const { id, messageId, aggregate, type, createdAt } = image;
-  return { id, messageId, aggregate, type, createdAt, line: Buffer.from(`${JSON.stringify(image)}\n`) };
+  return { id, messageId, aggregate, type, createdAt, line: `${JSON.stringify(image)}\n` };
 }
 
 export interface RowVersion {

@@ -3,29 +3,54 @@ import { gathered, isLong, jsonLines, longestWhole, LongText } from '@/contract/
 import { compress, compressPieces, decompressPieces } from '@/core/compression';
 import { type BatchImage, type BeforeImage, encodeImage } from '@/outbox/batches';
 
-const linesPerMember = 500;
+const memberBytes = 256 * 1024;
+/** In UTF-8, for one unit of a string's length. */
+const mostBytesPerUnit = 3;
 
 /** Where the content of a JSON string lies in a chunk's text. */
 type Place = [start: number, end: number];
 
 const hasLongText = (image: BatchImage): boolean => 'row' in image && Object.values(image.row).some(isLong);
 
-const lineOf = (image: BatchImage): Uint8Array => ('line' in image ? image : encodeImage(image)).line;
-
-async function* linesInPieces(images: BatchImage[]): AsyncGenerator<string> {
-  for (const image of images)
-    yield* 'line' in image ? [Buffer.from(image.line).toString()] : jsonLines([image]);
+export interface Packer {
+  add(image: BatchImage): void;
+  finish(): Promise<Buffer[]>;
 }
 
-/** Gzipped NDJSON, as several members, so that they are compressed side by side. */
-export async function packImages(images: BatchImage[]): Promise<Buffer[]> {
-  // An erasure can empty a chunk, which must still be gzip.
-  if (images.length === 0) return [await compress('')];
-  if (images.some(hasLongText)) return compressPieces(gathered(linesInPieces(images), 32 * 1024));
-  const members = [];
-  for (let start = 0; start < images.length; start += linesPerMember)
-    members.push(compress(Buffer.concat(images.slice(start, start + linesPerMember).map(lineOf))));
-  return Promise.all(members);
+/** Makes gzipped NDJSON as several members, each compressed off the main thread as soon as it is full. */
+export function startPacker(): Packer {
+  /** An image with a long text waits, so that only one is read at a time. */
+  const members: (Promise<Buffer> | BatchImage)[] = [];
+  let [text, length] = [Buffer.alloc(0), 0];
+  function endMember(): void {
+    if (length > 0) members.push(compress(text.subarray(0, length)));
+    [text, length] = [Buffer.alloc(0), 0];
+  }
+  function addLine(line: string): void {
+    const mostBytes = line.length * mostBytesPerUnit;
+    if (length + mostBytes > text.length) {
+      endMember();
+      text = Buffer.allocUnsafe(Math.max(memberBytes, mostBytes));
+    }
+    length += text.write(line, length);
+  }
+  return {
+    add(image) {
+      if (!hasLongText(image)) return addLine(('line' in image ? image : encodeImage(image)).line);
+      endMember();
+      members.push(image);
+    },
+    async finish() {
+      endMember();
+      // An erasure can empty a chunk, which must still be gzip.
+      if (members.length === 0) return [await compress('')];
+      const parts: Buffer[] = [];
+      for (const member of members)
+        if (member instanceof Promise) parts.push(await member);
+        else parts.push(...(await compressPieces(gathered(jsonLines([member]), 32 * 1024))));
+      return parts;
+    },
+  };
 }
 
 /** A chunk's text in pieces that do not end inside an escape, each with its place. */

@@ -29,15 +29,23 @@ export function indexVersionOf({ columns, states, timezone }: SourceSettings): s
     .slice(0, 16);
 }
 
-function spanOf(times: (string | null)[]): TimeSpan | null {
-  const given = times.filter((text) => text !== null);
-  if (given.length === 0) return null;
-  // Such as `infinity`. All other times have one length, and sort as texts, which is quicker than parsing each.
-  if (given.some(({ length }) => length !== isoLength)) return [-farthestTime, farthestTime];
-  return [
-    Date.parse(given.reduce((first, text) => (text < first ? text : first))),
-    Date.parse(given.reduce((last, text) => (text > last ? text : last))),
-  ];
+function startSpan(): { add(time: string | null): void; result(): TimeSpan | null } {
+  let first: string | undefined;
+  let last: string | undefined;
+  let isEndless = false;
+  return {
+    add(time) {
+      if (time === null) return;
+      // Such as `infinity`. All other times have one length, and sort as texts, which is quicker than parsing each.
+      isEndless ||= time.length !== isoLength;
+      if (first === undefined || time < first) first = time;
+      if (last === undefined || time > last) last = time;
+    },
+    result() {
+      if (isEndless) return [-farthestTime, farthestTime];
+      return first && last ? [Date.parse(first), Date.parse(last)] : null;
+    },
+  };
 }
 
 /** A number or a UUID is compared as one, so its column may hold another spelling than the filter has. */
@@ -45,16 +53,34 @@ function spellingsOf(value: string): string[] {
   return [...new Set([value, /^-?\d{1,19}$/.test(value) ? String(BigInt(value)) : value.toLowerCase()])];
 }
 
-/** `hasTerms`: the chunk's terms were made of these same message ids and aggregates. */
-export function indexOf(settings: SourceSettings, rows: RowLabels[], hasTerms: boolean): ChunkIndex {
-  const types = [...new Set(rows.map(({ type }) => type))].filter((type) => type !== null);
+export interface IndexDraft {
+  add(labels: Pick<RowLabels, 'type' | 'createdAt'>, finishedAt: string | null): void;
+  /** `hasTerms`: the chunk's terms were made of the message ids and aggregates that these settings give. */
+  finish(settings: SourceSettings, hasTerms: boolean): ChunkIndex;
+}
+
+export function startIndex(): IndexDraft {
+  const [created, sent, types] = [startSpan(), startSpan(), new Set<string>()];
   return {
-    version: indexVersionOf(settings),
-    created: spanOf(rows.map(({ createdAt }) => createdAt)),
-    sent: spanOf(rows.map(({ finishedAt }) => finishedAt)),
-    types: types.length > mostTypes ? null : types.map((type) => crc32(type)),
-    hasTerms,
+    add({ type, createdAt }, finishedAt) {
+      if (type !== null) types.add(type);
+      created.add(createdAt);
+      sent.add(finishedAt);
+    },
+    finish: (settings, hasTerms) => ({
+      version: indexVersionOf(settings),
+      created: created.result(),
+      sent: sent.result(),
+      types: types.size > mostTypes ? null : [...types].map((type) => crc32(type)),
+      hasTerms,
+    }),
   };
+}
+
+export function indexOf(settings: SourceSettings, rows: RowLabels[], hasTerms: boolean): ChunkIndex {
+  const index = startIndex();
+  for (const row of rows) index.add(row, row.finishedAt);
+  return index.finish(settings, hasTerms);
 }
 
 /** The texts of which a chunk's terms must have one, if a row of it is to meet this condition. */

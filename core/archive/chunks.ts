@@ -7,7 +7,7 @@ import type { ChunkIndex } from '@/db/schema/archive';
 import { archiveChunks } from '@/db/schema/operations';
 import { stageBytes } from '@/db/staged-bytes';
 import type { BatchImage, BeforeImage } from '@/outbox/batches';
-import { packImages } from './chunk-format';
+import { startPacker } from './chunk-format';
 import { type ChunkOwner, putObject } from './objects';
 
 /** It has either its parts, or the name of the object that holds them. */
@@ -22,36 +22,54 @@ export function sha256Of(parts: Buffer[]): string {
   return parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex');
 }
 
-export function termsOf(texts: string[]): Buffer {
-  const terms = Buffer.alloc(texts.length * 4);
-  texts.forEach((text, index) => terms.writeUInt32BE(crc32(text), index * 4));
+function termsOfHashes(hashes: number[]): Buffer {
+  const terms = Buffer.alloc(hashes.length * 4);
+  hashes.forEach((hash, index) => terms.writeUInt32BE(hash, index * 4));
   return terms;
+}
+
+export function termsOf(texts: string[]): Buffer {
+  return termsOfHashes(texts.map((text) => crc32(text)));
 }
 
 export function searchableTexts({ id, messageId, aggregate }: Omit<BeforeImage, 'row'>): string[] {
   return [id, messageId, aggregate].filter((text) => text !== null);
 }
 
-/** With a bucket, the object is written here: before the batch is recorded, and so before anything is deleted. */
-export async function writeChunk(
+export interface ChunkDraft {
+  /** The draft keeps nothing of the image but its compressed line and its terms. */
+  add(image: BatchImage): void;
+  /** With a bucket, the object is written here: before the batch is recorded, and so before anything is deleted. */
+  write(context: Context, operation: ChunkOwner, index: ChunkIndex | null): Promise<Chunk>;
+}
+
+export function startChunk(): ChunkDraft {
+  const packer = startPacker();
+  const hashes: number[] = [];
+  return {
+    add(image) {
+      packer.add(image);
+      for (const text of searchableTexts(image)) hashes.push(crc32(text));
+    },
+    async write(context, operation, index) {
+      const parts = await packer.finish();
+      const bytes = parts.reduce((sum, { length }) => sum + length, 0);
+      const chunk = { sha256: sha256Of(parts), bytes, terms: termsOfHashes(hashes), index };
+      if (!context.config.archive) return { ...chunk, parts, objectName: null };
+      return { ...chunk, parts: null, objectName: await putObject(context, operation, Buffer.concat(parts)) };
+    },
+  };
+}
+
+export function writeChunk(
   context: Context,
   operation: ChunkOwner,
   images: BatchImage[],
   index: ChunkIndex | null = null,
 ): Promise<Chunk> {
-  const packing = packImages(images);
-  const texts: string[] = [];
-  for (const image of images) texts.push(...searchableTexts(image));
-  const terms = termsOf(texts);
-  const parts = await packing;
-  const chunk = {
-    sha256: sha256Of(parts),
-    bytes: parts.reduce((sum, { length }) => sum + length, 0),
-    terms,
-    index,
-  };
-  if (!context.config.archive) return { ...chunk, parts, objectName: null };
-  return { ...chunk, parts: null, objectName: await putObject(context, operation, Buffer.concat(parts)) };
+  const draft = startChunk();
+  images.forEach(draft.add);
+  return draft.write(context, operation, index);
 }
 
 /** `context` is a store transaction. */

@@ -2,8 +2,9 @@ import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { isLong, longestWhole, LongText } from '@/contract/long-text';
-import { packImages, unpackImages } from '@/core/archive/chunk-format';
+import { unpackImages } from '@/core/archive/chunk-format';
 import { encodeImage } from '@/outbox/batches';
+import { packImages } from '@/test/support/pack-images';
 import { fuzz } from './fuzz';
 
 const unit = fc.constantFrom(...'"\\\n\r\t\x01\x7f\u2028{}[],:u0aé😀', '\\"', '\\u0041', 'null');
@@ -56,7 +57,7 @@ async function expectExactChunk(images) {
 fuzz(
   'a chunk is gzipped NDJSON, and gives back each text',
   200,
-  fc.asyncProperty(imagesOf(fc.option(text), 8), fc.constantFrom(1, 1, 1, 130), (images, times) =>
+  fc.asyncProperty(imagesOf(fc.option(text), 8), fc.constantFrom(1, 1, 1, 500), (images, times) =>
     expectExactChunk(Array(times).fill(images).flat()),
   ),
 );

@@ -1,6 +1,5 @@
 import { kindTraits } from '@/contract/kinds';
-import { indexOf } from '@/core/archive/chunk-index';
-import { type Chunk, insertChunk, writeChunk } from '@/core/archive/chunks';
+import { type Chunk, insertChunk } from '@/core/archive/chunks';
 import { dropObject } from '@/core/archive/objects';
 import type { Context } from '@/core/context';
 import { countReplays } from '@/core/operations/automatic/replay-counts';
@@ -17,6 +16,7 @@ import { markPurged } from '@/core/reconciliation/unconsumed';
 import { batches } from '@/db/schema/operations';
 import type { BatchLoad } from '@/outbox/activity';
 import type { BatchResult, BatchWork } from '@/outbox/batches';
+import { type BatchArchive, startBatchArchive } from './batch-archive';
 import { type BatchRecord, packRecord } from './batch-records';
 import { closeBatch } from './settle-batch';
 import { inStep, StaleStep, type Step } from './step';
@@ -65,35 +65,17 @@ function mayDeleteUnconsumed({ operation: { kind, state }, source }: Step): bool
   );
 }
 
-async function archiveBatch(
-  context: Context,
-  { operation, source }: Step,
-  { beforeImages, finishTimes }: BatchResult,
-): Promise<Chunk | undefined> {
-  if (beforeImages.length === 0) return undefined;
-  // Other before-images are seldom searched, and get their index when they are.
-  if (!kindTraits[operation.kind].archives || !finishTimes)
-    return writeChunk(context, operation, beforeImages);
-  const labels = beforeImages.map(({ messageId, aggregate, type, createdAt }, row) => ({
-    messageId,
-    aggregate,
-    type,
-    createdAt,
-    finishedAt: finishTimes[row] ?? null,
-  }));
-  return writeChunk(context, operation, beforeImages, indexOf(source.settings, labels, true));
-}
-
 /** Returns the id of the batch, if any row was changed. */
 async function recordBatch(
   outer: Context,
   step: Step,
   record: BatchRecord,
   result: BatchResult,
+  archive: BatchArchive,
   besides: (context: Context, current: StoredOperation) => Promise<void>,
 ): Promise<number | undefined> {
   await refuseUnconfirmedRows(outer, step.operation, record.rows);
-  const [packed, chunk] = await Promise.all([packRecord(record), archiveBatch(outer, step, result)]);
+  const [chunk, packed] = await Promise.all([archive.finish(outer, result), packRecord(record)]);
   try {
     return await inStep(outer, step, async (context, current) => {
       const { rows, cursor } = record;
@@ -132,6 +114,7 @@ export async function stageBatch(
     step,
     { rows: result.rows, positions: [], partition: { name, oid } },
     result,
+    startBatchArchive(step),
     besides,
   );
 }
@@ -150,6 +133,7 @@ export async function runBatch(
   placeOf: (result: BatchResult) => BatchPlace,
 ): Promise<FinishedBatch> {
   const { operation, source } = step;
+  const archive = startBatchArchive(step);
   const batch = {
     operationId: operation.id,
     changeSummary: operation.changeSummary,
@@ -160,13 +144,14 @@ export async function runBatch(
     idleMs: idleMsOf(context),
     slicing: step.slicing,
     watchesActivity: source.settings.pace.yield,
+    onImage: archive.add,
   };
   const { recorded, load } = await source.outbox.batches.apply(batch, async (result) => {
     const { rows, digests, transaction, locked } = result;
     const { skipped, ...place } = placeOf(result);
     const { table, tables } = operation.changeSummary;
     const record = { rows, digests, transaction, table: tables && table, ...place };
-    const batchId = await recordBatch(context, step, record, result, (inner, current) =>
+    const batchId = await recordBatch(context, step, record, result, archive, (inner, current) =>
       recordSkipped(inner, current, skipped),
     );
     return { record, batchId, rows, locked };

@@ -54,5 +54,5 @@ export async function refuseUnconfirmedRows(
 ): Promise<void> {
   if (rows.length === 0) return;
   const ids = await readUnconfirmedIds(context, operation);
-  if (rows.some(({ id }) => ids.has(id))) throw notYet();
+  if (ids.size > 0 && rows.some(({ id }) => ids.has(id))) throw notYet();
 }

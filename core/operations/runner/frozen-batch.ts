@@ -36,10 +36,12 @@ async function nextRows(
       ({ status, aggregate }) =>
         status === 'waiting' && (aggregate === null || !progress.lockedAggregates?.has(aggregate)),
     );
+    // An archived row is weighed by its texts, which are longer than it was stored. A whole chunk should fit.
+    const mostBytes = ready[0]?.originBatchId ? 2 * mostBatchBytes : mostBatchBytes;
     let bytes = 0;
     const tooMany = ready.findIndex(
       (row, index) =>
-        index >= most || (bytes += row.bytes) > mostBatchBytes || row.tableIndex !== ready[0]?.tableIndex,
+        index >= most || (bytes += row.bytes) > mostBytes || row.tableIndex !== ready[0]?.tableIndex,
     );
     if (ready.length > 0 || range.length === 0)
       return tooMany === -1 ? ready : ready.slice(0, Math.max(tooMany, 1));

@@ -59,12 +59,12 @@ export type BatchEnd = BatchDone | { halve: number } | 'finished';
 /** How long the source may work for one batch. A relay may be waiting for rows that are not finished. */
 export const longestBatchMs = { finishedRows: 250, holdingBack: 120, wantedRows: 25 };
 export const slowMs = 1000;
-const mostRows = 20_000;
+const mostRows = 50_000;
 const longestSkipAhead = 250_000;
 /** With fewer rows than this, a batch's time is mostly round trips, so a smaller one would hold its locks nearly as long. */
 export const leastRows = 200;
 
-export const mostBatchBytes = 1024 * 1024;
+export const mostBatchBytes = 1.5 * 1024 * 1024;
 
 export function newProgress(): Progress {
   return {

@@ -78,7 +78,14 @@ async function changeRows(
       });
     case 'window': {
       const stagesLongTexts = mayHoldLongText(work.window.weight?.largest ?? 0);
-      return sweepWindow(transaction, { ...steps, stagesLongTexts }, isSelected(selection), work, slicer);
+      return sweepWindow(
+        transaction,
+        { ...steps, stagesLongTexts },
+        isSelected(selection),
+        work,
+        slicer,
+        batch.onImage,
+      );
     }
   }
 }

@@ -12,18 +12,20 @@ export interface Slicer {
   rests: boolean;
   /** The size of a slice, for a batch of this many rows or keys. */
   sizeFor(count: number): number;
-  /** Call it between two slices. */
-  rest(): Promise<void>;
+  /** Rests, unless the slice is the first. */
+  beforeSlice(): Promise<void>;
   restedMs(): number;
 }
 
 export function startSlicer({ count: slices, restRatio }: Slicing = { count: 1, restRatio: 0 }): Slicer {
   const startedAt = performance.now();
   let restedMs = 0;
+  let slicesBegun = 0;
   return {
     rests: restRatio > 0,
     sizeFor: (count) => Math.ceil(count / Math.max(Math.min(slices, Math.floor(count / leastRows)), 1)),
-    async rest() {
+    async beforeSlice() {
+      if ((slicesBegun += 1) === 1) return;
       const from = performance.now();
       const dueMs = (from - startedAt - restedMs) * restRatio;
       // A slice that had to wait for a lock must not make the batch hold its own for long.
@@ -43,10 +45,8 @@ export function inSlices<Row extends { id: string }>(
   const slices = Array.from({ length: Math.ceil(rows.length / size) }, (_, index) =>
     rows.slice(index * size, (index + 1) * size),
   );
-  let isFirst = true;
   return applyInOrder(slices, async (slice) => {
-    if (!isFirst) await slicer.rest();
-    isFirst = false;
+    await slicer.beforeSlice();
     return apply(slice);
   });
 }

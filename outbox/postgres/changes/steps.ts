@@ -80,27 +80,13 @@ export function takeStatementOf(
   ]);
 }
 
-/** For rows of which only the id and the version are wanted. One answer costs the console a fraction of one for each row. */
-async function takeVersions(transaction: Transaction, statement: SQL): Promise<TakenRow[]> {
-  const [lists] = await transaction.texts(
-    sql`with _oc_taken as (${statement}) select json_agg(_oc_id)::text, json_agg(_oc_version)::text from _oc_taken`,
-  );
-  const [ids = [], versions = []] = (lists ?? []).map((list) => JSON.parse(list ?? '[]') as string[]);
-  const values: StoredText[] = [];
-  return ids.map((id, index) => ({
-    id,
-    version: versions[index] ?? '',
-    before: null,
-    finishedAt: null,
-    values,
-    error: null,
-  }));
-}
-
-export async function takeRows(transaction: Transaction, steps: Steps, guard: SQL): Promise<TakenRow[]> {
-  // A table with a rule may refuse a DELETE inside WITH.
-  if (steps.taking === 'delete' && !steps.keepsImages && !steps.hasCause && steps.scope.table.isPlain)
-    return takeVersions(transaction, takeStatementOf(steps, guard));
+/** Takes the rows that meet a guard, and converts each as it arrives. */
+export function takeEach<Result>(
+  transaction: Transaction,
+  steps: Steps,
+  guard: SQL,
+  convert: (row: TakenRow) => Result,
+): Promise<Result[]> {
   const { columns } = steps.scope.table;
   // Copying one object is many times faster than building each, and is safe for a column named `__proto__`.
   const blank: Image = Object.fromEntries(columns.map(({ name }) => [name, null]));
@@ -113,14 +99,20 @@ export async function takeRows(transaction: Transaction, steps: Steps, guard: SQ
     const image = { id, messageId, aggregate, type, createdAt, row };
     return steps.stagesLongTexts || steps.readsImages ? image : encodeImage(image);
   }
-  return transaction.convertTexts(takeStatementOf(steps, guard), (texts: Texts) => ({
-    id: texts[0],
-    version: texts[1],
-    before: steps.keepsImages ? beforeImageOf(texts) : null,
-    finishedAt: steps.keepsImages ? (texts[firstColumn - 1] ?? null) : null,
-    values: steps.values.map((_, index) => textOf(texts[firstColumn + columns.length + index])),
-    error: steps.hasCause ? (texts.at(-1) ?? null) : null,
-  }));
+  return transaction.convertTexts(takeStatementOf(steps, guard), (texts: Texts) =>
+    convert({
+      id: texts[0],
+      version: texts[1],
+      before: steps.keepsImages ? beforeImageOf(texts) : null,
+      finishedAt: steps.keepsImages ? (texts[firstColumn - 1] ?? null) : null,
+      values: steps.values.map((_, index) => textOf(texts[firstColumn + columns.length + index])),
+      error: steps.hasCause ? (texts.at(-1) ?? null) : null,
+    }),
+  );
+}
+
+export function takeRows(transaction: Transaction, steps: Steps, guard: SQL): Promise<TakenRow[]> {
+  return takeEach(transaction, steps, guard, (row) => row);
 }
 
 /** Sends the long texts among these rows ahead of the statement that writes them. */

@@ -1,13 +1,14 @@
 import { type SQL, sql } from 'drizzle-orm';
-import type { BatchResult } from '@/outbox/batches';
+import type { BatchResult, OnImage } from '@/outbox/batches';
 import type { Table } from '@/outbox/postgres/catalog';
 import type { Slicer } from '@/outbox/postgres/changes/slices';
-import { finishRows, type Steps, type TakenRow, takeRows } from '@/outbox/postgres/changes/steps';
+import { finishRows, type Steps, takeRows } from '@/outbox/postgres/changes/steps';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { storedBytes } from '@/outbox/postgres/dry-run/sizes';
 import { idOf, keyColumns, keyValues } from '@/outbox/postgres/keys';
 import { allOf, commaList } from '@/outbox/postgres/sql';
 import type { KeyRange, KeyWindow } from '@/outbox/sweeps';
+import { deleteIntoArchive, deleteWithoutArchive } from './plain-deletes';
 
 const slicesAtFullSpeed = 4;
 const leastKeysAtFullSpeed = 800;
@@ -79,35 +80,65 @@ async function splitWindow(
   return ranges;
 }
 
+interface WindowWork {
+  window: KeyWindow;
+  most?: number;
+}
+
+/** Calls `take` with the guard of each slice of a window, and joins what it returns. */
+async function inKeySlices<Row>(
+  transaction: Transaction,
+  { scope: { table }, keepsImages, stagesLongTexts }: Steps,
+  isSelected: SQL,
+  { window, most }: WindowWork,
+  slicer: Slicer,
+  take: (guard: SQL) => Promise<Row[]>,
+): Promise<Row[]> {
+  const guardOf = (range: KeyRange): SQL => allOf(inKeyRange(table, range), isSelected);
+  const [key, guard] = [keyColumns(table), guardOf(window)];
+  if (most !== undefined)
+    return take(
+      allOf(
+        guard,
+        sql`(${key}) in (select ${key} from ${table.sql} where ${guard} order by ${key} limit ${most})`,
+      ),
+    );
+  if (stagesLongTexts || !(keepsImages || slicer.rests)) return take(guard);
+  const slices: Row[][] = [];
+  if (slicer.rests) {
+    for (const range of await splitWindow(transaction, table, window, slicer.sizeFor(window.size))) {
+      await slicer.beforeSlice();
+      slices.push(await take(guardOf(range)));
+    }
+  } else {
+    // Sent together, so that the server deletes a slice while the console reads the one before it.
+    const size = Math.max(Math.ceil(window.size / slicesAtFullSpeed), leastKeysAtFullSpeed);
+    const ranges = await splitWindow(transaction, table, window, size);
+    slices.push(...(await Promise.all(ranges.map((range) => take(guardOf(range))))));
+  }
+  return ([] as Row[]).concat(...slices);
+}
+
 /** Deletes the selected rows of a window, and never more than `most`. */
 export async function sweepWindow(
   transaction: Transaction,
   steps: Steps,
   isSelected: SQL,
-  { window, most }: { window: KeyWindow; most?: number },
+  work: WindowWork,
   slicer: Slicer,
+  onImage: OnImage,
 ): Promise<BatchResult> {
-  const { table } = steps.scope;
-  function take(range: KeyRange): Promise<TakenRow[]> {
-    const guard = allOf(inKeyRange(table, range), isSelected);
-    const firstRows = sql`(${keyColumns(table)}) in (select ${keyColumns(table)} from ${table.sql} where ${guard} order by ${keyColumns(table)} limit ${most})`;
-    return takeRows(transaction, steps, most === undefined ? guard : allOf(guard, firstRows));
+  const { scope, keepsImages, stagesLongTexts } = steps;
+  const inSlices = <Row>(take: (guard: SQL) => Promise<Row[]>): Promise<Row[]> =>
+    inKeySlices(transaction, steps, isSelected, work, slicer, take);
+  if (!scope.table.isPlain || stagesLongTexts) {
+    const taken = await inSlices((guard) => takeRows(transaction, steps, guard));
+    return { ...(await finishRows(transaction, steps, taken)), locked: [], skipped: [] };
   }
-  const slices: TakenRow[][] = [];
-  if (most !== undefined || steps.stagesLongTexts) slices.push(await take(window));
-  else if (slicer.rests) {
-    for (const range of await splitWindow(transaction, table, window, slicer.sizeFor(window.size))) {
-      if (slices.length > 0) await slicer.rest();
-      slices.push(await take(range));
-    }
-  } else {
-    // Sent together, so that the server deletes a slice while the console reads the one before it.
-    const size = Math.max(Math.ceil(window.size / slicesAtFullSpeed), leastKeysAtFullSpeed);
-    slices.push(...(await Promise.all((await splitWindow(transaction, table, window, size)).map(take))));
-  }
-  return {
-    ...(await finishRows(transaction, steps, ([] as TakenRow[]).concat(...slices))),
-    locked: [],
-    skipped: [],
-  };
+  const rows = await inSlices((guard) =>
+    keepsImages
+      ? deleteIntoArchive(transaction, steps, guard, onImage)
+      : deleteWithoutArchive(transaction, steps, guard),
+  );
+  return { rows, digests: [], beforeImages: [], finishTimes: [], locked: [], skipped: [] };
 }

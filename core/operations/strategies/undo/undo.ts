@@ -73,6 +73,8 @@ async function prepareBatch(
   const { changeSummary: original } = await loadUndone(context, operation);
   const batchId = rows[0]?.originBatchId ?? 0;
   if (progress.origins?.batchId !== batchId) {
+    // Or two chunks would be in memory at once.
+    progress.origins = undefined;
     const { origins, lost } = await readOrigins(context, operation.selection, batchId);
     progress.origins = {
       batchId,

@@ -1,0 +1,7 @@
+import { startPacker } from '@/core/archive/chunk-format';
+
+export function packImages(images) {
+  const packer = startPacker();
+  images.forEach(packer.add);
+  return packer.finish();
+}
