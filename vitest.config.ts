@@ -67,7 +67,7 @@ export default defineConfig({
     isolate: false,
     unstubEnvs: true,
     sequence: { sequencer: SlowestFirst },
-    expect: { poll: { timeout: 30_000, interval: 50 } },
+    expect: { poll: { timeout: 30_000, interval: 100 } },
     projects: [
       {
         extends: true,

@@ -14,9 +14,17 @@ const programs = {
     brew: 'postgresql@17',
   },
   chromium: {
-    names: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome', 'Chromium'],
+    // The shell takes a quarter less processor time than the whole browser.
+    names: [
+      'chromium-headless-shell',
+      'chromium',
+      'chromium-browser',
+      'google-chrome',
+      'Google Chrome',
+      'Chromium',
+    ],
     setting: 'CHROMIUM_PATH',
-    'apt-get': 'chromium',
+    'apt-get': 'chromium-headless-shell',
     dnf: 'chromium',
     brew: 'google-chrome',
   },
