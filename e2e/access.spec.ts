@@ -54,6 +54,7 @@ test('the first admin is made by the printed link, invites a person, and finds i
     await admin.keyboard.press('Escape');
     await expectAccessible(admin, 'settings');
     await admin.getByRole('button', { name: 'Revoke' }).click();
+    await expectAccessible(admin, 'revoke-token');
     await dialog.getByRole('button', { name: 'Revoke the token' }).click();
     await expect(admin.getByText('No tokens')).toBeVisible();
     expect((await api('GET', '/audit')).status).toBe(401);

@@ -33,6 +33,7 @@ test('a replay is requested, approved and looked up by keyboard alone', async ({
   const reject = approver.getByRole('button', { name: 'Reject…' });
   await tabTo(reject);
   await expect(approver.getByLabel('Reason (optional)')).toBeFocused();
+  await expectAccessible(approver, 'reject');
   await approver.keyboard.press('Escape');
   await expect(reject).toBeFocused();
   await approver.keyboard.press('Shift+Tab');

@@ -73,4 +73,5 @@ test('a replay with no limit on its pace says that it holds back for the relay',
   await expect(page.getByRole('region', { name: 'Progress' })).toContainText(
     /Holding back.*because .+ about [\d,]+ rows? a second/,
   );
+  await expectAccessible(page, 'operation-holding-back');
 });

@@ -116,12 +116,14 @@ test('broken glass runs at once and is reviewed; the run is paused, paced, cance
   await expect(statusOf(admin)).toHaveText('PausedBroken glass');
   await admin.getByRole('button', { name: 'Change pace…' }).click();
   await dialog.getByLabel('Rows a second').fill('1');
+  await expectAccessible(admin, 'change-pace');
   await dialog.getByRole('button', { name: 'Set the pace' }).click();
   await expect(admin.getByRole('region', { name: 'Progress' })).toContainText('1 row a second');
   await expectAccessible(admin, 'operation-paused');
   await admin.getByRole('button', { name: 'Resume' }).click();
   await expect(statusOf(admin)).toContainText('Running');
   await admin.getByRole('button', { name: 'Cancel…' }).click();
+  await expectAccessible(admin, 'cancel');
   await dialog.getByRole('button', { name: 'Cancel the operation' }).click();
   await expect(statusOf(admin)).toContainText('Cancelled');
   await expect(admin.getByRole('main')).toBeFocused();

@@ -80,6 +80,15 @@ test('a purge by hand spares a held row, and a purged row is found and restored'
     const kept = await orders.sql`select aggregate_id from outbox where status = 'sent' order by id`.values();
     expect(kept.flat()).toEqual(['order-7', 'order-12']);
   });
+
+  await test.step('an approver lifts the hold', async () => {
+    const approver = await open(app, 'approver', '/retention/orders');
+    await approver.getByRole('button', { name: 'Lift…' }).click();
+    await approver.getByRole('dialog').getByLabel('Reason').fill('The dispute is settled');
+    await expectAccessible(approver, 'lift-hold');
+    await approver.getByRole('button', { name: 'Lift the hold' }).click();
+    await expect(approver.getByRole('region', { name: 'Holds' })).toContainText('No rows are held back');
+  });
 });
 
 test('a policy deletes nothing until it is approved, and then runs on its schedule', async ({

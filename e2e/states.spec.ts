@@ -32,3 +32,16 @@ test('empty, no match, unavailable, failed and stale each look different', async
   await page.context().setOffline(false);
   await expect(main).not.toContainText('Out of date');
 });
+
+test('a screen that fails says so, and a reload brings it back', async ({ launch, open }) => {
+  const app = await launch({ orders: (await createOrders()).source });
+  const page = await open(app, 'viewer', '/runbook', { expectedErrors: /TypeError/ });
+  const isList = ({ pathname, search }) => pathname === '/api/v1/operations' && !search.includes('attention');
+  await page.route(isList, (route) => route.fulfill({ json: { items: [null] } }));
+  await page.goto('/operations');
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('This screen failed');
+  await expectAccessible(page, 'screen-error');
+  await page.unrouteAll();
+  await page.getByRole('button', { name: 'Reload' }).click();
+  await expect(page.getByRole('main')).toContainText('No operations yet');
+});

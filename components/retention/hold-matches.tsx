@@ -7,7 +7,11 @@ import { minute } from '@/contract/duration';
 
 /** What a hold matches, or would match. */
 export function HoldMatches(asked: Input<'getHoldMatches'>): ReactNode {
-  const { data, error } = useApi('getHoldMatches', asked, { staleTime: minute });
+  // No button changes the count, and after a lift there is no hold left to ask about.
+  const { data, error } = useApi('getHoldMatches', asked, {
+    staleTime: minute,
+    meta: { outlastsMutations: true },
+  });
   if (!data)
     return (
       <p className="text-muted">{error ? `Its rows cannot be counted. ${error.message}` : 'Counting…'}</p>
