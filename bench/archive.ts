@@ -11,7 +11,7 @@ import { connectTo, sentDays } from './reference-table';
 import { report } from './report';
 
 /** About what a purge of the reference table puts into one chunk. */
-const rowsPerChunk = 3000;
+const rowsPerChunk = 5000;
 const start = Date.parse('2024-01-01T00:00:00Z');
 const types = ['OrderPlaced', 'OrderPaid', 'OrderShipped'];
 

@@ -88,7 +88,7 @@ interface WindowWork {
 /** Calls `take` with the guard of each slice of a window, and joins what it returns. */
 async function inKeySlices<Row>(
   transaction: Transaction,
-  { scope: { table }, keepsImages, stagesLongTexts }: Steps,
+  { scope: { table }, stagesLongTexts }: Steps,
   isSelected: SQL,
   { window, most }: WindowWork,
   slicer: Slicer,
@@ -103,7 +103,7 @@ async function inKeySlices<Row>(
         sql`(${key}) in (select ${key} from ${table.sql} where ${guard} order by ${key} limit ${most})`,
       ),
     );
-  if (stagesLongTexts || !(keepsImages || slicer.rests)) return take(guard);
+  if (stagesLongTexts) return take(guard);
   const slices: Row[][] = [];
   if (slicer.rests) {
     for (const range of await splitWindow(transaction, table, window, slicer.sizeFor(window.size))) {
