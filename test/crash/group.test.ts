@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { firstTokens } from '@/test/support/browser-session';
 import { startCommand, writeConfig } from '@/test/support/console-process';
 import { createTenants } from '@/test/support/groups';
@@ -27,6 +27,7 @@ test(
     }
     const { args } = await writeConfig({ tenants: tenants.source }, { takeoverAfter: '2s' });
     let server = await startCommand(['serve', ...args]);
+    onTestFinished(() => server.stop());
     const tokens = await firstTokens(server, 'operator', 'approver');
     const call = async (role, ...request) => (await server.api(tokens[role])(...request)).body;
     const changed = async () => (await sql`select from changes`).length;
