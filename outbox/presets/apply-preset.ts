@@ -2,7 +2,7 @@ import { type SourceSettings, sourceSettings } from '@/contract/config/source';
 import { evidenceFor, listPresets } from './evidence';
 import { isMap, override, type Settings } from './override';
 import { chosenVariants, fillIn, type PresetProblem, resolveParameters, type Values } from './parameters';
-import { allPresets, earlierPresets, type Preset } from './preset';
+import { earlierPresets, findPreset, type Preset } from './preset';
 import { anyMemberSchema, hasSchema } from '@/contract/config/members';
 
 function fillInAll(node: unknown, values: Values): unknown {
@@ -50,7 +50,7 @@ export function layOver(preset: Preset, source: Settings): Applied {
 
 function applyPreset(source: unknown): Applied {
   if (!isMap(source) || source.preset === undefined) return { source, problems: [] };
-  const preset = allPresets().get(String(source.preset));
+  const preset = findPreset(String(source.preset));
   if (preset) return layOver(preset, source);
   const message = `is not a known preset; expected one of ${listPresets()}`;
   return { source, problems: [{ path: ['preset'], message }] };

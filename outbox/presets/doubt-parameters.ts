@@ -1,7 +1,7 @@
 import type { SourceSettings } from '@/contract/config/source';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { chosenVariants, fillIn, resolveParameters } from './parameters';
-import { allPresets } from './preset';
+import { findPreset } from './preset';
 import { runPresetQuery } from './run-query';
 
 /**
@@ -9,7 +9,7 @@ import { runPresetQuery } from './run-query';
  * and empty.
  */
 export async function doubtParameters(transaction: Transaction, settings: SourceSettings): Promise<string[]> {
-  const preset = allPresets().get(settings.preset ?? '');
+  const preset = findPreset(settings.preset);
   if (!preset) return [];
   const { values } = resolveParameters(preset, settings.with ?? {}, settings.table);
   const doubts: string[] = [];

@@ -1,6 +1,6 @@
 import type { SourceSettings } from '@/contract/config/source';
 import { chosenVariants, resolveParameters, type Values } from './parameters';
-import { allPresets, type Preset } from './preset';
+import { allPresets, findPreset, type Preset } from './preset';
 
 type Evidence = Pick<Preset, 'version' | 'evidence'>;
 
@@ -15,7 +15,7 @@ export function evidenceFor(preset: Preset, values: Values): Evidence {
 export function wasPresetRun(
   settings: Partial<Pick<SourceSettings, 'preset' | 'with' | 'table'>>,
 ): boolean | null {
-  const preset = allPresets().get(settings.preset ?? '');
+  const preset = findPreset(settings.preset);
   if (!preset) return null;
   const { values } = resolveParameters(preset, settings.with ?? {}, settings.table);
   return evidenceFor(preset, values).evidence === 'run';

@@ -2,7 +2,7 @@ import { assignmentPattern } from '@/contract/config/repairs';
 import type { Mapping } from '@/outbox/postgres/mapping';
 import { namesIn } from '@/outbox/postgres/parser';
 import { chosenVariants, nameParts, resolveParameters } from './parameters';
-import { allPresets } from './preset';
+import { findPreset } from './preset';
 
 export interface MissingColumn {
   table: string;
@@ -20,7 +20,7 @@ function textsIn(node: unknown): string[] {
 
 /** The columns that a source's preset needs and its tables lack. A column that the settings no longer use is ignored. */
 export async function missingPresetColumns({ settings, main, states }: Mapping): Promise<MissingColumn[]> {
-  const preset = allPresets().get(settings.preset ?? '');
+  const preset = findPreset(settings.preset);
   if (!preset) return [];
   const { values } = resolveParameters(preset, settings.with ?? {}, settings.table);
   const fragments = textsIn([

@@ -86,29 +86,41 @@ function presetsFolder(): string {
   return path.join(path.dirname(packageFile), 'outbox', 'presets');
 }
 
-export function readPresets(folder: string): Map<string, Preset> {
-  const files = readdirSync(folder).filter((file) => file.endsWith('.yaml'));
-  return new Map(
-    files
-      .sort()
-      .map((file) => [
-        path.basename(file, '.yaml'),
-        presetFile.parse(parse(readFileSync(path.join(folder, file), 'utf8'))),
-      ]),
-  );
+const presetsByFile = new Map<string, Preset>();
+
+/** Each file is read when it is first needed, since parsing them all would slow every start. */
+function presetIn(folder: string, name: string): Preset {
+  const file = path.join(folder, `${name}.yaml`);
+  const preset = presetsByFile.get(file) ?? presetFile.parse(parse(readFileSync(file, 'utf8')));
+  presetsByFile.set(file, preset);
+  return preset;
 }
 
-let presets: ReadonlyMap<string, Preset> | undefined;
+function namesIn(folder: string): string[] {
+  const files = readdirSync(folder).filter((file) => file.endsWith('.yaml'));
+  return files.sort().map((file) => path.basename(file, '.yaml'));
+}
+
+export function readPresets(folder: string): Map<string, Preset> {
+  return new Map(namesIn(folder).map((name) => [name, presetIn(folder, name)]));
+}
+
+let current: { folder: string; names: string[] } | undefined;
+
+export function findPreset(name = ''): Preset | undefined {
+  const { folder, names } = (current ??= { folder: presetsFolder(), names: namesIn(presetsFolder()) });
+  return names.includes(name) ? presetIn(folder, name) : undefined;
+}
 
 export function allPresets(): ReadonlyMap<string, Preset> {
-  return (presets ??= readPresets(presetsFolder()));
+  return readPresets(presetsFolder());
 }
-
-let releases: Map<string, Preset>[] | undefined;
 
 /** The mappings that this preset had in earlier releases, where they differ from today's. */
 export function earlierPresets(name: string): Preset[] {
-  const folder = path.join(presetsFolder(), 'earlier');
-  releases ??= readdirSync(folder).map((release) => readPresets(path.join(folder, release)));
-  return releases.flatMap((release) => release.get(name) ?? []);
+  const earlier = path.join(presetsFolder(), 'earlier');
+  return readdirSync(earlier)
+    .map((release) => path.join(earlier, release))
+    .filter((folder) => namesIn(folder).includes(name))
+    .map((folder) => presetIn(folder, name));
 }
