@@ -17,6 +17,7 @@ import {
 } from '@/test/support/operations';
 import { createOrders, dead, ordersMapping, sentDaysAgo } from '@/test/support/orders';
 import { startPostgresServer } from '@/test/support/server';
+import { listBatches, readRecord } from './batches/batch-records';
 import { submitOperation } from './decisions/submit-operation';
 import { startOperation } from './start-operation';
 
@@ -105,6 +106,24 @@ test('a purge deletes no more rows than were approved', async () => {
   await awaitOperation(app, await approve(app, previewed), 'completed');
 
   expect(await app.orders.statuses()).toEqual({ sent: 20 });
+});
+
+test('a purge with no archive records each key and version as it was', async () => {
+  const { url, sql } = await createDatabase(
+    'create table events (id text collate "C" primary key, at timestamptz, done boolean)',
+  );
+  for (const id of ['', ' ', 'a,b', '"a", "b"', 'a\\0b', 'a\nb', '\ufeffé😀', 'x'.repeat(200)])
+    await sql`insert into events values (${id}, now() - interval '9 days', true)`;
+  const before = await sql`select id, xmin::text as "oldVersion" from events order by id`;
+  const app = await createContexts({ orders: { url, ...events } });
+
+  const operation = await runOperation(app, { ...purge, archive: false });
+
+  const batches = await listBatches(app.system, operation);
+  const records = await Promise.all(batches.map(({ id }) => readRecord(app.system, id)));
+  const rows = records.flatMap((record) => record.rows).map(({ id, oldVersion }) => ({ id, oldVersion }));
+  expect(new Set(rows)).toEqual(new Set(before));
+  expect(await sql`select from events`).toHaveLength(0);
 });
 
 test('with random keys and no other index, no batch scans the table', async () => {

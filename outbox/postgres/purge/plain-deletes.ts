@@ -10,9 +10,15 @@ export async function deleteWithoutArchive(
   steps: Steps,
   guard: SQL,
 ): Promise<ChangedRow[]> {
-  const [lists] = await transaction.texts(sql`with _oc_taken as (${takeStatementOf(steps, guard)})
-    select json_agg(_oc_id)::text, json_agg(_oc_version)::text from _oc_taken`);
-  const [ids = [], versions = []] = (lists ?? []).map((list) => JSON.parse(list ?? '[]') as string[]);
+  // A zero byte separates the ids, since no text can hold one. Parsing JSON would take ten times as long.
+  const [[joinedIds, joinedVersions] = []] = await transaction.texts(sql`
+    with _oc_taken as (${takeStatementOf(steps, guard)})
+    select encode(string_agg(convert_to(_oc_id, 'UTF8'), decode('00', 'hex')), 'base64'), string_agg(_oc_version, ',') from _oc_taken`);
+  if (!joinedVersions) return [];
+  const ids = Buffer.from(joinedIds ?? '', 'base64')
+    .toString()
+    .split('\0');
+  const versions = joinedVersions.split(',');
   return ids.map((id, index) => ({ id, oldVersion: versions[index] ?? '', newVersion: null }));
 }
 
