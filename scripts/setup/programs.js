@@ -24,7 +24,8 @@ const programs = {
       'Chromium',
     ],
     setting: 'CHROMIUM_PATH',
-    'apt-get': 'chromium-headless-shell',
+    // What it recommends would start printing and network discovery services.
+    'apt-get': '--no-install-recommends chromium-headless-shell fonts-liberation',
     dnf: 'chromium',
     brew: 'google-chrome',
   },
