@@ -86,41 +86,45 @@ function presetsFolder(): string {
   return path.join(path.dirname(packageFile), 'outbox', 'presets');
 }
 
-const presetsByFile = new Map<string, Preset>();
+type PresetReaders = Map<string, () => Preset>;
 
 /** Each file is read when it is first needed, since parsing them all would slow every start. */
-function presetIn(folder: string, name: string): Preset {
-  const file = path.join(folder, `${name}.yaml`);
-  const preset = presetsByFile.get(file) ?? presetFile.parse(parse(readFileSync(file, 'utf8')));
-  presetsByFile.set(file, preset);
-  return preset;
+function readersIn(folder: string): PresetReaders {
+  const files = readdirSync(folder).filter((file) => file.endsWith('.yaml'));
+  return new Map(
+    files.sort().map((file) => {
+      let preset: Preset | undefined;
+      const read = (): Preset =>
+        (preset ??= presetFile.parse(parse(readFileSync(path.join(folder, file), 'utf8'))));
+      return [path.basename(file, '.yaml'), read];
+    }),
+  );
 }
 
-function namesIn(folder: string): string[] {
-  const files = readdirSync(folder).filter((file) => file.endsWith('.yaml'));
-  return files.sort().map((file) => path.basename(file, '.yaml'));
+function readAll(readers: PresetReaders): Map<string, Preset> {
+  return new Map([...readers].map(([name, read]) => [name, read()]));
 }
 
 export function readPresets(folder: string): Map<string, Preset> {
-  return new Map(namesIn(folder).map((name) => [name, presetIn(folder, name)]));
+  return readAll(readersIn(folder));
 }
 
-let current: { folder: string; names: string[] } | undefined;
+let current: PresetReaders | undefined;
+const currentReaders = (): PresetReaders => (current ??= readersIn(presetsFolder()));
 
 export function findPreset(name = ''): Preset | undefined {
-  const { folder, names } = (current ??= { folder: presetsFolder(), names: namesIn(presetsFolder()) });
-  return names.includes(name) ? presetIn(folder, name) : undefined;
+  return currentReaders().get(name)?.();
 }
 
 export function allPresets(): ReadonlyMap<string, Preset> {
-  return readPresets(presetsFolder());
+  return readAll(currentReaders());
 }
+
+let releases: PresetReaders[] | undefined;
 
 /** The mappings that this preset had in earlier releases, where they differ from today's. */
 export function earlierPresets(name: string): Preset[] {
-  const earlier = path.join(presetsFolder(), 'earlier');
-  return readdirSync(earlier)
-    .map((release) => path.join(earlier, release))
-    .filter((folder) => namesIn(folder).includes(name))
-    .map((folder) => presetIn(folder, name));
+  const folder = path.join(presetsFolder(), 'earlier');
+  releases ??= readdirSync(folder).map((release) => readersIn(path.join(folder, release)));
+  return releases.flatMap((release) => release.get(name)?.() ?? []);
 }
