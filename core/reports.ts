@@ -1,7 +1,7 @@
 import { and, eq, gt, lt } from 'drizzle-orm';
 import { minute, second } from '@/contract/duration';
 import { optionalWrite } from '@/db/optional-write';
-import { reports } from '@/db/schema/operations';
+import { reports } from '@/db/schema/reports';
 import type { Context } from './context';
 
 const beingRead = new Map<string, Promise<unknown>>();

@@ -5,7 +5,7 @@ import { second } from '@/contract/duration';
 import type { Context } from '@/core/context';
 import { sourcesAndGroups } from '@/core/sources/groups';
 import type { SourceOrGroup } from '@/core/sources/source';
-import { reports } from '@/db/schema/operations';
+import { reports } from '@/db/schema/reports';
 
 /** What a receiver wants to be told. */
 export type Wishes = Pick<Receiver, 'kinds' | 'severity' | 'sources' | 'labels' | 'requests'>;

@@ -1,7 +1,7 @@
 import { and, eq } from 'drizzle-orm';
 import type { Context } from '@/core/context';
 import type { Source } from '@/core/sources/source';
-import { archiveChunks } from '@/db/schema/operations';
+import { archiveChunks } from '@/db/schema/archive';
 import type { BeforeImage } from '@/outbox/batches';
 import { indexOf } from './chunk-index';
 import type { ListedChunk } from './list-chunks';

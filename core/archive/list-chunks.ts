@@ -2,8 +2,8 @@ import { and, asc, desc, eq, gt, lt, type SQL, sql } from 'drizzle-orm';
 import type { State } from '@/contract/states';
 import type { Context } from '@/core/context';
 import type { Source } from '@/core/sources/source';
-import type { ChunkIndex } from '@/db/schema/archive';
-import { archiveChunks, batches, operations } from '@/db/schema/operations';
+import { archiveChunks, type ChunkIndex } from '@/db/schema/archive';
+import { batches, operations } from '@/db/schema/operations';
 import { termsOf } from './chunks';
 import { keptImages } from './read-chunk';
 

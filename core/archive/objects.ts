@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { eq } from 'drizzle-orm';
 import type { Context } from '@/core/context';
 import { loggableError } from '@/core/loggable-error';
-import { bucketObjects } from '@/db/schema/operations';
+import { bucketObjects } from '@/db/schema/archive';
 import { requestObject } from './bucket';
 
 /** The operation whose before-images a chunk holds, and the name of its source. */

@@ -2,7 +2,8 @@ import { and, eq, inArray, isNotNull, ne, notInArray, or, sql } from 'drizzle-or
 import type { ChunkProblem } from '@/contract/archive';
 import { undoKinds } from '@/contract/kinds';
 import type { Context } from '@/core/context';
-import { archiveChunks, batches, operations } from '@/db/schema/operations';
+import { archiveChunks } from '@/db/schema/archive';
+import { batches, operations } from '@/db/schema/operations';
 import type { BeforeImage } from '@/outbox/batches';
 import { MissingObject, requestObject } from './bucket';
 import { unpackImages } from './chunk-format';

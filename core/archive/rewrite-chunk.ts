@@ -2,7 +2,8 @@
 import { and, eq, notExists, or, sql } from 'drizzle-orm';
 import type { ChunkProblem } from '@/contract/archive';
 import type { Context } from '@/core/context';
-import { archiveChunks, batches, bucketObjects, operations } from '@/db/schema/operations';
+import { archiveChunks, bucketObjects } from '@/db/schema/archive';
+import { batches, operations } from '@/db/schema/operations';
 import type { SourceId } from '@/db/schema/sources';
 import type { BeforeImage } from '@/outbox/batches';
 import { type Chunk, chunkValues, writeChunk } from './chunks';

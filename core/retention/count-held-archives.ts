@@ -9,7 +9,8 @@ import { readChunk } from '@/core/archive/read-chunk';
 import type { Context } from '@/core/context';
 import { isHeld } from '@/core/protection/is-held';
 import type { SourceOrGroup } from '@/core/sources/source';
-import { archiveChunks, batches, operations } from '@/db/schema/operations';
+import { archiveChunks } from '@/db/schema/archive';
+import { batches, operations } from '@/db/schema/operations';
 import { isSourceOrItsMember } from '@/db/schema/sources';
 
 const countMs = 2 * second;

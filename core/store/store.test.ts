@@ -7,7 +7,7 @@ import { runSamplers } from '@/core/health/run-samplers';
 import { getMetrics, storeMetrics } from '@/core/metrics/get-metrics';
 import { sharedReport } from '@/core/reports';
 import { listCauses } from '@/core/triage/list-causes';
-import { reports } from '@/db/schema/operations';
+import { reports } from '@/db/schema/reports';
 import { route } from '@/server/http/route';
 import { setRuntime } from '@/server/runtime';
 import { startProxy } from '@/test/crash/support/proxy';

@@ -1,5 +1,6 @@
-import { index, jsonb, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
+import { bigint, index, integer, jsonb, pgTable, primaryKey, text, uuid } from 'drizzle-orm/pg-core';
 import { bytea, instant } from '@/db/columns';
+import { batches, operations } from './operations';
 import { sourceIdColumn } from './sources';
 
 /** The sources whose archives failed to expire at the last attempt. */
@@ -24,6 +25,36 @@ export interface ChunkIndex {
   /** The chunk's `terms` have the message ids and aggregates that these settings read. */
   hasTerms: boolean;
 }
+
+/** A batch's before-images, which are also the archive: gzipped NDJSON, a line for each row. */
+export const archiveChunks = pgTable('archive_chunks', {
+  batchId: bigint({ mode: 'number' })
+    .primaryKey()
+    .references(() => batches.id, { onDelete: 'cascade' }),
+  sha256: text().notNull(),
+  bytes: integer().notNull(),
+  /** The CRC-32 of each id, message id and aggregate in it, so that a search opens few chunks. */
+  terms: bytea().notNull(),
+  /** Where it is null, the first filter that reads the chunk fills it. */
+  index: jsonb().$type<ChunkIndex>(),
+  /** How many of its batch's rows have been erased from it. */
+  erasedRows: integer().notNull().default(0),
+  /** It has either its data, or the name of the object in the bucket that holds them. */
+  data: bytea(),
+  objectName: text(),
+});
+
+/** Every object that may be in the bucket, so that one that no chunk came to use expires too. */
+export const bucketObjects = pgTable(
+  'bucket_objects',
+  {
+    name: text().primaryKey(),
+    operationId: uuid()
+      .notNull()
+      .references(() => operations.id),
+  },
+  (table) => [index().on(table.operationId)],
+);
 
 /** Rows from the table and the archive, while a dry run or a drift puts them in order and drops their duplicates. */
 export const gatheredRows = pgTable(

@@ -29,11 +29,10 @@ import type {
 } from '@/contract/operation';
 import type { PurgedPartition } from '@/contract/partitions';
 import type { Outcome, Receipt } from '@/contract/receipt';
+import type { Speed } from '@/contract/speed';
 import type { State } from '@/contract/states';
 import { bytea, instant } from '@/db/columns';
-import type { ChunkIndex } from './archive';
 import { sourceIdColumn } from './sources';
-import type { Speed } from '@/contract/speed';
 
 export type StoredSignature = Signature & { userId: string };
 
@@ -265,40 +264,3 @@ export const batches = pgTable(
       .where(sql`status = 'unconfirmed'`),
   ],
 );
-
-/** A batch's before-images, which are also the archive: gzipped NDJSON, a line for each row. */
-export const archiveChunks = pgTable('archive_chunks', {
-  batchId: bigint({ mode: 'number' })
-    .primaryKey()
-    .references(() => batches.id, { onDelete: 'cascade' }),
-  sha256: text().notNull(),
-  bytes: integer().notNull(),
-  /** The CRC-32 of each id, message id and aggregate in it, so that a search opens few chunks. */
-  terms: bytea().notNull(),
-  /** Where it is null, the first filter that reads the chunk fills it. */
-  index: jsonb().$type<ChunkIndex>(),
-  /** How many of its batch's rows have been erased from it. */
-  erasedRows: integer().notNull().default(0),
-  /** It has either its data, or the name of the object in the bucket that holds them. */
-  data: bytea(),
-  objectName: text(),
-});
-
-/** Every object that may be in the bucket, so that one that no chunk came to use expires too. */
-export const bucketObjects = pgTable(
-  'bucket_objects',
-  {
-    name: text().primaryKey(),
-    operationId: uuid()
-      .notNull()
-      .references(() => operations.id),
-  },
-  (table) => [index().on(table.operationId)],
-);
-
-/** A receipt, a drift or a forecast as last read from the source, so that a second viewer costs the source nothing. */
-export const reports = pgTable('reports', {
-  name: text().primaryKey(),
-  body: jsonb().notNull(),
-  freshUntil: instant().notNull(),
-});

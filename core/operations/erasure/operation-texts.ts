@@ -18,7 +18,8 @@ import {
 import { unendedStatuses } from '@/core/operations/transitions';
 import type { Source } from '@/core/sources/source';
 import { textArray } from '@/db/columns';
-import { archiveChunks, batches, operationRows, operations } from '@/db/schema/operations';
+import { archiveChunks } from '@/db/schema/archive';
+import { batches, operationRows, operations } from '@/db/schema/operations';
 import { isSourceError } from '@/outbox/source-error';
 import { eraseProse } from './erase-prose';
 import type { Mentions } from './mentions';

@@ -3,7 +3,8 @@ import type { LostRows } from '@/contract/archive';
 import { ConsoleError, isConsoleError } from '@/contract/errors';
 import { checkChunk, isSettled, keptImages } from '@/core/archive/read-chunk';
 import type { Context } from '@/core/context';
-import { archiveChunks, batches, operations } from '@/db/schema/operations';
+import { archiveChunks } from '@/db/schema/archive';
+import { batches, operations } from '@/db/schema/operations';
 import { isSourceNamed, sourceNameOf, sources } from '@/db/schema/sources';
 import { readLostRows } from './lost-rows';
 

@@ -10,7 +10,7 @@ import { memberOf } from '@/core/sources/each-member';
 import { findMember } from '@/core/sources/groups';
 import type { Group, Source } from '@/core/sources/source';
 import { optionalWrite } from '@/db/optional-write';
-import { reports } from '@/db/schema/operations';
+import { reports } from '@/db/schema/reports';
 import { type Cursor, cursorShape, wrongCursor } from '@/outbox/cursor';
 
 export interface MemberCursor {

@@ -5,7 +5,7 @@ import { type RowToChange, readFrozenRows } from '@/core/operations/frozen-rows'
 import type { Progress } from '@/core/operations/runner/progress';
 import type { StoredOperation } from '@/core/operations/stored-operation';
 import { lostReason } from '@/core/operations/strategies/undo/origins';
-import { archiveChunks } from '@/db/schema/operations';
+import { archiveChunks } from '@/db/schema/archive';
 
 type Images = NonNullable<Progress['resentImages']>;
 
