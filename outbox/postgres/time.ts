@@ -32,6 +32,11 @@ export function timeExpression(column: TimeColumn): TimeExpression {
   };
 }
 
+/** A time given as text. A cast by way of `text` would be made again for each row, since it depends on the session's zone. */
+export function instantOf(text: string): SQL {
+  return sql`${text}::timestamptz`;
+}
+
 /** A timestamptz as ISO 8601 in UTC with microseconds, or `infinity` or `-infinity`. */
 export function isoText(instant: SQL): SQL {
   return sql`coalesce(to_char(${instant} at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'), ${instant}::text)`;

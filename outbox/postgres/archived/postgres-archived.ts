@@ -7,7 +7,7 @@ import type { Mapping, StateScope } from '@/outbox/postgres/mapping';
 import { filterPredicate, reversed } from '@/outbox/postgres/messages/filter-predicate';
 import type { SourceDatabase } from '@/outbox/postgres/source-database';
 import { allOf, asText } from '@/outbox/postgres/sql';
-import { isoText, timeText } from '@/outbox/postgres/time';
+import { instantOf, isoText, timeText } from '@/outbox/postgres/time';
 import type { RowCondition } from '@/outbox/row-query';
 import { ask } from './ask';
 import { rowNumber } from './row-set';
@@ -34,9 +34,7 @@ async function pinTimes(transaction: Transaction, condition: RowCondition): Prom
     }
     case 'created':
     case 'sent': {
-      const [row] = await transaction.texts<[string]>(
-        sql`select ${isoText(sql`${condition.time}::text::timestamptz`)}`,
-      );
+      const [row] = await transaction.texts<[string]>(sql`select ${isoText(instantOf(condition.time))}`);
       return { ...condition, time: row?.[0] ?? condition.time };
     }
     default:

@@ -8,6 +8,7 @@ import type { Transaction } from '@/outbox/postgres/connection';
 import { type Mapping, requireScope, scopesIn, stateOf } from '@/outbox/postgres/mapping';
 import { errorTextOf } from '@/outbox/postgres/messages/error-text';
 import { asText, fragment, textArray } from '@/outbox/postgres/sql';
+import { instantOf } from '@/outbox/postgres/time';
 import { describeReference, readByIds } from './locate-rows';
 
 /** Undefined if the settings have another action than the one that ran. */
@@ -25,7 +26,7 @@ function stateAfter(mapping: Mapping, table: Table, ran: ChangeSummary, replay?:
   const { delivered, lastTriedAt } = (replay && actionOf(mapping, ran, replay)) ?? {};
   let state = stateOf(mapping, table);
   if (lastTriedAt && replay?.startedAt) {
-    const wasTried = sql`${fragment(lastTriedAt)} > ${replay.startedAt.toISOString()}::text::timestamptz`;
+    const wasTried = sql`${fragment(lastTriedAt)} > ${instantOf(replay.startedAt.toISOString())}`;
     state = sql`case when ${state} = 'dead' and (${wasTried}) is not true then 'pending' else ${state} end`;
   }
   return delivered

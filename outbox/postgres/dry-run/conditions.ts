@@ -4,7 +4,7 @@ import type { Cutoffs } from '@/outbox/changes';
 import type { Transaction } from '@/outbox/postgres/connection';
 import type { StateScope } from '@/outbox/postgres/mapping';
 import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
-import { isoText, type TimeExpression } from '@/outbox/postgres/time';
+import { instantOf, isoText, type TimeExpression } from '@/outbox/postgres/time';
 
 /** Rows that a selection asks for and must not have. */
 export interface Exclusion {
@@ -32,7 +32,7 @@ export async function cutoffOf(transaction: Transaction, milliseconds: number): 
 }
 
 export function isBefore(time: TimeExpression, instant: string): SQL {
-  return sql`${time.stored} < ${time.fromInstant(sql`${instant}::text::timestamptz`)}`;
+  return sql`${time.stored} < ${time.fromInstant(instantOf(instant))}`;
 }
 
 /** The time that `olderThan` goes by. */

@@ -1,6 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { Scope } from '@/outbox/postgres/mapping';
 import { allOf, anyOf, isNotTrue } from '@/outbox/postgres/sql';
+import { instantOf } from '@/outbox/postgres/time';
 import type { RowCondition, RowFilter } from '@/outbox/row-query';
 import { maskedPairPattern } from './blind-spots';
 import { comparesToInstant, comparesToNumber, containsOutside, hasId, hasText } from './conditions';
@@ -36,9 +37,7 @@ export function filterPredicate({ table, columns }: Scope, filter: RowFilter): S
       case 'created':
       case 'sent': {
         const time = condition.kind === 'sent' ? columns.finishedAt : createdAt;
-        return (
-          time && comparesToInstant(time, condition.comparison, sql`${condition.time}::text::timestamptz`)
-        );
+        return time && comparesToInstant(time, condition.comparison, instantOf(condition.time));
       }
       case 'age': {
         const cutoff = sql`(now() - ${condition.ms}::float8 * interval '1 millisecond')`;

@@ -4,6 +4,7 @@ import type { PastPartition } from '@/outbox/partitions';
 import type { Table } from '@/outbox/postgres/catalog';
 import type { Transaction } from '@/outbox/postgres/connection';
 import { triggersOn } from '@/outbox/postgres/side-effects';
+import { instantOf } from '@/outbox/postgres/time';
 import { timeRangesOf } from './ranges';
 
 export interface ListedPartition extends PastPartition {
@@ -43,7 +44,7 @@ export async function readPastPartitions(
     from ${timeRangesOf(table)} r
     join pg_class c on c.oid = r.oid join pg_namespace n on n.oid = c.relnamespace
     join pg_class parent on parent.oid = ${String(table.oid)}::oid
-    where r.ends <= ${cutoff}::text::timestamptz order by r.ends limit ${limits.purgedPartitions}`);
+    where r.ends <= ${instantOf(cutoff)} order by r.ends limit ${limits.purgedPartitions}`);
   const onDelete = (await triggersOn(transaction, table)).find(({ events }) => events.includes('delete'));
   return listed.map((partition) => ({
     ...partition,

@@ -7,7 +7,7 @@ import { isBefore } from '@/outbox/postgres/dry-run/conditions';
 import { idOf, keyColumns, keyValues } from '@/outbox/postgres/keys';
 import { type Mapping, requireScope, stateOf } from '@/outbox/postgres/mapping';
 import { allOf, asText, fragment } from '@/outbox/postgres/sql';
-import { timeText } from '@/outbox/postgres/time';
+import { instantOf, timeText } from '@/outbox/postgres/time';
 import type { SentRow } from '@/outbox/reconciliation';
 
 interface SentRange {
@@ -32,14 +32,13 @@ export async function readSentRows(
       'not-supported',
       'Comparing with an inbox needs `columns.finishedAt`, to know which rows were sent since the last reading.',
     );
-  const since = (instant: string): SQL =>
-    sql`${time.stored} >= ${time.fromInstant(sql`${instant}::text::timestamptz`)}`;
+  const since = (instant: string): SQL => sql`${time.stored} >= ${time.fromInstant(instantOf(instant))}`;
   // The first comparison alone fits an index on the time.
   const isAfter =
     after &&
     allOf(
       since(after.sentAt),
-      sql`(${time.toInstant()}, ${keyColumns(table)}) > (${after.sentAt}::text::timestamptz, ${keyValues(table, after.id)})`,
+      sql`(${time.toInstant()}, ${keyColumns(table)}) > (${instantOf(after.sentAt)}, ${keyValues(table, after.id)})`,
     );
   const isFrom = from === null ? undefined : since(from);
   const rows = await transaction.rows<{ _oc_row: SentRow }>(sql`
