@@ -118,7 +118,8 @@ export async function* pagesOfFrozenRows(
 /** Matches the rows at these positions. A range with lookups leaves the planner no join to get wrong. */
 export function atPositions(operation: Pick<StoredOperation, 'number'>, positions: number[]): SQL {
   const { position } = operationRows;
-  const [first, last] = [Math.min(...positions, 2 ** 30), Math.max(...positions, 0)];
+  const first = positions.reduce((least, one) => Math.min(least, one), 2 ** 30);
+  const last = positions.reduce((most, one) => Math.max(most, one), 0);
   const inRange = sql`${ofOperation(operation)} and ${position} between ${first} and ${last}`;
   if (positions.every((one, index) => one === first + index)) return inRange;
   return sql`${inRange} and (${position} in (select unnest(${sql.param(positions)}::int[]))) is true`;

@@ -1,7 +1,18 @@
 import type { BatchLoad } from '@/outbox/activity';
 import type { BeforeImage, Slicing } from '@/outbox/batches';
+import type { KeyWindow } from '@/outbox/sweeps';
 import type { Origin } from '@/outbox/undoing';
 import { newSpeedometer, type Speedometer } from './speedometer';
+
+/** A sweep's next window, which is read early. */
+export interface WindowAhead {
+  after: string;
+  /** The most that it may have. */
+  keys: number;
+  startedAt: number;
+  /** Undefined if the reading failed. */
+  window: Promise<KeyWindow | undefined>;
+}
 
 /** What a runner remembers between batches. None of it is needed for safety: a runner that takes over starts afresh. */
 export interface Progress {
@@ -11,6 +22,7 @@ export interface Progress {
   allowance?: number;
   /** How many keys a sweep tries to skip next, having found nothing to delete. */
   skipAhead?: number;
+  windowAhead?: WindowAhead;
   /** The position in the frozen set that this pass has reached. */
   position: number;
   /** This pass has left locked rows behind, of these aggregates. */
@@ -59,7 +71,7 @@ export type BatchEnd = BatchDone | { halve: number } | 'finished';
 /** How long the source may work for one batch. A relay may be waiting for rows that are not finished. */
 export const longestBatchMs = { finishedRows: 250, holdingBack: 120, wantedRows: 25 };
 export const slowMs = 1000;
-const mostRows = 50_000;
+const mostRows = 100_000;
 const longestSkipAhead = 250_000;
 /** With fewer rows than this, a batch's time is mostly round trips, so a smaller one would hold its locks nearly as long. */
 export const leastRows = 200;

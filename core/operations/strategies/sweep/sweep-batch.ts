@@ -2,12 +2,7 @@ import type { Context } from '@/core/context';
 import { recordSkipped, runBatch } from '@/core/operations/batches/run-batch';
 import { inStep, StaleStep, type Step } from '@/core/operations/batches/step';
 import { freezeRows, lastPosition } from '@/core/operations/frozen-rows';
-import {
-  type BatchEnd,
-  mostBatchBytes,
-  nextSkipAhead,
-  type Progress,
-} from '@/core/operations/runner/progress';
+import { type BatchEnd, nextSkipAhead, type Progress } from '@/core/operations/runner/progress';
 import { blameARow, type RowError } from '@/core/operations/runner/row-errors';
 import { doneCount, updateOperation } from '@/core/operations/stored-operation';
 import { confirmWithInboxes } from '@/core/protection/ask-inboxes';
@@ -15,6 +10,7 @@ import type { Sweep } from '@/db/schema/operations';
 import type { BatchWork } from '@/outbox/batches';
 import type { RowSelection } from '@/outbox/changes';
 import type { KeyRange } from '@/outbox/sweeps';
+import { readWindow } from './windows';
 
 /** Moves the cursor past one row. It joins the frozen set: to be listed as skipped or, if locked, tried again at the end. */
 function setAside(outer: Context, step: Step, sweep: Sweep, id: string, blame: RowError): Promise<void> {
@@ -63,19 +59,13 @@ export async function runSweepBatch(
 ): Promise<BatchEnd> {
   if (await skipAhead(context, step, sweep, selection, progress)) return { rows: 0 };
   const { operation, source } = step;
-  const keepsImages = operation.archive;
-  const window = await source.outbox.sweeps.nextWindow(
-    selection,
-    restOf(sweep),
-    most,
-    keepsImages ? mostBatchBytes : undefined,
-  );
-  const { size, through, weight } = window;
+  const { window, room, readAhead } = await readWindow(step, selection, restOf(sweep), most, progress);
+  const { size, through } = window;
   const allowed = operation.selected - doneCount(operation);
   const work: BatchWork = {
     type: 'window',
     selection: await confirmWithInboxes(context, source, selection, window),
-    keepsImages,
+    keepsImages: operation.archive,
     window,
     most: allowed < size ? allowed : undefined,
   };
@@ -83,15 +73,12 @@ export async function runSweepBatch(
     const { rows, load } = await runBatch(context, step, work, ({ rows }) => {
       // Rows can be inserted into the window after its end was read.
       if (rows.length > allowed) throw new StaleStep();
+      readAhead();
       return { positions: [], cursor: through, skipped: [] };
     });
     if (rows.length > 0) progress.failuresInARow = 0;
     else progress.skipAhead = size * 2;
-    return {
-      rows: rows.length,
-      load,
-      room: weight && Math.ceil((0.95 * size * mostBatchBytes) / weight.bytes),
-    };
+    return { rows: rows.length, load, room };
   } catch (error) {
     const blame = await blameARow(step, error);
     if (size > 1) return { halve: size };
