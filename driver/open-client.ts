@@ -4,7 +4,7 @@ import type { FollowedKey } from '@/contract/postgres-url/keys';
 import { type PostgresUrl, readPostgresUrl } from '@/contract/postgres-url/read-url';
 import { tlsOptionsOf } from './tls';
 
-export type ClientOptions = postgres.Options<Record<string, never>>;
+export type ClientOptions = postgres.Options<Record<string, postgres.PostgresType>>;
 
 const addressKeys: FollowedKey[] = ['host', 'port', 'dbname', 'user'];
 const driverKeys: FollowedKey[] = [

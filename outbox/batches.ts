@@ -32,6 +32,8 @@ export type Rewrite = (content: RowContent) => Content | undefined;
 
 export type OnImage = (image: BatchImage, finishedAt: string | null) => void;
 
+export type OnDeleted = (rows: ChangedRow[]) => void;
+
 /** What one batch does. */
 export type BatchWork =
   /** Changes those of these rows that are still as they were frozen. */
@@ -88,6 +90,8 @@ export interface Batch {
   slicing?: Slicing;
   /** A source may hand each before-image of a window over as it arrives. Its result then has none. */
   onImage: OnImage;
+  /** For a window that keeps no before-images, it may hand over all the rows of its result early, in their order. */
+  onDeleted: OnDeleted;
 }
 
 /** A row as it was, with what it can be found and held by. One line of the archive. */
@@ -105,7 +109,14 @@ export interface EncodedImage extends Omit<BeforeImage, 'row'> {
   line: string;
 }
 
-export type BatchImage = BeforeImage | EncodedImage;
+/** A before-image whose values are the bytes of JSON strings. They last only while it is being handed to `OnImage`. */
+export interface QuotedImage extends Omit<BeforeImage, 'row'> {
+  /** The same array for all rows of one statement. */
+  columns: string[];
+  values: (Uint8Array | null)[];
+}
+
+export type BatchImage = BeforeImage | EncodedImage | QuotedImage;
 
 /** For an image with no long text. A batch that kept each value until its end would spend much of its time on collecting garbage. */
 export function encodeImage(image: BeforeImage): EncodedImage {

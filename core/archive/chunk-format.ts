@@ -1,7 +1,8 @@
 import { closingQuote, jsonTokens } from '@/contract/json-tokens';
 import { gathered, isLong, jsonLines, longestWhole, LongText } from '@/contract/long-text';
 import { compress, compressPieces, decompressPieces } from '@/core/compression';
-import { type BatchImage, type BeforeImage, encodeImage } from '@/outbox/batches';
+import { type BatchImage, type BeforeImage, encodeImage, type QuotedImage } from '@/outbox/batches';
+import { type LineWriter, lineWriterFor } from './write-line';
 
 const memberBytes = 256 * 1024;
 /** In UTF-8, for one unit of a string's length. */
@@ -22,20 +23,28 @@ export function startPacker(): Packer {
   /** An image with a long text waits, so that only one is read at a time. */
   const members: (Promise<Buffer> | BatchImage)[] = [];
   let [text, length] = [Buffer.alloc(0), 0];
+  let writer: LineWriter | undefined;
   function endMember(): void {
     if (length > 0) members.push(compress(text.subarray(0, length)));
     [text, length] = [Buffer.alloc(0), 0];
   }
+  function makeRoom(bytes: number): void {
+    if (length + bytes <= text.length) return;
+    endMember();
+    text = Buffer.allocUnsafe(Math.max(memberBytes, bytes));
+  }
   function addLine(line: string): void {
-    const mostBytes = line.length * mostBytesPerUnit;
-    if (length + mostBytes > text.length) {
-      endMember();
-      text = Buffer.allocUnsafe(Math.max(memberBytes, mostBytes));
-    }
+    makeRoom(line.length * mostBytesPerUnit);
     length += text.write(line, length);
+  }
+  function addQuoted(image: QuotedImage): void {
+    if (writer?.columns !== image.columns) writer = lineWriterFor(image.columns);
+    makeRoom(writer.mostBytes(image));
+    length = writer.write(image, text, length);
   }
   return {
     add(image) {
+      if ('values' in image) return addQuoted(image);
       if (!hasLongText(image)) return addLine(('line' in image ? image : encodeImage(image)).line);
       endMember();
       members.push(image);

@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { isLong, longestWhole, LongText } from '@/contract/long-text';
 import { unpackImages } from '@/core/archive/chunk-format';
 import { encodeImage } from '@/outbox/batches';
+import { jsonBytesType, releaseJsonBytes } from '@/outbox/postgres/pool/json-bytes';
 import { packImages } from '@/test/support/pack-images';
 import { fuzz } from './fuzz';
 
@@ -43,9 +44,21 @@ async function linesOf(images) {
   return lines;
 }
 
+/** As a sweep reads a row from the wire. */
+function quoted({ row, ...labels }) {
+  const bytesOf = (value) =>
+    Buffer.from(jsonBytesType.decode(Buffer.from(` ${value} `), 1, Buffer.byteLength(value) + 1));
+  releaseJsonBytes();
+  const values = Object.values(row).map((value) => (value === null ? null : bytesOf(value)));
+  return { ...labels, columns: Object.keys(row), values };
+}
+
 /** A batch encodes a row as it arrives, unless it may have a long text. A resend has both kinds. */
-const encodedOrNot = (image, index) =>
-  index % 3 === 2 || Object.values(image.row).some(isLong) ? image : encodeImage(image);
+function encodedOrNot(image, index) {
+  const values = Object.values(image.row);
+  if (index % 3 === 2 || values.some(isLong)) return image;
+  return index % 3 === 0 && values.length > 0 ? quoted(image) : encodeImage(image);
+}
 
 /** The comparisons are of booleans, so that a failure does not print megabytes. */
 async function expectExactChunk(images) {

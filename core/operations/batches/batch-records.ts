@@ -3,7 +3,7 @@ import type { TableReference } from '@/contract/change-summary';
 import { compress, decompress } from '@/core/compression';
 import type { Context } from '@/core/context';
 import { batches, type BatchStatus } from '@/db/schema/operations';
-import type { BatchEvidence, ChangedRow, RowVersion } from '@/outbox/batches';
+import type { BatchEvidence, ChangedRow, OnDeleted, RowVersion } from '@/outbox/batches';
 
 /** What is needed to settle a batch, and to undo it. */
 export interface BatchRecord extends BatchEvidence {
@@ -45,6 +45,38 @@ export function packRecord({ rows, ...record }: BatchRecord): Promise<Buffer> {
     inserted: listOf(({ inserted }) => inserted ?? null),
   };
   return compress(JSON.stringify({ ...record, rows: lists } satisfies PackedRecord));
+}
+
+/** Packs a record whose rows were deleted in parts, each while the source deletes the next. */
+export interface RecordDraft {
+  add: OnDeleted;
+  /** The same as `packRecord`, but in several gzip members. */
+  pack(record: BatchRecord): Promise<Buffer>;
+}
+
+export function startRecord(): RecordDraft {
+  const [ids, versions]: [Promise<Buffer>[], Promise<Buffer>[]] = [[], []];
+  let count = 0;
+  const elementsOf = (list: (string | null)[]): Promise<Buffer> =>
+    compress((count > 0 ? ',' : '') + JSON.stringify(list).slice(1, -1));
+  return {
+    add(rows) {
+      if (rows.length === 0) return;
+      ids.push(elementsOf(rows.map(({ id }) => id)));
+      versions.push(elementsOf(rows.map(({ oldVersion }) => oldVersion)));
+      count += rows.length;
+    },
+    async pack(record) {
+      const { rows, ...others } = record;
+      if (count === 0) return packRecord(record);
+      if (count !== rows.length)
+        throw new Error(`A batch deleted ${rows.length} rows, but handed over ${count}.`);
+      const start = compress(`${JSON.stringify(others).slice(0, -1)},"rows":{"ids":[`);
+      return Buffer.concat(
+        await Promise.all([start, ...ids, compress('],"oldVersions":['), ...versions, compress(']}}')]),
+      );
+    },
+  };
 }
 
 function rowsOf({ ids, oldVersions, newVersions, inserted }: RowLists): ChangedRow[] {

@@ -17,7 +17,7 @@ import { batches } from '@/db/schema/operations';
 import type { BatchLoad } from '@/outbox/activity';
 import type { BatchResult, BatchWork } from '@/outbox/batches';
 import { type BatchArchive, startBatchArchive } from './batch-archive';
-import { type BatchRecord, packRecord } from './batch-records';
+import { type BatchRecord, type RecordDraft, startRecord } from './batch-records';
 import { closeBatch } from './settle-batch';
 import { inStep, StaleStep, type Step } from './step';
 
@@ -27,6 +27,14 @@ export type BatchPlace = Pick<BatchRecord, 'positions' | 'cursor'> & { skipped: 
 export interface FinishedBatch extends Pick<BatchResult, 'rows' | 'locked'> {
   load: BatchLoad;
 }
+
+/** What is compressed while the source is still at work. */
+interface Drafts {
+  archive: BatchArchive;
+  record: RecordDraft;
+}
+
+const startDrafts = (step: Step): Drafts => ({ archive: startBatchArchive(step), record: startRecord() });
 
 /** Recorded at once: a row is skipped whether or not the rest of its batch commits. */
 export async function recordSkipped(
@@ -71,11 +79,16 @@ async function recordBatch(
   step: Step,
   record: BatchRecord,
   result: BatchResult,
-  archive: BatchArchive,
+  drafts: Drafts,
   besides: (context: Context, current: StoredOperation) => Promise<void>,
 ): Promise<number | undefined> {
-  await refuseUnconfirmedRows(outer, step.operation, record.rows);
-  const [chunk, packed] = await Promise.all([archive.finish(outer, result), packRecord(record)]);
+  const [chunk, packed] = await Promise.all([
+    // In this order, so that a refused batch leaves no object in the bucket.
+    refuseUnconfirmedRows(outer, step.operation, record.rows).then(() =>
+      drafts.archive.finish(outer, result),
+    ),
+    drafts.record.pack(record),
+  ]);
   try {
     return await inStep(outer, step, async (context, current) => {
       const { rows, cursor } = record;
@@ -114,7 +127,7 @@ export async function stageBatch(
     step,
     { rows: result.rows, positions: [], partition: { name, oid } },
     result,
-    startBatchArchive(step),
+    startDrafts(step),
     besides,
   );
 }
@@ -133,7 +146,7 @@ export async function runBatch(
   placeOf: (result: BatchResult) => BatchPlace,
 ): Promise<FinishedBatch> {
   const { operation, source } = step;
-  const archive = startBatchArchive(step);
+  const drafts = startDrafts(step);
   const batch = {
     operationId: operation.id,
     changeSummary: operation.changeSummary,
@@ -144,14 +157,15 @@ export async function runBatch(
     idleMs: idleMsOf(context),
     slicing: step.slicing,
     watchesActivity: source.settings.pace.yield,
-    onImage: archive.add,
+    onImage: drafts.archive.add,
+    onDeleted: drafts.record.add,
   };
   const { recorded, load } = await source.outbox.batches.apply(batch, async (result) => {
     const { rows, digests, transaction, locked } = result;
     const { skipped, ...place } = placeOf(result);
     const { table, tables } = operation.changeSummary;
     const record = { rows, digests, transaction, table: tables && table, ...place };
-    const batchId = await recordBatch(context, step, record, result, archive, (inner, current) =>
+    const batchId = await recordBatch(context, step, record, result, drafts, (inner, current) =>
       recordSkipped(inner, current, skipped),
     );
     return { record, batchId, rows, locked };

@@ -84,7 +84,7 @@ async function changeRows(
         isSelected(selection),
         work,
         slicer,
-        batch.onImage,
+        batch,
       );
     }
   }

@@ -3,6 +3,7 @@ import type { Target } from '@/outbox/batches';
 import type { Column, Table } from '@/outbox/postgres/catalog';
 import { hasIdIn, idOf, keyColumns, splitId } from '@/outbox/postgres/keys';
 import type { Expressions, Scope } from '@/outbox/postgres/mapping';
+import { asJsonBytes } from '@/outbox/postgres/pool/json-bytes';
 import { allOf, asText, commaList, textArray } from '@/outbox/postgres/sql';
 import { stageIfLong } from '@/outbox/postgres/staged-texts';
 import { timeText } from '@/outbox/postgres/time';
@@ -40,6 +41,16 @@ export function rowTexts({ table, columns }: Scope, values: Assignment[], stages
     labelsOf(columns),
     ...table.columns.map((column, index) => sql`${textOf(column.sql)} as ${ownName('c', index)}`),
     ...values.map(({ expression }, index) => sql`${textOf(expression)} as ${ownName('v', index)}`),
+  ];
+}
+
+/** The same as `rowTexts` with no values, but the columns arrive as the bytes of JSON strings. */
+export function quotedRowTexts({ table, columns }: Scope): SQL[] {
+  return [
+    labelsOf(columns),
+    ...table.columns.map(
+      (column, index) => sql`${asJsonBytes(asText(column.sql))} as ${ownName('c', index)}`,
+    ),
   ];
 }
 

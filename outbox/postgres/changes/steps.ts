@@ -80,13 +80,7 @@ export function takeStatementOf(
   ]);
 }
 
-/** Takes the rows that meet a guard, and converts each as it arrives. */
-export function takeEach<Result>(
-  transaction: Transaction,
-  steps: Steps,
-  guard: SQL,
-  convert: (row: TakenRow) => Result,
-): Promise<Result[]> {
+export function takeRows(transaction: Transaction, steps: Steps, guard: SQL): Promise<TakenRow[]> {
   const { columns } = steps.scope.table;
   // Copying one object is many times faster than building each, and is safe for a column named `__proto__`.
   const blank: Image = Object.fromEntries(columns.map(({ name }) => [name, null]));
@@ -99,20 +93,14 @@ export function takeEach<Result>(
     const image = { id, messageId, aggregate, type, createdAt, row };
     return steps.stagesLongTexts || steps.readsImages ? image : encodeImage(image);
   }
-  return transaction.convertTexts(takeStatementOf(steps, guard), (texts: Texts) =>
-    convert({
-      id: texts[0],
-      version: texts[1],
-      before: steps.keepsImages ? beforeImageOf(texts) : null,
-      finishedAt: steps.keepsImages ? (texts[firstColumn - 1] ?? null) : null,
-      values: steps.values.map((_, index) => textOf(texts[firstColumn + columns.length + index])),
-      error: steps.hasCause ? (texts.at(-1) ?? null) : null,
-    }),
-  );
-}
-
-export function takeRows(transaction: Transaction, steps: Steps, guard: SQL): Promise<TakenRow[]> {
-  return takeEach(transaction, steps, guard, (row) => row);
+  return transaction.convertTexts(takeStatementOf(steps, guard), (texts: Texts): TakenRow => ({
+    id: texts[0],
+    version: texts[1],
+    before: steps.keepsImages ? beforeImageOf(texts) : null,
+    finishedAt: steps.keepsImages ? (texts[firstColumn - 1] ?? null) : null,
+    values: steps.values.map((_, index) => textOf(texts[firstColumn + columns.length + index])),
+    error: steps.hasCause ? (texts.at(-1) ?? null) : null,
+  }));
 }
 
 /** Sends the long texts among these rows ahead of the statement that writes them. */

@@ -3,6 +3,7 @@ import { defaultMaxConnections } from '@/contract/config/budgets';
 import { readPostgresUrl } from '@/contract/postgres-url/read-url';
 import { openClient } from '@/driver/open-client';
 import { asCaller, currentCaller } from '@/outbox/purpose';
+import { jsonBytesType } from './json-bytes';
 import { takingTurns } from './turns';
 
 /** One connection, while a piece of work has it. */
@@ -50,6 +51,7 @@ function openOne(url: string): postgres.Sql {
     idle_timeout: 60,
     backoff: () => 0.25,
     connection: { application_name: 'outbox-console' },
+    types: { jsonBytes: jsonBytesType },
   });
 }
 

@@ -3,6 +3,7 @@ import type postgres from 'postgres';
 import { parameterTypeOf } from '@/contract/parameter-type';
 import { toSourceError } from '@/outbox/postgres/postgres-error';
 import { render } from '@/outbox/postgres/sql';
+import { jsonBytesOid, releaseJsonBytes } from './json-bytes';
 import type { Loan } from './pool';
 
 export interface Transaction {
@@ -10,8 +11,8 @@ export interface Transaction {
   rows<Row extends object>(query: SQL): Promise<Row[]>;
   /** Rows of texts as arrays, which cost far less than objects where there are many. */
   texts<Row extends (string | null)[]>(query: SQL): Promise<Row[]>;
-  /** The same, but each row is converted as it arrives, so that its texts can be dropped at once. */
-  convertTexts<Row extends (string | null)[], Result>(
+  /** The same, but each row is converted as it arrives, so that its texts can be dropped at once. Bytes from `asJsonBytes` must be. */
+  convertTexts<Row extends (string | Uint8Array | null)[], Result>(
     query: SQL,
     convert: (row: Row) => Result,
   ): Promise<Result[]>;
@@ -53,6 +54,7 @@ export function transactionOn(
         .unsafe(text, typed as postgres.ParameterOrJSON<never>[], options)
         .signal(AbortSignal.timeout(Math.ceil(statementMs) + graceMs));
       if (shape === 'arrays') void pending.values();
+      if (!take) void pending.parsers({ [jsonBytesOid]: null });
       const result: object = await (take ? pending.forEach((row) => take(row as Row)) : pending);
       return result as Row[];
     } catch (error) {
@@ -63,9 +65,15 @@ export function transactionOn(
   return {
     rows,
     texts: (query) => send(query, 'arrays'),
-    async convertTexts<Row extends (string | null)[], Result>(query: SQL, convert: (row: Row) => Result) {
+    async convertTexts<Row extends (string | Uint8Array | null)[], Result>(
+      query: SQL,
+      convert: (row: Row) => Result,
+    ) {
       const results: Result[] = [];
-      await send<Row>(query, 'arrays', (row) => results.push(convert(row)));
+      await send<Row>(query, 'arrays', (row) => {
+        releaseJsonBytes();
+        results.push(convert(row));
+      });
       return results;
     },
     async *pages<Row extends object>(query: SQL, size: number) {

@@ -1,5 +1,5 @@
 import { type SQL, sql } from 'drizzle-orm';
-import type { BatchResult, OnImage } from '@/outbox/batches';
+import type { Batch, BatchResult } from '@/outbox/batches';
 import type { Table } from '@/outbox/postgres/catalog';
 import type { Slicer } from '@/outbox/postgres/changes/slices';
 import { finishRows, type Steps, takeRows } from '@/outbox/postgres/changes/steps';
@@ -126,7 +126,7 @@ export async function sweepWindow(
   isSelected: SQL,
   work: WindowWork,
   slicer: Slicer,
-  onImage: OnImage,
+  { onImage, onDeleted }: Pick<Batch, 'onImage' | 'onDeleted'>,
 ): Promise<BatchResult> {
   const { scope, keepsImages, stagesLongTexts } = steps;
   const inSlices = <Row>(take: (guard: SQL) => Promise<Row[]>): Promise<Row[]> =>
@@ -138,7 +138,7 @@ export async function sweepWindow(
   const rows = await inSlices((guard) =>
     keepsImages
       ? deleteIntoArchive(transaction, steps, guard, onImage)
-      : deleteWithoutArchive(transaction, steps, guard),
+      : deleteWithoutArchive(transaction, steps, guard, onDeleted),
   );
   return { rows, digests: [], beforeImages: [], finishTimes: [], locked: [], skipped: [] };
 }
