@@ -8,6 +8,7 @@ import {
   createStore,
   deleteRecorded,
   freezeOutcomes,
+  freezeRecorded,
   restoreRecorded,
 } from './recorded-loops';
 import { connectTo } from './reference-table';
@@ -15,7 +16,7 @@ import { median, millisecondsOf, report } from './report';
 import { isOld, update } from './writes';
 
 /** About as many as the console takes. */
-const windowKeys = { bare: 35_000, archived: 5300 };
+const windowKeys = { bare: 100_000, archived: 5300 };
 
 /** Calls `work` with the condition for each window of the rows that a purge takes. */
 async function inWindows(table, size, work) {
@@ -62,13 +63,15 @@ async function insertFromChunks(sql, columns, chunks) {
 }
 
 /** A dry run stores its rows while it searches for newer events. Nothing indexes the aggregate, so that reads the whole table. */
+const search = `select count(*) from outbox
+  join (select distinct aggregate_id from outbox where status = 'dead') own using (aggregate_id) where status = 'sent'`;
+
 function freezeAndSearch(table, sql) {
   return Promise.all([
     table.sql(`create table frozen (position bigint primary key, id text, version text, aggregate text);
       insert into frozen select row_number() over (), id, xmin, aggregate_id from outbox where status = 'dead';
       drop table frozen`),
-    sql.unsafe(`select count(*) from outbox
-      join (select distinct aggregate_id from outbox where status = 'dead') own using (aggregate_id) where status = 'sent'`),
+    sql.unsafe(search),
   ]);
 }
 
@@ -95,6 +98,8 @@ async function measureOnce(table, store, record) {
       for await (const page of sql`select * from outbox where status = 'dead'`.cursor(5000)) page.at(-1);
     });
     await time('dryRun', () => freezeAndSearch(table, sql));
+    await createStore(store);
+    await time('recordedDryRun', () => Promise.all([freezeRecorded(sql, store), table.sql(search)]));
   }
   const { count } = await sql.unsafe(`create table purged as select * from outbox where ${isOld}`);
   await time('delete', () => sql.unsafe(`delete from outbox where ${isOld}`));
@@ -149,6 +154,7 @@ export async function benchFloors(server, table, runCount) {
   const say = (title, floor, beside) =>
     report(`Floor: ${title}`, 'ms', median(figures[floor]), median(figures[beside]));
   say('a dry run, beside reading its rows', 'dryRun', 'read');
+  say('the same, recorded in a store', 'recordedDryRun', 'read');
   say('a purge with no archive, beside one DELETE', 'purge', 'delete');
   say('the same, recorded in a store', 'recordedPurge', 'delete');
   say('an archived purge, beside one DELETE', 'archive', 'delete');

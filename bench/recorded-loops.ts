@@ -2,15 +2,18 @@
 import { createHash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { crc32, gunzipSync, gzip } from 'node:zlib';
+import { arrayLiteral } from '@/contract/array-literal';
 
 const compress = (text) => promisify(gzip)(text, { level: 1 });
 const iso = (column) => `to_char(${column} at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')`;
 
 export function createStore(store) {
-  return store.unsafe(`drop table if exists batches, outcomes;
+  return store.unsafe(`drop table if exists batches, outcomes, frozen;
     create table batches (id serial primary key, status text, record bytea, chunk bytea, sha256 text, terms bytea);
     alter table batches alter record set storage external, alter chunk set storage external, alter terms set storage external;
-    create table outcomes (position int primary key, id text, status text)`);
+    create table outcomes (position int primary key, id text, status text);
+    create table frozen (position int primary key, id text, version text, aggregate text, bytes int);
+    create index on frozen (id)`);
 }
 
 /** Changes the source, records that in the store, commits in the source, and confirms in the store. */
@@ -23,6 +26,26 @@ async function inBatch(sql, store, change, confirm = () => {}) {
     await transaction`update batches set status = 'applied' where id = ${id}`;
     await confirm(transaction);
   });
+}
+
+/** Brings the dead rows' keys, versions and errors to Node, and writes each page to the store while the next is read. */
+export async function freezeRecorded(sql, store) {
+  let [writing, done] = [undefined, 0];
+  const rows = sql`select id::text, xmin::text, aggregate_id, pg_column_size(payload)::text, event_type, occurred_at::text, last_error
+    from outbox where status = 'dead' order by id`;
+  for await (const page of rows.values().cursor(2500)) {
+    const arrays = [0, 1, 2, 3].map((column) => arrayLiteral(page.map((row) => row[column])));
+    await writing;
+    writing = store
+      .unsafe(
+        `insert into frozen select ${done} + n, id, version, aggregate, bytes::int
+        from unnest(${arrays.map((_, index) => `$${index + 1}::text::text[]`)}) with ordinality as given (id, version, aggregate, bytes, n)`,
+        arrays,
+      )
+      .execute();
+    done += page.length;
+  }
+  await writing;
 }
 
 export function deleteRecorded(sql, store, guard) {
