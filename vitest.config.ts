@@ -1,11 +1,15 @@
+import path from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-/** The suites that start real processes take longest, and would leave a core idle if they came last. */
+/** Those that start real processes take longest. These others mostly wait. */
+const slowFiles = /^test\/|\/(long-.*|yielding|request-notices|members|pool|never-healthy)\.test\.ts$/;
+
+/** A slow file would leave a core idle if it came last. */
 class SlowestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
     const rank = ({ moduleId }: TestSpecification): number =>
-      moduleId.startsWith(`${import.meta.dirname}/test/`) ? 0 : 1;
+      slowFiles.test(path.relative(import.meta.dirname, moduleId)) ? 0 : 1;
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }

@@ -97,6 +97,8 @@ export function installProgram(step) {
   installSystemPackages(step, manager, program[manager].split(' '));
 }
 
+let hasFreshLists = false;
+
 /**
  * @param {string} what
  * @param {'apt-get' | 'dnf' | 'brew'} manager
@@ -106,6 +108,7 @@ export function installSystemPackages(what, manager, packages) {
   const sudo = manager === 'brew' || process.getuid?.() === 0 ? [] : ['sudo'];
   const install = [...sudo, manager, 'install', ...(manager === 'brew' ? [] : ['-y']), ...packages];
   console.error(`${what} is missing. Installing it with \`${install.join(' ')}\`.`);
-  if (manager === 'apt-get') run([...sudo, manager, 'update']);
+  if (manager === 'apt-get' && !hasFreshLists) run([...sudo, manager, 'update']);
+  hasFreshLists = true;
   run(install, { DEBIAN_FRONTEND: 'noninteractive' });
 }
