@@ -14,6 +14,8 @@ import { askSource } from './settle-batch';
 export interface Correction {
   batchId: number;
   status: 'rolledBack' | 'unknown';
+  /** A sweep's window has many rows, of which none is frozen or waits for the relay. So its record need not be read again. */
+  isWindow: boolean;
 }
 
 /** After a dump and reload, rows that an undo put back look as if the change had been lost. */
@@ -55,7 +57,7 @@ export async function findCorrections(
     )
     .orderBy(desc(batches.id));
   const isUndone = await wasUndone(context, operation);
-  const doubtful: number[] = [];
+  const doubtful: Omit<Correction, 'status'>[] = [];
   let lost = 0;
   for (const { id } of recent) {
     const record = await readRecord(context, id);
@@ -65,11 +67,11 @@ export async function findCorrections(
     const settlement = await askSource(context, operation, id, record);
     // A restart keeps what the server had confirmed, so there only evidence of a loss counts.
     if (settlement === 'applied' || (settlement === 'unknown' && !mayLoseCommits(event))) break;
-    doubtful.push(id);
+    doubtful.push({ batchId: id, isWindow: record.cursor !== undefined });
     const lossIsCertain = !isUndone || !(wasReloaded || reloadsRows(event));
     if (settlement === 'notCommitted' && lossIsCertain) lost = doubtful.length;
   }
-  return doubtful.map((batchId, index) => ({ batchId, status: index < lost ? 'rolledBack' : 'unknown' }));
+  return doubtful.map((batch, index) => ({ ...batch, status: index < lost ? 'rolledBack' : 'unknown' }));
 }
 
 /** Call it with the operation locked. Returns how many rows got each status. */
@@ -79,16 +81,20 @@ export async function correctBatches(
   corrections: Correction[],
 ): Promise<Record<Correction['status'], number>> {
   const moved = { rolledBack: 0, unknown: 0 };
-  for (const { batchId, status } of corrections) {
-    const record = await readRecord(context, batchId);
+  for (const { batchId, status, isWindow } of corrections) {
+    const [batch] = await context.store
+      .update(batches)
+      .set({ status })
+      .where(eq(batches.id, batchId))
+      .returning({ rowCount: batches.rowCount });
+    moved[status] += batch?.rowCount ?? 0;
+    const record = isWindow ? undefined : await readRecord(context, batchId);
     if (!record) continue;
-    await context.store.update(batches).set({ status }).where(eq(batches.id, batchId));
     await context.store
       .update(operationRows)
       .set({ status, outcome: null, outcomeDetail: null })
       .where(atPositions(operation, record.positions));
     if (status === 'rolledBack') await giveRowsBack(context, operation, record.rows);
-    moved[status] += record.rows.length;
   }
   const rows = moved.rolledBack + moved.unknown;
   if (rows === 0) return moved;

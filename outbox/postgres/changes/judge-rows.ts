@@ -1,5 +1,4 @@
 // What a batch's rows say of whether it committed. It was atomic, so one row that shows either outcome decides.
-import { isDeepStrictEqual } from 'node:util';
 import { isLong } from '@/contract/long-text';
 import type { State } from '@/contract/states';
 import type { BeforeImage, RecordedBatch, Settlement } from '@/outbox/batches';
@@ -12,27 +11,49 @@ import { type Mapping, stateOf } from '@/outbox/postgres/mapping';
 import { cameFromArchive } from '@/outbox/undoing';
 import { describeReference, readByIds, readFingerprints, readVersions } from './locate-rows';
 
+/** How many of a batch's rows are in the table: at all, at their old version, with the values that it wrote, and at its version too. */
+type Found = Record<'rows' | 'unchanged' | 'withNewValues' | 'asWritten', number>;
+
+/** A sweep's batch has too many rows to hash in one statement. */
+const rowsAtOnce = 5000;
+
+async function countFound(
+  transaction: Transaction,
+  table: Table,
+  { rows, digests: recorded }: Pick<RecordedBatch, 'rows' | 'digests'>,
+): Promise<Found> {
+  const digests = new Map(recorded);
+  const found = { rows: 0, unchanged: 0, withNewValues: 0, asWritten: 0 };
+  for (let start = 0; start < rows.length; start += rowsAtOnce) {
+    const page = rows.slice(start, start + rowsAtOnce);
+    const fingerprints = await readFingerprints(
+      transaction,
+      table,
+      page.map(({ id }) => id),
+    );
+    found.rows += fingerprints.size;
+    for (const { id, oldVersion, newVersion } of page) {
+      const now = fingerprints.get(id);
+      if (!now) continue;
+      if (now.version === oldVersion) found.unchanged += 1;
+      if (now.digest !== digests.get(id)) continue;
+      found.withNewValues += 1;
+      if (now.version === newVersion) found.asWritten += 1;
+    }
+  }
+  return found;
+}
+
 export async function judgeByVersions(
   transaction: Transaction,
-  { changeSummary, rows, digests: recorded }: RecordedBatch,
+  { changeSummary, rows, digests }: RecordedBatch,
 ): Promise<Settlement> {
   const { action } = changeSummary;
-  const digests = new Map(recorded);
-  // An insert leaves the selected rows as they were, so only the new ones can tell.
-  const changed = action === 'insert' ? [] : rows;
   const table = await describeReference(transaction, changeSummary.table);
-  const found = await readFingerprints(
-    transaction,
-    table,
-    changed.map(({ id }) => id),
-  );
-  if (changed.some(({ id, oldVersion }) => found.get(id)?.version === oldVersion)) return 'notCommitted';
-  if (
-    changed.some(({ id, newVersion }) =>
-      isDeepStrictEqual(found.get(id), { version: newVersion, digest: digests.get(id) }),
-    )
-  )
-    return 'applied';
+  // An insert leaves the selected rows as they were, so only the new ones can tell.
+  const found = await countFound(transaction, table, { rows: action === 'insert' ? [] : rows, digests });
+  if (found.unchanged > 0) return 'notCommitted';
+  if (found.asWritten > 0) return 'applied';
 
   if (changeSummary.into) {
     const inserted = rows.flatMap((row) => row.inserted ?? []);
@@ -45,7 +66,7 @@ export async function judgeByVersions(
     if (inserted.some(({ id, version }) => insertedVersions.get(id) === version)) return 'applied';
   }
   // A key with another `xmin` could be our delete followed by someone's insert. "Unknown" keeps the before-images.
-  return action === 'delete' && found.size === 0 ? 'applied' : 'unknown';
+  return action === 'delete' && found.rows === 0 ? 'applied' : 'unknown';
 }
 
 /** Enough rows that one of them is likely to be as the dump had it. */
@@ -81,22 +102,22 @@ export async function judgeByValues(
   // The keys of inserted rows may since have been given to others.
   if (changeSummary.action === 'insert') return 'unknown';
   const table = await describeReference(transaction, changeSummary.table);
-  const ids = rows.map(({ id }) => id);
-  const found = await readFingerprints(transaction, table, ids);
-  if (batch.digests?.some(([id, digest]) => found.get(id)?.digest === digest)) return 'applied';
+  const found = await countFound(transaction, table, batch);
+  if (found.withNewValues > 0) return 'applied';
 
   // Rows that were resent from the archive may be absent because the relay has taken them.
   if (changeSummary.action !== 'undo' && rows.every(cameFromArchive)) return 'unknown';
   const images = await batch.beforeImages();
   if (await hasBeforeImage(transaction, table, images)) return 'notCommitted';
   // A restore of deleted rows.
-  if (rows.every(({ oldVersion }) => oldVersion === null)) return found.size > 0 ? 'applied' : 'notCommitted';
+  if (rows.every(({ oldVersion }) => oldVersion === null)) return found.rows > 0 ? 'applied' : 'notCommitted';
   if (rows.every(({ newVersion }) => newVersion === null)) {
-    if (found.size === 0) return 'applied';
-    return images.length === 0 && found.size === rows.length ? 'notCommitted' : 'unknown';
+    if (found.rows === 0) return 'applied';
+    return images.length === 0 && found.rows === rows.length ? 'notCommitted' : 'unknown';
   }
   // The relay takes a row out of these states only after someone has replayed it.
   if (changeSummary.action === 'undo' || (state !== 'dead' && state !== 'discarded')) return 'unknown';
+  const ids = rows.map(({ id }) => id);
   const states = await readByIds<State | null>(transaction, table, ids, stateOf(mapping, table));
   return [...states.values()].includes('sent') ? 'applied' : 'unknown';
 }

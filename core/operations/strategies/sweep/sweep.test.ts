@@ -2,9 +2,10 @@ import { expect, test, vi } from 'vitest';
 import { readChunk } from '@/core/archive/read-chunk';
 import { listBatches, readRecord } from '@/core/operations/batches/batch-records';
 import { mostBatchBytes } from '@/core/operations/runner/progress';
+import { loadOperation } from '@/core/operations/stored-operation';
 import { createContexts } from '@/test/support/context';
 import { createDatabase } from '@/test/support/database';
-import { attachOrders, runOperation } from '@/test/support/operations';
+import { attachOrders, dryRun, runOperation } from '@/test/support/operations';
 import { sentDaysAgo } from '@/test/support/orders';
 
 const purge = { kind: 'purge', select: { olderThan: '7d' } };
@@ -88,4 +89,23 @@ test('a window that is read early is used once, and is as light as any other', a
   // Each window but the first is read early. Only one that no longer fits, as when the size grows, is read again.
   expect(nextWindow.mock.calls.length).toBeGreaterThan(chunks.length);
   expect(nextWindow.mock.calls.length).toBeLessThan(2 * chunks.length - 1);
+});
+
+test('a batch of many rows did not commit if even its last row is as it was', async () => {
+  const app = await attachEvents('id int primary key');
+  const [{ version }] = await app.sql`insert into events values (12000) returning xmin::text as version`;
+  const { id: operationId, changeSummary } = await loadOperation(app.system, (await dryRun(app, purge)).id);
+  const settle = (length) =>
+    app.system.sources.get('orders').outbox.batches.settle({
+      operationId,
+      changeSummary,
+      state: 'sent',
+      rows: Array.from({ length }, (_, index) => ({
+        id: String(index + 1),
+        oldVersion: version,
+        newVersion: null,
+      })),
+    });
+
+  expect([await settle(11_999), await settle(12_000)]).toEqual(['applied', 'notCommitted']);
 });
