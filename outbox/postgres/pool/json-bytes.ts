@@ -1,5 +1,5 @@
 // Turns a text from the wire straight into the UTF-8 of a JSON string. Making a string of each value of a million rows,
-// and JSON of that, would take half as long again.
+// and JSON of that, makes an archived purge slower.
 import { type SQL, sql } from 'drizzle-orm';
 import type postgres from 'postgres';
 
