@@ -184,8 +184,8 @@ export interface Changes {
   plan(change: Change, keepsImages: boolean): Promise<ChangePlan>;
   /** Hands `consume` the selected rows in pages, in an order that keeps each aggregate's own. */
   select<T>(selection: RowSelection, consume: (pages: AsyncIterable<Candidate[]>) => Promise<T>): Promise<T>;
-  /** The ids of selected rows whose aggregate has a newer event that is sent. Undefined where the mapping cannot tell. */
-  overtaken(selection: RowSelection): Promise<Set<string> | undefined>;
+  /** Hands over the id of each selected row whose aggregate has a newer event that is sent. False where the mapping cannot tell. */
+  overtaken(selection: RowSelection, onId: (id: string) => void): Promise<boolean>;
   /** These rows, in the order given. */
   samples(change: Change, ids: string[]): Promise<SampleRow[]>;
   /** The source's tables, the main one first. */

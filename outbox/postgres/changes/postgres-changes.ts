@@ -72,9 +72,9 @@ export function postgresChanges({ read, connection }: SourceDatabase): Changes {
         },
       ),
 
-    overtaken: (selection) =>
+    overtaken: (selection, onId) =>
       read((transaction, mapping) =>
-        readOvertaken(transaction, mapping, resolveSelection(mapping, selection)),
+        readOvertaken(transaction, mapping, resolveSelection(mapping, selection), onId),
       ),
 
     samples: (change, ids) =>

@@ -98,24 +98,24 @@ export async function* readCandidates(
   }
 }
 
-/** The ids of rows whose aggregate has a newer event that is sent. Undefined where the mapping cannot tell. */
 export async function readOvertaken(
   transaction: Transaction,
   { states: { sent } }: Mapping,
   { scope, condition }: ResolvedSelection,
-): Promise<Set<string> | undefined> {
-  if (!sent?.columns.aggregate || !scope.columns.aggregate) return undefined;
+  onId: (id: string) => void,
+): Promise<boolean> {
+  if (!sent?.columns.aggregate || !scope.columns.aggregate) return false;
   const bySequence = sent.columns.sequence && scope.columns.sequence;
   const [ownOrder, sentOrder] = [scope, sent].map(({ columns }) =>
     bySequence ? columns.sequence : columns.createdAt?.toInstant(),
   );
-  if (!ownOrder || !sentOrder) return undefined;
+  if (!ownOrder || !sentOrder) return false;
   const typed = sent.columns.aggregateType && scope.columns.aggregateType;
   const [ownType, sentType] = [scope, sent].map(({ columns }) => asText(typed && columns.aggregateType));
   // The search can read the whole table, and should take no more than one of the source's processors.
   await transaction.rows(sql`select set_config('max_parallel_workers_per_gather', '0', true)`);
   // A join, so that the server hashes the selected aggregates. With `exists` it hashes all sent rows, on disk.
-  const rows = await transaction.texts<[string]>(sql`
+  const query = sql`
     with _oc_selected as (
       select ${idOf(scope.table)} as _oc_id, ${scope.columns.aggregate} as _oc_aggregate, ${ownType} as _oc_type, ${ownOrder} as _oc_order
       from ${scope.table.sql} where ${allOf(scope.predicate, condition)})
@@ -123,6 +123,7 @@ export async function readOvertaken(
     join (select distinct on (1, 2) _oc_aggregate, ${sentType} as _oc_sent_type, ${sentOrder} as _oc_newest
           from ${sent.table.sql} join (select _oc_aggregate from _oc_selected group by 1) _oc_aggregates on ${sent.columns.aggregate} = _oc_aggregate
           where ${sent.predicate} order by 1, 2, 3 desc nulls last) _oc_sent using (_oc_aggregate)
-    where _oc_sent_type is not distinct from _oc_type and _oc_newest > _oc_order`);
-  return new Set(rows.flat());
+    where _oc_sent_type is not distinct from _oc_type and _oc_newest > _oc_order`;
+  await transaction.convertTexts(query, ([id]: [string]) => onId(id));
+  return true;
 }

@@ -1,25 +1,27 @@
+// A row is overtaken if its aggregate has a newer event that is sent.
 import { ConsoleError } from '@/contract/errors';
 import { kindTraits } from '@/contract/kinds';
 import type { PreviewWarning } from '@/contract/operation';
 import { countOf } from '@/contract/wording';
 import { maskerFor } from '@/core/masking/masker';
+import { countAmong, startPackedIds } from '@/core/operations/dry-run/packed-ids';
 import type { OperationRequest } from '@/core/operations/insert-operation';
 import type { Source } from '@/core/sources/source';
 import type { RowSelection } from '@/outbox/changes';
 import { isSourceError } from '@/outbox/source-error';
 
-/** The ids of rows whose aggregate has a newer sent event, or a sentence on why that is not known. */
-type Overtaken = Set<string> | string;
+type OnId = (id: string) => void;
 
 export const overtakenReason = 'A newer event of its aggregate is sent already';
 
 /** A source runs one search at a time, since each can read the whole table and takes a connection of its own. */
 const lastSearches = new WeakMap<Source, Promise<unknown>>();
 
-async function search(source: Source, selection: RowSelection): Promise<Overtaken> {
+/** Returns a sentence on why the overtaken rows are not known, if they are not. */
+async function search(source: Source, selection: RowSelection, onId: OnId): Promise<string | undefined> {
   try {
-    const ids = await source.outbox.changes.overtaken(selection);
-    return ids ?? 'The mapping cannot tell whether newer events of the same aggregates are sent already.';
+    if (await source.outbox.changes.overtaken(selection, onId)) return undefined;
+    return 'The mapping cannot tell whether newer events of the same aggregates are sent already.';
   } catch (error) {
     if (!isSourceError(error)) throw error;
     if (error.failure !== 'timedOut')
@@ -29,16 +31,13 @@ async function search(source: Source, selection: RowSelection): Promise<Overtake
 }
 
 /** Waits for the source's earlier searches. A caller that no longer needs the result need not await it. */
-export function findOvertaken(source: Source, selection: RowSelection): Promise<Overtaken> {
-  const found = Promise.resolve(lastSearches.get(source)).then(() => search(source, selection));
+function searchInTurn(source: Source, selection: RowSelection, onId: OnId): Promise<string | undefined> {
+  const searched = Promise.resolve(lastSearches.get(source)).then(() => search(source, selection, onId));
   lastSearches.set(
     source,
-    found.then(
-      () => undefined,
-      () => undefined,
-    ),
+    searched.catch(() => undefined),
   );
-  return found;
+  return searched;
 }
 
 /** The ids that `leaveOutOvertaken` stands for, if a selection says it. */
@@ -48,14 +47,29 @@ export async function overtakenToLeaveOut(
   selection: RowSelection,
 ): Promise<Set<string> | undefined> {
   if (!kindTraits[operation.kind].followsDelivery || !operation.selection.leaveOutOvertaken) return undefined;
-  const overtaken = await findOvertaken(source, selection);
-  if (typeof overtaken === 'string') throw new ConsoleError('not-supported', overtaken);
-  return overtaken;
+  const ids = new Set<string>();
+  const whyUnknown = await searchInTurn(source, selection, (id) => void ids.add(id));
+  if (whyUnknown) throw new ConsoleError('not-supported', whyUnknown);
+  return ids;
 }
 
-export function overtakenWarnings(overtaken: Overtaken | undefined, selectedIds: string[]): PreviewWarning[] {
-  if (typeof overtaken === 'string') return [{ code: 'mapping', message: overtaken }];
-  const count = selectedIds.filter((id) => overtaken?.has(id)).length;
-  const message = `${countOf(count, 'row has', 'rows have')} a newer event of the same aggregate that is sent already. Consumers would get them out of order.`;
-  return count > 0 ? [{ code: 'overtaken', count, message }] : [];
+export interface OvertakenWarning {
+  addSelected: OnId;
+  finish(): Promise<PreviewWarning[]>;
+}
+
+/** A search that only makes a warning runs while the rows are being frozen. */
+export function startOvertakenWarning(source: Source, selection: RowSelection): OvertakenWarning {
+  const [selected, overtaken] = [startPackedIds(), startPackedIds()];
+  const searched = searchInTurn(source, selection, overtaken.add);
+  return {
+    addSelected: selected.add,
+    async finish() {
+      const whyUnknown = await searched;
+      if (whyUnknown) return [{ code: 'mapping', message: whyUnknown }];
+      const count = countAmong(selected, overtaken);
+      const message = `${countOf(count, 'row has', 'rows have')} a newer event of the same aggregate that is sent already. Consumers would get them out of order.`;
+      return count > 0 ? [{ code: 'overtaken', count, message }] : [];
+    },
+  };
 }

@@ -16,7 +16,7 @@ import type { DryRunResult } from '@/core/operations/strategies/strategy';
 import { unconsumedWarnings } from '@/core/protection/unconsumed-warnings';
 import type { Source } from '@/core/sources/source';
 import { askedRows } from './asked-rows';
-import { findOvertaken, overtakenToLeaveOut, overtakenWarnings } from './overtaken';
+import { overtakenToLeaveOut, startOvertakenWarning } from './overtaken';
 
 export async function previewFrozenSet(
   options: RepairOptions,
@@ -30,13 +30,11 @@ export async function previewFrozenSet(
   const selection = await rowSelectionOf(context, source, options.repair, operation, cutoffs);
   const plan = await outbox.changes.plan(selection, archive);
   const leftOutIds = await overtakenToLeaveOut(source, operation, selection);
-  // A search that only makes a warning runs while the rows are being frozen.
   const warnsOfOvertaken = kindTraits[kind].followsDelivery && !leftOutIds && plan.hasAggregates;
-  const overtaken = warnsOfOvertaken ? findOvertaken(source, selection) : undefined;
+  const overtaken = warnsOfOvertaken ? startOvertakenWarning(source, selection) : undefined;
 
   const arranged = await options.arrange?.(context, source, operation, selection, leftOutIds);
   const content = operation.change && startContentPreview(settings);
-  const selectedIds: string[] = [];
   let largeValueBytes = 0;
   let misdated = 0;
   const { selected, breakdown, firstIds } = await outbox.changes.select(
@@ -46,7 +44,7 @@ export async function previewFrozenSet(
       return freeze(context, operation, content?.watch(asked) ?? asked, (row) => {
         largeValueBytes += row.largeValueBytes;
         if (row.isMisdated) misdated += 1;
-        if (warnsOfOvertaken) selectedIds.push(row.id);
+        overtaken?.addSelected(row.id);
       });
     },
   );
@@ -75,6 +73,6 @@ export async function previewFrozenSet(
     changeSummary: plan.changeSummary,
     canary: arranged?.canary,
     preview: content?.addTo(preview) ?? preview,
-    lateWarnings: async () => overtakenWarnings(await overtaken, selectedIds),
+    lateWarnings: overtaken?.finish,
   };
 }
