@@ -28,6 +28,8 @@ export interface KeyRange {
 /** The keys that one batch of a sweep takes. */
 export interface KeyWindow extends KeyRange {
   size: number;
+  /** The same keys in several ranges, for a batch that runs at full speed. */
+  slices: KeyRange[];
   /** The stored size of its selected rows, and of the largest. Only a window with a limit on that is weighed. */
   weight?: { bytes: number; largest: number };
 }

@@ -10,7 +10,7 @@ import { unlessTimedOut } from '@/outbox/source-error';
 import type { KeyRange, Sweeps } from '@/outbox/sweeps';
 import { purgeAdvice } from './advice';
 import { countSweep } from './count-sweep';
-import { countRows, inKeyRange, readLastId, readWindowEnd, weighRows } from './sweep';
+import { countRows, inKeyRange, readKeyWindow, readLastId, readWindowEnd, weighRows } from './sweep';
 
 /** Protected rows count too. A window is only sized by this; the batch itself leaves them out. */
 function isInWindow({ scope, condition }: ResolvedSelection, range: KeyRange): SQL {
@@ -58,7 +58,7 @@ export function postgresSweeps(database: SourceDatabase): Sweeps {
         const resolved = resolveSelection(mapping, selection);
         const { table } = resolved.scope;
         for (let size = mostKeys; ; size = Math.ceil(size / 2)) {
-          const window = { ...range, through: await readWindowEnd(transaction, table, range, size), size };
+          const window = await readKeyWindow(transaction, table, range, size);
           if (mostBytes === undefined) return window;
           const weight = await weighRows(transaction, table, isInWindow(resolved, window));
           if (weight.bytes <= mostBytes || size === 1) return { ...window, weight };

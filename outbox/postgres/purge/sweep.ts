@@ -10,8 +10,8 @@ import { allOf, commaList } from '@/outbox/postgres/sql';
 import type { KeyRange, KeyWindow } from '@/outbox/sweeps';
 import { deleteIntoArchive, deleteWithoutArchive } from './plain-deletes';
 
-const slicesAtFullSpeed = 4;
-const leastKeysAtFullSpeed = 800;
+/** The console reads a window's last slice after the server has finished, so a slice should be a small part of it. */
+const atFullSpeed = { slices: 4, leastKeys: 800, mostKeys: 12_500 };
 
 export async function readLastId(transaction: Transaction, table: Table): Promise<string | undefined> {
   const descending = commaList(table.key.map((column) => sql`${column.sql} desc`));
@@ -62,22 +62,48 @@ export async function weighRows(
   return rows ?? { bytes: 0, largest: 0 };
 }
 
-/** The window as ranges of `size` keys. */
+/** The range's first `keys` ids, as ranges of `sliceKeys` each. */
+async function readSlices(
+  transaction: Transaction,
+  table: Table,
+  range: KeyRange,
+  keys: number,
+  sliceKeys: number,
+): Promise<KeyRange[]> {
+  const slices: KeyRange[] = [];
+  let { after } = range;
+  for (let left = keys; left > 0 && after !== range.through; left -= sliceKeys) {
+    const through = await readWindowEnd(transaction, table, { ...range, after }, Math.min(left, sliceKeys));
+    slices.push({ after, through });
+    after = through;
+  }
+  return slices;
+}
+
+/** The range's first `size` ids. */
+export async function readKeyWindow(
+  transaction: Transaction,
+  table: Table,
+  range: KeyRange,
+  size: number,
+): Promise<KeyWindow> {
+  const { slices: count, leastKeys, mostKeys } = atFullSpeed;
+  const sliceKeys = Math.min(Math.max(Math.ceil(size / count), leastKeys), mostKeys);
+  const slices = await readSlices(transaction, table, range, size, sliceKeys);
+  return { after: range.after, through: (slices.at(-1) ?? range).through, size, slices };
+}
+
+/** The last slice takes the rest of the window, into which rows may have been inserted since it was read. */
 async function splitWindow(
   transaction: Transaction,
   table: Table,
   window: KeyWindow,
-  size: number,
+  sliceKeys: number,
 ): Promise<KeyRange[]> {
-  const ranges: KeyRange[] = [];
-  let { after } = window;
-  for (let left = window.size; after !== window.through || ranges.length === 0; left -= size) {
-    const rest = { after, through: window.through };
-    const through = left > size ? await readWindowEnd(transaction, table, rest, size) : window.through;
-    ranges.push({ after, through });
-    after = through;
-  }
-  return ranges;
+  const keysBeforeLast = (Math.ceil(window.size / sliceKeys) - 1) * sliceKeys;
+  const slices = await readSlices(transaction, table, window, keysBeforeLast, sliceKeys);
+  const after = slices.at(-1)?.through ?? window.after;
+  return after === window.through ? slices : [...slices, { after, through: window.through }];
 }
 
 interface WindowWork {
@@ -112,9 +138,7 @@ async function inKeySlices<Row>(
     }
   } else {
     // Sent together, so that the server deletes a slice while the console reads the one before it.
-    const size = Math.max(Math.ceil(window.size / slicesAtFullSpeed), leastKeysAtFullSpeed);
-    const ranges = await splitWindow(transaction, table, window, size);
-    slices.push(...(await Promise.all(ranges.map((range) => take(guardOf(range))))));
+    slices.push(...(await Promise.all(window.slices.map((range) => take(guardOf(range))))));
   }
   return ([] as Row[]).concat(...slices);
 }

@@ -109,3 +109,22 @@ test('a batch of many rows did not commit if even its last row is as it was', as
 
   expect([await settle(11_999), await settle(12_000)]).toEqual(['applied', 'notCommitted']);
 });
+
+test.each([
+  [1, ['1']],
+  [2000, ['800', '1600', '2000']],
+  [9000, ['2250', '4500', '5000']],
+])('the slices of a window of %i keys cover it with no gap', async (keys, ends) => {
+  const app = await attachEvents('id int primary key');
+  await app.sql`insert into events select generate_series(1, 6000)`;
+  const { sweeps } = app.system.sources.get('orders').outbox;
+
+  const window = await sweeps.nextWindow(
+    { repair: 'purge', state: 'sent' },
+    { after: null, through: '5000' },
+    keys,
+  );
+
+  expect(window.slices).toEqual(ends.map((through, index) => ({ after: ends[index - 1] ?? null, through })));
+  expect(window).toMatchObject({ after: null, through: ends.at(-1) });
+});
