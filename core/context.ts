@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import type { Logger } from 'pino';
 import type { Setup } from '@/contract/api/setup';
 import type { Config } from '@/contract/config/config';
@@ -55,6 +56,8 @@ export interface Context {
   replica: string;
   /** Readings of causes that are under way, for later viewers to share. They are kept here because pages and routes share no modules. */
   causesInProgress: Map<string, Promise<Causes>>;
+  /** Tells this process's runner of new work. Any other finds it by polling. */
+  runnerWakeUps: EventEmitter<{ wake: [] }>;
   findingProviders: FindingProvider[];
   log: Logger;
   now(): Date;

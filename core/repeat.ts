@@ -7,15 +7,23 @@ export async function rest(milliseconds: number, signal: AbortSignal): Promise<v
   await setTimeout(milliseconds, undefined, { signal }).catch(() => undefined);
 }
 
-/** Runs `step` again and again until the signal fires. A failure is logged once, however often it repeats. */
+/**
+ * Runs `step` again and again until the signal fires. A failure is logged once, however often it repeats. A wake-up
+ * during a step or the rest after it ends that rest.
+ */
 export async function repeat(
   { log }: Context,
   restMs: number,
   signal: AbortSignal,
   step: () => Promise<void>,
+  wakeUps?: Context['runnerWakeUps'],
 ): Promise<void> {
   let lastFailure: string | undefined;
   while (!signal.aborted) {
+    const restOver = new AbortController();
+    const endRest = (): void => restOver.abort();
+    signal.addEventListener('abort', endRest);
+    wakeUps?.on('wake', endRest);
     try {
       await step();
       lastFailure = undefined;
@@ -25,6 +33,8 @@ export async function repeat(
         log.error({ error }, 'Background work failed, and will be tried again');
       lastFailure = error.message;
     }
-    await rest(restMs, signal);
+    await rest(restMs, restOver.signal);
+    signal.removeEventListener('abort', endRest);
+    wakeUps?.off('wake', endRest);
   }
 }

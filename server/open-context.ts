@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { destination, levels, type Logger, pino, stdTimeFunctions } from 'pino';
@@ -88,6 +89,7 @@ async function open(config: Config, place: Place, part: string, use: StoreUse): 
       publicUrl: (config.publicUrl ?? listeningUrl(place)).replace(/\/+$/, ''),
       replica: crypto.randomUUID(),
       causesInProgress: new Map(),
+      runnerWakeUps: new EventEmitter(),
       findingProviders,
       log,
       now: () => new Date(),

@@ -20,6 +20,7 @@ export const startOperation = defineAction(
     const operation = await inTransaction(outer, (context) =>
       insertOperation(context, source, { ...request, state }, selections),
     );
+    outer.runnerWakeUps.emit('wake');
     return describeOperation(outer, operation);
   },
 );

@@ -33,7 +33,9 @@ export async function decide(
       );
     await change(context, operation);
   });
-  return describeOperation(outer, await loadOperation(outer, id));
+  const decided = await loadOperation(outer, id);
+  if (decided.needsRunner) outer.runnerWakeUps.emit('wake');
+  return describeOperation(outer, decided);
 }
 
 /** A status reason such as "Paused by a@example.com: the broker is down". */

@@ -20,7 +20,7 @@ const mostDryRunsPerSource = 2;
 
 async function takeUpOperations(context: Context, signal: AbortSignal): Promise<void> {
   const runs = tasksByKey(context, signal, 'An operation was interrupted, and will be taken up again');
-  await repeat(context, pollMs, signal, async () => {
+  async function takeUpWaiting(): Promise<void> {
     const waiting = await context.store
       .select(voidingColumns)
       .from(operations)
@@ -39,7 +39,8 @@ async function takeUpOperations(context: Context, signal: AbortSignal): Promise<
       runs.start(id, () => runOperation(context, id, signal));
       countIn(operation);
     }
-  });
+  }
+  await repeat(context, pollMs, signal, takeUpWaiting, context.runnerWakeUps);
   await runs.finished();
 }
 
