@@ -11,7 +11,7 @@ import {
   freezeRecorded,
   restoreRecorded,
 } from './recorded-loops';
-import { connectTo } from './reference-table';
+import { connectTo, streamDeadRows } from './reference-table';
 import { median, millisecondsOf, report } from './report';
 import { isOld, update } from './writes';
 
@@ -75,92 +75,139 @@ function freezeAndSearch(table, sql) {
   ]);
 }
 
-async function measureOnce(table, store, record) {
-  let sql;
-  async function onFreshCopy() {
-    await sql?.end();
-    await table.reset();
-    sql = postgres(table.url, { max: 1 });
-    await sql.unsafe(
-      `create table last_purged as select id from outbox where id < ${table.rows / 4} and ${isOld} order by id desc limit 1`,
-    );
-  }
-  async function time(name, work) {
-    await sql`checkpoint`;
-    record(name, await millisecondsOf(work));
-  }
-  await onFreshCopy();
-  const columns = await sql`select attname as name, format_type(atttypid, -1) as type from pg_attribute
-    where attrelid = 'outbox'::regclass and attnum > 0 order by attnum`;
-  // Three rounds on one copy, as for the console's dry run.
-  for (let round = 0; round < 3; round += 1) {
-    await time('read', async () => {
-      for await (const page of sql`select * from outbox where status = 'dead'`.cursor(5000)) page.at(-1);
-    });
-    await time('dryRun', () => freezeAndSearch(table, sql));
-    await createStore(store);
-    await time('recordedDryRun', () => Promise.all([freezeRecorded(sql, store), table.sql(search)]));
-  }
-  const { count } = await sql.unsafe(`create table purged as select * from outbox where ${isOld}`);
-  await time('delete', () => sql.unsafe(`delete from outbox where ${isOld}`));
-  await time('insert', () => sql`insert into outbox select * from purged`);
-  await onFreshCopy();
-  await time('purge', () => deleteWithVersions(table, sql));
-  await onFreshCopy();
-  let chunks;
-  await time('archive', async () => (chunks = await deleteIntoChunks(table, sql, columns)));
-  await time('restore', () => insertFromChunks(sql, columns, chunks));
+export const dryRunRecorded = (table, sql, store) =>
+  Promise.all([freezeRecorded(sql, store), table.sql(search)]);
 
-  await createStore(store);
-  await onFreshCopy();
-  await time('recordedPurge', () =>
-    inWindows(table, windowKeys.bare, (guard) => deleteRecorded(sql, store, guard)),
+const columnsOf = (table) =>
+  table.sql(`select attname as name, format_type(atttypid, -1) as type from pg_attribute
+    where attrelid = 'outbox'::regclass and attnum > 0 order by attnum`);
+
+/** Gives `work` a connection to a fresh copy of the table. */
+async function onFreshCopy(table, work) {
+  await table.reset();
+  const sql = postgres(table.url, { max: 1 });
+  await sql.unsafe(
+    `create table last_purged as select id from outbox where id < ${table.rows / 4} and ${isOld} order by id desc limit 1`,
   );
-  await onFreshCopy();
-  await time('recordedArchive', () =>
-    inWindows(table, windowKeys.archived, (guard) => archiveRecorded(sql, store, columns, guard)),
-  );
-  await freezeOutcomes(store, count);
-  await time('recordedRestore', () => restoreRecorded(sql, store, columns));
+  await work(sql);
   await sql.end();
 }
 
+function purgesOf(table, store, columns) {
+  return {
+    delete: (sql) => sql.unsafe(`delete from outbox where ${isOld}`),
+    recordedPurge: (sql) => inWindows(table, windowKeys.bare, (guard) => deleteRecorded(sql, store, guard)),
+    recordedArchive: (sql) =>
+      inWindows(table, windowKeys.archived, (guard) => archiveRecorded(sql, store, columns, guard)),
+  };
+}
+
+async function measureIdle(table, store, record) {
+  const columns = await columnsOf(table);
+  const purges = purgesOf(table, store, columns);
+  async function time(name, work) {
+    await table.sql('checkpoint');
+    record(name, await millisecondsOf(work));
+  }
+  let purged;
+  await onFreshCopy(table, async (sql) => {
+    // Three rounds on one copy, as for the console's dry run.
+    for (let round = 0; round < 3; round += 1) {
+      await time('read', () => streamDeadRows(sql));
+      await time('dryRun', () => freezeAndSearch(table, sql));
+      await createStore(store);
+      await time('recordedDryRun', () => dryRunRecorded(table, sql, store));
+    }
+    purged = await sql.unsafe(`create table purged as select * from outbox where ${isOld}`);
+    await time('delete', () => purges.delete(sql));
+    await time('insert', () => sql`insert into outbox select * from purged`);
+  });
+  await onFreshCopy(table, (sql) => time('purge', () => deleteWithVersions(table, sql)));
+  await onFreshCopy(table, async (sql) => {
+    let chunks;
+    await time('archive', async () => (chunks = await deleteIntoChunks(table, sql, columns)));
+    await time('restore', () => insertFromChunks(sql, columns, chunks));
+  });
+
+  await createStore(store);
+  await onFreshCopy(table, (sql) => time('recordedPurge', () => purges.recordedPurge(sql)));
+  await onFreshCopy(table, async (sql) => {
+    await time('recordedArchive', () => purges.recordedArchive(sql));
+    await freezeOutcomes(store, purged.count);
+    await time('recordedRestore', () => restoreRecorded(sql, store, columns));
+  });
+}
+
+async function measureUnderLoad(table, store, record) {
+  for (const [name, purge] of Object.entries(purgesOf(table, store, await columnsOf(table)))) {
+    await createStore(store);
+    await onFreshCopy(table, async (sql) => {
+      await table.sql('checkpoint');
+      record(name, (await underLoad(table, () => purge(sql))).ms);
+    });
+  }
+}
+
 /** Commits 100 rows at a time, and takes about as long as a yielding replay. */
-async function replayGently(table) {
+async function replayGently(table, _store, record) {
   await table.reset();
   const ids = (await table.sql("select id from outbox where status = 'dead' order by id")).map(
     ({ id }) => id,
   );
   await table.sql('checkpoint');
-  return underLoad(table, async () => {
+  const { p99, idleP99 } = await underLoad(table, async () => {
     const startedAt = Date.now();
     for (let done = 0; done < ids.length; done += 100) {
       await table.sql(`${update} and id = any('{${ids.slice(done, done + 100)}}')`);
       await sleep(Math.max(startedAt + done / 4 - Date.now(), 0));
     }
   });
+  record('p99', p99);
+  record('idleP99', idleP99);
 }
 
-export async function benchFloors(server, table, runCount) {
+/** Each line is a title, the figure of the floor, and the figure that it stands beside. */
+const floors = [
+  {
+    name: 'idle server',
+    measure: measureIdle,
+    lines: [
+      ['a dry run, beside reading its rows', 'dryRun', 'read'],
+      ['the same, recorded in a store', 'recordedDryRun', 'read'],
+      ['a purge with no archive, beside one DELETE', 'purge', 'delete'],
+      ['the same, recorded in a store', 'recordedPurge', 'delete'],
+      ['an archived purge, beside one DELETE', 'archive', 'delete'],
+      ['the same, recorded in a store', 'recordedArchive', 'delete'],
+      ['a restore, beside one INSERT', 'restore', 'insert'],
+      ['the same, recorded in a store', 'recordedRestore', 'insert'],
+    ],
+  },
+  {
+    name: 'under load',
+    measure: measureUnderLoad,
+    lines: [
+      ['a recorded purge with no archive, beside one DELETE', 'recordedPurge', 'delete'],
+      ['a recorded archived purge, beside one DELETE', 'recordedArchive', 'delete'],
+    ],
+  },
+  {
+    name: 'relay p99',
+    measure: replayGently,
+    lines: [['under a scattered replay, beside idle', 'p99', 'idleP99']],
+  },
+];
+
+/** `only` is a pattern for the names of the floors. */
+export async function benchFloors(server, table, runCount, only = '') {
   const store = connectTo(server, 'postgres');
-  const figures = {};
-  const record = (name, figure) => (figures[name] ??= []).push(figure);
-  for (let run = 0; run < runCount; run += 1) {
-    await measureOnce(table, store, record);
-    const { p99, idleP99 } = await replayGently(table);
-    record('p99', p99);
-    record('idleP99', idleP99);
+  for (const { name, measure, lines } of floors.filter(({ name }) => new RegExp(only, 'i').test(name))) {
+    const figures = {};
+    for (let run = 0; run < runCount; run += 1)
+      await measure(table, store, (figure, value) => (figures[figure] ??= []).push(value));
+    for (const [title, floor, beside] of lines) {
+      const ratios = figures[floor].map((value, run) => (value / figures[beside][run]).toFixed(1));
+      const work = `Floor, ${name}: ${title} (runs: ${ratios.join(', ')})`;
+      report(work, 'ms', median(figures[floor]), median(figures[beside]));
+    }
   }
-  const say = (title, floor, beside) =>
-    report(`Floor: ${title}`, 'ms', median(figures[floor]), median(figures[beside]));
-  say('a dry run, beside reading its rows', 'dryRun', 'read');
-  say('the same, recorded in a store', 'recordedDryRun', 'read');
-  say('a purge with no archive, beside one DELETE', 'purge', 'delete');
-  say('the same, recorded in a store', 'recordedPurge', 'delete');
-  say('an archived purge, beside one DELETE', 'archive', 'delete');
-  say('the same, recorded in a store', 'recordedArchive', 'delete');
-  say('a restore, beside one INSERT', 'restore', 'insert');
-  say('the same, recorded in a store', 'recordedRestore', 'insert');
-  const ratios = figures.p99.map((p99, run) => (p99 / figures.idleP99[run]).toFixed(1));
-  say(`the relay's p99 under a scattered replay, beside idle (runs: ${ratios.join(', ')})`, 'p99', 'idleP99');
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import postgres from 'postgres';
 import { runCommand, writeConfig } from '@/test/support/console-process';
+import { streamDeadRows } from './reference-table';
 import { median, millisecondsOf, race, report } from './report';
 
 export async function benchHealth(table) {
@@ -60,13 +61,10 @@ export async function benchPaging(table, app, say = report) {
 
 export async function benchCausesAndDryRun(table, app, say = report) {
   const sql = postgres(table.url, { max: 1 });
-  async function stream() {
-    for await (const page of sql`select * from outbox where status = 'dead'`.cursor(5000)) page.at(-1);
-  }
   const causes = () => app.call('GET', `/sources/orders/causes?since=${new Date().toISOString()}`);
   const times = { stream: [], causes: [], dryRun: [] };
   for (let round = 0; round < 3; round += 1) {
-    times.stream.push(await millisecondsOf(stream));
+    times.stream.push(await millisecondsOf(() => streamDeadRows(sql)));
     times.causes.push(await millisecondsOf(causes));
     times.dryRun.push(await millisecondsOf(() => app.dryRun({ kind: 'replay' })));
   }

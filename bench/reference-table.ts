@@ -41,6 +41,10 @@ const urlOf = (server, database, username = 'postgres') =>
 export const connectTo = (server, database) =>
   postgres(urlOf(server, database), { max: 1, idle_timeout: 1, onnotice: () => {} });
 
+export async function streamDeadRows(sql) {
+  for await (const page of sql`select * from outbox where status = 'dead'`.cursor(5000)) page.at(-1);
+}
+
 /** Builds the table once. `reset` gives each side of a comparison a fresh copy of it, just after a checkpoint. */
 export async function buildReferenceTable(server, rows) {
   const admin = connectTo(server, 'postgres');

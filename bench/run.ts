@@ -45,10 +45,10 @@ async function benchReferenceTable(server) {
       if (wants('reads')) for (const bench of [benchPaging, benchCausesAndDryRun]) await bench(table, app);
     });
   if (wants('writes')) await benchWrites(table, Number(values.runs), values.only);
-  if (wants('floors')) await benchFloors(server, table, Number(values.runs));
+  if (wants('floors')) await benchFloors(server, table, Number(values.runs), values.only);
   if (wants('memory')) await benchMemory(table, await buildReferenceTable(server, rows / 10));
   if (positionals.includes('large'))
-    await benchLargeTable(table, await buildReferenceTable(server, rows * 10));
+    await benchLargeTable(server, table, await buildReferenceTable(server, rows * 10));
 }
 
 const server = await startPostgresServer(settings);

@@ -1,7 +1,11 @@
+import postgres from 'postgres';
 import { withConsole } from './console';
+import { dryRunRecorded } from './floors';
 import { benchCausesAndDryRun, benchPaging } from './reads';
+import { createStore } from './recorded-loops';
+import { connectTo, streamDeadRows } from './reference-table';
 import { millisecondsOf, report } from './report';
-import { purge, replay } from './writes';
+import { isOld, purge, replay } from './writes';
 
 /** One process does the reads, and then each write on a fresh copy of the table. */
 async function peakThroughAll(table) {
@@ -51,11 +55,35 @@ async function measureOnce(table) {
   return { costs, peak };
 }
 
-export async function benchLargeTable(table, large) {
+/** The same work with no console, in the same order on a fresh copy. It shows what the server's own size costs. */
+async function measureFloors(table, store) {
+  await table.reset();
+  await createStore(store);
+  const sql = postgres(table.url, { max: 1 });
+  const dead = table.rows / 50;
+  const streamMs = await millisecondsOf(() => streamDeadRows(sql));
+  const dryRunMs = await millisecondsOf(() => dryRunRecorded(table, sql, store));
+  let deleted;
+  const deleteMs = await millisecondsOf(async () => {
+    deleted = await sql.unsafe(`delete from outbox where ${isOld}`);
+  });
+  await sql.end();
+  return {
+    'streaming the dead rows': (1000 * streamMs) / dead,
+    'a dry run recorded in a store': (1000 * dryRunMs) / dead,
+    'one DELETE of a fifth of the table': (1000 * deleteMs) / deleted.count,
+  };
+}
+
+export async function benchLargeTable(server, table, large) {
   await table.reset();
   const [usual, ours] = [await measureOnce(table), await measureOnce(large)];
   const sizes = `${large.rows.toLocaleString('en-US')} rows beside ${table.rows.toLocaleString('en-US')}`;
   for (const [name, cost] of Object.entries(ours.costs))
     report(`${name}, ${sizes}`, 'µs a row', cost, usual.costs[name], { atMost: 1.3 });
   report(`Peak memory, ${sizes}`, 'MB', ours.peak, usual.peak, { atMost: 1.3 });
+  const store = connectTo(server, 'postgres');
+  const [usualFloors, floors] = [await measureFloors(table, store), await measureFloors(large, store)];
+  for (const [name, cost] of Object.entries(floors))
+    report(`Floor: ${name}, ${sizes}`, 'µs a row', cost, usualFloors[name]);
 }
