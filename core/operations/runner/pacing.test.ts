@@ -146,6 +146,7 @@ test('batches shrink when slow, and the rest after one keeps the pace', () => {
     nextSize(600, 900, 80),
     nextSize(60, 4800, 80),
   ]).toEqual([2000, 500, 200, 50]);
+  expect([10, 100, 250].map((tookMs) => nextSize(1600, tookMs, 250))).toEqual([12_800, 4000, 1600]);
   const progress = { ...newProgress(), lastBatch: { startedAt: 0, rows: 100 }, restUntil: 60 };
   expect([nextBatchAt(progress, 500), nextBatchAt(progress, null)]).toEqual([200, 60]);
 });

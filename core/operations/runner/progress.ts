@@ -92,10 +92,14 @@ export function newProgress(): Progress {
   };
 }
 
-/** Aims at a short transaction, and grows no faster than twofold. Only a timeout takes it down to single rows. */
+/** A few rows say little of how long many will take, so the size only doubles until it has passed this. */
+const rowsToJudgeBy = 1000;
+
+/** Aims at a short transaction. Only a timeout takes it down to single rows. */
 export function nextSize(size: number, tookMs: number, aimMs: number): number {
   const least = tookMs > slowMs ? leastRows / 4 : leastRows;
-  return Math.ceil(Math.min(Math.max((size * aimMs) / Math.max(tookMs, 1), least), size * 2, mostRows));
+  const most = Math.min(size * (size > rowsToJudgeBy ? 8 : 2), mostRows);
+  return Math.ceil(Math.min(Math.max((size * aimMs) / Math.max(tookMs, 1), least), most));
 }
 
 export function nextSkipAhead(skipAhead: number, tookMs: number): number {
