@@ -1,7 +1,6 @@
 // The least that each write must do, as loops with no console. A target below its floor is out of reach.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import postgres from 'postgres';
+import { columnsOf, isPurgedAmong, lastPurgedId, onFreshCopy, windowKeys } from './fresh-copy';
 import { underLoad } from './load';
 import {
   archiveRecorded,
@@ -12,17 +11,14 @@ import {
   restoreRecorded,
 } from './recorded-loops';
 import { connectTo, streamDeadRows } from './reference-table';
+import { relayFloors } from './relay-floors';
 import { median, millisecondsOf, report } from './report';
-import { isOld, update } from './writes';
-
-/** About as many as the console takes. */
-const windowKeys = { bare: 100_000, archived: 5300 };
+import { isOld } from './writes';
 
 /** Calls `work` with the condition for each window of the rows that a purge takes. */
 async function inWindows(table, size, work) {
-  const [{ last }] = await table.sql('select id::int as last from last_purged');
-  for (let after = 0; after < last; after += size)
-    await work(`id > ${after} and id <= ${after + size} and ${isOld}`);
+  const last = await lastPurgedId(table);
+  for (let after = 0; after < last; after += size) await work(isPurgedAmong(after, size));
 }
 
 /** A crash is settled by the id and version of each deleted row. */
@@ -78,27 +74,12 @@ function freezeAndSearch(table, sql) {
 export const dryRunRecorded = (table, sql, store) =>
   Promise.all([freezeRecorded(sql, store), table.sql(search)]);
 
-const columnsOf = (table) =>
-  table.sql(`select attname as name, format_type(atttypid, -1) as type from pg_attribute
-    where attrelid = 'outbox'::regclass and attnum > 0 order by attnum`);
-
-/** Gives `work` a connection to a fresh copy of the table. */
-async function onFreshCopy(table, work) {
-  await table.reset();
-  const sql = postgres(table.url, { max: 1 });
-  await sql.unsafe(
-    `create table last_purged as select id from outbox where id < ${table.rows / 4} and ${isOld} order by id desc limit 1`,
-  );
-  await work(sql);
-  await sql.end();
-}
-
 function purgesOf(table, store, columns) {
   return {
     delete: (sql) => sql.unsafe(`delete from outbox where ${isOld}`),
-    recordedPurge: (sql) => inWindows(table, windowKeys.bare, (guard) => deleteRecorded(sql, store, guard)),
+    recordedPurge: (sql) => inWindows(table, windowKeys.bare, (guard) => deleteRecorded(sql, store, [guard])),
     recordedArchive: (sql) =>
-      inWindows(table, windowKeys.archived, (guard) => archiveRecorded(sql, store, columns, guard)),
+      inWindows(table, windowKeys.archived, (guard) => archiveRecorded(sql, store, columns, [guard])),
   };
 }
 
@@ -148,24 +129,6 @@ async function measureUnderLoad(table, store, record) {
   }
 }
 
-/** Commits 100 rows at a time, and takes about as long as a yielding replay. */
-async function replayGently(table, _store, record) {
-  await table.reset();
-  const ids = (await table.sql("select id from outbox where status = 'dead' order by id")).map(
-    ({ id }) => id,
-  );
-  await table.sql('checkpoint');
-  const { p99, idleP99 } = await underLoad(table, async () => {
-    const startedAt = Date.now();
-    for (let done = 0; done < ids.length; done += 100) {
-      await table.sql(`${update} and id = any('{${ids.slice(done, done + 100)}}')`);
-      await sleep(Math.max(startedAt + done / 4 - Date.now(), 0));
-    }
-  });
-  record('p99', p99);
-  record('idleP99', idleP99);
-}
-
 /** Each line is a title, the figure of the floor, and the figure that it stands beside. */
 const floors = [
   {
@@ -190,11 +153,7 @@ const floors = [
       ['a recorded archived purge, beside one DELETE', 'recordedArchive', 'delete'],
     ],
   },
-  {
-    name: 'relay p99',
-    measure: replayGently,
-    lines: [['under a scattered replay, beside idle', 'p99', 'idleP99']],
-  },
+  ...relayFloors,
 ];
 
 /** `only` is a pattern for the names of the floors. */

@@ -48,38 +48,44 @@ export async function freezeRecorded(sql, store) {
   await writing;
 }
 
-export function deleteRecorded(sql, store, guard) {
+/** One batch, with a statement for each of the `guards`. */
+export function deleteRecorded(sql, store, guards) {
   return inBatch(sql, store, async (transaction) => {
-    const [{ record }] =
-      await transaction.unsafe(`with taken as (delete from outbox where ${guard} returning id::text, xmin::text)
-      select json_build_array(json_agg(id), json_agg(xmin))::text as record from taken`);
-    return { record: await compress(record) };
+    const records = [];
+    for await (const guard of guards) {
+      const [{ record }] =
+        await transaction.unsafe(`with taken as (delete from outbox where ${guard} returning id::text, xmin::text)
+        select json_build_array(json_agg(id), json_agg(xmin))::text as record from taken`);
+      records.push(record);
+    }
+    return { record: await compress(records.join('\n')) };
   });
 }
 
-export function archiveRecorded(sql, store, columns, guard) {
+export function archiveRecorded(sql, store, columns, guards) {
   const names = columns.map(({ name }) => name);
   const blank = Object.fromEntries(names.map((name) => [name, null]));
   return inBatch(sql, store, async (transaction) => {
     const [ids, versions, hashes, members] = [[], [], [], []];
     const lines = [];
     const endMember = () => members.push(compress(lines.splice(0).join('')));
-    await transaction
-      .unsafe(
-        `delete from outbox where ${guard}
+    for await (const guard of guards)
+      await transaction
+        .unsafe(
+          `delete from outbox where ${guard}
         returning xmin::text, ${iso('occurred_at')}, ${iso('published_at')}, ${names.map((name) => `${name}::text`)}`,
-      )
-      .values()
-      .forEach((texts) => {
-        const row = { ...blank };
-        names.forEach((name, index) => (row[name] = texts[index + 3]));
-        const { id, message_id: messageId, aggregate_id: aggregate, event_type: type } = row;
-        ids.push(id);
-        versions.push(texts[0]);
-        hashes.push(crc32(id), crc32(messageId), crc32(aggregate));
-        const line = JSON.stringify({ id, messageId, aggregate, type, createdAt: texts[1], row });
-        if (lines.push(`${line}\n`) === 500) endMember();
-      });
+        )
+        .values()
+        .forEach((texts) => {
+          const row = { ...blank };
+          names.forEach((name, index) => (row[name] = texts[index + 3]));
+          const { id, message_id: messageId, aggregate_id: aggregate, event_type: type } = row;
+          ids.push(id);
+          versions.push(texts[0]);
+          hashes.push(crc32(id), crc32(messageId), crc32(aggregate));
+          const line = JSON.stringify({ id, messageId, aggregate, type, createdAt: texts[1], row });
+          if (lines.push(`${line}\n`) === 500) endMember();
+        });
     endMember();
     const [record, ...parts] = await Promise.all([compress(JSON.stringify([ids, versions])), ...members]);
     const chunk = Buffer.concat(parts);
@@ -93,7 +99,8 @@ export async function freezeOutcomes(store, count) {
   await store`insert into outcomes select n, n, 'waiting' from generate_series(1, ${count}::int) n`;
 }
 
-export async function restoreRecorded(sql, store, columns) {
+/** `slicesOf` gives a chunk's rows for each statement. */
+export async function restoreRecorded(sql, store, columns, slicesOf = (rows) => [rows]) {
   const names = columns.map(({ name }) => name);
   const insert = `insert into outbox select ${columns.map(({ name, type }) => `${name}::${type}`)}
     from unnest(${names.map((_, index) => `$${index + 1}::text[]`)}) as given (${names}) returning id::text, xmin::text`;
@@ -105,13 +112,17 @@ export async function restoreRecorded(sql, store, columns) {
       .split('\n')
       .slice(0, -1)
       .map((line) => JSON.parse(line).row);
-    const arrays = names.map((name) => rows.map((row) => row[name]));
     await inBatch(
       sql,
       store,
-      async (transaction) => ({
-        record: await compress(JSON.stringify(await transaction.unsafe(insert, arrays).values())),
-      }),
+      async (transaction) => {
+        const inserted = [];
+        for await (const slice of slicesOf(rows)) {
+          const arrays = names.map((name) => slice.map((row) => row[name]));
+          inserted.push(await transaction.unsafe(insert, arrays).values());
+        }
+        return { record: await compress(JSON.stringify(inserted)) };
+      },
       (transaction) =>
         transaction`update outcomes set status = 'applied' where position > ${done} and position <= ${done + rows.length}`,
     );

@@ -14,7 +14,7 @@ export const replay = { kind: 'replay' };
 export const purge = { kind: 'purge', select: { olderThan: `${purgeHours}h` } };
 
 /** As an outage leaves them: the dead rows are the newest of the finished ones, and no others. */
-async function gatherDeadRows({ rows, sql }) {
+export async function gatherDeadRows({ rows, sql }) {
   const finished = rows * 0.96;
   await sql(`delete from outbox where status = 'dead' or id > ${finished - rows / 50} and id <= ${finished};
     insert into outbox (id, aggregate_id, payload, occurred_at, status, attempt_count, last_error, next_attempt_at)

@@ -1,0 +1,104 @@
+// What the relay feels of a bare loop that does each write in statements of a few milliseconds, evenly spread.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { columnsOf, isPurgedAmong, lastPurgedId, onFreshCopy, windowKeys } from './fresh-copy';
+import { underLoad } from './load';
+import {
+  archiveRecorded,
+  createStore,
+  deleteRecorded,
+  freezeOutcomes,
+  restoreRecorded,
+} from './recorded-loops';
+import { gatherDeadRows, update } from './writes';
+
+/** About three times what the console takes at full speed, which is all that a yielding run may take. */
+const msPerRow = { replay: 0.25, purge: 0.009, archive: 0.055, restore: 0.11 };
+const sliceRows = { replay: 100, purge: 500, archive: 265, restore: 100 };
+
+/** Yields the start and size of each slice of `count` rows when it is due. The pace carries over from call to call. */
+function evenSlices(work) {
+  let dueAt = performance.now();
+  return async function* (count) {
+    for (let from = 0; from < count; from += sliceRows[work]) {
+      const size = Math.min(sliceRows[work], count - from);
+      await sleep(Math.max(dueAt - performance.now(), 0));
+      dueAt += size * msPerRow[work];
+      yield [from, size];
+    }
+  };
+}
+
+async function feel(table, record, name, work) {
+  await table.sql('checkpoint');
+  const { p99, idleP99 } = await underLoad(table, work);
+  record(name, p99);
+  record(`${name} idle`, idleP99);
+}
+
+/** Each slice commits by itself, and nothing is recorded. */
+const replayGently = (prepare) => async (table, _store, record) => {
+  await table.reset();
+  await prepare?.(table);
+  const ids = (await table.sql("select id from outbox where status = 'dead' order by id")).map(
+    ({ id }) => id,
+  );
+  await feel(table, record, 'replay', async () => {
+    for await (const [from, size] of evenSlices('replay')(ids.length))
+      await table.sql(`${update} and id = any('{${ids.slice(from, from + size)}}')`);
+  });
+};
+
+async function inSlicedWindows(table, keys, slices, work) {
+  async function* guardsAfter(after) {
+    for await (const [from, size] of slices(keys)) yield isPurgedAmong(after + from, size);
+  }
+  const last = await lastPurgedId(table);
+  for (let after = 0; after < last; after += keys) await work(guardsAfter(after));
+}
+
+async function purgeGently(table, store, record) {
+  await createStore(store);
+  await onFreshCopy(table, (sql) =>
+    feel(table, record, 'purge', () =>
+      inSlicedWindows(table, windowKeys.yielding, evenSlices('purge'), (guards) =>
+        deleteRecorded(sql, store, guards),
+      ),
+    ),
+  );
+}
+
+async function archiveAndRestoreGently(table, store, record) {
+  await createStore(store);
+  const columns = await columnsOf(table);
+  await onFreshCopy(table, async (sql) => {
+    await feel(table, record, 'archive', () =>
+      inSlicedWindows(table, windowKeys.archived, evenSlices('archive'), (guards) =>
+        archiveRecorded(sql, store, columns, guards),
+      ),
+    );
+    await freezeOutcomes(store, await lastPurgedId(table));
+    await feel(table, record, 'restore', () => {
+      const slices = evenSlices('restore');
+      return restoreRecorded(sql, store, columns, async function* (rows) {
+        for await (const [from, size] of slices(rows.length)) yield rows.slice(from, from + size);
+      });
+    });
+  });
+}
+
+const line = (title, figure) => [`${title}, beside idle`, figure, `${figure} idle`];
+
+export const relayFloors = [
+  { name: 'relay p99, scattered', measure: replayGently(), lines: [line('a replay', 'replay')] },
+  {
+    name: 'relay p99, neighbouring',
+    measure: replayGently(gatherDeadRows),
+    lines: [line('a replay', 'replay')],
+  },
+  { name: 'relay p99, no archive', measure: purgeGently, lines: [line('a recorded purge', 'purge')] },
+  {
+    name: 'relay p99, archived',
+    measure: archiveAndRestoreGently,
+    lines: [line('a recorded purge', 'archive'), line('its restore', 'restore')],
+  },
+];
