@@ -6,6 +6,12 @@ const idsInText = 250;
 /** No text of PostgreSQL can hold it. */
 const separator = '\0';
 
+interface Bucket {
+  texts: string[];
+  /** Those that are not in a text yet. */
+  ids: string[];
+}
+
 export interface PackedIds {
   add(id: string): void;
   /** An id is in the same bucket of every list, so two lists can be compared a bucket at a time. */
@@ -13,15 +19,14 @@ export interface PackedIds {
 }
 
 export function startPackedIds(): PackedIds {
-  const buckets = Array.from({ length: bucketCount }, () => ({ texts: [] as string[], ids: [] as string[] }));
-  const bucketAt = (index: number): (typeof buckets)[number] => buckets[index] as (typeof buckets)[number];
+  const buckets = Array.from({ length: bucketCount }, (): Bucket => ({ texts: [], ids: [] }));
   return {
     add(id) {
-      const { texts, ids } = bucketAt(crc32(id) % bucketCount);
+      const { texts, ids } = buckets[crc32(id) % bucketCount] as Bucket;
       if (ids.push(id) === idsInText) texts.push(ids.splice(0).join(separator));
     },
     idsIn(bucket) {
-      const { texts, ids } = bucketAt(bucket);
+      const { texts, ids } = buckets[bucket] as Bucket;
       return ids.concat(...texts.map((text) => text.split(separator)));
     },
   };
