@@ -23,6 +23,17 @@ const ofOneChunk: FittingRows = (rows) => {
 const lockPatienceMs = 10 * minute;
 const scanSize = 10_000;
 
+/** The first of these rows that are of one table, and not too heavy together. One row is never too heavy. */
+function asManyAsFit(rows: RowToChange[]): RowToChange[] {
+  // An archived row is weighed by its texts, which are longer than it was stored. A whole chunk should fit.
+  const mostBytes = rows[0]?.originBatchId ? 2 * mostBatchBytes : mostBatchBytes;
+  let bytes = 0;
+  const tooMany = rows.findIndex(
+    (row) => (bytes += row.bytes) > mostBytes || row.tableIndex !== rows[0]?.tableIndex,
+  );
+  return tooMany === -1 ? rows : rows.slice(0, Math.max(tooMany, 1));
+}
+
 /** The next rows of this pass, or none at its end. Rows behind a locked one of their aggregate wait for the next pass. */
 async function nextRows(
   context: Context,
@@ -30,22 +41,15 @@ async function nextRows(
   progress: Progress,
   most: number,
 ): Promise<RowToChange[]> {
-  for (let size = most; ; size = scanSize) {
+  const isReady = ({ status, aggregate }: RowToChange): boolean =>
+    status === 'waiting' && (aggregate === null || !progress.lockedAggregates?.has(aggregate));
+  for (let size = most; ;) {
     const range = await readFrozenRows(context, operation, progress.position, size);
-    const ready = range.filter(
-      ({ status, aggregate }) =>
-        status === 'waiting' && (aggregate === null || !progress.lockedAggregates?.has(aggregate)),
-    );
-    // An archived row is weighed by its texts, which are longer than it was stored. A whole chunk should fit.
-    const mostBytes = ready[0]?.originBatchId ? 2 * mostBatchBytes : mostBatchBytes;
-    let bytes = 0;
-    const tooMany = ready.findIndex(
-      (row, index) =>
-        index >= most || (bytes += row.bytes) > mostBytes || row.tableIndex !== ready[0]?.tableIndex,
-    );
-    if (ready.length > 0 || range.length === 0)
-      return tooMany === -1 ? ready : ready.slice(0, Math.max(tooMany, 1));
-    progress.position += range.length;
+    const first = range.findIndex(isReady);
+    if (first === 0 || range.length === 0) return asManyAsFit(range.filter(isReady).slice(0, most));
+    // Read again from the first ready row, or the rows that are done would take up room in the batch.
+    progress.position += first === -1 ? range.length : first;
+    size = first === -1 ? scanSize : most;
   }
 }
 

@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
+import { listBatches } from '@/core/operations/batches/batch-records';
 import { cancelOperation } from '@/core/operations/decisions/cancel-operation';
 import { paceOperation } from '@/core/operations/decisions/pace-operation';
 import { pauseOperation } from '@/core/operations/decisions/pause-operation';
 import { resumeOperation } from '@/core/operations/decisions/resume-operation';
 import { getReceipt } from '@/core/operations/receipt/get-receipt';
+import { loadOperation } from '@/core/operations/stored-operation';
 import { repeat } from '@/core/repeat';
 import { approve, attachOrders, awaitOperation, dryRun, runOperation } from '@/test/support/operations';
 import { dead } from '@/test/support/orders';
@@ -137,6 +139,19 @@ test("rows go in each aggregate's order, whatever their keys", async () => {
     .sql`select extract(epoch from next_attempt_at)::float8 from outbox order by id desc`.values();
   expect(new Set(batchTimes.flat()).size).toBeGreaterThan(5);
   expect(batchTimes.flat()).toEqual(batchTimes.flat().sort((a, b) => a - b));
+});
+
+test('a resumed run starts with a full batch, behind the rows that are done', async () => {
+  const { app, id } = await startReplay(55, { canary: 20 });
+  const stopRelay = startRelay(app, "'dead'");
+  await awaitOperation(app, { id }, 'paused');
+  await stopRelay();
+  await expect.poll(async () => (await loadOperation(app.system, id)).needsRunner).toBe(false);
+
+  await resumeOperation(app.operator, { id });
+  await awaitOperation(app, { id }, 'completed');
+
+  expect((await listBatches(app.system, { id })).map(({ rowCount }) => rowCount)).toEqual([20, 35]);
 });
 
 test('batches shrink when slow, and the rest after one keeps the pace', () => {
