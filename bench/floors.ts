@@ -1,6 +1,6 @@
 // The least that each write must do, as loops with no console. A target below its floor is out of reach.
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { columnsOf, isPurgedAmong, lastPurgedId, onFreshCopy, windowKeys } from './fresh-copy';
+import { columnsOf, inWindows, onFreshCopy, windowKeys } from './fresh-copy';
 import { underLoad } from './load';
 import {
   archiveRecorded,
@@ -14,12 +14,6 @@ import { connectTo, streamDeadRows } from './reference-table';
 import { relayFloors } from './relay-floors';
 import { median, millisecondsOf, report } from './report';
 import { isOld } from './writes';
-
-/** Calls `work` with the condition for each window of the rows that a purge takes. */
-async function inWindows(table, size, work) {
-  const last = await lastPurgedId(table);
-  for (let after = 0; after < last; after += size) await work(isPurgedAmong(after, size));
-}
 
 /** A crash is settled by the id and version of each deleted row. */
 function deleteWithVersions(table, sql) {

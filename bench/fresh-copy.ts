@@ -9,6 +9,12 @@ export const isPurgedAmong = (after, keys) => `id > ${after} and id <= ${after +
 
 export const lastPurgedId = async (table) => (await table.sql('select id::int from last_purged'))[0].id;
 
+/** Calls `work` with the condition for each window of the rows that a purge takes, and the key before that window. */
+export async function inWindows(table, size, work) {
+  const last = await lastPurgedId(table);
+  for (let after = 0; after < last; after += size) await work(isPurgedAmong(after, size), after);
+}
+
 export const columnsOf = (table) =>
   table.sql(`select attname as name, format_type(atttypid, -1) as type from pg_attribute
     where attrelid = 'outbox'::regclass and attnum > 0 order by attnum`);

@@ -1,6 +1,6 @@
 // What the relay feels of a bare loop that does each write in statements of a few milliseconds, evenly spread.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { columnsOf, isPurgedAmong, lastPurgedId, onFreshCopy, windowKeys } from './fresh-copy';
+import { columnsOf, inWindows, isPurgedAmong, lastPurgedId, onFreshCopy, windowKeys } from './fresh-copy';
 import { underLoad } from './load';
 import {
   archiveRecorded,
@@ -48,12 +48,11 @@ const replayGently = (prepare) => async (table, _store, record) => {
   });
 };
 
-async function inSlicedWindows(table, keys, slices, work) {
+function inSlicedWindows(table, keys, slices, work) {
   async function* guardsAfter(after) {
     for await (const [from, size] of slices(keys)) yield isPurgedAmong(after + from, size);
   }
-  const last = await lastPurgedId(table);
-  for (let after = 0; after < last; after += keys) await work(guardsAfter(after));
+  return inWindows(table, keys, (_guard, after) => work(guardsAfter(after)));
 }
 
 async function purgeGently(table, store, record) {
