@@ -150,10 +150,12 @@ const floors = [
   ...relayFloors,
 ];
 
-/** `only` is a pattern for the names of the floors. */
+/** `only` is a pattern for the names of the floors, or the titles of their lines. */
 export async function benchFloors(server, table, runCount, only = '') {
   const store = connectTo(server, 'postgres');
-  for (const { name, measure, lines } of floors.filter(({ name }) => new RegExp(only, 'i').test(name))) {
+  const isWanted = ({ name, lines }) =>
+    lines.some(([title]) => new RegExp(only, 'i').test(`${name}: ${title}`));
+  for (const { name, measure, lines } of floors.filter(isWanted)) {
     const figures = {};
     for (let run = 0; run < runCount; run += 1)
       await measure(table, store, (figure, value) => (figures[figure] ??= []).push(value));
