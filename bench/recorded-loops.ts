@@ -62,39 +62,72 @@ export function deleteRecorded(sql, store, guards) {
   });
 }
 
-export function archiveRecorded(sql, store, columns, guards) {
+/** Gathers rows that arrive as `imageTexts`, and compresses them as they come. */
+function startChunk(columns) {
   const names = columns.map(({ name }) => name);
   const blank = Object.fromEntries(names.map((name) => [name, null]));
+  const [ids, versions, hashes, members, lines] = [[], [], [], [], []];
+  const endMember = () => members.push(compress(lines.splice(0).join('')));
+  return {
+    add(texts) {
+      const row = { ...blank };
+      names.forEach((name, index) => (row[name] = texts[index + 3]));
+      const { id, message_id: messageId, aggregate_id: aggregate, event_type: type } = row;
+      ids.push(id);
+      versions.push(texts[0]);
+      hashes.push(crc32(id), crc32(messageId), crc32(aggregate));
+      const line = JSON.stringify({ id, messageId, aggregate, type, createdAt: texts[1], row });
+      if (lines.push(`${line}\n`) === 500) endMember();
+    },
+    async finish() {
+      endMember();
+      const [record, ...parts] = await Promise.all([compress(JSON.stringify([ids, versions])), ...members]);
+      const chunk = Buffer.concat(parts);
+      const sha256 = createHash('sha256').update(chunk).digest('hex');
+      return { record, chunk, sha256, terms: Buffer.from(Uint32Array.from(hashes).buffer) };
+    },
+  };
+}
+
+const imageTexts = (columns) =>
+  `xmin::text, ${iso('occurred_at')}, ${iso('published_at')}, ${columns.map(({ name }) => `${name}::text`)}`;
+
+export function archiveRecorded(sql, store, columns, guards) {
   return inBatch(sql, store, async (transaction) => {
-    const [ids, versions, hashes, members] = [[], [], [], []];
-    const lines = [];
-    const endMember = () => members.push(compress(lines.splice(0).join('')));
+    const chunk = startChunk(columns);
     for await (const guard of guards)
       await transaction
-        .unsafe(
-          `delete from outbox where ${guard}
-        returning xmin::text, ${iso('occurred_at')}, ${iso('published_at')}, ${names.map((name) => `${name}::text`)}`,
-        )
+        .unsafe(`delete from outbox where ${guard} returning ${imageTexts(columns)}`)
         .values()
-        .forEach((texts) => {
-          const row = { ...blank };
-          names.forEach((name, index) => (row[name] = texts[index + 3]));
-          const { id, message_id: messageId, aggregate_id: aggregate, event_type: type } = row;
-          ids.push(id);
-          versions.push(texts[0]);
-          hashes.push(crc32(id), crc32(messageId), crc32(aggregate));
-          const line = JSON.stringify({ id, messageId, aggregate, type, createdAt: texts[1], row });
-          if (lines.push(`${line}\n`) === 500) endMember();
-        });
-    endMember();
-    const [record, ...parts] = await Promise.all([compress(JSON.stringify([ids, versions])), ...members]);
-    const chunk = Buffer.concat(parts);
-    const sha256 = createHash('sha256').update(chunk).digest('hex');
-    return { record, chunk, sha256, terms: Buffer.from(Uint32Array.from(hashes).buffer) };
+        .forEach(chunk.add);
+    return chunk.finish();
   });
 }
 
-/** What a restore's dry run leaves behind: a row for each archived one, which gets its outcome. */
+const markApplied = (after, count) => (transaction) =>
+  transaction`update outcomes set status = 'applied' where position > ${after} and position <= ${after + count}`;
+
+/** One batch of the `count` rows after that position. It keeps their before-images, which an undo needs. */
+export function replayRecorded(sql, store, columns, { update, after, count }, guards) {
+  return inBatch(
+    sql,
+    store,
+    async (transaction) => {
+      const chunk = startChunk(columns);
+      for await (const guard of guards) {
+        await transaction
+          .unsafe(`select ${imageTexts(columns)} from outbox where ${guard} for no key update skip locked`)
+          .values()
+          .forEach(chunk.add);
+        await transaction.unsafe(`${update} and ${guard}`);
+      }
+      return chunk.finish();
+    },
+    markApplied(after, count),
+  );
+}
+
+/** What a dry run leaves behind: a row for each selected one, which gets its outcome. */
 export async function freezeOutcomes(store, count) {
   await store`insert into outcomes select n, n, 'waiting' from generate_series(1, ${count}::int) n`;
 }
@@ -123,8 +156,7 @@ export async function restoreRecorded(sql, store, columns, slicesOf = (rows) => 
         }
         return { record: await compress(JSON.stringify(inserted)) };
       },
-      (transaction) =>
-        transaction`update outcomes set status = 'applied' where position > ${done} and position <= ${done + rows.length}`,
+      markApplied(done, rows.length),
     );
     done += rows.length;
   }

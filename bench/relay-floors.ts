@@ -1,5 +1,6 @@
 // What the relay feels of a bare loop that does each write in statements of a few milliseconds, evenly spread.
 import { setTimeout as sleep } from 'node:timers/promises';
+import postgres from 'postgres';
 import { columnsOf, inWindows, isPurgedAmong, lastPurgedId, onFreshCopy, windowKeys } from './fresh-copy';
 import { underLoad } from './load';
 import {
@@ -7,6 +8,7 @@ import {
   createStore,
   deleteRecorded,
   freezeOutcomes,
+  replayRecorded,
   restoreRecorded,
 } from './recorded-loops';
 import { gatherDeadRows, update } from './writes';
@@ -14,6 +16,7 @@ import { gatherDeadRows, update } from './writes';
 /** About three times what the console takes at full speed, which is all that a yielding run may take. */
 const msPerRow = { replay: 0.25, purge: 0.009, archive: 0.055, restore: 0.11 };
 const sliceRows = { replay: 100, purge: 500, archive: 265, restore: 100 };
+const replayBatchRows = 2000;
 
 /** Yields the start and size of each slice of `count` rows when it is due. The pace carries over from call to call. */
 function evenSlices(work) {
@@ -35,17 +38,44 @@ async function feel(table, record, name, work) {
   record(`${name} idle`, idleP99);
 }
 
-/** Each slice commits by itself, and nothing is recorded. */
-const replayGently = (prepare) => async (table, _store, record) => {
+async function readDeadIds(table, prepare) {
   await table.reset();
   await prepare?.(table);
-  const ids = (await table.sql("select id from outbox where status = 'dead' order by id")).map(
-    ({ id }) => id,
-  );
+  return (await table.sql("select id from outbox where status = 'dead' order by id")).map(({ id }) => id);
+}
+
+async function* guardsOf(ids, slices) {
+  for await (const [from, size] of slices(ids.length)) yield `id = any('{${ids.slice(from, from + size)}}')`;
+}
+
+/** Each slice commits by itself, and nothing is recorded. */
+async function replayBare(table, record, prepare) {
+  const ids = await readDeadIds(table, prepare);
   await feel(table, record, 'replay', async () => {
-    for await (const [from, size] of evenSlices('replay')(ids.length))
-      await table.sql(`${update} and id = any('{${ids.slice(from, from + size)}}')`);
+    for await (const guard of guardsOf(ids, evenSlices('replay'))) await table.sql(`${update} and ${guard}`);
   });
+}
+
+async function replayWithStore(table, store, record, prepare) {
+  const ids = await readDeadIds(table, prepare);
+  const columns = await columnsOf(table);
+  await createStore(store);
+  await freezeOutcomes(store, ids.length);
+  const sql = postgres(table.url, { max: 1 });
+  await feel(table, record, 'recorded replay', async () => {
+    const slices = evenSlices('replay');
+    for (let after = 0; after < ids.length; after += replayBatchRows) {
+      const batch = ids.slice(after, after + replayBatchRows);
+      const place = { update, after, count: batch.length };
+      await replayRecorded(sql, store, columns, place, guardsOf(batch, slices));
+    }
+  });
+  await sql.end();
+}
+
+const replayGently = (prepare) => async (table, store, record) => {
+  await replayBare(table, record, prepare);
+  await replayWithStore(table, store, record, prepare);
 };
 
 function inSlicedWindows(table, keys, slices, work) {
@@ -87,12 +117,14 @@ async function archiveAndRestoreGently(table, store, record) {
 
 const line = (title, figure) => [`${title}, beside idle`, figure, `${figure} idle`];
 
+const replayLines = [line('a replay', 'replay'), line('a recorded replay', 'recorded replay')];
+
 export const relayFloors = [
-  { name: 'relay p99, scattered', measure: replayGently(), lines: [line('a replay', 'replay')] },
+  { name: 'relay p99, scattered', measure: replayGently(), lines: replayLines },
   {
     name: 'relay p99, neighbouring',
     measure: replayGently(gatherDeadRows),
-    lines: [line('a replay', 'replay')],
+    lines: replayLines,
   },
   { name: 'relay p99, no archive', measure: purgeGently, lines: [line('a recorded purge', 'purge')] },
   {
