@@ -18,7 +18,7 @@ export async function startServer(
   { demo, files }: { demo?: DemoRuntime; files?: ConfigFiles } = {},
 ): Promise<() => Promise<void>> {
   // On a machine with much memory V8 lets garbage grow to several times the live heap before it collects.
-  setFlagsFromString('--heap-growing-percent=60');
+  setFlagsFromString('--heap-growing-percent=50');
   // Inlining makes the optimizing compiler take 20 MB more, and gains nothing in a batch that is mostly JSON and gzip.
   setFlagsFromString('--no-turbo-inlining');
   // Optimizing the SQL parser's WebAssembly would take 40 MB, and the parser only reads a few short fragments.

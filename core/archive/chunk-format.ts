@@ -98,9 +98,8 @@ function longColumnIn(line: string): number | undefined {
   return isInRow && isLongAndOpen ? start : undefined;
 }
 
-/** A chunk's lines, with the `Place` of each long text where that text stood. */
-async function readLines(parts: Buffer[]): Promise<string[]> {
-  const lines: string[] = [];
+/** A chunk's lines, some at a time, with the `Place` of each long text where that text stood. */
+async function* readLines(parts: Buffer[]): AsyncGenerator<string[]> {
   let line = '';
   let longFrom: number | undefined;
   for await (const { piece, start } of piecesIn(parts)) {
@@ -110,23 +109,28 @@ async function readLines(parts: Buffer[]): Promise<string[]> {
       if (from > piece.length) continue;
       line += JSON.stringify([longFrom, start + from - 1] satisfies Place);
     }
-    lines.push(...(line + piece.slice(from)).split('\n'));
+    const lines = (line + piece.slice(from)).split('\n');
     line = lines.pop() ?? '';
     const quote = longColumnIn(line);
     longFrom = quote === undefined ? undefined : start + piece.length - line.length + quote + 1;
     line = line.slice(0, quote);
+    yield lines;
   }
-  return lines;
+}
+
+function parseImage(line: string, parts: Buffer[]): BeforeImage {
+  const image = JSON.parse(line) as BeforeImage;
+  for (const name in image.row) {
+    const value: unknown = image.row[name];
+    if (Array.isArray(value)) image.row[name] = longTextAt(parts, value as Place);
+  }
+  return image;
 }
 
 /** A long text stays compressed in `parts` until it is read. */
 export async function unpackImages(parts: Buffer[]): Promise<BeforeImage[]> {
-  return (await readLines(parts)).map((line) => {
-    const image = JSON.parse(line) as BeforeImage;
-    for (const name in image.row) {
-      const value: unknown = image.row[name];
-      if (Array.isArray(value)) image.row[name] = longTextAt(parts, value as Place);
-    }
-    return image;
-  });
+  const images: BeforeImage[] = [];
+  // Parsed as they come, so that the chunk's text is never in memory whole.
+  for await (const lines of readLines(parts)) images.push(...lines.map((line) => parseImage(line, parts)));
+  return images;
 }
