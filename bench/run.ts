@@ -46,7 +46,8 @@ async function benchReferenceTable(server) {
     });
   if (wants('writes')) await benchWrites(table, Number(values.runs), values.only);
   if (wants('floors')) await benchFloors(server, table, Number(values.runs), values.only);
-  if (wants('memory')) await benchMemory(table, await buildReferenceTable(server, rows / 10));
+  if (wants('memory'))
+    await benchMemory(table, await buildReferenceTable(server, rows / 10), Number(values.runs));
   if (positionals.includes('large'))
     await benchLargeTable(server, table, await buildReferenceTable(server, rows * 10));
 }

@@ -4,7 +4,7 @@ import { dryRunRecorded } from './floors';
 import { benchCausesAndDryRun, benchPaging } from './reads';
 import { createStore } from './recorded-loops';
 import { connectTo, streamDeadRows } from './reference-table';
-import { millisecondsOf, report } from './report';
+import { median, millisecondsOf, report } from './report';
 import { isOld, purge, replay } from './writes';
 
 /** One process does the reads, and then each write on a fresh copy of the table. */
@@ -23,10 +23,15 @@ async function peakThroughAll(table) {
   });
 }
 
-export async function benchMemory(table, tenth) {
-  const [peak, tenthPeak] = [await peakThroughAll(table), await peakThroughAll(tenth)];
-  report('Peak memory, beside 250 MB', 'MB', peak, 250, { atMost: 1 });
-  report('Peak memory, beside that at a tenth of the rows', 'MB', peak, tenthPeak, { atMost: 1.3 });
+export async function benchMemory(table, tenth, runCount) {
+  const [peaks, tenthPeaks] = [[], []];
+  for (let run = 0; run < runCount; run += 1) {
+    peaks.push(await peakThroughAll(table));
+    tenthPeaks.push(await peakThroughAll(tenth));
+  }
+  const [peak, runs] = [median(peaks), peaks.map(Math.round).join(', ')];
+  report(`Peak memory, beside 250 MB (runs: ${runs})`, 'MB', peak, 250, { atMost: 1 });
+  report('Peak memory, beside that at a tenth of the rows', 'MB', peak, median(tenthPeaks), { atMost: 1.3 });
 }
 
 /** Microseconds for each row that the work concerns, and the peak memory. */
