@@ -1,4 +1,4 @@
-// What the relay feels of a bare loop that does each write in statements of a few milliseconds, evenly spread.
+// What the relay feels of a bare loop that does each write in short statements, evenly spread.
 import { setTimeout as sleep } from 'node:timers/promises';
 import postgres from 'postgres';
 import { columnsOf, inWindows, isPurgedAmong, lastPurgedId, onFreshCopy, windowKeys } from './fresh-copy';
@@ -14,9 +14,9 @@ import {
 import { gatherDeadRows, update } from './writes';
 
 /** About three times what the console takes at full speed, which is all that a yielding run may take. */
-const msPerRow = { replay: 0.25, purge: 0.009, archive: 0.055, restore: 0.11 };
-const sliceRows = { replay: 100, purge: 500, archive: 265, restore: 100 };
-const replayBatchRows = 2000;
+const msPerRow = { scattered: 0.22, neighbouring: 0.195, purge: 0.009, archive: 0.055, restore: 0.11 };
+const sliceRows = { scattered: 20, neighbouring: 20, purge: 500, archive: 265, restore: 100 };
+const replayBatchRows = 200;
 
 /** Yields the start and size of each slice of `count` rows when it is due. The pace carries over from call to call. */
 function evenSlices(work) {
@@ -38,9 +38,9 @@ async function feel(table, record, name, work) {
   record(`${name} idle`, idleP99);
 }
 
-async function readDeadIds(table, prepare) {
+async function readDeadIds(table, layout) {
   await table.reset();
-  await prepare?.(table);
+  if (layout === 'neighbouring') await gatherDeadRows(table);
   return (await table.sql("select id from outbox where status = 'dead' order by id")).map(({ id }) => id);
 }
 
@@ -49,21 +49,21 @@ async function* guardsOf(ids, slices) {
 }
 
 /** Each slice commits by itself, and nothing is recorded. */
-async function replayBare(table, record, prepare) {
-  const ids = await readDeadIds(table, prepare);
+async function replayBare(table, record, layout) {
+  const ids = await readDeadIds(table, layout);
   await feel(table, record, 'replay', async () => {
-    for await (const guard of guardsOf(ids, evenSlices('replay'))) await table.sql(`${update} and ${guard}`);
+    for await (const guard of guardsOf(ids, evenSlices(layout))) await table.sql(`${update} and ${guard}`);
   });
 }
 
-async function replayWithStore(table, store, record, prepare) {
-  const ids = await readDeadIds(table, prepare);
+async function replayWithStore(table, store, record, layout) {
+  const ids = await readDeadIds(table, layout);
   const columns = await columnsOf(table);
   await createStore(store);
   await freezeOutcomes(store, ids.length);
   const sql = postgres(table.url, { max: 1 });
   await feel(table, record, 'recorded replay', async () => {
-    const slices = evenSlices('replay');
+    const slices = evenSlices(layout);
     for (let after = 0; after < ids.length; after += replayBatchRows) {
       const batch = ids.slice(after, after + replayBatchRows);
       const place = { update, after, count: batch.length };
@@ -73,9 +73,9 @@ async function replayWithStore(table, store, record, prepare) {
   await sql.end();
 }
 
-const replayGently = (prepare) => async (table, store, record) => {
-  await replayBare(table, record, prepare);
-  await replayWithStore(table, store, record, prepare);
+const replayGently = (layout) => async (table, store, record) => {
+  await replayBare(table, record, layout);
+  await replayWithStore(table, store, record, layout);
 };
 
 function inSlicedWindows(table, keys, slices, work) {
@@ -120,10 +120,10 @@ const line = (title, figure) => [`${title}, beside idle`, figure, `${figure} idl
 const replayLines = [line('a replay', 'replay'), line('a recorded replay', 'recorded replay')];
 
 export const relayFloors = [
-  { name: 'relay p99, scattered', measure: replayGently(), lines: replayLines },
+  { name: 'relay p99, scattered', measure: replayGently('scattered'), lines: replayLines },
   {
     name: 'relay p99, neighbouring',
-    measure: replayGently(gatherDeadRows),
+    measure: replayGently('neighbouring'),
     lines: replayLines,
   },
   { name: 'relay p99, no archive', measure: purgeGently, lines: [line('a recorded purge', 'purge')] },
