@@ -96,15 +96,23 @@ async function purgeGently(table, store, record) {
   );
 }
 
-async function archiveAndRestoreGently(table, store, record) {
+async function archiveGently(table, store, record) {
   await createStore(store);
   const columns = await columnsOf(table);
-  await onFreshCopy(table, async (sql) => {
-    await feel(table, record, 'archive', () =>
+  await onFreshCopy(table, (sql) =>
+    feel(table, record, 'archive', () =>
       inSlicedWindows(table, windowKeys.archived, evenSlices('archive'), (guards) =>
         archiveRecorded(sql, store, columns, guards),
       ),
-    );
+    ),
+  );
+}
+
+async function restoreGently(table, store, record) {
+  await createStore(store);
+  const columns = await columnsOf(table);
+  await onFreshCopy(table, async (sql) => {
+    await inWindows(table, windowKeys.archived, (guard) => archiveRecorded(sql, store, columns, [guard]));
     await freezeOutcomes(store, await lastPurgedId(table));
     await feel(table, record, 'restore', () => {
       const slices = evenSlices('restore');
@@ -127,9 +135,6 @@ export const relayFloors = [
     lines: replayLines,
   },
   { name: 'relay p99, no archive', measure: purgeGently, lines: [line('a recorded purge', 'purge')] },
-  {
-    name: 'relay p99, archived',
-    measure: archiveAndRestoreGently,
-    lines: [line('a recorded purge', 'archive'), line('its restore', 'restore')],
-  },
+  { name: 'relay p99, archived', measure: archiveGently, lines: [line('a recorded purge', 'archive')] },
+  { name: 'relay p99, restore', measure: restoreGently, lines: [line('a recorded restore', 'restore')] },
 ];
