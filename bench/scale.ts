@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import postgres from 'postgres';
 import { withConsole } from './console';
 import { dryRunRecorded } from './floors';
@@ -15,8 +16,8 @@ async function peakThroughAll(table) {
     let operation;
     for (const request of [replay, { ...purge, archive: false }, purge]) {
       await table.reset();
-      // The old copy's connections were ended, and the first request may still meet one.
-      await app.call('GET', '/sources/orders/messages?state=dead').catch(() => undefined);
+      // For a moment the console may still meet a connection to the old copy, or remember that there was no database.
+      while ((await app.send('/sources/orders/messages?state=dead')).status !== 200) await sleep(200);
       operation = await app.run(await app.dryRun(request));
     }
     await app.run(await app.dryRun({ kind: 'restore', select: { operation: operation.id } }));
