@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { promisify } from 'node:util';
 import { crc32, gunzipSync, gzip } from 'node:zlib';
 import { arrayLiteral } from '@/contract/array-literal';
+import { update } from './writes';
 
 const compress = (text) => promisify(gzip)(text, { level: 1 });
 const iso = (column) => `to_char(${column} at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"')`;
@@ -108,7 +109,7 @@ const markApplied = (after, count) => (transaction) =>
   transaction`update outcomes set status = 'applied' where position > ${after} and position <= ${after + count}`;
 
 /** One batch of the `count` rows after that position. It keeps their before-images, which an undo needs. */
-export function replayRecorded(sql, store, columns, { update, after, count }, guards) {
+export function replayRecorded(sql, store, columns, { after, count }, guards) {
   return inBatch(
     sql,
     store,

@@ -66,8 +66,7 @@ async function replayWithStore(table, store, record, layout) {
     const slices = evenSlices(layout);
     for (let after = 0; after < ids.length; after += replayBatchRows) {
       const batch = ids.slice(after, after + replayBatchRows);
-      const place = { update, after, count: batch.length };
-      await replayRecorded(sql, store, columns, place, guardsOf(batch, slices));
+      await replayRecorded(sql, store, columns, { after, count: batch.length }, guardsOf(batch, slices));
     }
   });
   await sql.end();
@@ -129,11 +128,7 @@ const replayLines = [line('a replay', 'replay'), line('a recorded replay', 'reco
 
 export const relayFloors = [
   { name: 'relay p99, scattered', measure: replayGently('scattered'), lines: replayLines },
-  {
-    name: 'relay p99, neighbouring',
-    measure: replayGently('neighbouring'),
-    lines: replayLines,
-  },
+  { name: 'relay p99, neighbouring', measure: replayGently('neighbouring'), lines: replayLines },
   { name: 'relay p99, no archive', measure: purgeGently, lines: [line('a recorded purge', 'purge')] },
   { name: 'relay p99, archived', measure: archiveGently, lines: [line('a recorded purge', 'archive')] },
   { name: 'relay p99, restore', measure: restoreGently, lines: [line('a recorded restore', 'restore')] },
