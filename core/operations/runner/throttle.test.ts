@@ -65,6 +65,15 @@ test.each([
   expect(run(1000, { busy: true })).toMatchObject({ reason: 'otherSessions', slicing: calm.slicing });
 });
 
+test('a slow commit now and then changes nothing', () => {
+  const run = startServer();
+  const { slicing } = run(200, { busy: true });
+  for (let time = 0; time < 10; time += 1) {
+    expect(run(1, { busy: true, commitMs: 40 })).toMatchObject({ reason: 'otherSessions', slicing });
+    run(2, { busy: true });
+  }
+});
+
 test('what is as slow or as busy after a rest is not put down to the run', () => {
   const usual = { busy: true, commitMs: 40, before: { working: 30, waiting: 5, relayMs: 200 } };
   expect(startServer()(100, usual).reason).toBe('otherSessions');

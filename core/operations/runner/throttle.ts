@@ -15,6 +15,7 @@ export interface Throttle {
   lastTrace?: string;
   othersSeenAt: number;
   usualCommitMs?: number;
+  slowCommitsInARow: number;
   /** Running means of how much higher each was after a batch than before it. */
   rise: { working: number; waiting: number; relayMs: number };
   strain?: { reason: HoldingBackReason; at: number };
@@ -44,11 +45,12 @@ export function newThrottle(): Throttle {
     restRatio: restRatio.least,
     restUntil: 0,
     othersSeenAt: -Infinity,
+    slowCommitsInARow: 0,
     rise: { working: 0, waiting: 0, relayMs: 0 },
   };
 }
 
-function takeIn(throttle: Throttle, { before, after, commitMs }: BatchLoad, now: number): void {
+function takeInActivity(throttle: Throttle, { before, after }: BatchLoad, now: number): void {
   // A server that shows no sessions is not known to be idle.
   if (!before) throttle.othersSeenAt = now;
   for (const { trace } of [before, after].filter((activity) => activity !== null)) {
@@ -58,15 +60,18 @@ function takeIn(throttle: Throttle, { before, after, commitMs }: BatchLoad, now:
   if (before && after)
     for (const name of ['working', 'waiting', 'relayMs'] as const)
       throttle.rise[name] += weight * (after[name] - before[name] - throttle.rise[name]);
-  if (commitMs === undefined) return;
+}
+
+function takeInCommit(throttle: Throttle, { commitMs }: BatchLoad, maxDelay: number): void {
+  const usual = throttle.usualCommitMs ?? commitMs ?? 0;
+  throttle.slowCommitsInARow = (commitMs ?? 0) > usual + maxDelay ? throttle.slowCommitsInARow + 1 : 0;
   // It falls at once and rises slowly, so that it follows a change of disk or standby, and not our own load.
-  const usual = throttle.usualCommitMs ?? commitMs;
-  throttle.usualCommitMs = Math.min(commitMs, usual + 0.002 * (commitMs - usual));
+  if (commitMs !== undefined) throttle.usualCommitMs = Math.min(commitMs, usual + 0.002 * (commitMs - usual));
 }
 
 /** The gravest sign that the budget is overdrawn. */
 function strainOf(
-  { rise, usualCommitMs = 0 }: Throttle,
+  { rise, slowCommitsInARow }: Throttle,
   { before, after, workMs, commitMs = 0 }: BatchLoad,
   { maxDelay, maxReplicaLag }: SourceSettings['pace'],
   hasOthers: boolean,
@@ -77,7 +82,8 @@ function strainOf(
   if (rise.relayMs > maxDelay) return 'relayLatency';
   if (rise.waiting > 1) return 'diskWaits';
   if (rise.working > 2) return 'activeSessions';
-  return commitMs > usualCommitMs + maxDelay ? 'slowCommits' : undefined;
+  // Any disk is slow now and then, as when the server starts a new WAL file, and no rest prevents that.
+  return slowCommitsInARow > 1 ? 'slowCommits' : undefined;
 }
 
 /** Backs off quickly, and recovers slowly. */
@@ -98,7 +104,8 @@ export function judgeLoad(
   pace: SourceSettings['pace'],
   now: number,
 ): Verdict {
-  takeIn(throttle, load, now);
+  takeInActivity(throttle, load, now);
+  takeInCommit(throttle, load, pace.maxDelay);
   const hasOthers = now - throttle.othersSeenAt < memoryMs;
   const strain = strainOf(throttle, load, pace, hasOthers);
   adjust(throttle, strain);
