@@ -54,20 +54,29 @@ export interface RecordDraft {
   pack(record: BatchRecord): Promise<Buffer>;
 }
 
+/** Starting a gzip member costs as much as compressing hundreds of rows, so small slices share one. */
+const leastMemberRows = 5000;
+
 export function startRecord(): RecordDraft {
   const [ids, versions]: [Promise<Buffer>[], Promise<Buffer>[]] = [[], []];
+  let waiting: ChangedRow[] = [];
   let count = 0;
   const elementsOf = (list: (string | null)[]): Promise<Buffer> =>
     compress((count > 0 ? ',' : '') + JSON.stringify(list).slice(1, -1));
+  function compressWaiting(): void {
+    ids.push(elementsOf(waiting.map(({ id }) => id)));
+    versions.push(elementsOf(waiting.map(({ oldVersion }) => oldVersion)));
+    count += waiting.length;
+    waiting = [];
+  }
   return {
     add(rows) {
-      if (rows.length === 0) return;
-      ids.push(elementsOf(rows.map(({ id }) => id)));
-      versions.push(elementsOf(rows.map(({ oldVersion }) => oldVersion)));
-      count += rows.length;
+      waiting = waiting.concat(rows);
+      if (waiting.length >= leastMemberRows) compressWaiting();
     },
     async pack(record) {
       const { rows, ...others } = record;
+      if (waiting.length > 0) compressWaiting();
       if (count === 0) return packRecord(record);
       if (count !== rows.length)
         throw new Error(`A batch deleted ${rows.length} rows, but handed over ${count}.`);

@@ -62,24 +62,6 @@ export async function weighRows(
   return rows ?? { bytes: 0, largest: 0 };
 }
 
-/** The range's first `keys` ids, as ranges of `sliceKeys` each. */
-async function readSlices(
-  transaction: Transaction,
-  table: Table,
-  range: KeyRange,
-  keys: number,
-  sliceKeys: number,
-): Promise<KeyRange[]> {
-  const slices: KeyRange[] = [];
-  let { after } = range;
-  for (let left = keys; left > 0 && after !== range.through; left -= sliceKeys) {
-    const through = await readWindowEnd(transaction, table, { ...range, after }, Math.min(left, sliceKeys));
-    slices.push({ after, through });
-    after = through;
-  }
-  return slices;
-}
-
 /** The range's first `size` ids. */
 export async function readKeyWindow(
   transaction: Transaction,
@@ -89,7 +71,13 @@ export async function readKeyWindow(
 ): Promise<KeyWindow> {
   const { slices: count, leastKeys, mostKeys } = atFullSpeed;
   const sliceKeys = Math.min(Math.max(Math.ceil(size / count), leastKeys), mostKeys);
-  const slices = await readSlices(transaction, table, range, size, sliceKeys);
+  const slices: KeyRange[] = [];
+  let { after } = range;
+  for (let left = size; left > 0 && after !== range.through; left -= sliceKeys) {
+    const through = await readWindowEnd(transaction, table, { ...range, after }, Math.min(left, sliceKeys));
+    slices.push({ after, through });
+    after = through;
+  }
   return { after: range.after, through: (slices.at(-1) ?? range).through, size, slices };
 }
 
@@ -100,10 +88,16 @@ async function splitWindow(
   window: KeyWindow,
   sliceKeys: number,
 ): Promise<KeyRange[]> {
+  const key = keyColumns(table);
   const keysBeforeLast = (Math.ceil(window.size / sliceKeys) - 1) * sliceKeys;
-  const slices = await readSlices(transaction, table, window, keysBeforeLast, sliceKeys);
-  const after = slices.at(-1)?.through ?? window.after;
-  return after === window.through ? slices : [...slices, { after, through: window.through }];
+  // One statement for all slices, since a round trip costs more than reading a slice's keys.
+  const rows = await transaction.texts<[string]>(sql`
+    select ${idOf(table)}
+    from (select ${key}, row_number() over (order by ${key}) as _oc_position
+          from (select ${key} from ${table.sql} where ${inKeyRange(table, window)} order by ${key} limit ${keysBeforeLast}) _oc_keys) _oc_numbered
+    where _oc_position % ${sliceKeys} = 0 order by _oc_position`);
+  const ends = [...new Set([...rows.flat(), window.through])];
+  return ends.map((through, index) => ({ after: ends[index - 1] ?? window.after, through }));
 }
 
 interface WindowWork {

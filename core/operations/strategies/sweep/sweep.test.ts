@@ -128,3 +128,38 @@ test.each([
   expect(window.slices).toEqual(ends.map((through, index) => ({ after: ends[index - 1] ?? null, through })));
   expect(window).toMatchObject({ after: null, through: ends.at(-1) });
 });
+
+test.each([
+  ['a number', 'id int primary key', 'n'],
+  ['a text', 'id text primary key', "lpad(n::text, 4, '0')"],
+  ['a pair', 'id int, part text, primary key (id, part)', 'n / 7, n % 7'],
+])('a yielding batch takes its window in even slices, where the key is %s', async (_, columns, key) => {
+  const app = await attachEvents(columns);
+  await app.sql.unsafe(`insert into events select ${key} from generate_series(1, 2000) n`);
+  const {
+    id: operationId,
+    changeSummary,
+    incarnation,
+  } = await loadOperation(app.system, (await dryRun(app, purge)).id);
+  const { sweeps, batches } = app.system.sources.get('orders').outbox;
+  const selection = { repair: 'purge', state: 'sent' };
+  const range = { after: null, through: await sweeps.lastId(selection) };
+  const first = await sweeps.nextWindow(selection, range, 150);
+  const window = await sweeps.nextWindow(selection, { ...range, after: first.through }, 1050);
+  const sizes = [];
+
+  await batches.apply(
+    {
+      operationId,
+      changeSummary,
+      incarnation,
+      work: { type: 'window', selection, window, keepsImages: false },
+      slicing: { count: 4, restRatio: 1 },
+      onDeleted: (rows) => sizes.push(rows.length),
+    },
+    async () => {},
+  );
+
+  expect(sizes).toEqual([263, 263, 263, 261]);
+  expect(await app.sql`select from events`).toHaveLength(950);
+});
