@@ -14,7 +14,7 @@ import {
 import { gatherDeadRows, update } from './writes';
 
 /** About three times what the console takes at full speed, which is all that a yielding run may take. */
-const msPerRow = { scattered: 0.22, neighbouring: 0.195, purge: 0.009, archive: 0.055, restore: 0.11 };
+const msPerRow = { scattered: 0.25, neighbouring: 0.21, purge: 0.0105, archive: 0.07, restore: 0.13 };
 const sliceRows = { scattered: 20, neighbouring: 20, purge: 500, archive: 265, restore: 100 };
 const replayBatchRows = 200;
 
