@@ -14,6 +14,8 @@ export interface Slicer {
   sizeFor(count: number): number;
   /** Rests, unless the slice is the first. */
   beforeSlice(): Promise<void>;
+  /** For the console's own work on a slice that the source has finished. The source is resting meanwhile. */
+  asRest<Result>(work: () => Result): Result;
   restedMs(): number;
 }
 
@@ -31,6 +33,13 @@ export function startSlicer({ count: slices, restRatio }: Slicing = { count: 1, 
       // A slice that had to wait for a lock must not make the batch hold its own for long.
       await sleep(Math.max(Math.min(dueMs, longestRestsMs) - restedMs, 0));
       restedMs += performance.now() - from;
+    },
+    asRest(work) {
+      const from = performance.now();
+      const result = work();
+      // At full speed the source is already at work on the next slice.
+      if (restRatio > 0) restedMs += performance.now() - from;
+      return result;
     },
     restedMs: () => restedMs,
   };

@@ -2,6 +2,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import type { ChangedRow, OnDeleted, OnImage, QuotedImage } from '@/outbox/batches';
 import type { Table } from '@/outbox/postgres/catalog';
+import type { Slicer } from '@/outbox/postgres/changes/slices';
 import { quotedRowTexts, takeStatement } from '@/outbox/postgres/changes/statements';
 import { type Steps, takeStatementOf } from '@/outbox/postgres/changes/steps';
 import type { Transaction } from '@/outbox/postgres/connection';
@@ -31,6 +32,7 @@ export async function deleteWithoutArchive(
   transaction: Transaction,
   steps: Steps,
   guard: SQL,
+  slicer: Slicer,
   onDeleted: OnDeleted,
 ): Promise<ChangedRow[]> {
   const joining = joiningFor(steps.scope.table);
@@ -38,11 +40,13 @@ export async function deleteWithoutArchive(
     with _oc_taken as (${takeStatementOf(steps, guard)})
     select ${joining.sql}, string_agg(_oc_version, ',') from _oc_taken`);
   if (!joinedVersions) return [];
-  const versions = joinedVersions.split(',');
-  const ids = joining.split(joinedIds ?? '');
-  const rows = ids.map((id, index) => ({ id, oldVersion: versions[index] ?? '', newVersion: null }));
-  onDeleted(rows);
-  return rows;
+  return slicer.asRest(() => {
+    const versions = joinedVersions.split(',');
+    const ids = joining.split(joinedIds ?? '');
+    const rows = ids.map((id, index) => ({ id, oldVersion: versions[index] ?? '', newVersion: null }));
+    onDeleted(rows);
+    return rows;
+  });
 }
 
 type Label = string | null;

@@ -156,7 +156,7 @@ export async function sweepWindow(
   const rows = await inSlices((guard) =>
     keepsImages
       ? deleteIntoArchive(transaction, steps, guard, onImage)
-      : deleteWithoutArchive(transaction, steps, guard, onDeleted),
+      : deleteWithoutArchive(transaction, steps, guard, slicer, onDeleted),
   );
   return { rows, digests: [], beforeImages: [], finishTimes: [], locked: [], skipped: [] };
 }
