@@ -1,10 +1,20 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { syncBuiltinESMExports } from 'node:module';
+import timers from 'node:timers/promises';
+import { beforeEach, expect, test, vi } from 'vitest';
 import { startSlicer } from './slices';
 
-vi.mock('node:timers/promises', () => ({ setTimeout: vi.fn(async (ms) => void vi.advanceTimersByTime(ms)) }));
-beforeEach(() => void vi.useFakeTimers({ toFake: ['performance'] }));
-afterEach(() => void vi.useRealTimers());
+let sleep;
+// Test files share their modules, so `vi.mock` would come too late.
+beforeEach(() => {
+  vi.useFakeTimers({ toFake: ['performance'] });
+  sleep = vi.spyOn(timers, 'setTimeout').mockImplementation(async (ms) => void vi.advanceTimersByTime(ms));
+  syncBuiltinESMExports();
+  return () => {
+    sleep.mockRestore();
+    syncBuiltinESMExports();
+    vi.useRealTimers();
+  };
+});
 
 /** One slice, and the rest after it. */
 async function runSlice(slicer, { sourceMs, consoleMs }) {
