@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { day } from '@/contract/duration';
+import { day, minute } from '@/contract/duration';
 import { evaluateAlerts } from '@/core/alerts/evaluate-alerts';
 import { listAudit } from '@/core/audit/list-audit';
 import { acknowledgeOperation } from '@/core/operations/decisions/acknowledge-operation';
@@ -189,6 +189,9 @@ test('a vanished row that is in the table of dead rows under a new key is dead a
 test('following ends after a day, and what comes later is not its doing', async () => {
   const { app, replayed } = await replay(2);
   app.advance(day);
+  // A reading that is being recorded as the clock jumps puts the next one a minute later.
+  await app.storeSql`select from operations where id = ${replayed.id} for update`;
+  app.advance(minute);
   await withResult(app, replayed, 'failed');
   await relay(app, "'sent'");
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { leaseOf } from '@/core/operations/batches/step';
 import { paceOperation } from '@/core/operations/decisions/pace-operation';
 import { pauseOperation } from '@/core/operations/decisions/pause-operation';
 import { resumeOperation } from '@/core/operations/decisions/resume-operation';
@@ -14,6 +15,8 @@ test('"Retry now" does not change a row again after the store is restored, thoug
   const applied = (rows) => awaitOperation(app, { id }, ({ counts }) => counts.applied === rows);
   await applied(1);
   await pauseOperation(app.operator, { id });
+  // A runner that has not yet seen the pause would keep its pace, and wait 1,000 seconds for the next row.
+  await expect.poll(() => app.storeSql`select from leases where name = ${leaseOf(id)}`).toHaveLength(0);
   const restore = await dumpDatabase(app.system.config.store);
   await resumeOperation(app.operator, { id });
   await applied(2);
