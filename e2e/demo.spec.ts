@@ -2,6 +2,7 @@ import path from 'node:path';
 import postgres from 'postgres';
 import { scratchFolder, startCommand } from '@/test/support/console-process';
 import { expectAccessible } from './support/accessibility';
+import { expectAwaitingApproval } from './support/approval';
 import { expect, test } from './support/test';
 
 let demo;
@@ -43,9 +44,10 @@ test("a cured cause is replayed by two people, and the demo's relay delivers it"
   await operator.getByLabel('Reason').fill('The token has been renewed');
   await operator.getByLabel('Canary rows').fill('5');
   await operator.getByRole('button', { name: /^Request approval/ }).click();
-  await expect(operator.getByText('Awaiting approval').first()).toBeVisible();
+  await expectAwaitingApproval(operator);
 
   const approver = await signIn(open, 'approver', new URL(operator.url()).pathname);
+  await expectAwaitingApproval(approver);
   await approver.getByRole('button', { name: /^Approve and replay/ }).click();
 
   await expect(operator.getByRole('list', { name: 'Outcomes' })).toHaveText('Delivered 130', {

@@ -1,5 +1,6 @@
 import { createOrders, dead, sentDaysAgo } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { expectAwaitingApproval } from './support/approval';
 import { expect, phone, test } from './support/test';
 
 const allow = ['edit', 'correct'];
@@ -7,8 +8,9 @@ const allow = ['edit', 'correct'];
 async function requestAndApprove(page, approver) {
   await page.getByLabel('Reason').fill('The producer had a bug');
   await page.getByRole('button', { name: /^Request/ }).click();
-  await expect(page.getByRole('status', { name: 'Status' })).toHaveText('Awaiting approval');
+  await expectAwaitingApproval(page);
   await approver.goto(page.url());
+  await expectAwaitingApproval(approver);
   return () => approver.getByRole('button', { name: /^Approve/ }).click();
 }
 

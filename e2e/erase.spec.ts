@@ -1,6 +1,6 @@
 import { createOrders, dead, sentDaysAgo } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
-import { approveElsewhere } from './support/approval';
+import { approveElsewhere, expectAwaitingApproval } from './support/approval';
 import { expect, phone, test } from './support/test';
 
 async function request(page, reason) {
@@ -35,7 +35,7 @@ test('a person is erased from the table, the archive and an earlier purge, with 
   await page.getByRole('button', { name: 'Start the dry run' }).click();
   await expect(page.getByRole('region', { name: 'Dry run' })).toContainText('3 copies in 1 chunk');
   await request(page, 'Ticket 4411, from Zofia Quillfeather');
-  await expect(page.getByRole('status', { name: 'Status' })).toHaveText('Awaiting approval');
+  await expectAwaitingApproval(page);
 
   const approver = await open(app, 'approver', page.url(), phone);
   await expect(approver.getByText('payload.email:zq77@example.org')).toBeVisible();

@@ -1,5 +1,6 @@
 import { createOrders } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { expectAwaitingApproval } from './support/approval';
 import { tabTo } from './support/keyboard';
 import { expect, test } from './support/test';
 
@@ -25,7 +26,7 @@ test('a replay is requested, approved and looked up by keyboard alone', async ({
   await tabTo(requester.getByRole('button', { name: 'Replay 2 rows' }));
   await expect(requester.getByLabel('Reason')).toBeFocused();
   await requester.keyboard.type('Is it back? Yes\n');
-  await expect(requester.getByRole('status', { name: 'Status' })).toHaveText('Awaiting approval');
+  await expectAwaitingApproval(requester);
 
   const approver = await open(app, 'approver');
   await goTo(approver, 'replay', 'Replay 2 dead rows in orders');

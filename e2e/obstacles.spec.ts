@@ -1,6 +1,6 @@
 import { createOrders, dead, sentDaysAgo } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
-import { approveElsewhere } from './support/approval';
+import { approveElsewhere, expectAwaitingApproval } from './support/approval';
 import { expect, test } from './support/test';
 
 test('a restore names its missing grant and a lock, and then shows on the purge that it undid', async ({
@@ -69,6 +69,7 @@ test('a replay with no limit on its pace says that it holds back for the relay',
     'Rough, until a run has been timed',
   );
 
+  await expectAwaitingApproval(page);
   await app.call('admin', 'POST', `/operations/${id}/break-glass`, { reason: 'Nobody answers' });
   await expect(page.getByRole('region', { name: 'Progress' })).toContainText(
     /Holding back.*because .+ about [\d,]+ rows? a second/,

@@ -1,6 +1,7 @@
 import { createDatabase } from '@/test/support/database';
 import { tablesIn, yearly, yearlySchema } from '@/test/support/partitions';
 import { expectAccessible } from './support/accessibility';
+import { expectAwaitingApproval } from './support/approval';
 import { expect, phone, test } from './support/test';
 
 test('a purge drops one partition, says why it kept the other, and gives the bytes freed', async ({
@@ -24,7 +25,7 @@ test('a purge drops one partition, says why it kept the other, and gives the byt
   await page.getByLabel('Reason').fill('The disk is filling');
   await page.getByLabel('Type events to confirm').fill('events');
   await page.getByRole('button', { name: 'Request approval to purge 3,999 rows' }).click();
-  await expect(page.getByRole('status', { name: 'Status' })).toHaveText('Awaiting approval');
+  await expectAwaitingApproval(page);
 
   const approver = await open(app, 'approver', new URL(page.url()).pathname, phone);
   await expect(approver.getByRole('list', { name: 'Warnings' })).toContainText('1 partition will be dropped');

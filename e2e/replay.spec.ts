@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { createOrders } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { expectAwaitingApproval } from './support/approval';
 import { expect, phone, test } from './support/test';
 
 const dead = {
@@ -132,12 +133,13 @@ test('broken glass runs at once and is reviewed; the run is paused, paced, cance
   await admin.getByRole('button', { name: 'Recall waiting rows' }).click();
   await admin.getByLabel('Reason').fill('The relay is still down');
   await admin.keyboard.press('Enter');
-  await expect(statusOf(admin)).toHaveText('Awaiting approval');
+  await expectAwaitingApproval(admin);
 
   const approver = await open(app, 'approver', '/operations?view=attention');
   await expect(approver.getByRole('table').getByRole('link')).toHaveText([/^Recall/, 'Replay 600 dead rows']);
   await expectAccessible(approver, 'operations');
   await approver.getByRole('link', { name: /^Recall/ }).click();
+  await expectAwaitingApproval(approver);
   await approver.getByRole('button', { name: /^Approve and recall/ }).click();
   await expect.poll(orders.statuses).toEqual({ dead: 600 });
   await approver.getByRole('link', { name: 'The operation that this undoes' }).click();
@@ -172,7 +174,7 @@ test("an uncured cause stops itself with the form's defaults, and a second perso
   await expect(requester.getByRole('button', { name: 'Cancel…' })).toBeVisible();
   await requester.getByLabel('Reason').fill('It may work now');
   await requester.keyboard.press('Enter');
-  await expect(statusOf(requester)).toHaveText('Awaiting approval');
+  await expectAwaitingApproval(requester);
   await app.call('operator', 'POST', `/operations/${second.id}/submit`, { reason: 'The same rows' });
   await app.call('approver', 'POST', `/operations/${id}/approve`, {});
 

@@ -1,5 +1,6 @@
 import { createOrders, sentDaysAgo } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { expectAwaitingApproval } from './support/approval';
 import { expect, phone, test } from './support/test';
 
 test('two hours of one type are resent from the table and the archive under one approval', async ({
@@ -26,8 +27,9 @@ test('two hours of one type are resent from the table and the archive under one 
   async function requestAndApprove(inspect = async () => {}) {
     await page.getByLabel('Reason').fill('A consumer lost them');
     await page.getByRole('button', { name: /^Request/ }).click();
-    await expect(status).toHaveText('Awaiting approval');
+    await expectAwaitingApproval(page);
     await approver.goto(page.url());
+    await expectAwaitingApproval(approver);
     await inspect();
     await approver.getByRole('button', { name: /^Approve/ }).click();
     await expect(status).toHaveText('Completed');

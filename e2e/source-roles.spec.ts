@@ -1,5 +1,6 @@
 import { createOrders, dead } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { expectAwaitingApproval } from './support/approval';
 import { password } from './support/console';
 import { expect, test } from './support/test';
 
@@ -42,6 +43,7 @@ test('a viewer who is made operator of one source can request and break glass th
     .poll(async () => (await post(`/operations/${id}/submit`, { reason: 'An outage' })).status)
     .toBe('awaitingApproval');
   await page.goto(`/operations/${id}`);
+  await expectAwaitingApproval(page);
   await page.getByRole('button', { name: 'Break glass…' }).click();
   await page.getByLabel('Reason').fill('Nobody answers');
   await page.getByRole('button', { name: /^Break glass and/ }).click();

@@ -5,7 +5,7 @@ import { Button } from '@/components/ui/button';
 import { Card } from '@/components/ui/card';
 import { CopyButton } from '@/components/ui/copy';
 import { Fact, Facts } from '@/components/ui/facts';
-import { ErrorNotice } from '@/components/ui/notice';
+import { ErrorNotice, Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import { kindTraits } from '@/contract/kinds';
 import type { Operation } from '@/contract/operation';
@@ -19,6 +19,16 @@ export function Approval({ operation }: { operation: Operation }): ReactNode {
     operation;
   const approve = useDecision('approveOperation');
   const drift = useDrift(id);
+  // The drift is refused once the request is decided or expired. The page learns which at its next poll.
+  if (drift.error?.code === 'wrong-status') {
+    return (
+      <Card title="Approval">
+        <Notice tone="neutral" role="status" title="This operation no longer awaits approval">
+          Reading its status again…
+        </Notice>
+      </Card>
+    );
+  }
   const left = drift.data && drift.data.changed > 0 ? drift.data.unchanged : undefined;
   const isLast = approvals.length + 1 >= approvalsNeeded;
   return (
