@@ -56,6 +56,7 @@ const crashMatrix = [
   'replicas',
   'resend',
   'servers',
+  'slices',
   'stopping',
 ].map((name) => `test/crash/${name}.test.ts`);
 

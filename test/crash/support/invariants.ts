@@ -17,7 +17,7 @@ async function unconfirmedBatches(rig, operations) {
 }
 
 /** What the console says that an operation did, all through its API. */
-async function readClaims(rig, { id }) {
+export async function readClaims(rig, { id }) {
   const { counts } = await rig.read(`/operations/${id}`);
   const csv = await rig.read(`/operations/${id}/receipt/download`);
   const audit = await rig.read(`/audit/export?operation=${id}`);
@@ -37,7 +37,7 @@ async function readClaims(rig, { id }) {
   };
 }
 
-function checkBooks({ selected }, { counts, entries, applied, unknown }) {
+export function checkBooks({ selected }, { counts, entries, applied, unknown }) {
   expect(counts.selected, 'the selection').toBe(selected.length);
   expect(counts.applied + counts.skipped + counts.unknown, 'the counts add up').toBe(counts.selected);
   const { applied: appliedCount, unknown: unknownCount } = counts;

@@ -21,10 +21,10 @@ function requestReader() {
       if (bytes.length < end) return;
       const type = started ? String.fromCharCode(bytes[offset]) : undefined;
       const [first, second] = bytes.toString('utf8', offset + header, end).split('\0', 2);
-      if (type === 'Q') statements.push(first);
+      if (type === 'Q') statements.push({ sql: first, runs: true });
       // A driver may ask for a statement's types before it runs it, and can be stopped there too.
-      if (type === 'P') statements.push(parsed.set(first, second).get(first));
-      if (type === 'B') statements.push(parsed.get(second));
+      if (type === 'P') statements.push({ sql: parsed.set(first, second).get(first), runs: false });
+      if (type === 'B') statements.push({ sql: parsed.get(second), runs: true });
       started ||= bytes.readUInt16BE(offset + 4) === protocolVersion;
       offset = end;
       if (type && !endsRequest.has(type)) continue;
@@ -53,12 +53,12 @@ function link(client, server, traps) {
 
   client.on('data', (chunk) => {
     for (const { data, statements } of read(chunk)) {
-      for (const statement of statements) {
+      for (const { sql: statement, runs } of statements) {
         const trap = [...traps].find(
           ({ after, at }) => at.test(statement) && (!after || transaction.some((sql) => after.test(sql))),
         );
         if (trap) held ??= hold(trap);
-        transaction = /^(commit|rollback)$/.test(statement) ? [] : [...transaction, statement];
+        if (runs) transaction = /^(commit|rollback)$/.test(statement) ? [] : [...transaction, statement];
       }
       if (held?.side === 'request') held.chunks.push(data);
       else server.write(data);

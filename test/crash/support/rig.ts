@@ -19,10 +19,11 @@ export async function startRig({
   takeoverAfter = '3s',
   rowsPerSecond = 40,
   command,
+  moreTables = '',
   moreSources = () => ({}),
 } = {}) {
   const [source, store] = await Promise.all([
-    createDatabase(schema, sourceServer?.url),
+    createDatabase(schema + moreTables, sourceServer?.url),
     createDatabase('', storeServer?.url),
   ]);
   const proxies = { source: await startProxy(source.url), store: await startProxy(store.url) };

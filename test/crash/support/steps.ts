@@ -1,6 +1,6 @@
 const commit = /^commit$/;
 const batchLock = /pg_try_advisory_xact_lock/;
-const takesRows = /for no key update|^delete from|^insert into/;
+const takesRows = /for no key update|(^|\()delete from|^insert into/;
 const records = /^insert into "batches"/;
 const confirms = /^update "batches"/;
 
