@@ -6,7 +6,7 @@ import { stateLabels } from '@/contract/states';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
 import { resultOf } from '@/core/operations/result';
-import { didNotWork, operationColumns, type StoredOperation } from '@/core/operations/stored-operation';
+import { briefColumns, type BriefOperation, didNotWork } from '@/core/operations/stored-operation';
 import type { Condition } from '@/db/schema/alerts';
 import { operations } from '@/db/schema/operations';
 import type { ActiveCondition } from './rule-conditions';
@@ -17,7 +17,7 @@ const outcomeWords: Partial<Record<OperationResult, string>> = {
   empty: 'has changed nothing',
 };
 
-function countsInWords({ applied, undelivered, rolledBack, unknown }: StoredOperation): string {
+function countsInWords({ applied, undelivered, rolledBack, unknown }: BriefOperation): string {
   const others = [
     undelivered > 0 && `${undelivered} of them not delivered`,
     rolledBack > 0 && `${rolledBack} rolled back`,
@@ -26,9 +26,9 @@ function countsInWords({ applied, undelivered, rolledBack, unknown }: StoredOper
   return [`${countOf(applied, 'row')} changed`, ...others].filter(Boolean).join(', ');
 }
 
-export type Waiting = ActiveCondition & { request?: StoredOperation };
+export type Waiting = ActiveCondition & { request?: BriefOperation };
 
-function conditionsOf(operation: StoredOperation): Waiting[] {
+function conditionsOf(operation: BriefOperation): Waiting[] {
   const {
     id,
     source,
@@ -115,7 +115,7 @@ export async function readOperationConditions({ store }: Context): Promise<Waiti
   );
   return (
     await store
-      .select(operationColumns)
+      .select(briefColumns)
       .from(operations)
       .where(and(waiting, isNull(operations.parentId)))
   ).flatMap(conditionsOf);

@@ -2,7 +2,7 @@ import { and, eq, sql } from 'drizzle-orm';
 import type { Health } from '@/contract/health';
 import type { Context } from '@/core/context';
 import { readHealth } from '@/core/health/read-health';
-import type { StoredOperation } from '@/core/operations/stored-operation';
+import type { BriefOperation } from '@/core/operations/stored-operation';
 import { notices, type Stakes, type Told } from '@/db/schema/alerts';
 import { type AlertConfig, type LiveConfigs, receiversOf, type Wishes } from './alert-configs';
 import { noticeOf, queueNotice, type StoredAlert } from './queue-notice';
@@ -57,7 +57,7 @@ export async function tellOfRequest(
   context: Context,
   configs: LiveConfigs,
   alert: StoredAlert,
-  request: StoredOperation,
+  request: BriefOperation,
   readings: Health[],
 ): Promise<Record<string, Told>> {
   const told = whoWasTold(configs, alert);

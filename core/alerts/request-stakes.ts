@@ -6,14 +6,14 @@ import { formatCount, formatSeconds } from '@/contract/quantities';
 import { countOf } from '@/contract/wording';
 import type { Context } from '@/core/context';
 import { isIncluded, memberOf, partsOf } from '@/core/operations/group/parts';
-import type { StoredOperation } from '@/core/operations/stored-operation';
+import type { BriefOperation } from '@/core/operations/stored-operation';
 import type { Stakes } from '@/db/schema/alerts';
 import { operations } from '@/db/schema/operations';
 import { sourceNameOf } from '@/db/schema/sources';
 
 const mostNamed = 5;
 
-async function readMembers({ store }: Context, request: StoredOperation): Promise<Stakes['members']> {
+async function readMembers({ store }: Context, request: BriefOperation): Promise<Stakes['members']> {
   const parts = await store
     .select({ source: sourceNameOf(operations.sourceId) })
     .from(operations)
@@ -51,7 +51,7 @@ function healthInWords({
 
 export async function readStakes(
   context: Context,
-  request: StoredOperation,
+  request: BriefOperation,
   reading?: Health,
 ): Promise<Stakes> {
   const { selected, submittedAt, expiresAt, hasParts } = request;

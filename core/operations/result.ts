@@ -1,9 +1,9 @@
 import { leavesNothing } from '@/contract/erasure';
 import { kindTraits } from '@/contract/kinds';
 import type { OperationResult } from '@/contract/operation';
-import { doneCount, type StoredOperation } from './stored-operation';
+import { type BriefOperation, doneCount } from './stored-operation';
 
-export function resultOf(operation: StoredOperation): OperationResult | null {
+export function resultOf(operation: BriefOperation): OperationResult | null {
   const { kind, status, applied, unknown, rolledBack, delivered, undelivered } = operation;
   if (!operation.startedAt) return null;
   if (operation.stop === 'canary') return 'failed';

@@ -48,6 +48,17 @@ export const operationColumns = {
   unacknowledged: sql<boolean>`(${didNotWork} or ${wasRejected})`,
 };
 
+/** For reading thousands of operations: what they select and would change is most of their size. */
+const {
+  selection: _selection,
+  change: _change,
+  changeSummary: _summary,
+  preview: _preview,
+  ...briefColumns
+} = operationColumns;
+export { briefColumns };
+export type BriefOperation = Pick<StoredOperation, keyof typeof briefColumns>;
+
 /** A status changes through `changeStatus` alone. */
 export type OperationChanges = Partial<Omit<typeof operations.$inferSelect, 'status'>> & { status?: never };
 
