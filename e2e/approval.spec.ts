@@ -1,5 +1,6 @@
 import { createOrders, dead } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { requestApproval } from './support/approval';
 import { expect, test } from './support/test';
 
 test('a request that someone decides while its page loads is not shown as an error', async ({
@@ -9,10 +10,7 @@ test('a request that someone decides while its page loads is not shown as an err
   const orders = await createOrders();
   await orders.add(3, dead);
   const app = await launch({ orders: orders.source });
-  const { id } = await app.call('operator', 'POST', '/operations', { source: 'orders', kind: 'replay' });
-  const readOperation = () => app.call('operator', 'GET', `/operations/${id}`);
-  await expect.poll(readOperation).toMatchObject({ status: 'previewed' });
-  await app.call('operator', 'POST', `/operations/${id}/submit`, { reason: 'The broker is back' });
+  const id = await requestApproval(app, { source: 'orders', kind: 'replay' });
   const beforeDecision = await app.call('approver', 'GET', `/operations/${id}`);
   await app.call('admin', 'POST', `/operations/${id}/reject`, {});
 

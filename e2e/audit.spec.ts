@@ -1,5 +1,6 @@
 import { createOrders, dead } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { requestApproval } from './support/approval';
 import { expect, test } from './support/test';
 
 test('an auditor finds an operation, a reveal and an export, and is told of a failed download', async ({
@@ -9,14 +10,8 @@ test('an auditor finds an operation, a reveal and an export, and is told of a fa
   const orders = await createOrders();
   await orders.add(3, { ...dead, last_error: "'password=hunter2'" });
   const app = await launch({ orders: orders.source });
-  const { id } = await app.call('operator', 'POST', '/operations', {
-    source: 'orders',
-    kind: 'replay',
-    select: { state: 'dead' },
-  });
+  const id = await requestApproval(app, { source: 'orders', kind: 'replay', select: { state: 'dead' } });
   const status = async () => (await app.call('operator', 'GET', `/operations/${id}`)).status;
-  await expect.poll(status).not.toBe('previewing');
-  await app.call('operator', 'POST', `/operations/${id}/submit`, { reason: 'The broker is back' });
   await app.call('approver', 'POST', `/operations/${id}/approve`, {});
   await expect.poll(status).toBe('completed');
   await orders.add(1, { ...dead, last_error: "'password=hunter2'" });

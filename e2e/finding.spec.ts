@@ -1,6 +1,7 @@
 import { createDatabase } from '@/test/support/database';
 import { createOrders, dead, sentDaysAgo } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { requestApproval } from './support/approval';
 import { expect, phone, test } from './support/test';
 
 const rowsOf = (page) => page.getByRole('table', { name: 'Messages' }).locator('tbody tr');
@@ -14,14 +15,9 @@ async function search(page, text) {
 }
 
 async function purgeOld(app, source) {
-  const { id } = await app.call('operator', 'POST', '/operations', {
-    source,
-    kind: 'purge',
-    select: { olderThan: '7d' },
-  });
+  const purge = { source, kind: 'purge', select: { olderThan: '7d' } };
+  const id = await requestApproval(app, purge, { reason: 'Old', confirm: source });
   const status = async () => (await app.call('operator', 'GET', `/operations/${id}`)).status;
-  await expect.poll(status).toBe('previewed');
-  await app.call('operator', 'POST', `/operations/${id}/submit`, { reason: 'Old', confirm: source });
   await app.call('approver', 'POST', `/operations/${id}/approve`, {});
   await expect.poll(status).toBe('completed');
 }

@@ -1,6 +1,7 @@
 import { createTenants } from '@/test/support/groups';
 import { createOrders, dead } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { requestApproval } from './support/approval';
 import { expect, phone, test } from './support/test';
 
 const numbered = (start, count) =>
@@ -38,15 +39,7 @@ test('among 200 sources and a group, trouble is on the first screen and each mem
   await expect(sources).toContainText('1 critical, 9 warning, 191 healthy', slowly);
 
   for (const source of ['service-10', 'service-35', 'service-60', 'service-85']) {
-    const { id } = await app.call('operator', 'POST', '/operations', {
-      source,
-      kind: 'replay',
-      select: { state: 'dead' },
-    });
-    await expect
-      .poll(async () => (await app.call('operator', 'GET', `/operations/${id}`)).status)
-      .toBe('previewed');
-    await app.call('operator', 'POST', `/operations/${id}/submit`, { reason: 'The broker is back' });
+    await requestApproval(app, { source, kind: 'replay', select: { state: 'dead' } });
   }
   await expect(page.getByRole('region', { name: 'Needs attention' }).getByRole('link')).toHaveText([
     /^4 requests wait for your approval/,

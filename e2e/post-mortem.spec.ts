@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { createOrders, dead } from '@/test/support/orders';
 import { expectAccessible } from './support/accessibility';
+import { requestApproval } from './support/approval';
 import { expect, test } from './support/test';
 
 test('a resolved alert leads to its post-mortem, which can be saved as Markdown', async ({
@@ -27,15 +28,7 @@ test('a resolved alert leads to its post-mortem, which can be saved as Markdown'
   await expect.poll(findings).toContainEqual(expect.objectContaining({ code: 'relay-stopped' }));
 
   await relay(orders);
-  const { id } = await app.call('operator', 'POST', '/operations', {
-    source: 'orders',
-    kind: 'replay',
-    select: { q: 'error:timeout' },
-  });
-  await expect
-    .poll(async () => (await app.call('viewer', 'GET', `/operations/${id}`)).status)
-    .toBe('previewed');
-  await app.call('operator', 'POST', `/operations/${id}/submit`, { reason: 'The broker is back' });
+  const id = await requestApproval(app, { source: 'orders', kind: 'replay', select: { q: 'error:timeout' } });
   await app.call('approver', 'POST', `/operations/${id}/approve`, {});
   const resolved = page.getByRole('region', { name: 'Resolved' });
   await expect(resolved).toContainText('orders: ');
