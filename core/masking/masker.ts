@@ -9,7 +9,8 @@ import { keyNamesOf } from './key-names';
 import { maskLongText } from './long-texts';
 import { maskStretch } from './mask-stretch';
 import { descend, isMaskedHere, namesIn, type PathRest, pathsOf } from './paths';
-import { searchBlindSpots, suspectPattern } from './search-blind-spots';
+import { searchBlindSpots } from './search-blind-spots';
+import { suspectTest } from './suspect-texts';
 import { credentialPatterns, emailPattern, mayHoldSecret, type Rules } from './text-secrets';
 
 /** Each function keeps every character that it does not mask exactly as it is. */
@@ -38,11 +39,7 @@ function rulesOf({ masking }: SourceSettings): Rules {
   const patterns = masking.defaults
     ? [...credentialPatterns, ...(keys.names.includes('email') ? [emailPattern] : [])]
     : [];
-  return {
-    keys,
-    patterns,
-    suspect: new RegExp(suspectPattern(keys), 'i'),
-  };
+  return { keys, patterns, isSuspect: suspectTest(keys.names) };
 }
 
 function maskText(text: string, rules: Rules, paths: PathRest[]): string {

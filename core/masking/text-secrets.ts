@@ -12,8 +12,8 @@ export interface Rules {
   keys: KeyNames;
   /** The first group of each is the secret. */
   patterns: RegExp[];
-  /** Matches any text that could hold a secret, so that the rest is passed over quickly. */
-  suspect: RegExp;
+  /** True of any text that could hold a secret, so that the rest is passed over quickly. */
+  isSuspect: (text: string) => boolean;
 }
 
 /** How much of a long text is searched at one go. */
@@ -21,8 +21,8 @@ const pieceLength = 256 * 1024;
 /** More than any pattern needs to see on either side of a secret's start. */
 export const overlap = 8 * 1024;
 
-export function mayHoldSecret(text: string, { suspect }: Rules): boolean {
-  return text.length > pieceLength || suspect.test(text);
+export function mayHoldSecret(text: string, { isSuspect }: Rules): boolean {
+  return text.length > pieceLength || isSuspect(text);
 }
 
 // Every repetition is bounded or anchored, so that a megabyte of anything takes linear time.
@@ -91,10 +91,10 @@ function assignedSecrets(text: string, piece: string, offset: number, keys: KeyN
   return secrets;
 }
 
-function secretsNear(text: string, from: number, { keys, patterns, suspect }: Rules): Secret[] {
+function secretsNear(text: string, from: number, { keys, patterns, isSuspect }: Rules): Secret[] {
   const offset = Math.max(0, from - overlap);
   const piece = text.slice(offset, from + pieceLength + overlap);
-  if (!suspect.test(piece)) return [];
+  if (!isSuspect(piece)) return [];
   const matched = patterns.flatMap((pattern) =>
     [...piece.matchAll(pattern)].map(({ indices }) => {
       const [start = 0, end = 0] = indices?.[1] ?? [];
