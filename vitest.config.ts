@@ -64,6 +64,7 @@ export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
   test: {
     globalSetup: './test/support/global-setup.ts',
+    reporters: ['default', './test/support/failure-list.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     // Much of the suite waits on PostgreSQL or on a relay, so more files than cores can run at once.

@@ -26,7 +26,9 @@ const stages = [
   await vitest,
 ];
 
-for (const { held } of stages) process.stdout.write(held);
+// What passed would push a failure away from the end of the log.
+const failed = stages.filter(({ passed }) => !passed);
+for (const { held } of failed.length > 0 ? failed : stages) process.stdout.write(held);
 for (const { command, passed, seconds } of stages)
   console.log(`${passed ? 'Passed' : 'FAILED'} in ${seconds} s: ${command}`);
-if (stages.some(({ passed }) => !passed)) process.exitCode = 1;
+if (failed.length > 0) process.exitCode = 1;
