@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { getForecast } from '@/core/retention/get-forecast';
 import { approve, attachOrders, awaitOperation, dryRun, runOperation } from '@/test/support/operations';
 import { sentDaysAgo } from '@/test/support/orders';
@@ -69,6 +69,20 @@ test.each(selections)('a row that changes while the inbox is being asked stays: 
   await awaitOperation(app, await approve(app, previewed), 'completed');
 
   expect(await app.ids()).toEqual([15, 20]);
+});
+
+test('a large purge asks the inbox about 10,000 rows at most, and keeps each row that it lacks', async () => {
+  const app = await attachCompared('true', {}, { pace: { yield: false } });
+  await app.stop();
+  await app.orders.add(40_000, { ...sentDaysAgo(9), id: 'n + 100' });
+  await app.orders.sql`insert into inbox select message_id from outbox where id > 100 and id % 9000 <> 0`;
+  const selectedRows = vi.spyOn(app.system.sources.get('orders').outbox.reconciliation, 'selectedRows');
+
+  await runOperation(app, { ...purge(selections[0]), archive: false });
+
+  expect(await app.ids()).toEqual([9000, 18_000, 27_000, 36_000]);
+  const asked = selectedRows.mock.settledResults.map(({ value }) => value.length);
+  expect(Math.max(...asked)).toBeLessThanOrEqual(10_000);
 });
 
 test.each(selections)('the run waits for an inbox that cannot be read: %o', async (select) => {

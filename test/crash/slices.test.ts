@@ -12,9 +12,11 @@ const requests = {
   plain_replay: { kind: 'replay' },
   plain_archived: purge,
   plain_unarchived: { ...purge, archive: false },
+  full_speed_archived: purge,
+  full_speed_unarchived: { ...purge, archive: false },
 };
 const plainSources = Object.keys(requests);
-const selected = Array.from({ length: rows }, (_, index) => String(index + 1));
+const isAtFullSpeed = (source) => source.startsWith('full_speed');
 
 const rig = sharedRig(async () => ({
   // Batches of up to 300 rows, in slices of 100.
@@ -32,7 +34,7 @@ const rig = sharedRig(async () => ({
           table: `${name}.outbox`,
           // So that a row shows how often it was replayed.
           replay: { set: ["status = 'pending'", 'attempt_count = attempt_count + 1'] },
-          pace: { maxDeadShare: 1 },
+          pace: { maxDeadShare: 1, yield: !isAtFullSpeed(name) },
         },
       ]),
     ),
@@ -46,11 +48,13 @@ const readRows = async (source) => [
 
 /** Fills the source's table anew, and starts a dry run. `before` is what the table then holds. */
 async function startDryRun(source) {
+  // At full speed a slice has at least 800 rows.
+  const count = isAtFullSpeed(source) ? 8000 : rows;
   await rig.source.unsafe(`
     delete from ${source}.outbox;
     insert into ${source}.outbox (id, payload, status, published_at)
     select n, ('{ "n":  ' || n || '.10 }')::json, '${requests[source].kind === 'purge' ? 'sent' : 'dead'}', now() - interval '9 days'
-    from generate_series(1, ${rows}) n`);
+    from generate_series(1, ${count}) n`);
   const operation = await rig.call('operator', 'POST', '/operations', { source, ...requests[source] });
   return { ...operation, before: await readRows(source) };
 }
@@ -75,18 +79,28 @@ async function killInSlicedBatch(operations, step, startsSlice = /for no key upd
 async function checkCounted(operation) {
   await rig.reach([operation], 'completed');
   const claims = await readClaims(rig, operation);
+  const selected = operation.before.map(({ id }) => id);
   checkBooks({ selected }, claims);
   expect(claims.applied.toSorted(), operation.source).toEqual(selected.toSorted());
   return claims;
 }
 
-test.each([
+async function checkPurged(archived, unarchived) {
+  const { images } = await checkCounted(archived);
+  expect(images.map(({ row }) => row).sort((a, b) => a.id - b.id)).toMatchObject(archived.before);
+  await checkCounted(unarchived);
+  for (const { source } of [archived, unarchived]) expect(await readRows(source), source).toEqual([]);
+}
+
+const moments = [
   ['it is in its second slice', undefined],
   ['its record is committed', steps['its record is committed']],
   ['it is committed', steps['it is committed']],
-])('kill -9 in a sliced batch, when %s', async (_, step) => {
+];
+
+test.each(moments)('kill -9 in a sliced batch, when %s', async (_, step) => {
   const logged = await rig.prepare({ rows });
-  const plain = await Promise.all(plainSources.map(startDryRun));
+  const plain = await Promise.all(['plain_replay', 'plain_archived', 'plain_unarchived'].map(startDryRun));
   const [replay, archived, unarchived] = plain;
   await rig.submit(plain);
 
@@ -97,10 +111,17 @@ test.each([
   await checkAllApplied(rig, logged);
   await checkCounted(replay);
   expect(await readRows(replay.source)).toEqual(replay.before.map((row) => ({ ...row, attempt_count: '1' })));
-  const { images } = await checkCounted(archived);
-  expect(images.map(({ row }) => row).sort((a, b) => a.id - b.id)).toMatchObject(archived.before);
-  await checkCounted(unarchived);
-  for (const { source } of [archived, unarchived]) expect(await readRows(source), source).toEqual([]);
+  await checkPurged(archived, unarchived);
+});
+
+test.each(moments)('kill -9 in a purge whose slices are sent together, when %s', async (_, step) => {
+  const purges = await Promise.all(plainSources.filter(isAtFullSpeed).map(startDryRun));
+  await rig.submit(purges, { rowsPerSecond: 100_000 });
+
+  await killInSlicedBatch(purges, step);
+  await rig.start();
+
+  await checkPurged(...purges);
 });
 
 test('kill -9 in a sliced batch of a restore, when it is committed', async () => {
@@ -115,6 +136,6 @@ test('kill -9 in a sliced batch of a restore, when it is committed', async () =>
   await killInSlicedBatch([restore], steps['it is committed'], /^insert into/);
   await rig.start();
 
-  await checkCounted(restore);
+  await checkCounted({ ...restore, before: archived.before });
   expect(await readRows(archived.source)).toEqual(archived.before);
 });

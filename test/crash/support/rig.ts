@@ -96,13 +96,13 @@ export async function startRig({
       ),
     );
 
-  async function submit(operations) {
+  async function submit(operations, pace = { rowsPerSecond }) {
     await reach(operations, 'previewed');
     for (const { id, source: confirm } of operations)
       await call('operator', 'POST', `/operations/${id}/submit`, {
         reason: 'a test',
         confirm,
-        rowsPerSecond,
+        ...pace,
         canary: 0,
       });
   }
