@@ -53,6 +53,9 @@ test('dead rows are picked, previewed, approved on a phone by someone else, deli
 
   await test.step('the approver sees what has changed since, and approves', async () => {
     await orders.sql`update outbox set last_error = 'edited by the owner' where id = 2`;
+    // For a moment every viewer is given the drift that the requester's page has just read.
+    const drift = () => app.call('approver', 'GET', `${new URL(requester.url()).pathname}/drift`);
+    await expect.poll(drift).toMatchObject({ changed: 1 });
     const approver = await open(app, 'approver', '/', phone);
     await approver.getByRole('region', { name: 'Needs attention' }).getByRole('link').tap();
     await expect(approver.getByRole('blockquote')).toHaveText('The broker is back <b>up</b>');
