@@ -31,3 +31,8 @@ test('the console suspects the same texts as the pattern that the source is give
     { numRuns: 5000 },
   );
 });
+
+test('sources share a test only if they mask the same names', () => {
+  expect(suspectTest([...names])).toBe(suspectTest(names));
+  expect([suspectTest(['ab', 'c'])('a'), suspectTest(['a', 'bc'])('a')]).toEqual([false, true]);
+});

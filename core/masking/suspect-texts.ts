@@ -14,9 +14,21 @@ export function suspectPattern(names: string[]): string {
   return names.length === 0 ? secretShapes : `${secretShapes}|${keyPattern(names)}`;
 }
 
-/** Answers as `suspectPattern` does, but quicker. A search relies on the source and the console agreeing. */
-export function suspectTest(names: string[]): (text: string) => boolean {
+type SuspectTest = (text: string) => boolean;
+
+function createSuspectTest(names: string[]): SuspectTest {
   const hasName = nameFinder(names.filter(fitsTrie));
   const rest = new RegExp(suspectPattern(names.filter((name) => !fitsTrie(name))), 'i');
   return (text) => rest.test(text) || hasName(text);
+}
+
+/** A trie is large, and the sources of a fleet mostly mask the same names. */
+const testsByNames = new Map<string, SuspectTest>();
+
+/** Answers as `suspectPattern` does, since a search relies on the source and the console agreeing. */
+export function suspectTest(names: string[]): SuspectTest {
+  const key = names.join(' ');
+  const test = testsByNames.get(key) ?? createSuspectTest(names);
+  testsByNames.set(key, test);
+  return test;
 }
